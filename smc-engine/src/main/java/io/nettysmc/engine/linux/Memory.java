@@ -1,0 +1,141 @@
+package io.nettysmc.engine.linux;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.util.internal.PlatformDependent;
+import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * A range of mapped memory, which another process or a device may be writing. Every access is checked against the
+ * range, and names its ordering. Values are in native byte order.
+ *
+ * <p>One thread uses and unmaps a mapping and its slices. Any access after {@link #unmap} throws.
+ */
+public final class Memory {
+    private static final VarHandle LONGS = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
+    private static final ByteBuffer UNMAPPED = ByteBuffer.allocateDirect(0);
+    private static final boolean RAW_COPY = PlatformDependent.hasUnsafe();
+    private static final int MAP_SHARED = 0x01;
+    private static final int MAP_PRIVATE_ANONYMOUS = 0x22;
+
+    private final long address;
+    private final int size;
+    private final List<Memory> slices = new ArrayList<>(0);
+    private ByteBuffer buffer;
+
+    private Memory(long address, int size, ByteBuffer buffer) {
+        this.address = address;
+        this.size = size;
+        this.buffer = buffer.order(ByteOrder.nativeOrder());
+    }
+
+    /** Maps zeroed private memory. Pages are allocated as they are touched. */
+    public static Memory allocate(int size) throws IOException {
+        return map(size, MAP_PRIVATE_ANONYMOUS, -1);
+    }
+
+    static Memory mapShared(int fd, int size) throws IOException {
+        return map(size, MAP_SHARED, fd);
+    }
+
+    private static Memory map(int size, int flags, int fd) throws IOException {
+        long address = Syscalls.check("mmap", Syscalls.mmap(size, flags, fd));
+        return new Memory(address, size, Syscalls.wrap(address, size));
+    }
+
+    /** A part of this memory, valid until this is unmapped. */
+    public Memory slice(int offset, int length) {
+        Memory slice = new Memory(address + offset, length, buffer.slice(offset, length));
+        slices.add(slice);
+        return slice;
+    }
+
+    /** Gives the memory back at once. Call it on the mapping, not on a slice; a second call does nothing. */
+    public void unmap() {
+        if (buffer != UNMAPPED) {
+            invalidate();
+            Syscalls.munmap(address, size);
+        }
+    }
+
+    private void invalidate() {
+        buffer = UNMAPPED;
+        slices.forEach(Memory::invalidate);
+    }
+
+    public long address() {
+        return address;
+    }
+
+    public int size() {
+        return size;
+    }
+
+    /** A view for absolute access, which must not be kept past {@link #unmap}. */
+    public ByteBuffer buffer() {
+        return buffer;
+    }
+
+    public long getLongAcquire(int offset) {
+        return (long) LONGS.getAcquire(buffer, offset);
+    }
+
+    public long getLongVolatile(int offset) {
+        return (long) LONGS.getVolatile(buffer, offset);
+    }
+
+    public void putLongRelease(int offset, long value) {
+        LONGS.setRelease(buffer, offset, value);
+    }
+
+    /** Returns the value found, which equals {@code expected} if {@code value} was stored. Sequentially consistent. */
+    public long compareAndExchangeLong(int offset, long expected, long value) {
+        return (long) LONGS.compareAndExchange(buffer, offset, expected, value);
+    }
+
+    /** Sequentially consistent. */
+    public long getAndSetLong(int offset, long value) {
+        return (long) LONGS.getAndSet(buffer, offset, value);
+    }
+
+    /** Sequentially consistent. */
+    public long getAndBitwiseOrLong(int offset, long mask) {
+        return (long) LONGS.getAndBitwiseOr(buffer, offset, mask);
+    }
+
+    /** Copies from {@code source}, whose indices stay as they are. */
+    public void copyIn(int offset, ByteBuf source, int index, int length) {
+        Objects.checkFromIndexSize(offset, length, buffer.capacity());
+        if (RAW_COPY && source.hasMemoryAddress()) {
+            Objects.checkFromIndexSize(index, length, source.capacity());
+            PlatformDependent.copyMemory(source.memoryAddress() + index, address + offset, length);
+        } else if (source.nioBufferCount() == 1) {
+            ByteBuffer view = source.internalNioBuffer(index, length);
+            buffer.put(offset, view, view.position(), length);
+        } else {
+            source.getBytes(index, buffer.slice(offset, length));
+        }
+    }
+
+    /** Appends to {@code target}, which must have room. */
+    public void copyOut(int offset, ByteBuf target, int length) {
+        Objects.checkFromIndexSize(offset, length, buffer.capacity());
+        int index = target.writerIndex();
+        Objects.checkFromIndexSize(index, length, target.capacity());
+        if (RAW_COPY && target.hasMemoryAddress()) {
+            PlatformDependent.copyMemory(address + offset, target.memoryAddress() + index, length);
+        } else if (target.nioBufferCount() == 1) {
+            ByteBuffer view = target.internalNioBuffer(index, length);
+            view.put(view.position(), buffer, offset, length);
+        } else {
+            target.setBytes(index, buffer.slice(offset, length));
+        }
+        target.writerIndex(index + length);
+    }
+}
