@@ -1,0 +1,168 @@
+package io.nettysmc.engine.wire;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/**
+ * A movable view of one CDC message: a snapshot of a connection's cursors and state. It allocates nothing, and
+ * belongs to one thread.
+ *
+ * <p>A cursor is one long: {@code wrapCount << 32 | offset}. Nothing that a peer sent is checked here: its offsets are
+ * unsigned, and may lie outside the ring.
+ */
+public final class Cdc {
+    public static final int LENGTH = 44;
+
+    /** The token of a message that belongs to no connection, and only returns credits. */
+    public static final int CREDIT_ONLY_TOKEN = 0;
+
+    public static final int WRITE_BLOCKED = 0x8000;
+    public static final int URGENT_PENDING = 0x4000;
+    public static final int URGENT_PRESENT = 0x2000;
+    public static final int CURSOR_WANTED = 0x1000;
+    public static final int FAILOVER_CHECK = 0x0800;
+    public static final int DONE_WRITING = 0x0080;
+    public static final int CLOSED = 0x0040;
+    public static final int ABORTED = 0x0020;
+
+    private static final int TYPE = 0xFE;
+    private static final short HEADER = (short) (TYPE << 8 | LENGTH);
+    private static final long CURSOR_MASK = 0xFFFF_FFFF_FFFFL;
+
+    private static final int SEQUENCE = 2;
+    private static final int TOKEN = 4;
+    private static final int PRODUCER = 8;
+    private static final int CONSUMER = 16;
+    private static final int FLAGS = 24;
+    private static final int CREDITS = 26;
+    private static final int STREAM_BASE = 28;
+    private static final int RESERVED = 36;
+
+    private static final VarHandle SHORTS = MethodHandles.byteBufferViewVarHandle(short[].class, ByteOrder.BIG_ENDIAN);
+    private static final VarHandle INTS = MethodHandles.byteBufferViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
+    private static final VarHandle LONGS = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+
+    private ByteBuffer buffer = ByteBuffer.allocate(0);
+    private int offset;
+
+    /** Whether a received message of {@code length} bytes is a CDC. If not, {@link Llc#decode} judges it. */
+    public static boolean isCdc(ByteBuffer buffer, int offset, int length) {
+        return length >= LENGTH && (short) SHORTS.get(buffer, offset) == HEADER;
+    }
+
+    /** The wrap count is taken modulo 65536. */
+    public static long cursor(int wrapCount, int offset) {
+        return (wrapCount & 0xFFFFL) << 32 | Integer.toUnsignedLong(offset);
+    }
+
+    public static int wrapCountOf(long cursor) {
+        return (int) (cursor >>> 32) & 0xFFFF;
+    }
+
+    /** A long, so that no offset from a peer looks negative. */
+    public static long offsetOf(long cursor) {
+        return cursor & 0xFFFF_FFFFL;
+    }
+
+    /** Points this view at the message that starts at {@code offset}. */
+    public Cdc wrap(ByteBuffer buffer, int offset) {
+        this.buffer = buffer;
+        this.offset = offset;
+        return this;
+    }
+
+    /** Starts a message: writes its type and length, and zeroes the rest. */
+    public Cdc reset() {
+        LONGS.set(buffer, offset, (long) HEADER << 48);
+        LONGS.set(buffer, offset + STREAM_BASE, 0L);
+        LONGS.set(buffer, offset + RESERVED, 0L);
+        return producer(0).consumer(0).flags(0).credits(0);
+    }
+
+    /** 0 to 65535. A connection's first is 1. */
+    public int sequence() {
+        return getShort(SEQUENCE);
+    }
+
+    /** Taken modulo 65536. */
+    public Cdc sequence(int sequence) {
+        return putShort(SEQUENCE, sequence);
+    }
+
+    /** The receiver's name for the connection. */
+    public int token() {
+        return (int) INTS.get(buffer, offset + TOKEN);
+    }
+
+    public Cdc token(int token) {
+        INTS.set(buffer, offset + TOKEN, token);
+        return this;
+    }
+
+    /** The next byte that the sender will write in the receiver's ring. */
+    public long producer() {
+        return getLong(PRODUCER) & CURSOR_MASK;
+    }
+
+    /** The wrap count is taken modulo 65536. */
+    public Cdc producer(long cursor) {
+        return putLong(PRODUCER, cursor & CURSOR_MASK);
+    }
+
+    /** The next byte that the sender will read in its own ring. */
+    public long consumer() {
+        return getLong(CONSUMER) & CURSOR_MASK;
+    }
+
+    /** The wrap count is taken modulo 65536. */
+    public Cdc consumer(long cursor) {
+        return putLong(CONSUMER, cursor & CURSOR_MASK);
+    }
+
+    /** Both flag bytes, from {@link #WRITE_BLOCKED} to {@link #ABORTED}. */
+    public int flags() {
+        return getShort(FLAGS);
+    }
+
+    public Cdc flags(int flags) {
+        return putShort(FLAGS, flags);
+    }
+
+    /** An extension, zero from Linux: the receives that the sender has posted since it last said, 0 to 65535. */
+    public int credits() {
+        return getShort(CREDITS);
+    }
+
+    public Cdc credits(int credits) {
+        return putShort(CREDITS, credits);
+    }
+
+    /** An extension, zero from Linux: ties the ring's bytes to their place in the connection's stream. */
+    public long streamBase() {
+        return getLong(STREAM_BASE);
+    }
+
+    public Cdc streamBase(long streamBase) {
+        return putLong(STREAM_BASE, streamBase);
+    }
+
+    private int getShort(int field) {
+        return (short) SHORTS.get(buffer, offset + field) & 0xFFFF;
+    }
+
+    private Cdc putShort(int field, int value) {
+        SHORTS.set(buffer, offset + field, (short) value);
+        return this;
+    }
+
+    private long getLong(int field) {
+        return (long) LONGS.get(buffer, offset + field);
+    }
+
+    private Cdc putLong(int field, long value) {
+        LONGS.set(buffer, offset + field, value);
+        return this;
+    }
+}

@@ -1,0 +1,16 @@
+package io.nettysmc.engine.wire;
+
+import java.io.IOException;
+
+/** A peer's bytes are not a message that can be used. */
+public final class MalformedMessageException extends IOException {
+    private static final long serialVersionUID = 1L;
+
+    public MalformedMessageException(String message) {
+        super(message);
+    }
+
+    MalformedMessageException(String message, Throwable cause) {
+        super(message, cause);
+    }
+}

@@ -1,0 +1,10 @@
+/**
+ * The messages of SMC-R version 2, as Linux lays them out: CLC for the handshake, LLC for link control and CDC for
+ * cursors. Pure codecs, which work on buffers of either byte order and ignore reserved bytes.
+ *
+ * <p>A RoCE v2 GID is an IP address, and is an {@link java.net.InetAddress} here. A MAC is the low 48 bits of a long.
+ */
+@NullMarked
+package io.nettysmc.engine.wire;
+
+import org.jspecify.annotations.NullMarked;
