@@ -69,6 +69,12 @@
       <artifactId>junit-jupiter</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- Runs tests inside the lab's guests. -->
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-console</artifactId>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
@@ -106,6 +112,8 @@
           <configuration>
             <argLine>${test.jvmArgs}</argLine>
             <forkedProcessTimeoutInSeconds>${test.timeoutSeconds}</forkedProcessTimeoutInSeconds>
+            <!-- These need a device: testsuite/lab/junit runs them. -->
+            <excludedGroups>rdma</excludedGroups>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <io.netty.leakDetection.level>paranoid</io.netty.leakDetection.level>
