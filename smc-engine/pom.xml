@@ -29,6 +29,22 @@
       <classifier>linux-aarch_64</classifier>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>com.ibm.disni</groupId>
+      <artifactId>disni</artifactId>
+      <version>2.1</version>
+      <!-- It needs only slf4j-api, but would bring Log4j 1 and the libraries of its examples. -->
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -13,11 +13,31 @@ compile() {
         -I"$java_home/include" -I"$java_home/include/linux" -I"$headers" -o "$library" "$source" "$@"
 }
 
-cc=${CC:-cc}
+# Whether COMPILER finds headers that are recent enough. has_verbs_headers COMPILER
+has_verbs_headers() {
+    printf '#include <infiniband/verbs.h>\nstruct ibv_gid_entry entry;\n' | $1 -fsyntax-only -x c - 2>/dev/null
+}
+
+# build COMPILER ARCH
+build() {
+    compile "$1" "$2" netty_smc_linux linux.c
+    if has_verbs_headers "$1"; then
+        compile "$1" "$2" netty_smc_verbs verbs.c -ldl
+    else
+        rm -f "$output/libnetty_smc_verbs_$2.so"
+        cat >&2 <<END
+[WARNING] ************************************************************************
+[WARNING] RDMA WAS LEFT OUT of this build for $2: there are no verbs headers.
+[WARNING] Install libibverbs-dev or rdma-core-devel (32 or later) and build again.
+[WARNING] ************************************************************************
+END
+    fi
+}
+
 # Netty's names for architectures, which its loader looks for.
 arch=$(uname -m | sed 's/^aarch64$/aarch_64/')
 
-compile "$cc" "$arch" netty_smc_linux linux.c
+build "${CC:-cc}" "$arch"
 if [ "$arch" != aarch_64 ] && command -v aarch64-linux-gnu-gcc >/dev/null; then
-    compile aarch64-linux-gnu-gcc aarch_64 netty_smc_linux linux.c
+    build aarch64-linux-gnu-gcc aarch_64
 fi

@@ -1,0 +1,60 @@
+package io.nettysmc.engine.verbs;
+
+import com.ibm.disni.verbs.IbvMr;
+import io.nettysmc.engine.linux.Memory;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Objects;
+
+/** Memory that a device may use. It does not own the memory: close the region first, and then unmap. */
+public final class MemoryRegion implements Closeable {
+    private final ProtectionDomain domain;
+    private final Memory memory;
+    private final IbvMr region;
+
+    /** Who may write to a region. No peer may ever read one. */
+    public enum Access {
+        LOCAL,
+        REMOTE_WRITE
+    }
+
+    MemoryRegion(ProtectionDomain domain, Memory memory, IbvMr region) {
+        this.domain = domain;
+        this.memory = memory;
+        this.region = region;
+    }
+
+    public Memory memory() {
+        return memory;
+    }
+
+    public long address() {
+        return memory.address();
+    }
+
+    public int lkey() {
+        return region.getLkey();
+    }
+
+    public int rkey() {
+        return region.getRkey();
+    }
+
+    /** Checks the range and that it is mapped: an inline request is copied by the processor, which checks no key. */
+    long addressOf(int offset, int length) {
+        return memory.address()
+                + Objects.checkFromIndexSize(offset, length, memory.buffer().capacity());
+    }
+
+    /** Revokes the keys: once this returns, no peer can write here. Any one thread may call it. */
+    @Override
+    public void close() throws IOException {
+        if (region.isOpen()) {
+            try {
+                region.deregMr().execute();
+            } finally {
+                domain.childClosed();
+            }
+        }
+    }
+}

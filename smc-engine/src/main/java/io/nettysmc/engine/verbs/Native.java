@@ -1,0 +1,79 @@
+package io.nettysmc.engine.verbs;
+
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** The verbs that DiSNI lacks, from {@code verbs.c}. A long is a pointer, which the caller must know to be live. */
+final class Native {
+    private Native() {}
+
+    /** Opens libibverbs, and stands in for libdisni. It precedes every other call. Returns null, or the error. */
+    static native @Nullable String link(Class<VerbsException> exception);
+
+    static native long getDeviceList() throws VerbsException;
+
+    static native void freeDeviceList(long list);
+
+    /** Null for the index just past the list's end. */
+    static native @Nullable String deviceName(long list, int index);
+
+    static native long openDevice(long list, int index) throws VerbsException;
+
+    static native void closeDevice(long context) throws VerbsException;
+
+    /** The components of {@link Device.Limits}, in order. */
+    static native int[] queryDevice(long context) throws VerbsException;
+
+    /** The port's state and its active MTU code. */
+    static native int[] queryPort(long context, int port) throws VerbsException;
+
+    /** Fills a direct buffer with {@code struct ibv_gid_entry}, and returns their number. */
+    static native int queryGidTable(long context, ByteBuffer entries) throws VerbsException;
+
+    static native int asyncFd(long context);
+
+    static native void setNonBlocking(int fd) throws VerbsException;
+
+    /**
+     * Takes and acknowledges an event, and returns its type and element, or null if there is none.
+     *
+     * @param qpTypes a bit for each type whose element is a queue pair's number; any other's is read as a port
+     */
+    static native int @Nullable [] nextAsyncEvent(long context, int qpTypes) throws VerbsException;
+
+    static native int channelFd(long channel);
+
+    static native int cqSize(long cq);
+
+    /** Takes and acknowledges an event, if there is one. */
+    static native boolean takeCqEvent(long channel) throws VerbsException;
+
+    static native String statusText(int status);
+
+    /** {@code capacity} holds the components of {@link QueuePair.Capacity}: wanted before, and granted after. */
+    static native long createQp(long pd, long sendCq, long receiveCq, int[] capacity) throws VerbsException;
+
+    static native int qpNumber(long qp);
+
+    static native void toInit(long qp, int port) throws VerbsException;
+
+    static native void toReadyToReceive(
+            long qp,
+            int port,
+            int gidIndex,
+            byte[] peerGid,
+            int peerQp,
+            int peerPsn,
+            int mtuCode,
+            int rnrTimer,
+            int hopLimit,
+            int trafficClass)
+            throws VerbsException;
+
+    static native void toReadyToSend(long qp, int psn, int ackTimeout, int retries, int rnrRetries)
+            throws VerbsException;
+
+    static native void toError(long qp) throws VerbsException;
+
+    static native void destroyQp(long qp) throws VerbsException;
+}

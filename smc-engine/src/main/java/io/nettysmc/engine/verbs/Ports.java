@@ -1,0 +1,155 @@
+package io.nettysmc.engine.verbs;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InterfaceAddress;
+import java.net.NetworkInterface;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The host's RoCE v2 ports at one moment. Immutable, so any thread may share it. */
+public final class Ports {
+    // struct ibv_gid_entry
+    private static final int ENTRY_SIZE = 32;
+    private static final int GID_SIZE = 16;
+    private static final int GID_INDEX = 16;
+    private static final int PORT_NUMBER = 20;
+    private static final int GID_TYPE = 24;
+    private static final int INTERFACE_INDEX = 28;
+
+    /** The most that the kernel returns in one call. */
+    private static final int MAX_ENTRIES = 0xFFFF / ENTRY_SIZE;
+
+    private static final byte[] MAPPED_PREFIX = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, -1, -1};
+    private static final int TYPE_ROCE_V2 = 2;
+    private static final int STATE_ACTIVE = 4;
+
+    private final List<Port> ports;
+
+    Ports(List<Port> ports) {
+        this.ports = List.copyOf(ports);
+    }
+
+    /**
+     * Asks every device, which takes milliseconds each: keep the result, and scan again after a port's event. A device
+     * that fails is left out, unless no port is found at all.
+     */
+    public static Ports scan() throws IOException {
+        Verbs.ensureAvailability();
+        ByteBuffer entries = ByteBuffer.allocateDirect(MAX_ENTRIES * ENTRY_SIZE).order(ByteOrder.nativeOrder());
+        List<Port> ports = new ArrayList<>();
+        IOException failure = null;
+        try (DeviceList devices = new DeviceList()) {
+            for (String device : devices.names()) {
+                try {
+                    scanDevice(devices, device, entries, ports);
+                } catch (IOException e) {
+                    failure = e;
+                }
+            }
+        }
+        if (ports.isEmpty() && failure != null) {
+            throw failure;
+        }
+        return new Ports(ports);
+    }
+
+    private static void scanDevice(DeviceList devices, String device, ByteBuffer entries, List<Port> ports)
+            throws IOException {
+        long context = devices.open(device);
+        try {
+            int count = Native.queryGidTable(context, entries);
+            for (int at = 0; at < count * ENTRY_SIZE; at += ENTRY_SIZE) {
+                Port port = entries.getInt(at + GID_TYPE) == TYPE_ROCE_V2 ? read(device, context, entries, at) : null;
+                if (port != null) {
+                    ports.add(port);
+                }
+            }
+        } finally {
+            Native.closeDevice(context);
+        }
+    }
+
+    /** Null unless the GID is an address of an interface in this network namespace. */
+    private static @Nullable Port read(String device, long context, ByteBuffer entries, int at) throws IOException {
+        NetworkInterface owner = NetworkInterface.getByIndex(entries.getInt(at + INTERFACE_INDEX));
+        if (owner == null) {
+            return null;
+        }
+        byte[] raw = new byte[GID_SIZE];
+        entries.get(at, raw);
+        InetAddress gid = InetAddress.getByAddress(raw);
+        for (InterfaceAddress address : owner.getInterfaceAddresses()) {
+            if (gid.equals(address.getAddress())) {
+                int number = entries.getInt(at + PORT_NUMBER);
+                int[] stateAndMtu = Native.queryPort(context, number);
+                return new Port(
+                        device,
+                        number,
+                        entries.getInt(at + GID_INDEX),
+                        gid,
+                        address.getNetworkPrefixLength(),
+                        macOf(owner),
+                        owner.getName(),
+                        stateAndMtu[1],
+                        stateAndMtu[0] == STATE_ACTIVE);
+            }
+        }
+        return null;
+    }
+
+    private static long macOf(NetworkInterface owner) throws IOException {
+        long mac = 0;
+        for (byte part : Objects.requireNonNullElse(owner.getHardwareAddress(), new byte[0])) {
+            mac = mac << 8 | (part & 0xFF);
+        }
+        return mac;
+    }
+
+    /** Every address of every port, active or not. */
+    public List<Port> all() {
+        return ports;
+    }
+
+    /** The port that has this local address, an active one if possible, or null. */
+    public @Nullable Port forAddress(InetAddress local) {
+        byte[] wanted = gidBytes(local);
+        return ports.stream()
+                .filter(port -> Arrays.equals(gidBytes(port.gid()), wanted))
+                .max(Comparator.comparing(Port::isActive))
+                .orElse(null);
+    }
+
+    /**
+     * The port that a user chose, or null. Where the choice leaves room, it prefers an active port, then the local
+     * address itself, then one of its family, and takes a link-local address last.
+     */
+    public @Nullable Port select(PortSelector selector, InetAddress local) {
+        byte[] wanted = gidBytes(local);
+        return ports.stream()
+                .filter(selector::matches)
+                .max(Comparator.comparing(Port::isActive)
+                        .thenComparing(port -> Arrays.equals(gidBytes(port.gid()), wanted))
+                        .thenComparing(port -> !port.gid().isLinkLocalAddress())
+                        .thenComparing(port -> isMapped(gidBytes(port.gid())) == isMapped(wanted)))
+                .orElse(null);
+    }
+
+    private static boolean isMapped(byte[] gid) {
+        return Arrays.equals(gid, 0, MAPPED_PREFIX.length, MAPPED_PREFIX, 0, MAPPED_PREFIX.length);
+    }
+
+    /** An address as a GID: IPv4 takes its mapped form. */
+    static byte[] gidBytes(InetAddress address) {
+        byte[] bytes = address.getAddress();
+        return bytes.length == GID_SIZE
+                ? bytes
+                : ByteBuffer.allocate(GID_SIZE).put(MAPPED_PREFIX).put(bytes).array();
+    }
+}

@@ -1,0 +1,58 @@
+package io.nettysmc.engine.verbs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import io.netty.util.NetUtil;
+import java.net.InetAddress;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class PortsTest {
+    private static final Port LINK_LOCAL = port("a", 1, 0, "fe80::1", true);
+    private static final Port IPV4 = port("a", 1, 1, "10.0.0.1", true);
+    private static final Port SECOND_IPV4 = port("a", 1, 2, "10.0.0.2", true);
+    private static final Port IPV6 = port("a", 1, 3, "fd00::1", true);
+    private static final Port DOWN = port("b", 2, 1, "10.0.0.1", false);
+    private static final Ports PORTS = new Ports(List.of(DOWN, LINK_LOCAL, IPV4, SECOND_IPV4, IPV6));
+
+    private static InetAddress address(String text) {
+        return NetUtil.createInetAddressFromIpAddressString(text);
+    }
+
+    private static Port port(String device, int number, int gidIndex, String gid, boolean active) {
+        return new Port(device, number, gidIndex, address(gid), 24, 1, "eth0", 5, active);
+    }
+
+    private static Port select(String selector, String local) {
+        return PORTS.select(PortSelector.parse(selector), address(local));
+    }
+
+    @Test
+    void findsTheActivePortOfAnAddressInAnyForm() {
+        assertThat(PORTS.forAddress(address("10.0.0.1"))).isEqualTo(IPV4);
+        assertThat(PORTS.forAddress(NetUtil.getByName("::ffff:10.0.0.2"))).isEqualTo(SECOND_IPV4);
+        assertThat(PORTS.forAddress(address("fd00::1"))).isEqualTo(IPV6);
+        assertThat(PORTS.forAddress(address("10.0.0.3"))).isNull();
+    }
+
+    @Test
+    void selectorLeavesTheRestToTheLocalAddress() {
+        assertThat(select("a", "10.0.0.2")).isEqualTo(SECOND_IPV4);
+        assertThat(select("a", "192.168.0.1")).isEqualTo(IPV4);
+        assertThat(select("a:1", "fd11::1")).isEqualTo(IPV6);
+        assertThat(select("a:1:0", "10.0.0.1")).isEqualTo(LINK_LOCAL);
+        assertThat(select("b", "10.0.0.1")).isEqualTo(DOWN);
+        assertThat(select("b:1", "10.0.0.1")).isNull();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", ":1", "a:", "a:0", "a:x", "a::1", "a:1:-1", "a:1:2:3", "a:99999999999", "a b"})
+    void refusesABadSelector(String text) {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> PortSelector.parse(text))
+                .withMessageContaining("device[:port[:gidIndex]]");
+    }
+}
