@@ -146,6 +146,10 @@
     <!-- The formatter check and Checkstyle on all Java; Error Prone and NullAway on main sources. -->
     <profile>
       <id>lint</id>
+      <properties>
+        <!-- The compiler stops at the first file with a warning. Set this to false to list them all. -->
+        <lint.failOnWarning>true</lint.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -191,12 +195,13 @@
                 <id>default-compile</id>
                 <configuration>
                   <showWarnings>true</showWarnings>
+                  <failOnWarning>${lint.failOnWarning}</failOnWarning>
                   <compilerArgs combine.children="append">
-                    <arg>-Werror</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <!-- Netty's futures are routinely left unread, and its constants are compared by identity. -->
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.nettysmc -Xep:FutureReturnValueIgnored:OFF -Xep:ReferenceEquality:OFF -Xep:EnumOrdinal:OFF</arg>
+                    <!-- Netty's futures are routinely left unread, and its constants are compared by identity.
+                         Refusals have no stack trace, and serve as constants. -->
+                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.nettysmc -Xep:FutureReturnValueIgnored:OFF -Xep:ReferenceEquality:OFF -Xep:EnumOrdinal:OFF -Xep:StaticAssignmentOfThrowable:OFF</arg>
                   </compilerArgs>
                   <annotationProcessorPaths>
                     <path>

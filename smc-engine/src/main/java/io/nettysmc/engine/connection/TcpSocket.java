@@ -1,0 +1,39 @@
+package io.nettysmc.engine.connection;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.DefaultFileRegion;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import org.jspecify.annotations.Nullable;
+
+/** A non-blocking TCP socket: the kernel's, or a simulated one in tests. */
+public interface TcpSocket {
+    int fd();
+
+    /** Appends up to {@code limit} bytes to a direct buffer. Returns 0 if there are none yet, and -1 at the end. */
+    int read(ByteBuf target, int limit) throws IOException;
+
+    /** The number of bytes waiting. It never reports, and so never clears, the socket's error. */
+    int available() throws IOException;
+
+    /** Copies waiting bytes without taking them, and returns their number. There must be at least one. */
+    int peek(byte[] target) throws IOException;
+
+    /** Writes {@code prefix}, then up to {@code limit} bytes of {@code data}. Returns the total taken, perhaps 0. */
+    long write(@Nullable ByteBuf prefix, Gather data, long limit) throws IOException;
+
+    /** As sendfile. Returns 0 if the socket is full or the file has ended. */
+    long sendFile(DefaultFileRegion region, FileChannel file, long limit) throws IOException;
+
+    /** The number of bytes, and FINs, that the peer's kernel has not acknowledged. */
+    int unacknowledged() throws IOException;
+
+    void enableKeepAlive() throws IOException;
+
+    void shutdownOutput() throws IOException;
+
+    /** Resets the connection, and keeps the descriptor. */
+    void reset();
+
+    void close() throws IOException;
+}

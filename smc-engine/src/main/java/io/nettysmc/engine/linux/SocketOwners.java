@@ -1,0 +1,85 @@
+package io.nettysmc.engine.linux;
+
+import java.io.IOException;
+import java.net.Inet4Address;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/** Asks the kernel who owns a TCP socket in this network namespace (NETLINK_SOCK_DIAG, which needs no privilege). */
+public final class SocketOwners {
+    /** What {@link #ownerOf} returns if no process holds such a connection. */
+    public static final long NOBODY = -1;
+
+    private static final int NETLINK_SOCK_DIAG = 4;
+    private static final short SOCK_DIAG_BY_FAMILY = 20;
+    private static final short NLM_F_REQUEST = 1;
+    private static final byte IPPROTO_TCP = 6;
+    private static final int REQUEST_SIZE = 72;
+    /** ESTABLISHED, FIN_WAIT1, FIN_WAIT2, CLOSE_WAIT, LAST_ACK and CLOSING, as bits. */
+    private static final int CONNECTED = 1 << 1 | 1 << 4 | 1 << 5 | 1 << 8 | 1 << 9 | 1 << 11;
+
+    // The answer: an nlmsghdr, then an inet_diag_msg or an errno.
+    private static final int TYPE_AT = 4;
+    private static final int FAMILY_AT = 16;
+    private static final int STATE_AT = 17;
+    private static final int PORTS_AT = 20;
+    private static final int ADDRESSES_AT = 24;
+    private static final int UID_AT = 80;
+    private static final int INODE_AT = 84;
+
+    private SocketOwners() {}
+
+    /** The uid of the connected socket with exactly these two addresses, or {@link #NOBODY}. */
+    public static long ownerOf(InetSocketAddress local, InetSocketAddress remote) throws IOException {
+        int fd = Syscalls.check("socket", Syscalls.socket(Syscalls.AF_NETLINK, Syscalls.SOCK_DGRAM, NETLINK_SOCK_DIAG));
+        Scratch scratch = Scratch.get();
+        ByteBuffer buffer = scratch.buffer;
+        try {
+            writeRequest(buffer, local, remote);
+            // The kernel answers before send returns.
+            Syscalls.check("send", Syscalls.send(fd, scratch.address, REQUEST_SIZE));
+            Syscalls.check("recv", Syscalls.recv(fd, scratch.address, buffer.capacity(), 0));
+        } finally {
+            Syscalls.close(fd);
+        }
+        if (buffer.getShort(TYPE_AT) != SOCK_DIAG_BY_FAMILY) {
+            int error = buffer.getInt(FAMILY_AT);
+            if (error != -Syscalls.ENOENT) {
+                Syscalls.check("sock_diag", error);
+            }
+            return NOBODY;
+        }
+        // With no such connection the kernel answers with a listener, and a closed socket shows uid 0 and no inode.
+        boolean held = (CONNECTED >>> buffer.get(STATE_AT) & 1) != 0 && buffer.getInt(INODE_AT) != 0;
+        return held && local.equals(address(buffer, 0)) && remote.equals(address(buffer, 1))
+                ? Integer.toUnsignedLong(buffer.getInt(UID_AT))
+                : NOBODY;
+    }
+
+    private static void writeRequest(ByteBuffer buffer, InetSocketAddress local, InetSocketAddress remote) {
+        int scope = local.getAddress() instanceof Inet6Address v6 ? v6.getScopeId() : 0;
+        int family = local.getAddress() instanceof Inet4Address ? Syscalls.AF_INET : Syscalls.AF_INET6;
+        buffer.putInt(REQUEST_SIZE)
+                .putShort(SOCK_DIAG_BY_FAMILY)
+                .putShort(NLM_F_REQUEST)
+                .putLong(0);
+        buffer.put((byte) family).put(IPPROTO_TCP).putShort((short) 0).putInt(CONNECTED);
+        buffer.putShort(Short.reverseBytes((short) local.getPort()));
+        buffer.putShort(Short.reverseBytes((short) remote.getPort()));
+        buffer.put(Arrays.copyOf(local.getAddress().getAddress(), 16));
+        buffer.put(Arrays.copyOf(remote.getAddress().getAddress(), 16));
+        buffer.putInt(scope).putLong(-1); // No cookie.
+    }
+
+    /** The answer's local (0) or remote (1) address. IPv4-mapped addresses come out as IPv4, as Netty's do. */
+    private static InetSocketAddress address(ByteBuffer answer, int which) throws UnknownHostException {
+        byte[] bytes = new byte[answer.get(FAMILY_AT) == Syscalls.AF_INET ? 4 : 16];
+        answer.get(ADDRESSES_AT + 16 * which, bytes);
+        int port = Short.toUnsignedInt(Short.reverseBytes(answer.getShort(PORTS_AT + 2 * which)));
+        return new InetSocketAddress(InetAddress.getByAddress(bytes), port);
+    }
+}

@@ -1,0 +1,11 @@
+package io.nettysmc.engine.loop;
+
+/** Reusable work for the loop's next turn. Submitting a job that is already waiting does nothing. */
+public final class Job {
+    final Runnable action;
+    boolean waiting;
+
+    public Job(Runnable action) {
+        this.action = action;
+    }
+}

@@ -1,0 +1,13 @@
+package io.nettysmc.engine.loop;
+
+/** A source of work that the loop finds by reading memory, and that must be armed to interrupt a sleep. */
+public interface Poller {
+    /** Takes what has arrived, submitting jobs for it, and returns whether there was anything. */
+    boolean poll();
+
+    /** Asks to be woken through a descriptor, then looks once more. Returns false if that look found work. */
+    boolean arm();
+
+    /** Follows every {@link #arm}, once the loop is awake again. */
+    void disarm();
+}

@@ -1,0 +1,72 @@
+package io.nettysmc.engine.ring;
+
+/**
+ * How far each end has got in closing. An end only ever moves down the list of {@link Stage}s, and its flags repeat
+ * in every later CDC. Leaving is apart from closing: an end that has left may go on by another path.
+ */
+public final class CloseState {
+    /** One end's progress. */
+    public enum Stage {
+        OPEN,
+        DONE_WRITING,
+        CLOSED,
+        ABORTED
+    }
+
+    private static final int STATE_FLAGS = Snapshot.DONE_WRITING | Snapshot.FINAL;
+
+    private int localFlags;
+    private int peerFlags;
+
+    CloseState() {}
+
+    /** Adds one of this end's flags, and returns whether the peer must be told. Nothing follows a final flag. */
+    boolean raise(int flag) {
+        if (isLocalFinal() || (localFlags & flag) != 0) {
+            return false;
+        }
+        localFlags |= flag;
+        return true;
+    }
+
+    void onPeerFlags(int flags) {
+        if (!isPeerFinal()) {
+            peerFlags |= flags & STATE_FLAGS;
+        }
+    }
+
+    /**
+     * Leaves if the peer has sent a final flag, and returns whether it must be told. The answer lets it reuse its RMB
+     * without waiting for our application.
+     */
+    boolean answer() {
+        return isPeerFinal() && raise(Snapshot.LEFT);
+    }
+
+    int localFlags() {
+        return localFlags;
+    }
+
+    public Stage peer() {
+        if ((peerFlags & Snapshot.ABORTED) != 0) {
+            return Stage.ABORTED;
+        }
+        if ((peerFlags & Snapshot.CLOSED) != 0) {
+            return Stage.CLOSED;
+        }
+        return (peerFlags & Snapshot.DONE_WRITING) != 0 ? Stage.DONE_WRITING : Stage.OPEN;
+    }
+
+    /** Whether the peer has closed or aborted, so that nobody will read what we write. */
+    public boolean isPeerClosed() {
+        return (peerFlags & (Snapshot.CLOSED | Snapshot.ABORTED)) != 0;
+    }
+
+    public boolean isLocalFinal() {
+        return (localFlags & Snapshot.FINAL) != 0;
+    }
+
+    boolean isPeerFinal() {
+        return (peerFlags & Snapshot.FINAL) != 0;
+    }
+}

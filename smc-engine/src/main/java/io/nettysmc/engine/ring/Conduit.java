@@ -1,0 +1,61 @@
+package io.nettysmc.engine.ring;
+
+import io.nettysmc.engine.linux.Memory;
+import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.status.Route;
+
+/** What a fabric gives one connection: memory for its rings, and a way to send CDCs. It belongs to one loop. */
+public interface Conduit {
+    Route route();
+
+    /**
+     * Whether the sndbuf is the peer's RMB. Then bytes arrive as they are published, they outlive their writer, and
+     * an end can leave without waiting for the other.
+     */
+    boolean isDirect();
+
+    /** No larger than the peer's RMB. */
+    Memory sndbuf();
+
+    Memory rmb();
+
+    int peerRmbSize();
+
+    /** Starts calling {@code listener}, perhaps at once. */
+    void open(Listener listener);
+
+    /** Whether {@link #send} would leave at once. If not, {@link Listener#onProgress} follows. */
+    boolean canSend();
+
+    /** Carries the sndbuf's new bytes and then a CDC to the peer, now or as soon as it can. */
+    void send(Snapshot snapshot);
+
+    /** Whether all that was sent has arrived. If not, {@link Listener#onProgress} follows. */
+    boolean isSettled();
+
+    /** Reports whatever has arrived, without waiting for the loop's next poll. */
+    void poll();
+
+    /** As {@link #poll}, but only if it is known, at next to no cost, that the peer has sent a final flag. */
+    void pollIfPeerGone();
+
+    /** Takes the link beneath for dead: {@link Listener#onFailure} is called before this returns. */
+    void abandon(Refusal why);
+
+    /** Gives the memory back, as soon as the peer can no longer write it. No call to the listener follows. */
+    void release();
+
+    /** The fabric's reports. They only note facts, so they are safe in the middle of any call to the conduit. */
+    interface Listener {
+        /** A CDC as the peer wrote it, unchecked. */
+        void onCdc(long producer, long consumer, int flags, long base);
+
+        /** The first {@code count} bytes are in the peer's RMB, and it will find them. */
+        void onDelivered(long count);
+
+        void onProgress();
+
+        /** Nothing more will arrive or leave. All that did arrive has been reported. */
+        void onFailure(Refusal why);
+    }
+}

@@ -1,0 +1,93 @@
+package io.nettysmc.engine.ring;
+
+import io.netty.buffer.ByteBuf;
+import io.nettysmc.engine.linux.Memory;
+
+/** The receiving half: the RMB, and the rule for when to tell the peer how much of it has been read. */
+final class ReceiveRing {
+    private static final int MIN_UPDATE = 2048;
+    private static final int REPORT_EVERY_READ =
+            Snapshot.WRITE_BLOCKED | Snapshot.UPDATE_REQUESTED | Snapshot.URGENT_PRESENT;
+
+    private final Memory rmb;
+    private final int size;
+    private final int updateLimit;
+
+    // Counts: reported <= consumed <= produced.
+    private long reported;
+    private long consumed;
+    private long produced;
+
+    private long base;
+    private int peerFlags;
+
+    ReceiveRing(Memory rmb) {
+        this.rmb = rmb;
+        this.size = rmb.size();
+        this.updateLimit = Math.min(Math.max(size / 10, MIN_UPDATE), size / 4);
+    }
+
+    int readable() {
+        return (int) (produced - consumed);
+    }
+
+    /** The stream offset of the next byte. */
+    long offset() {
+        return base + consumed;
+    }
+
+    /** Returns false for values that no honest peer could send. A stale cursor is ignored. */
+    boolean onProducerCursor(long cursor, int flags, long newBase) {
+        long advance = Cursor.beyond(cursor, produced, size);
+        // Against what was reported, since the peer knows no more than that.
+        if (!Cursor.isValid(cursor, size) || produced + advance - reported > size) {
+            return false;
+        }
+        if (advance < 0) {
+            return true;
+        }
+        if (newBase != base) {
+            if (readable() > 0 || newBase < 0 || newBase > Long.MAX_VALUE / 2) {
+                return false;
+            }
+            base = newBase;
+        }
+        produced += advance;
+        peerFlags = flags;
+        return true;
+    }
+
+    /** Moves {@code length} bytes, no more than {@link #readable}, to {@code target}. */
+    void take(ByteBuf target, int length) {
+        copyOut(rmb, consumed, target, length);
+        consumed += length;
+    }
+
+    void skip(int length) {
+        consumed += length;
+    }
+
+    /** Whether the consumer cursor deserves a CDC of its own. */
+    boolean isUpdateDue() {
+        long unreported = consumed - reported;
+        if ((peerFlags & REPORT_EVERY_READ) != 0) {
+            return unreported > 0;
+        }
+        return unreported > updateLimit && size - (produced - reported) <= size / 2;
+    }
+
+    /** The consumer cursor, which the caller is about to send. */
+    long report() {
+        reported = consumed;
+        return Cursor.of(consumed, size);
+    }
+
+    static void copyOut(Memory ring, long count, ByteBuf target, int length) {
+        int offset = (int) count & (ring.size() - 1);
+        int first = Math.min(length, ring.size() - offset);
+        ring.copyOut(offset, target, first);
+        if (first < length) {
+            ring.copyOut(0, target, length - first);
+        }
+    }
+}

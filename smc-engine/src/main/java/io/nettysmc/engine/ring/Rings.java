@@ -1,0 +1,238 @@
+package io.nettysmc.engine.ring;
+
+import io.netty.buffer.ByteBuf;
+import io.nettysmc.engine.status.Counter;
+import io.nettysmc.engine.status.Counters;
+import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.status.Route;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A connection's pair of rings on one conduit, from the moment they are attached until they are released. Reports
+ * from the fabric change only this state and wake the owner, who acts on them later.
+ */
+public final class Rings implements Conduit.Listener {
+    private final Conduit conduit;
+    private final SendRing tx;
+    private final ReceiveRing rx;
+    private final CloseState closeState = new CloseState();
+    private final Snapshot snapshot = new Snapshot();
+    private final Counters counters;
+    private final Counter bytesSent;
+    private final Counter bytesReceived;
+    private final Runnable wake;
+
+    private boolean updateRequested;
+    private boolean leaving;
+    private boolean awaited;
+    private @Nullable Refusal failure;
+
+    /** Creates the rings; {@code wake} must do no more than submit a job. */
+    public Rings(Conduit conduit, Counters counters, Runnable wake) {
+        this.conduit = conduit;
+        this.tx = new SendRing(conduit.sndbuf(), conduit.peerRmbSize());
+        this.rx = new ReceiveRing(conduit.rmb());
+        this.counters = counters;
+        boolean rdma = conduit.route() == Route.RDMA;
+        this.bytesSent = rdma ? Counter.RDMA_BYTES_SENT : Counter.SHARED_MEMORY_BYTES_SENT;
+        this.bytesReceived = rdma ? Counter.RDMA_BYTES_RECEIVED : Counter.SHARED_MEMORY_BYTES_RECEIVED;
+        this.wake = wake;
+    }
+
+    public Conduit conduit() {
+        return conduit;
+    }
+
+    public CloseState closeState() {
+        return closeState;
+    }
+
+    /** Whether bytes may still be put. */
+    public boolean isWritable() {
+        return mayReceive() && !closeState.isLocalFinal();
+    }
+
+    public int room() {
+        return tx.room();
+    }
+
+    public int window() {
+        return tx.window();
+    }
+
+    public long peerConsumed() {
+        return tx.peerConsumed();
+    }
+
+    /** Whether the peer is known to have read everything. */
+    public boolean isDrained() {
+        return tx.peerConsumed() == tx.produced();
+    }
+
+    public int unconfirmed() {
+        return tx.unconfirmed();
+    }
+
+    public void copyUnconfirmed(ByteBuf target) {
+        tx.copyUnconfirmed(target);
+    }
+
+    /** Declares that the next byte put has the stream offset {@code offset}. The ring must be drained. */
+    public void resumeAt(long offset) {
+        snapshot.base = offset - tx.produced();
+        updateRequested = false;
+    }
+
+    /** Asks the peer to report every read, so that we learn when the ring is drained. */
+    public void requestUpdates() {
+        updateRequested = true;
+        send();
+    }
+
+    /** Copies {@code length} bytes, no more than {@link #room}. The peer hears of them at {@link #send}. */
+    public void put(ByteBuf source, int length) {
+        tx.put(source, length);
+        counters.add(bytesSent, length);
+    }
+
+    /** Sends what was put, and the state of both rings. */
+    public void send() {
+        if (failure != null) {
+            return;
+        }
+        snapshot.produced = tx.produced();
+        snapshot.producer = tx.cursor();
+        snapshot.consumer = rx.report();
+        snapshot.flags = closeState.localFlags()
+                | (tx.window() == 0 ? Snapshot.WRITE_BLOCKED : 0)
+                | (updateRequested ? Snapshot.UPDATE_REQUESTED : 0);
+        conduit.send(snapshot);
+    }
+
+    /** Asks for the owner to be woken by the next completion, which would otherwise pass in silence. */
+    public void awaitProgress() {
+        awaited = true;
+    }
+
+    /** Whether all that was sent has arrived. If not, the owner is woken when that may have changed. */
+    public boolean isSettled() {
+        boolean settled = failure != null || conduit.isSettled();
+        awaited |= !settled;
+        return settled;
+    }
+
+    /** Takes the fabric's news now, without waiting for the loop. */
+    public void poll() {
+        if (failure == null) {
+            conduit.poll();
+        }
+    }
+
+    /** Whether more bytes could still arrive. */
+    public boolean mayReceive() {
+        return failure == null && !closeState.isPeerFinal();
+    }
+
+    public int readable() {
+        return rx.readable();
+    }
+
+    /** The stream offset of the next byte to read. */
+    public long readOffset() {
+        return rx.offset();
+    }
+
+    /** Moves {@code length} bytes, no more than {@link #readable}, to {@code target}. */
+    public void take(ByteBuf target, int length) {
+        rx.take(target, length);
+        counters.add(bytesReceived, length);
+        updateIfDue();
+    }
+
+    /** Drops bytes that have already come another way. */
+    public void skip(int length) {
+        rx.skip(length);
+        updateIfDue();
+    }
+
+    /** Does what the peer's CDCs call for. The owner calls it when woken. */
+    public void respond() {
+        if (closeState.answer()) {
+            send();
+        } else {
+            updateIfDue();
+        }
+    }
+
+    private void updateIfDue() {
+        if (rx.isUpdateDue() && !closeState.isLocalFinal()) {
+            counters.increment(Counter.WINDOW_UPDATES);
+            send();
+        }
+    }
+
+    /** Tells the peer one of {@link Snapshot}'s closing flags. */
+    public void raise(int flag) {
+        if (closeState.raise(flag)) {
+            send();
+        }
+    }
+
+    /** Starts to give the rings up. They may be released once {@link #isOver}. */
+    public void leave() {
+        leaving = true;
+        raise(Snapshot.LEFT);
+        // On a direct conduit the peer checks for our flag after publishing, so either this poll finds its bytes or it
+        // sends them again.
+        poll();
+    }
+
+    /** Whether nothing more will pass. A peer that merely closed leaves the rings to be read in place. */
+    public boolean isOver() {
+        if (failure != null) {
+            return true;
+        }
+        if (!leaving && (!closeState.isPeerFinal() || closeState.isPeerClosed())) {
+            return false;
+        }
+        return conduit.isDirect() || (closeState.isPeerFinal() && isSettled());
+    }
+
+    public @Nullable Refusal failure() {
+        return failure;
+    }
+
+    @Override
+    public void onCdc(long producer, long consumer, int flags, long base) {
+        if (!mayReceive()) {
+            return;
+        }
+        if (!rx.onProducerCursor(producer, flags, base) || !tx.onConsumerCursor(consumer)) {
+            onFailure(Refusal.violation("a cursor lies outside its ring"));
+            return;
+        }
+        closeState.onPeerFlags(flags);
+        wake.run();
+    }
+
+    @Override
+    public void onDelivered(long count) {
+        tx.onDelivered(count);
+    }
+
+    @Override
+    public void onProgress() {
+        if (awaited) {
+            awaited = false;
+            wake.run();
+        }
+    }
+
+    @Override
+    public void onFailure(Refusal why) {
+        if (failure == null) {
+            failure = why;
+            wake.run();
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package io.nettysmc.engine.ring;
+
+import io.netty.buffer.ByteBuf;
+import io.nettysmc.engine.linux.Memory;
+
+/** The sending half: the sndbuf, and what is known of the peer's RMB. */
+final class SendRing {
+    private final Memory sndbuf;
+    private final int size;
+    private final int peerSize;
+
+    // Counts: peerConsumed <= delivered <= produced.
+    private long peerConsumed;
+    private long delivered;
+    private long produced;
+
+    SendRing(Memory sndbuf, int peerSize) {
+        this.sndbuf = sndbuf;
+        this.size = sndbuf.size();
+        this.peerSize = peerSize;
+    }
+
+    long produced() {
+        return produced;
+    }
+
+    long peerConsumed() {
+        return peerConsumed;
+    }
+
+    long cursor() {
+        return Cursor.of(produced, peerSize);
+    }
+
+    int window() {
+        return peerSize - (int) (produced - peerConsumed);
+    }
+
+    /** Bytes that stay in the sndbuf because they may have to be sent again. */
+    int unconfirmed() {
+        return (int) (produced - delivered);
+    }
+
+    /** How much may be put now. Only what the window admits is taken, so the sndbuf never waits for the reader. */
+    int room() {
+        return Math.min(window(), size - unconfirmed());
+    }
+
+    /** Copies {@code length} bytes, no more than {@link #room}, without moving the source's indices. */
+    void put(ByteBuf source, int length) {
+        int index = source.readerIndex();
+        int offset = (int) produced & (size - 1);
+        int first = Math.min(length, size - offset);
+        sndbuf.copyIn(offset, source, index, first);
+        if (first < length) {
+            sndbuf.copyIn(0, source, index + first, length - first);
+        }
+        produced += length;
+    }
+
+    void copyUnconfirmed(ByteBuf target) {
+        ReceiveRing.copyOut(sndbuf, delivered, target, unconfirmed());
+    }
+
+    void onDelivered(long count) {
+        delivered = Math.max(delivered, count);
+    }
+
+    /** Returns false for a cursor that no honest peer could send. A stale one is ignored. */
+    boolean onConsumerCursor(long cursor) {
+        long advance = Cursor.beyond(cursor, peerConsumed, peerSize);
+        if (!Cursor.isValid(cursor, peerSize) || advance > produced - peerConsumed) {
+            return false;
+        }
+        if (advance > 0) {
+            peerConsumed += advance;
+            // What was read has arrived. An answer can overtake our completion, and must not find us autocorked.
+            onDelivered(peerConsumed);
+        }
+        return true;
+    }
+}

@@ -1,0 +1,58 @@
+package io.nettysmc.engine.status;
+
+import java.io.IOException;
+
+/**
+ * A {@link Reason} with a sentence that names the cause and the cure. It is thrown inside a handshake and kept as the
+ * connection's status afterwards. The sentence names no connection, so that equal causes are logged once.
+ */
+public final class Refusal extends IOException {
+    private static final long serialVersionUID = 1L;
+
+    private final Reason reason;
+    private final String sentence;
+
+    public Refusal(Reason reason, String sentence) {
+        super(sentence);
+        this.reason = reason;
+        this.sentence = sentence;
+    }
+
+    /** Returns {@code cause} if it is a refusal, and otherwise takes it for a system call that found no resources. */
+    public static Refusal of(IOException cause) {
+        return cause instanceof Refusal refusal
+                ? refusal
+                : new Refusal(
+                        Reason.OUT_OF_RESOURCES,
+                        "The upgrade needs a resource that the system refused: " + cause.getMessage()
+                                + ". Check the limits on open files and memory.");
+    }
+
+    /** For a peer that broke the protocol by sending {@code what}. */
+    public static Refusal violation(String what) {
+        return new Refusal(Reason.PROTOCOL_ERROR, "The peer broke the protocol: " + what + '.');
+    }
+
+    /** For a Decline from the peer. */
+    public static Refusal declined(Reason reason) {
+        return new Refusal(reason, "The peer declined the upgrade (" + reason + "). Its log gives the cause.");
+    }
+
+    /** For a connection that cannot take new rings yet. */
+    public static Refusal ringsPending() {
+        return new Refusal(Reason.RINGS_RELEASED, "Earlier rings are still being given up, or hold unread bytes.");
+    }
+
+    public Reason reason() {
+        return reason;
+    }
+
+    public String sentence() {
+        return sentence;
+    }
+
+    @Override
+    public synchronized Throwable fillInStackTrace() {
+        return this; // Routine, and the sentence says it all.
+    }
+}
