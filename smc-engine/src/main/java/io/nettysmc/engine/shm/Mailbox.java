@@ -1,0 +1,74 @@
+package io.nettysmc.engine.shm;
+
+import io.nettysmc.engine.linux.Memory;
+import java.util.function.IntConsumer;
+
+/**
+ * One end's half of a link's shared file, where the peer marks the connections that have news.
+ *
+ * <pre>
+ *    0  summary: a bit for each four words of the map
+ *  128  sleep count: odd while the owner sleeps
+ *  256  map: a bit for each slot
+ * </pre>
+ *
+ * A bitmap cannot overflow, and no value in it is invalid: the worst that a peer can cause is a needless look.
+ */
+final class Mailbox {
+    static final int SLOTS = 64 * 4 * 64;
+    static final int FILE_SIZE = 2 * 4096;
+
+    private static final int SUMMARY = 0;
+    private static final int SLEEP_COUNT = 128;
+    private static final int MAP = 256;
+    private static final int WORDS_PER_BIT = 4;
+
+    private final Memory memory;
+    /** The owner's: what it last published. The sender's: the sleep that it last ended. */
+    private long sleepCount;
+
+    Mailbox(Memory file, boolean client) {
+        this.memory = file.slice(client ? 0 : FILE_SIZE / 2, FILE_SIZE / 2);
+    }
+
+    /**
+     * The sender's side: marks {@code slot}, and returns whether the owner must be woken. Marking comes before reading
+     * the sleep count, and the owner publishes the count before reading the summary, so one of them sees the other.
+     */
+    boolean post(int slot) {
+        int word = slot / Long.SIZE;
+        memory.getAndBitwiseOrLong(MAP + word * Long.BYTES, 1L << slot);
+        memory.getAndBitwiseOrLong(SUMMARY, 1L << (word / WORDS_PER_BIT));
+        long count = memory.getLongVolatile(SLEEP_COUNT);
+        if ((count & 1) == 0 || count == sleepCount) {
+            return false;
+        }
+        sleepCount = count;
+        return true;
+    }
+
+    /** The owner's side: clears the marks and reports each. Returns whether there were any. */
+    boolean collect(IntConsumer slots) {
+        if (memory.getLongAcquire(SUMMARY) == 0) {
+            return false;
+        }
+        for (long summary = memory.getAndSetLong(SUMMARY, 0); summary != 0; summary &= summary - 1) {
+            int first = Long.numberOfTrailingZeros(summary) * WORDS_PER_BIT;
+            for (int word = first; word < first + WORDS_PER_BIT; word++) {
+                int at = MAP + word * Long.BYTES;
+                long marks = memory.getLongVolatile(at) == 0 ? 0 : memory.getAndSetLong(at, 0);
+                for (; marks != 0; marks &= marks - 1) {
+                    slots.accept(word * Long.SIZE + Long.numberOfTrailingZeros(marks));
+                }
+            }
+        }
+        return true;
+    }
+
+    /** The owner's side. After going to sleep, it must fence and {@link #collect} before it really sleeps. */
+    void setAsleep(boolean asleep) {
+        if (asleep != ((sleepCount & 1) == 1)) {
+            memory.putLongRelease(SLEEP_COUNT, ++sleepCount);
+        }
+    }
+}

@@ -1,0 +1,212 @@
+package io.nettysmc.engine.shm;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nettysmc.engine.connection.Boundary;
+import io.nettysmc.engine.connection.TcpOutput;
+import io.nettysmc.engine.linux.Memory;
+import io.nettysmc.engine.ring.Conduit;
+import io.nettysmc.engine.ring.Cursor;
+import io.nettysmc.engine.ring.Snapshot;
+import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.status.Route;
+import io.nettysmc.engine.upgrade.Lease;
+import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
+
+/** One connection's view of its {@link SegmentLayout shared file}. Each field of the peer's is read once per look. */
+final class ShmConduit implements Conduit {
+    final ShmLink link;
+    final int slot;
+
+    // The poller's.
+    boolean hot;
+    int quietPolls;
+
+    private final ShmPoller poller;
+    private final int peerSlot;
+    private final Lease lease;
+    private final Memory segment;
+    private final Memory rmb;
+    private final Memory peerRmb;
+    private final int own;
+    private final int peer;
+    private final Handover handover;
+
+    private @Nullable Listener listener;
+    private boolean started;
+    private long attention;
+    private long publishedBase;
+    // What the peer's block held when last read.
+    private long peerAttention;
+    private long peerProducer;
+    private long peerConsumer;
+    private long peerBase;
+
+    /** Takes over the slot, the lease and the mapping. */
+    ShmConduit(
+            ShmPoller poller, ShmLink link, int slot, int peerSlot, Lease lease, SegmentLayout layout, Memory segment) {
+        boolean client = link.key.client();
+        this.poller = poller;
+        this.link = link;
+        this.slot = slot;
+        this.peerSlot = peerSlot;
+        this.lease = lease;
+        this.segment = segment;
+        this.rmb = layout.rmb(segment, client);
+        this.peerRmb = layout.rmb(segment, !client);
+        this.own = SegmentLayout.block(client);
+        this.peer = SegmentLayout.block(!client);
+        this.handover = new Handover(segment, peer);
+    }
+
+    Boundary boundary() {
+        return handover;
+    }
+
+    /** Turns {@code output} to records, unless the peer has gone, which the rings then learn. */
+    void start(TcpOutput output) {
+        started = true;
+        if (Handover.state(segment, own, output.plainOffset())) {
+            output.beginRecords();
+        } else {
+            poll();
+        }
+    }
+
+    @Override
+    public Route route() {
+        return Route.SHARED_MEMORY;
+    }
+
+    @Override
+    public boolean isDirect() {
+        return true;
+    }
+
+    @Override
+    public Memory sndbuf() {
+        return peerRmb;
+    }
+
+    @Override
+    public Memory rmb() {
+        return rmb;
+    }
+
+    @Override
+    public int peerRmbSize() {
+        return peerRmb.size();
+    }
+
+    @Override
+    public void open(Listener newListener) {
+        listener = newListener;
+        link.add(this);
+        poller.add(this);
+    }
+
+    @Override
+    public boolean canSend() {
+        return true;
+    }
+
+    @Override
+    public boolean isSettled() {
+        return true;
+    }
+
+    @Override
+    public void send(Snapshot snapshot) {
+        if (snapshot.base() != publishedBase) {
+            publishedBase = snapshot.base();
+            segment.putLongRelease(own + SegmentLayout.BASE, publishedBase);
+        }
+        // Released, so that the bytes are in the ring before the producer cursor says so, and out of it before the
+        // consumer cursor does.
+        segment.putLongRelease(own + SegmentLayout.CONSUMER, snapshot.consumer());
+        segment.putLongRelease(
+                own + SegmentLayout.PRODUCER,
+                (long) snapshot.flags() << SegmentLayout.FLAGS_SHIFT | snapshot.producer());
+        if ((snapshot.flags() & Snapshot.FINAL) != 0) {
+            attention = SegmentLayout.GONE;
+            segment.putLongRelease(own + SegmentLayout.ATTENTION, attention);
+        }
+        // The peer publishes its attention word, fences and polls; we publish, fence and read that word. So if it is
+        // arming or leaving, either it sees these bytes or we see that.
+        VarHandle.fullFence();
+        long seen = segment.getLongAcquire(peer + SegmentLayout.ATTENTION);
+        if (seen == SegmentLayout.GONE) {
+            poll();
+        } else {
+            requireNonNull(listener).onDelivered(snapshot.produced());
+        }
+        if (seen != peerAttention) {
+            peerAttention = seen;
+            link.signal(peerSlot);
+        }
+    }
+
+    /** Asks for one signal when there is news. The caller fences, and looks again. */
+    void arm() {
+        if (attention != SegmentLayout.GONE) {
+            segment.putLongRelease(own + SegmentLayout.ATTENTION, ++attention);
+        }
+    }
+
+    /** Reports the peer's CDC if it has changed, and returns whether it had. */
+    boolean takeNews() {
+        // The producer word is written last, so the other two are at least as new as it is.
+        long producer = segment.getLongAcquire(peer + SegmentLayout.PRODUCER);
+        long consumer = segment.getLongAcquire(peer + SegmentLayout.CONSUMER);
+        if (producer == peerProducer && consumer == peerConsumer) {
+            return false;
+        }
+        peerProducer = producer;
+        peerConsumer = consumer;
+        peerBase = segment.getLongAcquire(peer + SegmentLayout.BASE);
+        report(0);
+        return true;
+    }
+
+    private void report(int extraFlags) {
+        int flags = (int) (peerProducer >>> SegmentLayout.FLAGS_SHIFT);
+        requireNonNull(listener).onCdc(peerProducer & Cursor.MASK, peerConsumer, flags | extraFlags, peerBase);
+    }
+
+    @Override
+    public void poll() {
+        takeNews();
+    }
+
+    @Override
+    public void pollIfPeerGone() {
+        if (segment.getLongAcquire(peer + SegmentLayout.ATTENTION) == SegmentLayout.GONE) {
+            takeNews();
+        }
+    }
+
+    /**
+     * The peer's loop has ended or its process has died. What it wrote stays readable, as it would in a socket. Before
+     * the start it may only have dropped an idle link, and the connection lives on.
+     */
+    void onLinkClosed() {
+        takeNews();
+        report(started || peerProducer != 0 ? Snapshot.CLOSED : Snapshot.LEFT);
+    }
+
+    @Override
+    public void abandon(Refusal why) {
+        takeNews();
+        requireNonNull(listener).onFailure(why);
+    }
+
+    @Override
+    public void release() {
+        handover.settle();
+        poller.remove(this);
+        link.remove(this);
+        segment.unmap();
+        lease.release();
+    }
+}

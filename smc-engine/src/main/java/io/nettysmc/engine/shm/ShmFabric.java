@@ -1,0 +1,131 @@
+package io.nettysmc.engine.shm;
+
+import io.nettysmc.engine.linux.Linux;
+import io.nettysmc.engine.linux.Memory;
+import io.nettysmc.engine.linux.SharedFile;
+import io.nettysmc.engine.linux.SocketOwners;
+import io.nettysmc.engine.linux.UnixSocket;
+import io.nettysmc.engine.loop.Loop;
+import io.nettysmc.engine.status.Counter;
+import io.nettysmc.engine.status.Reason;
+import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.status.Route;
+import io.nettysmc.engine.upgrade.Budget;
+import io.nettysmc.engine.upgrade.Endpoints;
+import io.nettysmc.engine.upgrade.Fabric;
+import io.nettysmc.engine.upgrade.Lease;
+import io.nettysmc.engine.upgrade.Negotiator;
+import io.nettysmc.engine.upgrade.Rollback;
+import io.nettysmc.engine.upgrade.Upgrade;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/** One loop's shared-memory links. */
+public final class ShmFabric implements Fabric {
+    final Loop loop;
+    final Budget budget;
+    final ShmPoller poller = new ShmPoller();
+    /** Tells this loop from the process's others. The kernel vouches for the process. */
+    final long loopId = ThreadLocalRandom.current().nextLong();
+
+    private final Map<ShmLink.Key, ShmLink> links = new HashMap<>();
+
+    public ShmFabric(Loop loop, Budget budget) {
+        this.loop = loop;
+        this.budget = budget;
+    }
+
+    @Override
+    public Route route() {
+        return Route.SHARED_MEMORY;
+    }
+
+    @Override
+    public @Nullable Negotiator negotiator(Upgrade upgrade, @Nullable Negotiator previous) throws IOException {
+        Endpoints ends = upgrade.endpoints();
+        InetAddress peer = ends.remote().getAddress();
+        boolean here = peer.isLoopbackAddress()
+                || peer.equals(ends.local().getAddress())
+                || ends.peerOwner() != SocketOwners.NOBODY;
+        return here ? new ShmNegotiator(this, upgrade) : null;
+    }
+
+    /** The server's link to the client loop {@code clientLoopId}, made if need be. */
+    ShmLink serverLink(UnixSocket.Credentials peer, long clientLoopId) throws IOException {
+        ShmLink.Key key = new ShmLink.Key(peer, false, clientLoopId);
+        ShmLink link = links.get(key);
+        if (link != null) {
+            return link;
+        }
+        try (Rollback rollback = new Rollback()) {
+            int fd = rollback.hold(SharedFile.create(Mailbox.FILE_SIZE), Linux::close);
+            List<UnixSocket> ends = rollback.hold(UnixSocket.streamPair(), pair -> pair.forEach(UnixSocket::close));
+            link = open(key, ThreadLocalRandom.current().nextLong(), fd, ends.get(0));
+            link.invite(fd, ends.get(1).fd());
+            rollback.commit();
+            return link;
+        }
+    }
+
+    /**
+     * The client's link {@code id}, made from {@code invitation} if need be: its file and its doorbell. A
+     * descriptor that is kept is taken out of the list.
+     */
+    ShmLink clientLink(UnixSocket.Credentials peer, long id, List<Integer> invitation) throws IOException {
+        ShmLink.Key key = new ShmLink.Key(peer, true, id);
+        ShmLink link = links.get(key);
+        if (link != null) {
+            return link;
+        }
+        if (invitation.isEmpty()) {
+            throw new Refusal(Reason.RINGS_RELEASED, "The link was closed as idle just as it was needed again.");
+        }
+        UnixSocket doorbell = invitation.size() == 2 ? UnixSocket.adoptStream(invitation.get(1)) : null;
+        if (doorbell == null || !SharedFile.isSafe(invitation.get(0), Mailbox.FILE_SIZE)) {
+            throw Refusal.violation("a link's descriptors are unsealed, or of the wrong size or kind");
+        }
+        link = open(key, id, invitation.get(0), doorbell);
+        invitation.remove(1);
+        return link;
+    }
+
+    private ShmLink open(ShmLink.Key key, long id, int fd, UnixSocket doorbell) throws IOException {
+        try (Rollback rollback = new Rollback()) {
+            Lease lease = rollback.hold(budget.takeLink(key.peer()), Lease::release);
+            Memory file = rollback.hold(SharedFile.map(fd, Mailbox.FILE_SIZE), Memory::unmap);
+            ShmLink link = new ShmLink(this, key, id, lease, file, doorbell);
+            rollback.commit();
+            if (links.isEmpty()) {
+                loop.addPoller(poller);
+            }
+            links.put(key, link);
+            poller.links().add(link);
+            loop.counters().add(Counter.OPEN_SHARED_MEMORY_LINKS, 1);
+            return link;
+        }
+    }
+
+    void remove(ShmLink link) {
+        links.remove(link.key);
+        poller.links().remove(link);
+        loop.counters().add(Counter.OPEN_SHARED_MEMORY_LINKS, -1);
+        if (links.isEmpty()) {
+            loop.removePoller(poller);
+        }
+    }
+
+    @Override
+    public boolean isBusy() {
+        return !links.isEmpty();
+    }
+
+    @Override
+    public void close() {
+        List.copyOf(links.values()).forEach(ShmLink::close);
+    }
+}

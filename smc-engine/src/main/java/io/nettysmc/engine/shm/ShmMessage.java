@@ -1,0 +1,92 @@
+package io.nettysmc.engine.shm;
+
+import io.nettysmc.engine.status.Reason;
+import io.nettysmc.engine.status.Refusal;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/**
+ * A message of the side channel, in the order of SMC's CLC: Proposal, Accept, Confirm, or a Decline in place of any.
+ * Big-endian. The version covers these messages, the shared layouts and the records; its place never changes.
+ *
+ * <pre>
+ *  0  version   1  type   2  flags: 1 = requires a fabric   3  reason   4  slot (4)   8  id (8)
+ * 16  size of the client's RMB (4)   20  size of the server's RMB (4)   24  default ring size (4)   28  zero (4)
+ * </pre>
+ *
+ * @param id the client's loop in a Proposal, and the link in an Accept
+ * @param clientRmb in a Proposal, what the client's options ask for, or 0; in an Accept, the decision
+ */
+record ShmMessage(
+        Type type, boolean required, Reason reason, int slot, long id, int clientRmb, int serverRmb, int defaultRing) {
+
+    static final int SIZE = 32;
+    static final byte VERSION = 1;
+
+    /** The reasons that a Decline can carry, by code: those that the other end should act on, or the general one. */
+    private static final List<Reason> REASONS = List.of(
+            Reason.PEER_DECLINED,
+            Reason.VERSION_MISMATCH,
+            Reason.MEMORY_BUDGET,
+            Reason.LINK_LIMIT,
+            Reason.TOO_MANY_UPGRADES,
+            Reason.RINGS_RELEASED,
+            Reason.OUT_OF_RESOURCES);
+
+    /** Numbered from 1 on the wire. */
+    enum Type {
+        PROPOSAL,
+        ACCEPT,
+        CONFIRM,
+        DECLINE
+    }
+
+    static ShmMessage confirm() {
+        return new ShmMessage(Type.CONFIRM, false, Reason.PEER_DECLINED, 0, 0, 0, 0, 0);
+    }
+
+    static ShmMessage decline(Reason reason) {
+        return new ShmMessage(Type.DECLINE, false, reason, 0, 0, 0, 0, 0);
+    }
+
+    byte[] encode() {
+        return ByteBuffer.allocate(SIZE)
+                .put(VERSION)
+                .put((byte) (type.ordinal() + 1))
+                .put((byte) (required ? 1 : 0))
+                .put((byte) Math.max(0, REASONS.indexOf(reason)))
+                .putInt(slot)
+                .putLong(id)
+                .putInt(clientRmb)
+                .putInt(serverRmb)
+                .putInt(defaultRing)
+                .array();
+    }
+
+    static ShmMessage decode(byte[] bytes, int length) throws Refusal {
+        if (length > 0 && bytes[0] != VERSION) {
+            throw new Refusal(
+                    Reason.VERSION_MISMATCH,
+                    "The peer speaks version " + Byte.toUnsignedInt(bytes[0]) + " of the shared-memory protocol, and"
+                            + " this end version " + VERSION + ". Use the same release on both.");
+        }
+        if (length != SIZE || bytes[1] < 1 || bytes[1] > Type.values().length) {
+            throw Refusal.violation("a side-channel message has the wrong length or type");
+        }
+        ByteBuffer buffer = ByteBuffer.wrap(bytes);
+        int code = Byte.toUnsignedInt(bytes[3]);
+        ShmMessage message = new ShmMessage(
+                Type.values()[bytes[1] - 1],
+                (bytes[2] & 1) != 0,
+                REASONS.get(code < REASONS.size() ? code : 0),
+                buffer.getInt(4),
+                buffer.getLong(8),
+                buffer.getInt(16),
+                buffer.getInt(20),
+                buffer.getInt(24));
+        if (message.slot < 0 || message.slot >= Mailbox.SLOTS) {
+            throw Refusal.violation("a side-channel message names an impossible slot");
+        }
+        return message;
+    }
+}

@@ -1,0 +1,252 @@
+package io.nettysmc.engine.shm;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nettysmc.engine.connection.Connection;
+import io.nettysmc.engine.connection.SocketSettings;
+import io.nettysmc.engine.linux.Linux;
+import io.nettysmc.engine.linux.Memory;
+import io.nettysmc.engine.linux.SharedFile;
+import io.nettysmc.engine.linux.UnixSocket;
+import io.nettysmc.engine.loop.Selector;
+import io.nettysmc.engine.status.Reason;
+import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.status.Route;
+import io.nettysmc.engine.upgrade.Lease;
+import io.nettysmc.engine.upgrade.Limits;
+import io.nettysmc.engine.upgrade.Negotiator;
+import io.nettysmc.engine.upgrade.Rollback;
+import io.nettysmc.engine.upgrade.Upgrade;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The handshake on one host, over the {@link Meeting}'s socket. Nothing is written to the TCP stream.
+ *
+ * <p>The server attaches the rings as it sends its Accept, since the client may use them from then on. Whatever goes
+ * wrong afterwards is undone by leaving them, as at any other time.
+ */
+final class ShmNegotiator implements Negotiator, Meeting.Listener {
+    private static final int NO_SLOT = -1;
+
+    private final ShmFabric fabric;
+    private final Upgrade upgrade;
+    private final Connection connection;
+    private final Limits limits;
+    private final Meeting meeting;
+
+    private @Nullable Session session;
+
+    /** One attempt, from the meeting on. */
+    private static final class Session {
+        final UnixSocket socket;
+        final UnixSocket.Credentials peer;
+        ShmMessage.Type expected = ShmMessage.Type.PROPOSAL;
+        Selector.@Nullable Watch watch;
+        /** Reserved, until a conduit takes it over. */
+        int slot = NO_SLOT;
+
+        @Nullable
+        ShmConduit conduit;
+
+        Session(UnixSocket socket, UnixSocket.Credentials peer) {
+            this.socket = socket;
+            this.peer = peer;
+        }
+    }
+
+    ShmNegotiator(ShmFabric fabric, Upgrade upgrade) {
+        this.fabric = fabric;
+        this.upgrade = upgrade;
+        this.connection = upgrade.connection();
+        this.limits = fabric.budget.limits();
+        this.meeting = new Meeting(fabric.loop, upgrade.endpoints(), this);
+    }
+
+    @Override
+    public void attempt() throws IOException {
+        meeting.attend();
+    }
+
+    @Override
+    public void look() throws IOException {
+        meeting.visit();
+    }
+
+    @Override
+    public void onMet(UnixSocket socket, UnixSocket.Credentials peer) {
+        Session met = new Session(socket, peer);
+        session = met;
+        try {
+            upgrade.onPeerFound();
+            met.watch = fabric.loop.selector().watch(socket.fd(), Selector.READABLE, events -> onReadable(met));
+            met.slot = fabric.poller.takeSlot();
+            if (upgrade.endpoints().client()) {
+                propose(met);
+            }
+        } catch (IOException e) {
+            onFailure(e);
+        }
+    }
+
+    private void propose(Session current) throws IOException {
+        SocketSettings settings = connection.settings();
+        current.expected = ShmMessage.Type.ACCEPT;
+        current.socket.send(new ShmMessage(
+                        ShmMessage.Type.PROPOSAL,
+                        upgrade.isRequired(),
+                        Reason.PEER_DECLINED,
+                        current.slot,
+                        fabric.loopId,
+                        wish(settings.receiveBufferSize),
+                        wish(settings.sendBufferSize),
+                        fabric.budget.defaultRingSize())
+                .encode());
+    }
+
+    private int wish(int option) {
+        return option == 0 ? 0 : limits.fit(option);
+    }
+
+    private void onReadable(Session current) {
+        List<Integer> fds = new ArrayList<>();
+        try {
+            byte[] bytes = new byte[ShmMessage.SIZE + 1];
+            int length = current.socket.receive(bytes, fds);
+            if (length == UnixSocket.END) {
+                throw new Refusal(Reason.RINGS_RELEASED, "The peer broke off the upgrade, as it does when it closes.");
+            }
+            if (length > 0) {
+                onMessage(current, ShmMessage.decode(bytes, length), fds);
+            }
+        } catch (IOException e) {
+            onFailure(e);
+        } finally {
+            fds.forEach(Linux::close);
+        }
+    }
+
+    private void onMessage(Session current, ShmMessage message, List<Integer> fds) throws IOException {
+        if (message.type() == ShmMessage.Type.DECLINE) {
+            upgrade.fail(Refusal.declined(message.reason()));
+        } else if (message.type() != current.expected) {
+            throw Refusal.violation("a side-channel message came out of turn");
+        } else if (message.type() == ShmMessage.Type.PROPOSAL) {
+            accept(current, message);
+        } else if (message.type() == ShmMessage.Type.ACCEPT) {
+            confirm(current, message, fds);
+        } else {
+            requireNonNull(current.conduit).link.withdrawInvitation();
+            start(current);
+        }
+    }
+
+    private void accept(Session current, ShmMessage proposal) throws IOException {
+        SocketSettings settings = connection.settings();
+        int fallback = Math.min(fabric.budget.defaultRingSize(), limits.fit(proposal.defaultRing()));
+        int clientRmb = decide(proposal.clientRmb(), settings.sendBufferSize, fallback);
+        int serverRmb = decide(proposal.serverRmb(), settings.receiveBufferSize, fallback);
+        SegmentLayout layout = new SegmentLayout(clientRmb, serverRmb);
+        ShmLink link = fabric.serverLink(current.peer, proposal.id());
+        int fd = SharedFile.create(layout.size());
+        try {
+            attach(current, link, proposal, layout, fd);
+            int[] invitation = link.invitation();
+            current.expected = ShmMessage.Type.CONFIRM;
+            current.socket.send(
+                    new ShmMessage(
+                                    ShmMessage.Type.ACCEPT,
+                                    upgrade.isRequired(),
+                                    Reason.PEER_DECLINED,
+                                    requireNonNull(current.conduit).slot,
+                                    link.id,
+                                    clientRmb,
+                                    serverRmb,
+                                    0)
+                            .encode(),
+                    invitation.length == 0 ? new int[] {fd} : new int[] {fd, invitation[0], invitation[1]});
+        } finally {
+            Linux.close(fd);
+        }
+    }
+
+    /** One ring is both the writer's send buffer and the reader's receive buffer, so the larger option decides. */
+    private int decide(int peerWish, int ownOption, int fallback) {
+        int wish = Math.max(peerWish, ownOption);
+        return wish > 0 ? limits.fit(wish) : fallback;
+    }
+
+    private void confirm(Session current, ShmMessage accept, List<Integer> fds) throws IOException {
+        if (limits.fit(accept.clientRmb()) != accept.clientRmb()
+                || limits.fit(accept.serverRmb()) != accept.serverRmb()) {
+            throw new Refusal(
+                    Reason.MEMORY_BUDGET,
+                    "The peer chose a ring size that is not a power of two from " + Limits.MIN_RING_SIZE + " to "
+                            + limits.maxRingSize() + " bytes. Raise maxRingSize, or lower its socket buffer options.");
+        }
+        SegmentLayout layout = new SegmentLayout(accept.clientRmb(), accept.serverRmb());
+        if (fds.isEmpty() || !SharedFile.isSafe(fds.get(0), layout.size())) {
+            throw Refusal.violation("the rings' descriptor is missing, unsealed, or of the wrong size or kind");
+        }
+        ShmLink link = fabric.clientLink(current.peer, accept.id(), fds.subList(1, fds.size()));
+        attach(current, link, accept, layout, fds.get(0));
+        current.socket.send(ShmMessage.confirm().encode());
+        start(current);
+    }
+
+    private void attach(Session current, ShmLink link, ShmMessage peer, SegmentLayout layout, int fd)
+            throws IOException {
+        if (!connection.canAttach()) {
+            throw Refusal.ringsPending();
+        }
+        try (Rollback rollback = new Rollback()) {
+            Lease lease = rollback.hold(fabric.budget.takeMemory(current.peer, layout.ringBytes()), Lease::release);
+            Memory segment = SharedFile.map(fd, layout.size());
+            rollback.commit();
+            ShmConduit conduit = new ShmConduit(fabric.poller, link, current.slot, peer.slot(), lease, layout, segment);
+            current.slot = NO_SLOT;
+            current.conduit = conduit;
+            connection.tcpInput().expect(conduit.boundary());
+            connection.attach(conduit);
+        }
+        if (peer.required()) {
+            upgrade.require();
+        }
+    }
+
+    private void start(Session current) {
+        requireNonNull(current.conduit).start(connection.tcpOutput());
+        upgrade.succeed(Route.SHARED_MEMORY);
+    }
+
+    @Override
+    public void onFailure(IOException cause) {
+        Refusal why = Refusal.of(cause);
+        try {
+            if (session != null) {
+                session.socket.send(ShmMessage.decline(why.reason()).encode());
+            }
+        } catch (IOException ignored) {
+            // Closing the socket tells the peer as much.
+        }
+        upgrade.fail(why);
+    }
+
+    @Override
+    public void cancel() {
+        meeting.cancel();
+        Session ended = session;
+        session = null;
+        if (ended != null) {
+            if (ended.watch != null) {
+                ended.watch.cancel();
+            }
+            ended.socket.close();
+            if (ended.slot != NO_SLOT) {
+                fabric.poller.freeSlot(ended.slot);
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package io.nettysmc.engine.upgrade;
+
+import io.nettysmc.engine.status.Reason;
+import io.nettysmc.engine.status.Refusal;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** The memory, links and pending upgrades that the loops of one group share. Thread-safe. */
+public final class Budget {
+    /** The budgets that have a live loop. */
+    private static final Set<Budget> IN_USE = ConcurrentHashMap.newKeySet();
+
+    private final Limits limits;
+    private final Quota memory;
+    private final Quota links;
+    private final Quota upgrades;
+    private final List<Reclaimer> reclaimers = new CopyOnWriteArrayList<>();
+
+    public Budget(Limits limits) {
+        this.limits = limits;
+        this.memory = new Quota(limits.memoryBudget(), limits.peerMemoryBudget());
+        this.links = new Quota(limits.maxLinks(), limits.maxPeerLinks());
+        this.upgrades = new Quota(limits.maxPendingUpgrades(), limits.maxPendingUpgrades());
+    }
+
+    /** The ring memory that this process uses. */
+    public static long totalMemoryUsed() {
+        return IN_USE.stream().mapToLong(budget -> budget.memory.used()).sum();
+    }
+
+    /** The ring memory that this process may use. */
+    public static long totalMemoryLimit() {
+        return IN_USE.stream().mapToLong(budget -> budget.limits.memoryBudget()).sum();
+    }
+
+    public Limits limits() {
+        return limits;
+    }
+
+    /** The size for a ring that no socket option sizes. It shrinks once half the budget is gone, to serve more. */
+    public int defaultRingSize() {
+        return limits.fit(memory.used() < limits.memoryBudget() / 2 ? limits.ringSize() : limits.ringSize() / 4);
+    }
+
+    /** Takes ring memory. A refusal sets the loops looking for idle rings, so a later try may succeed. */
+    public Lease takeMemory(Object peer, long bytes) throws Refusal {
+        Lease lease = memory.take(peer, bytes);
+        if (lease == null) {
+            reclaimers.forEach(Reclaimer::request);
+            throw new Refusal(
+                    Reason.MEMORY_BUDGET,
+                    "The ring memory budget (" + limits.memoryBudget() + " bytes, " + limits.peerMemoryBudget()
+                            + " for one peer) is used up. Raise memoryBudget, or use smaller rings.");
+        }
+        return lease;
+    }
+
+    public Lease takeLink(Object peer) throws Refusal {
+        Lease lease = links.take(peer, 1);
+        if (lease == null) {
+            throw new Refusal(
+                    Reason.LINK_LIMIT,
+                    "The limit on links (" + limits.maxLinks() + ", " + limits.maxPeerLinks()
+                            + " to one peer) is reached. Raise maxLinks, or use fewer event loops.");
+        }
+        return lease;
+    }
+
+    Lease takeUpgrade() throws Refusal {
+        Lease lease = upgrades.take(this, 1);
+        if (lease == null) {
+            throw new Refusal(
+                    Reason.TOO_MANY_UPGRADES,
+                    limits.maxPendingUpgrades() + " upgrades are pending already. This one will be tried again;"
+                            + " raise maxPendingUpgrades to allow more at once.");
+        }
+        return lease;
+    }
+
+    synchronized void join(Reclaimer reclaimer) {
+        reclaimers.add(reclaimer);
+        IN_USE.add(this);
+    }
+
+    synchronized void leave(Reclaimer reclaimer) {
+        reclaimers.remove(reclaimer);
+        if (reclaimers.isEmpty()) {
+            IN_USE.remove(this);
+        }
+    }
+}

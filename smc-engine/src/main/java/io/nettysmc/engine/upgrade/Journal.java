@@ -1,0 +1,75 @@
+package io.nettysmc.engine.upgrade;
+
+import io.netty.util.internal.logging.InternalLogger;
+import io.netty.util.internal.logging.InternalLoggerFactory;
+import io.nettysmc.engine.status.Counter;
+import io.nettysmc.engine.status.Counters;
+import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.status.Route;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps one connection's {@link Status}, and tells the counters and the log of each change. */
+final class Journal {
+    private static final InternalLogger logger = InternalLoggerFactory.getInstance("io.nettysmc.channel.Smc");
+    private static final int MAX_CAUSES = 256;
+    private static final Set<String> LOGGED = ConcurrentHashMap.newKeySet();
+
+    private volatile Status status = Status.NOT_YET;
+    /** Those of the loop on which the connection is counted as open, if any. */
+    private @Nullable Counters counters;
+
+    Status status() {
+        return status;
+    }
+
+    void enter(Counters target) {
+        counters = target;
+        countOpen(1);
+    }
+
+    void exit() {
+        countOpen(-1);
+        counters = null;
+    }
+
+    void onUpgraded(Route route, long nanos) {
+        change(new Status(route, null));
+        if (counters != null) {
+            counters.increment(Counter.UPGRADES);
+            counters.add(Counter.UPGRADE_NANOS, nanos);
+        }
+    }
+
+    void onRefused(Refusal why) {
+        if (counters != null) {
+            counters.increment(why.reason());
+            if (status.route() != Route.TCP) {
+                counters.increment(Counter.RETURNS_TO_TCP);
+            }
+        }
+        change(Status.onTcp(why));
+        if (why.reason().isNoteworthy() && LOGGED.size() < MAX_CAUSES && LOGGED.add(why.sentence())) {
+            logger.warn(
+                    "A connection is not on a fast path ({}): {} This is logged once.", why.reason(), why.sentence());
+        }
+    }
+
+    private void change(Status next) {
+        countOpen(-1);
+        status = next;
+        countOpen(1);
+    }
+
+    private void countOpen(int change) {
+        if (counters != null) {
+            Counter counter = switch (status.route()) {
+                case TCP -> Counter.OPEN_ON_TCP;
+                case SHARED_MEMORY -> Counter.OPEN_ON_SHARED_MEMORY;
+                case RDMA -> Counter.OPEN_ON_RDMA;
+            };
+            counters.add(counter, change);
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package io.nettysmc.engine.upgrade;
+
+import io.nettysmc.engine.status.Reason;
+
+/**
+ * When a connection may look for its peer again. Both ends must look at the same time to meet, so retries fall on
+ * multiples of a power-of-two period of the wall clock: however the two ends' periods differ, the longer one's
+ * moments are also the shorter one's.
+ */
+final class RetrySchedule {
+    private static final long SOON_MILLIS = 1 << 8;
+    private static final long SOON_LIMIT_MILLIS = 1 << 11;
+    private static final long RARE_MILLIS = 1 << 12;
+    private static final long RARE_LIMIT_MILLIS = 1 << 18;
+    private static final int MAX_DOUBLINGS = 10;
+
+    private int failures;
+    private long notBefore;
+
+    boolean isDue(long nowMillis) {
+        return nowMillis >= notBefore;
+    }
+
+    void onSuccess() {
+        failures = 0;
+        notBefore = 0;
+    }
+
+    void onFailure(Reason reason, long nowMillis) {
+        int doublings = Math.min(failures++, MAX_DOUBLINGS);
+        long period = switch (reason) {
+            case RINGS_RELEASED -> 1;
+            case MEMORY_BUDGET, TOO_MANY_UPGRADES -> Math.min(SOON_MILLIS << doublings, SOON_LIMIT_MILLIS);
+            case LINK_FAILED, HANDSHAKE_TIMEOUT -> Math.min(SOON_MILLIS << doublings, 4 * RARE_MILLIS);
+            default -> Math.min(RARE_MILLIS << doublings, RARE_LIMIT_MILLIS);
+        };
+        notBefore = period == 1 ? 0 : (nowMillis / period + 1) * period;
+    }
+}
