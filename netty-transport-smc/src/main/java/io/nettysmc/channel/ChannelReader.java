@@ -1,0 +1,138 @@
+package io.nettysmc.channel;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelPipeline;
+import io.netty.channel.RecvByteBufAllocator;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.channel.socket.ChannelInputShutdownReadComplete;
+import io.netty.channel.socket.SocketChannelConfig;
+import io.netty.channel.unix.PreferredDirectByteBufAllocator;
+import io.netty.util.UncheckedBooleanSupplier;
+import io.nettysmc.engine.connection.Connection;
+import java.io.IOException;
+
+/** Moves bytes from a connection into its channel's pipeline, with the events that epoll's channels fire. */
+final class ChannelReader {
+    private final SmcSocketChannel channel;
+    private final Connection connection;
+    private final PreferredDirectByteBufAllocator directAllocator = new PreferredDirectByteBufAllocator();
+    private final UncheckedBooleanSupplier mayHaveMore;
+
+    /** Whether the input is shut down, by the peer or the application. Any thread reads it. */
+    private volatile boolean shutDown;
+    /** Whether the last event has been fired. */
+    private boolean finished;
+
+    ChannelReader(SmcSocketChannel channel, Connection connection) {
+        this.channel = channel;
+        this.connection = connection;
+        this.mayHaveMore = connection::isReadable;
+    }
+
+    boolean isShutDown() {
+        return shutDown;
+    }
+
+    /** The application's {@code shutdownInput}: what has arrived is still delivered, and the peer is told nothing. */
+    void shutDown() {
+        shutDown = true;
+        connection.wake();
+    }
+
+    /** Whether {@link #read} has something to do. */
+    boolean isDue() {
+        if (finished) {
+            return false;
+        }
+        if (shutDown) {
+            return channel.config().isAllowHalfClosure();
+        }
+        // Once the peer has stopped writing, epoll reads to the end whatever autoRead says.
+        return (channel.isReading() || connection.isInputEnding()) && connection.isReadable();
+    }
+
+    @SuppressWarnings("deprecation") // The handle's type, which Unsafe still returns.
+    void read() {
+        SocketChannelConfig config = channel.config();
+        ChannelPipeline pipeline = channel.pipeline();
+        RecvByteBufAllocator.ExtendedHandle handle =
+                (RecvByteBufAllocator.ExtendedHandle) channel.unsafe().recvBufAllocHandle();
+        handle.reset(config);
+        directAllocator.updateAllocator(config.getAllocator());
+        boolean delivered = false;
+        boolean ended = false;
+        Throwable failure = null;
+        try {
+            int count;
+            do {
+                count = readOnce(handle, pipeline);
+                delivered |= count > 0;
+            } while (count > 0 && continues(handle));
+            ended = count < 0 || (count == 0 && shutDown);
+        } catch (IOException e) {
+            failure = SmcException.translate(e);
+            ended = true;
+        } catch (Throwable t) {
+            failure = t;
+            ended = t instanceof OutOfMemoryError;
+        }
+        handle.readComplete();
+        // Being readable was only a guess, and a wrong one is no event.
+        if (delivered || ended || failure != null) {
+            pipeline.fireChannelReadComplete();
+        }
+        if (failure != null) {
+            pipeline.fireExceptionCaught(failure);
+        }
+        if (ended) {
+            onEnd(pipeline);
+        }
+        channel.stopReadingIfSatisfied();
+    }
+
+    private int readOnce(RecvByteBufAllocator.ExtendedHandle handle, ChannelPipeline pipeline) throws IOException {
+        ByteBuf buffer = handle.allocate(directAllocator);
+        int count = 0;
+        try {
+            handle.attemptedBytesRead(buffer.writableBytes());
+            count = buffer.isWritable() ? connection.read(buffer) : 0;
+        } finally {
+            if (count <= 0) {
+                buffer.release();
+            }
+        }
+        handle.lastBytesRead(count);
+        if (count > 0) {
+            handle.incMessagesRead(1);
+            channel.readPending = false;
+            pipeline.fireChannelRead(buffer);
+        }
+        return count;
+    }
+
+    private boolean continues(RecvByteBufAllocator.ExtendedHandle handle) {
+        if (!channel.isUsable() || (shutDown && !channel.config().isAllowHalfClosure())) {
+            return false;
+        }
+        return shutDown || connection.isInputEnding() || handle.continueReading(mayHaveMore);
+    }
+
+    private void onEnd(ChannelPipeline pipeline) {
+        finished = true;
+        channel.readPending = false;
+        if (!channel.isUsable()) {
+            return;
+        }
+        if (!shutDown) {
+            if (!channel.config().isAllowHalfClosure()) {
+                channel.unsafe().close(channel.unsafe().voidPromise());
+                return;
+            }
+            shutDown = true;
+            pipeline.fireUserEventTriggered(ChannelInputShutdownEvent.INSTANCE);
+        }
+        if (channel.isUsable()) {
+            pipeline.fireUserEventTriggered(ChannelInputShutdownReadComplete.INSTANCE);
+        }
+    }
+}

@@ -1,0 +1,271 @@
+package io.nettysmc.channel;
+
+import static java.util.Objects.requireNonNull;
+
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelConfig;
+import io.netty.channel.ChannelException;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.DefaultChannelConfig;
+import io.netty.channel.MessageSizeEstimator;
+import io.netty.channel.RecvByteBufAllocator;
+import io.netty.channel.WriteBufferWaterMark;
+import io.netty.channel.unix.RawUnixChannelOption;
+import io.netty.channel.unix.Socket;
+import io.netty.util.internal.SystemPropertyUtil;
+import io.nettysmc.engine.connection.SocketSettings;
+import io.nettysmc.engine.upgrade.Limits;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The options that both channels have.
+ *
+ * @param <C> the configuration interface of the subclass, which every setter returns
+ */
+abstract class SmcChannelConfig<C extends ChannelConfig> extends DefaultChannelConfig {
+    private static final String UPGRADE_PROPERTY = "io.nettysmc.upgrade";
+    private static final String FABRICS_PROPERTY = "io.nettysmc.fabrics";
+
+    final Socket socket;
+    final SocketSettings settings;
+
+    SmcChannelConfig(Channel channel, RecvByteBufAllocator allocator, Socket socket, SocketSettings settings) {
+        super(channel, allocator);
+        this.socket = socket;
+        this.settings = settings;
+    }
+
+    /** The settings of a channel that has no parent. Reading them first keeps a bad property from leaking a socket. */
+    static SocketSettings defaultSettings() {
+        SocketSettings settings = new SocketSettings();
+        String mode = SystemPropertyUtil.get(UPGRADE_PROPERTY);
+        if (mode != null) {
+            setMode(settings, Checks.oneOf(UPGRADE_PROPERTY, mode, List.of(UpgradeMode.values())));
+        }
+        String fabrics = SystemPropertyUtil.get(FABRICS_PROPERTY);
+        if (fabrics != null) {
+            Set<DataPath> paths = EnumSet.noneOf(DataPath.class);
+            for (String name : fabrics.split(",", -1)) {
+                paths.add(Checks.oneOf(FABRICS_PROPERTY, name, List.of(DataPath.SHARED_MEMORY, DataPath.RDMA)));
+            }
+            setFabrics(settings, paths);
+        }
+        return settings;
+    }
+
+    private static void setMode(SocketSettings settings, UpgradeMode mode) {
+        settings.upgrade = mode != UpgradeMode.OFF;
+        settings.required = mode == UpgradeMode.REQUIRED;
+    }
+
+    private static void setFabrics(SocketSettings settings, Set<?> paths) {
+        if (paths.isEmpty() || !Set.of(DataPath.SHARED_MEMORY, DataPath.RDMA).containsAll(paths)) {
+            throw new IllegalArgumentException(
+                    "FABRICS: " + paths + " (expected: SHARED_MEMORY, RDMA or both; for TCP alone set UPGRADE to OFF)");
+        }
+        settings.sharedMemory = paths.contains(DataPath.SHARED_MEMORY);
+        settings.rdma = paths.contains(DataPath.RDMA);
+    }
+
+    @Override
+    public Map<ChannelOption<?>, Object> getOptions() {
+        Map<ChannelOption<?>, Object> options = getOptions(
+                super.getOptions(),
+                SmcChannelOption.UPGRADE,
+                SmcChannelOption.FABRICS,
+                SmcChannelOption.UPGRADE_THRESHOLD,
+                SmcChannelOption.AUTOCORK_SIZE,
+                ChannelOption.SO_RCVBUF);
+        return getOptions(options, KernelOptions.ALL.keySet().toArray(ChannelOption<?>[]::new));
+    }
+
+    @Override
+    @SuppressWarnings("unchecked")
+    public final <T> T getOption(ChannelOption<T> option) {
+        try {
+            Object value = get(requireNonNull(option, "option"));
+            return value != null ? (T) value : super.getOption(option);
+        } catch (IOException e) {
+            throw new ChannelException(e);
+        }
+    }
+
+    @Override
+    public final <T> boolean setOption(ChannelOption<T> option, T value) {
+        validate(option, value);
+        try {
+            return set(option, value) || super.setOption(option, value);
+        } catch (IOException e) {
+            throw new ChannelException(e);
+        }
+    }
+
+    /** Returns null for an option that is not this transport's. */
+    @Nullable
+    Object get(ChannelOption<?> option) throws IOException {
+        if (option == SmcChannelOption.UPGRADE) {
+            return settings.required ? UpgradeMode.REQUIRED : settings.upgrade ? UpgradeMode.AUTO : UpgradeMode.OFF;
+        } else if (option == SmcChannelOption.FABRICS) {
+            return settings.sharedMemory && settings.rdma
+                    ? Set.of(DataPath.SHARED_MEMORY, DataPath.RDMA)
+                    : Set.of(settings.rdma ? DataPath.RDMA : DataPath.SHARED_MEMORY);
+        } else if (option == SmcChannelOption.UPGRADE_THRESHOLD) {
+            return settings.upgradeThreshold;
+        } else if (option == SmcChannelOption.AUTOCORK_SIZE) {
+            return settings.autocorkSize;
+        } else if (option == ChannelOption.SO_RCVBUF) {
+            return socket.getReceiveBufferSize();
+        } else if (option instanceof RawUnixChannelOption raw) {
+            ByteBuffer value = ByteBuffer.allocate(raw.length());
+            socket.getRawOpt(raw.level(), raw.optname(), value);
+            return value.flip();
+        }
+        KernelOptions.Entry entry = KernelOptions.find(option);
+        return entry == null ? null : entry.get(socket);
+    }
+
+    /** Returns false for an option that is not this transport's. */
+    boolean set(ChannelOption<?> option, Object value) throws IOException {
+        if (option == SmcChannelOption.UPGRADE) {
+            setMode(settings, (UpgradeMode) value);
+        } else if (option == SmcChannelOption.FABRICS) {
+            setFabrics(settings, (Set<?>) value);
+        } else if (option == SmcChannelOption.UPGRADE_THRESHOLD) {
+            settings.upgradeThreshold = Checks.inRange("UPGRADE_THRESHOLD", (int) value, 0, Integer.MAX_VALUE);
+        } else if (option == SmcChannelOption.AUTOCORK_SIZE) {
+            settings.autocorkSize = Checks.inRange("AUTOCORK_SIZE", (int) value, 0, Limits.LARGEST_RING_SIZE / 2);
+        } else if (option == ChannelOption.SO_RCVBUF) {
+            settings.receiveBufferSize = bufferSize(option, value);
+            socket.setReceiveBufferSize((int) value);
+        } else if (option instanceof RawUnixChannelOption raw) {
+            socket.setRawOpt(raw.level(), raw.optname(), (ByteBuffer) value);
+        } else {
+            KernelOptions.Entry entry = KernelOptions.find(option);
+            if (entry == null) {
+                return false;
+            }
+            entry.set(socket, option, value);
+        }
+        return true;
+    }
+
+    /** As in the kernel, a size beyond the limits means the nearest one. The engine takes 0 for "never set". */
+    static int bufferSize(ChannelOption<?> option, Object value) {
+        return Math.max(1, Checks.inRange(option.name(), (int) value, 0, Integer.MAX_VALUE));
+    }
+
+    /** Sets an option, for the setters of the configuration interfaces. */
+    final <T> C with(ChannelOption<T> option, T value) {
+        setOption(option, value);
+        return self();
+    }
+
+    @SuppressWarnings("unchecked")
+    private C self() {
+        return (C) this;
+    }
+
+    public int getReceiveBufferSize() {
+        return getOption(ChannelOption.SO_RCVBUF);
+    }
+
+    public C setReceiveBufferSize(int size) {
+        return with(ChannelOption.SO_RCVBUF, size);
+    }
+
+    public boolean isReuseAddress() {
+        return getOption(ChannelOption.SO_REUSEADDR);
+    }
+
+    public C setReuseAddress(boolean reuse) {
+        return with(ChannelOption.SO_REUSEADDR, reuse);
+    }
+
+    /** Does nothing, as on every other transport. */
+    public C setPerformancePreferences(int connectionTime, int latency, int bandwidth) {
+        return self();
+    }
+
+    @Override
+    public C setConnectTimeoutMillis(int millis) {
+        super.setConnectTimeoutMillis(millis);
+        return self();
+    }
+
+    @Override
+    @Deprecated
+    public C setMaxMessagesPerRead(int messages) {
+        super.setMaxMessagesPerRead(messages);
+        return self();
+    }
+
+    @Override
+    public C setWriteSpinCount(int count) {
+        super.setWriteSpinCount(count);
+        return self();
+    }
+
+    @Override
+    public C setAllocator(ByteBufAllocator allocator) {
+        super.setAllocator(allocator);
+        return self();
+    }
+
+    @Override
+    public C setRecvByteBufAllocator(RecvByteBufAllocator allocator) {
+        if (!(allocator.newHandle() instanceof RecvByteBufAllocator.ExtendedHandle)) {
+            throw new IllegalArgumentException(
+                    "allocator.newHandle() must return a " + RecvByteBufAllocator.ExtendedHandle.class.getName());
+        }
+        super.setRecvByteBufAllocator(allocator);
+        return self();
+    }
+
+    @Override
+    public C setAutoRead(boolean autoRead) {
+        super.setAutoRead(autoRead);
+        return self();
+    }
+
+    @Override
+    public C setAutoClose(boolean autoClose) {
+        super.setAutoClose(autoClose);
+        return self();
+    }
+
+    @Override
+    public C setWriteBufferHighWaterMark(int bytes) {
+        super.setWriteBufferHighWaterMark(bytes);
+        return self();
+    }
+
+    @Override
+    public C setWriteBufferLowWaterMark(int bytes) {
+        super.setWriteBufferLowWaterMark(bytes);
+        return self();
+    }
+
+    @Override
+    public C setWriteBufferWaterMark(WriteBufferWaterMark waterMark) {
+        super.setWriteBufferWaterMark(waterMark);
+        return self();
+    }
+
+    @Override
+    public C setMessageSizeEstimator(MessageSizeEstimator estimator) {
+        super.setMessageSizeEstimator(estimator);
+        return self();
+    }
+
+    @Override
+    protected final void autoReadCleared() {
+        ((AbstractSmcChannel) channel).onAutoReadCleared();
+    }
+}

@@ -1,0 +1,41 @@
+package io.nettysmc.channel;
+
+import io.netty.channel.ChannelOption;
+import io.netty.channel.epoll.EpollChannelOption;
+import io.netty.channel.unix.UnixChannelOption;
+import java.util.Set;
+
+/**
+ * The options of SMC channels, besides the usual ones and those of {@link EpollChannelOption} for TCP. Set on a server
+ * channel, they are the defaults of the channels that it accepts. {@code SO_SNDBUF} and {@code SO_RCVBUF} size the
+ * rings that are made after they are set.
+ *
+ * @param <T> the type of the option's value
+ */
+public final class SmcChannelOption<T> extends UnixChannelOption<T> {
+    /**
+     * Whether the channel leaves TCP. The default is the system property {@code io.nettysmc.upgrade}, or else
+     * {@link UpgradeMode#AUTO}. {@link UpgradeMode#REQUIRED} must be set before the channel is active.
+     */
+    public static final ChannelOption<UpgradeMode> UPGRADE = valueOf(SmcChannelOption.class, "UPGRADE");
+
+    /**
+     * The fabrics that may be used. The default is the system property {@code io.nettysmc.fabrics}, a list with commas,
+     * or else both. Shared memory is preferred where both reach the peer.
+     */
+    public static final ChannelOption<Set<DataPath>> FABRICS = valueOf(SmcChannelOption.class, "FABRICS");
+
+    /**
+     * The bytes, read and written, after which {@link UpgradeMode#AUTO} looks for the peer. Each read or write counts
+     * as at least 4 KiB. The default is 64 KiB, or eight small exchanges; 0 looks as soon as the channel is connected.
+     */
+    public static final ChannelOption<Integer> UPGRADE_THRESHOLD = valueOf(SmcChannelOption.class, "UPGRADE_THRESHOLD");
+
+    /**
+     * On RDMA, the most bytes that flushes may gather while an earlier one is in flight, and never more than half the
+     * ring. The default is 64 KiB; 0 turns autocorking off.
+     */
+    public static final ChannelOption<Integer> AUTOCORK_SIZE = valueOf(SmcChannelOption.class, "AUTOCORK_SIZE");
+
+    private SmcChannelOption() {}
+}

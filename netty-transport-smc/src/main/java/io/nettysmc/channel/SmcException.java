@@ -1,0 +1,26 @@
+package io.nettysmc.channel;
+
+import io.nettysmc.engine.status.Refusal;
+import java.io.IOException;
+
+/** A connection failed because it could not have the fabric that it requires, or its peer broke the protocol. */
+public final class SmcException extends IOException {
+    private static final long serialVersionUID = 1L;
+
+    private final FallbackReason reason;
+
+    private SmcException(Refusal refusal) {
+        super(refusal.reason() + ": " + refusal.sentence());
+        this.reason = FallbackReason.of(refusal.reason());
+    }
+
+    /** Keeps the engine's own exception out of pipelines. */
+    static IOException translate(IOException cause) {
+        return cause instanceof Refusal refusal ? new SmcException(refusal) : cause;
+    }
+
+    /** The kind of cause. */
+    public FallbackReason reason() {
+        return reason;
+    }
+}

@@ -1,0 +1,123 @@
+package io.nettysmc.channel;
+
+import io.nettysmc.engine.upgrade.Limits;
+import java.time.Duration;
+
+/**
+ * The settings that an event loop group's channels share. They are read once, by
+ * {@link SmcIoHandler#newFactory(SmcIoHandlerConfig)}, and the limits hold for all loops made from that factory. Each
+ * setter throws {@link IllegalArgumentException} for a value outside its range.
+ */
+public final class SmcIoHandlerConfig {
+    private static final long MAX_BUDGET = 1L << 40;
+    private static final int MAX_COUNT = 1 << 20;
+
+    private long memoryBudget = 256L << 20;
+    private long peerMemoryBudget = -1;
+    private int ringSize = 256 << 10;
+    private int maxRingSize = 16 << 20;
+    private int maxLinks = 1024;
+    private int maxPeerLinks = 256;
+    private int maxPendingUpgrades = 1024;
+    private Duration spinLimit = Duration.ofNanos(50_000);
+    private Duration handshakeTimeout = Duration.ofSeconds(10);
+    private Duration linkIdleTimeout = Duration.ofSeconds(5);
+
+    /** Creates the default settings. */
+    public SmcIoHandlerConfig() {}
+
+    /**
+     * The ring memory of all connections, in bytes; 256 MiB by default. When it runs short, idle connections give up
+     * their rings, and those that find none use TCP.
+     */
+    public SmcIoHandlerConfig setMemoryBudget(long bytes) {
+        memoryBudget = Checks.inRange("memoryBudget", bytes, 0, MAX_BUDGET);
+        return this;
+    }
+
+    /** The part of the budget that one peer process or host may take; by default three quarters. */
+    public SmcIoHandlerConfig setPeerMemoryBudget(long bytes) {
+        peerMemoryBudget = Checks.inRange("peerMemoryBudget", bytes, 0, MAX_BUDGET);
+        return this;
+    }
+
+    /**
+     * The size of a ring that neither {@code SO_SNDBUF} nor {@code SO_RCVBUF} sizes, a power of two; 256 KiB by
+     * default. Once half the budget is in use, new rings get a quarter of it.
+     */
+    public SmcIoHandlerConfig setRingSize(int bytes) {
+        ringSize = checkRingSize("ringSize", bytes);
+        return this;
+    }
+
+    /** The largest ring that an option or a peer can ask for, a power of two; 16 MiB by default. */
+    public SmcIoHandlerConfig setMaxRingSize(int bytes) {
+        maxRingSize = checkRingSize("maxRingSize", bytes);
+        return this;
+    }
+
+    private static int checkRingSize(String name, int bytes) {
+        if (Integer.bitCount(bytes) != 1 || bytes < Limits.MIN_RING_SIZE || bytes > Limits.LARGEST_RING_SIZE) {
+            throw new IllegalArgumentException(name + ": " + bytes + " (expected: a power of two from "
+                    + Limits.MIN_RING_SIZE + " to " + Limits.LARGEST_RING_SIZE + ')');
+        }
+        return bytes;
+    }
+
+    /** The number of links, each of which joins one of these loops to one of a peer's; 1,024 by default. */
+    public SmcIoHandlerConfig setMaxLinks(int links) {
+        maxLinks = Checks.inRange("maxLinks", links, 0, MAX_COUNT);
+        return this;
+    }
+
+    /** The number of links to one peer process or host; 256 by default. */
+    public SmcIoHandlerConfig setMaxPeerLinks(int links) {
+        maxPeerLinks = Checks.inRange("maxPeerLinks", links, 0, MAX_COUNT);
+        return this;
+    }
+
+    /** The number of connections that may be upgrading at once, each with one more descriptor; 1,024 by default. */
+    public SmcIoHandlerConfig setMaxPendingUpgrades(int upgrades) {
+        maxPendingUpgrades = Checks.inRange("maxPendingUpgrades", upgrades, 1, MAX_COUNT);
+        return this;
+    }
+
+    /**
+     * How long a loop may poll its rings before it sleeps; 50 microseconds by default, and 0 for never. It polls only
+     * while messages come close together, and for up to eight times as long when it has had to wake the peer.
+     */
+    public SmcIoHandlerConfig setSpinLimit(Duration limit) {
+        spinLimit = Checks.inRange("spinLimit", limit, Duration.ZERO, Duration.ofMillis(100));
+        return this;
+    }
+
+    /** How long an upgrade may take, and {@link UpgradeMode#REQUIRED} waits for one; 10 seconds by default. */
+    public SmcIoHandlerConfig setHandshakeTimeout(Duration timeout) {
+        handshakeTimeout = Checks.inRange("handshakeTimeout", timeout, Duration.ofMillis(1), Duration.ofHours(1));
+        return this;
+    }
+
+    /** How long a link that carries no connection is kept; 5 seconds by default. */
+    public SmcIoHandlerConfig setLinkIdleTimeout(Duration timeout) {
+        linkIdleTimeout = Checks.inRange("linkIdleTimeout", timeout, Duration.ofMillis(1), Duration.ofDays(1));
+        return this;
+    }
+
+    long spinLimitNanos() {
+        return spinLimit.toNanos();
+    }
+
+    Limits limits() {
+        Checks.inRange("ringSize", ringSize, Limits.MIN_RING_SIZE, maxRingSize);
+        return new Limits(
+                memoryBudget,
+                peerMemoryBudget < 0 ? memoryBudget - memoryBudget / 4 : peerMemoryBudget,
+                ringSize,
+                maxRingSize,
+                maxLinks,
+                maxPeerLinks,
+                maxPendingUpgrades,
+                handshakeTimeout.toNanos(),
+                linkIdleTimeout.toNanos());
+    }
+}
