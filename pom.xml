@@ -17,6 +17,7 @@
   </licenses>
 
   <modules>
+    <module>testsuite/leak-check</module>
     <module>smc-engine</module>
     <module>netty-transport-smc</module>
     <module>examples</module>
@@ -31,6 +32,8 @@
     <!-- DiSNI reads buffer addresses through sun.nio.ch. -->
     <test.jvmArgs>-Xmx1g --add-exports java.base/sun.nio.ch=ALL-UNNAMED --enable-native-access=ALL-UNNAMED</test.jvmArgs>
     <test.timeoutSeconds>1800</test.timeoutSeconds>
+    <!-- Set to true for the longer variants of the tests. -->
+    <smc.full>false</smc.full>
   </properties>
 
   <dependencyManagement>
@@ -116,7 +119,7 @@
             <excludedGroups>rdma</excludedGroups>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
-              <io.netty.leakDetection.level>paranoid</io.netty.leakDetection.level>
+              <smc.full>${smc.full}</smc.full>
             </systemPropertyVariables>
           </configuration>
         </plugin>
@@ -143,6 +146,23 @@
   </build>
 
   <profiles>
+    <!-- A leaked buffer fails the build, in every module that has tests. -->
+    <profile>
+      <id>leak-check</id>
+      <activation>
+        <file>
+          <exists>${basedir}/src/test/java</exists>
+        </file>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>io.nettysmc</groupId>
+          <artifactId>smc-leak-check</artifactId>
+          <version>${project.version}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
     <!-- The formatter check and Checkstyle on all Java; Error Prone and NullAway on main sources. -->
     <profile>
       <id>lint</id>
