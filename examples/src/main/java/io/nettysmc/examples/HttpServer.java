@@ -1,0 +1,90 @@
+package io.nettysmc.examples;
+
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaderValues;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpServerCodec;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.HttpVersion;
+import java.net.InetSocketAddress;
+import picocli.CommandLine.Command;
+
+/** Greets every HTTP client, whether or not it speaks SMC. */
+@Command(name = "http-server", description = "Answers every request with a greeting that names its URI.")
+public final class HttpServer extends Example {
+    private HttpServer() {
+        super(8080);
+    }
+
+    public static void main(String[] args) {
+        System.exit(new HttpServer().execute(args));
+    }
+
+    @Override
+    void run(EventLoopGroup group, InetSocketAddress address) throws InterruptedException {
+        serve(bind(transport, group, address));
+    }
+
+    /** Starts the server. */
+    public static Channel bind(Transport transport, EventLoopGroup group, InetSocketAddress address)
+            throws InterruptedException {
+        return new ServerBootstrap()
+                .group(group)
+                .channel(transport.serverChannel)
+                .childHandler(new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel channel) {
+                        channel.pipeline().addLast(new HttpServerCodec(), new Handler());
+                    }
+                })
+                .bind(address)
+                .sync()
+                .channel();
+    }
+
+    private static final class Handler extends SimpleChannelInboundHandler<Object> {
+        @Override
+        protected void channelRead0(ChannelHandlerContext ctx, Object message) {
+            if (!(message instanceof HttpRequest request)) {
+                return;
+            }
+            boolean valid = request.decoderResult().isSuccess();
+            ByteBuf body = ByteBufUtil.writeUtf8(ctx.alloc(), valid ? "Hello from " + request.uri() + "\n" : "");
+            FullHttpResponse response = new DefaultFullHttpResponse(
+                    HttpVersion.HTTP_1_1, valid ? HttpResponseStatus.OK : HttpResponseStatus.BAD_REQUEST, body);
+            response.headers()
+                    .set(HttpHeaderNames.CONTENT_TYPE, HttpHeaderValues.TEXT_PLAIN)
+                    .setInt(HttpHeaderNames.CONTENT_LENGTH, body.readableBytes());
+            if (valid && HttpUtil.isKeepAlive(request)) {
+                HttpUtil.setKeepAlive(response.headers(), request.protocolVersion(), true);
+                ctx.write(response, ctx.voidPromise());
+            } else {
+                HttpUtil.setKeepAlive(response, false);
+                ctx.write(response).addListener(ChannelFutureListener.CLOSE);
+            }
+        }
+
+        @Override
+        public void channelReadComplete(ChannelHandlerContext ctx) {
+            ctx.flush();
+        }
+
+        @Override
+        public void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
+            System.err.println(ctx.channel() + ": " + cause);
+            ctx.close();
+        }
+    }
+}
