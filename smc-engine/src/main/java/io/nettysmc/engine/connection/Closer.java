@@ -66,7 +66,7 @@ final class Closer {
         if (phase == Phase.CLOSED) {
             return;
         }
-        if (phase != Phase.ABORTING && connection.hasUnread()) {
+        if (phase != Phase.ABORTING && (connection.hasUnread() || connection.isStranded())) {
             phase = Phase.ABORTING;
         }
         if (phase == Phase.DELIVERING && connection.isOutputFinished()) {
@@ -88,9 +88,7 @@ final class Closer {
 
     private boolean isAcknowledged() {
         try {
-            return !awaitsAcknowledgement
-                    || socket.unacknowledged() == 0
-                    || connection.tcpInput().hasError();
+            return !awaitsAcknowledgement || socket.unacknowledged() == 0;
         } catch (IOException e) {
             return true;
         }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.DefaultFileRegion;
+import io.netty.channel.unix.Errors;
 import io.nettysmc.engine.loop.Job;
 import io.nettysmc.engine.loop.Selector;
 import io.nettysmc.engine.ring.Conduit;
@@ -60,7 +61,8 @@ public final class Connection {
 
     private Ending ending = Ending.NOT_ASKED;
     private boolean expectsControl;
-    private boolean writeFailed;
+    private boolean readFailed;
+    private boolean writeSawReset;
 
     /** How far the output has got towards its FIN. */
     private enum Ending {
@@ -132,6 +134,9 @@ public final class Connection {
     private void advance() {
         Workspace current = workspace();
         input.pump(current.scratch);
+        if (!input.isPlain() && input.isAtHeader()) {
+            wake(); // It stopped to let the loop's other work run.
+        }
         if (rings != null) {
             rings.respond();
             if (rings.isOver()) {
@@ -145,10 +150,16 @@ public final class Connection {
                 finishOutput();
             }
         } catch (IOException e) {
-            output.fail(e);
+            onOwnWriteFailed(e);
         } catch (NotYetConnectedException ignored) {
             // The FIN found the connection reset, which the next read reports.
         }
+    }
+
+    /** The socket reports an error once, and the application has not seen this one. */
+    private void onOwnWriteFailed(IOException cause) {
+        output.fail(cause);
+        input.onErrorTaken(cause);
     }
 
     private void finishOutput() throws IOException {
@@ -180,7 +191,9 @@ public final class Connection {
         try {
             count = receiver.read(target, workspace());
         } catch (IOException e) {
-            if (writeFailed && !(e instanceof Refusal)) {
+            readFailed = true;
+            wake(); // A write may be waiting for a window that will never open.
+            if (writeSawReset && !(e instanceof Refusal)) {
                 return -1; // TCP reports a reset once, to whichever call comes first.
             }
             throw e;
@@ -204,9 +217,12 @@ public final class Connection {
             if (error != null) {
                 throw error;
             }
+            if (readFailed) {
+                throw Errors.newIOException("write", Errors.ERRNO_EPIPE_NEGATIVE); // A ring would not notice.
+            }
             return sender.capacity(pending, workspace());
         } catch (IOException e) {
-            writeFailed = true;
+            writeSawReset |= !TcpSocket.isBrokenPipe(e);
             throw e;
         }
     }
@@ -216,7 +232,7 @@ public final class Connection {
         try {
             return afterWrite(sender.write(data, workspace()));
         } catch (IOException e) {
-            writeFailed = true;
+            writeSawReset |= !TcpSocket.isBrokenPipe(e);
             throw e;
         }
     }
@@ -258,8 +274,13 @@ public final class Connection {
             rings.raise(Snapshot.DONE_WRITING);
         }
         beginEnding();
-        if (!output.isFinished()) {
-            finishOutput();
+        try {
+            if (!output.isFinished()) {
+                finishOutput();
+            }
+        } catch (IOException e) {
+            onOwnWriteFailed(e);
+            throw e;
         }
     }
 
@@ -311,6 +332,11 @@ public final class Connection {
 
     boolean hasUnread() {
         return receiver.hasUnread(workspace());
+    }
+
+    /** Whether accepted bytes wait for new rings, which a closed connection does not get. */
+    boolean isStranded() {
+        return sender.isStranded();
     }
 
     /** Whether the last CDC has arrived. */
@@ -396,6 +422,7 @@ public final class Connection {
     public void leaveRings(Refusal why) {
         if (rings != null) {
             leaveReason = why;
+            expectsControl = true; // A peer that writes just now may repeat by TCP what we have read from the ring.
             rings.leave();
             wake();
         }

@@ -67,7 +67,9 @@ public final class KernelTcpSocket implements TcpSocket {
 
     @Override
     public int unacknowledged() throws IOException {
-        return TcpCalls.unacknowledged(fd());
+        int count = TcpCalls.unacknowledged(fd());
+        // A reset leaves the kernel's count as it was, for good. It shows in that the socket has no peer any more.
+        return count > 0 && socket.remoteAddress() == null ? 0 : count;
     }
 
     @Override

@@ -296,6 +296,12 @@ final class Sender {
         }
         rings.send();
         stalledAt = -1;
+        if (rings.unconfirmed() > 0 && rings.conduit().isDirect()) {
+            // The peer left just then. These bytes are refused rather than kept, since a backlog dies with the process
+            // and the reader could not tell. The caller offers them again, and the reader drops any repeats.
+            onRing = false;
+            return Math.max(0, count - rings.unconfirmed());
+        }
         return count;
     }
 
@@ -331,6 +337,10 @@ final class Sender {
             }
         }
         return true;
+    }
+
+    boolean isStranded() {
+        return ringsOnly && backlog != null && rings == null;
     }
 
     /** Whether a replay can no longer be needed, so that the FIN may go. */

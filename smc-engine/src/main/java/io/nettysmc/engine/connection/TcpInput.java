@@ -21,6 +21,9 @@ public final class TcpInput {
         void onLinkLost();
     }
 
+    /** Bounds the reads of one call that bring the application nothing, so that a peer cannot hold the loop. */
+    private static final int MAX_IDLE_READS = 1024;
+
     private final TcpSocket socket;
     private final Control control;
 
@@ -33,6 +36,10 @@ public final class TcpInput {
     private boolean ended;
     private boolean failed;
     private @Nullable IOException error;
+    /** An error that the socket no longer holds, and that belongs behind the waiting bytes. */
+    private @Nullable IOException takenByWrite;
+
+    private int idleReadsLeft;
 
     private @Nullable Boundary boundary;
     /** The header or control message being collected; null while the stream is plain. */
@@ -96,6 +103,13 @@ public final class TcpInput {
         readable |= ending || (events & Selector.READABLE) != 0;
     }
 
+    /** A write of the engine's own has taken {@code cause} from the socket, so a read would find a clean end. */
+    void onErrorTaken(IOException cause) {
+        if (!TcpSocket.isBrokenPipe(cause)) {
+            takenByWrite = cause;
+        }
+    }
+
     /** Whether reading at {@code offset} could get anywhere. */
     boolean mayHave(long offset) {
         return readable && !ended && !isAhead(offset);
@@ -146,7 +160,8 @@ public final class TcpInput {
 
     /** Reads the bytes at {@code offset}, dropping any before it. Returns 0 if it cannot. */
     int read(ByteBuf target, long offset, ByteBuf scratch) {
-        while (advance(scratch) && next <= offset) {
+        idleReadsLeft = MAX_IDLE_READS;
+        while (advance(scratch) && next <= offset && idleReadsLeft-- > 0) {
             boolean repeated = next < offset;
             ByteBuf sink = repeated ? scratch.clear() : target;
             long wanted = repeated ? Math.min(remaining, offset - next) : remaining;
@@ -163,6 +178,7 @@ public final class TcpInput {
     /** Handles the control records at the front, whether or not the application is reading. */
     void pump(ByteBuf scratch) {
         if (!isPlain()) {
+            idleReadsLeft = MAX_IDLE_READS;
             advance(scratch);
         }
     }
@@ -170,6 +186,7 @@ public final class TcpInput {
     /** Whether application bytes wait in the socket. It takes none. */
     boolean hasPayload(ByteBuf scratch) {
         try {
+            idleReadsLeft = MAX_IDLE_READS;
             return advance(scratch) && socket.available() > 0;
         } catch (IOException e) {
             end(e);
@@ -180,7 +197,7 @@ public final class TcpInput {
     /** Moves to the next payload byte, and returns whether the socket may hold it. */
     private boolean advance(ByteBuf scratch) {
         try {
-            while (readable && !ended && remaining == 0) {
+            while (readable && !ended && remaining == 0 && idleReadsLeft-- > 0) {
                 if (record == null) {
                     findBoundary();
                 } else {
@@ -190,7 +207,7 @@ public final class TcpInput {
         } catch (IOException e) {
             end(e);
         }
-        return readable && !ended;
+        return readable && !ended && remaining > 0;
     }
 
     private void findBoundary() throws IOException {
@@ -260,7 +277,7 @@ public final class TcpInput {
             return 0;
         }
         if (count < 0) {
-            end(null);
+            end(takenByWrite);
             return 0;
         }
         if (count == 0) {

@@ -2,12 +2,18 @@ package io.nettysmc.engine.connection;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.DefaultFileRegion;
+import io.netty.channel.unix.Errors;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import org.jspecify.annotations.Nullable;
 
 /** A non-blocking TCP socket: the kernel's, or a simulated one in tests. */
 public interface TcpSocket {
+    /** Whether a write failed in the way that says nothing about the input: a reset after the peer's FIN shows so. */
+    static boolean isBrokenPipe(IOException error) {
+        return error instanceof Errors.NativeIoException e && e.expectedErr() == Errors.ERRNO_EPIPE_NEGATIVE;
+    }
+
     int fd();
 
     /** Appends up to {@code limit} bytes to a direct buffer. Returns 0 if there are none yet, and -1 at the end. */
@@ -25,7 +31,7 @@ public interface TcpSocket {
     /** As sendfile. Returns 0 if the socket is full or the file has ended. */
     long sendFile(DefaultFileRegion region, FileChannel file, long limit) throws IOException;
 
-    /** The number of bytes, and FINs, that the peer's kernel has not acknowledged. */
+    /** The number of bytes, and FINs, that the peer's kernel has yet to acknowledge: none after a reset. */
     int unacknowledged() throws IOException;
 
     void enableKeepAlive() throws IOException;
