@@ -1,6 +1,7 @@
 package io.nettysmc.testsuite.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.netty.buffer.ByteBufAllocator;
 import org.junit.jupiter.api.Test;
@@ -29,6 +30,14 @@ class LeakCheckTest {
         TestExecutionSummary summary = run("releases");
         assertThat(summary.getTestsSucceededCount()).isOne();
         assertThat(summary.getFailures()).isEmpty();
+    }
+
+    @Test
+    void aLeakInAPeerFailsItsTest() {
+        Peer peer = Peer.start();
+        peer.run(node -> ByteBufAllocator.DEFAULT.directBuffer().touch("planted on purpose"));
+
+        assertThatThrownBy(peer::close).hasMessageContainingAll("Leaked 1 buffer", "planted on purpose");
     }
 
     private static TestExecutionSummary run(String method) {
