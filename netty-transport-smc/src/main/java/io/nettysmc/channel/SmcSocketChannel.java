@@ -422,6 +422,8 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
     }
 
     private final class SocketUnsafe extends SmcUnsafe {
+        private @Nullable Runnable afterLinger;
+
         @Override
         public void connect(SocketAddress target, @Nullable SocketAddress source, ChannelPromise promise) {
             if (promise.isDone() || !ensureOpen(promise)) {
@@ -499,12 +501,28 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
                 return null;
             }
             return rest -> {
+                afterLinger = rest;
                 try {
-                    closeConnection(rest);
+                    closeConnection(this::endLinger);
                 } catch (IOException e) {
-                    rest.run();
+                    endLinger();
                 }
             };
+        }
+
+        private void endLinger() {
+            Runnable rest = afterLinger;
+            afterLinger = null;
+            if (rest != null) {
+                rest.run();
+            }
+        }
+
+        /** The loop is shutting down, and by the end of a linger it would run no more handlers. */
+        @Override
+        public void close() {
+            super.close();
+            endLinger();
         }
 
         /** Rings belong to one loop, so they are given up first. */
