@@ -9,6 +9,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.netty.channel.ChannelFuture;
 import io.nettysmc.channel.DataPath;
+import io.nettysmc.channel.SmcChannelSnapshot;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.testsuite.support.End;
@@ -150,7 +151,9 @@ abstract class TwoProcessContract {
         exchange(end, size, count);
 
         assertBothOnFabric(end);
-        assertThat(end.smc().snapshot().tcpBytesRead()).isPositive();
+        // Either end may be too late to send its first bytes by TCP, but not both.
+        SmcChannelSnapshot snapshot = end.smc().snapshot();
+        assertThat(snapshot.tcpBytesRead() + snapshot.tcpBytesWritten()).isPositive();
         assertThat(end.receivedByFabric()).isGreaterThan(before);
         assertThat(peer.<Long>get(there -> there.end().receivedByFabric())).isGreaterThan(beforeThere);
     }
