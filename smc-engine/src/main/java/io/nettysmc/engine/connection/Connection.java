@@ -306,6 +306,7 @@ public final class Connection {
         if (watch == null) {
             enter(workspace());
         }
+        input.reconsider(); // Bytes may have arrived whose event the loop has not seen.
         boolean abort = settings.linger == 0 || failure != null || receiver.hasUnread(workspace());
         if (rings != null) {
             rings.raise(abort ? Snapshot.ABORTED : Snapshot.CLOSED);

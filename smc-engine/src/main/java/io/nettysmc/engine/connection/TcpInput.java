@@ -65,7 +65,7 @@ public final class TcpInput {
         }
     }
 
-    /** Looks at the socket again, since the boundary has changed its mind. */
+    /** Looks at the socket again without waiting for an event, as when the boundary has changed its mind. */
     public void reconsider() {
         readable = true;
         if (record == null) {
