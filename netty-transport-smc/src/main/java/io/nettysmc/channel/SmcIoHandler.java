@@ -14,6 +14,7 @@ import io.netty.util.concurrent.ThreadAwareExecutor;
 import io.netty.util.internal.logging.InternalLogger;
 import io.netty.util.internal.logging.InternalLoggerFactory;
 import io.nettysmc.engine.Engine;
+import io.nettysmc.engine.rdma.RdmaSettings;
 import io.nettysmc.engine.upgrade.Budget;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -45,11 +46,11 @@ public final class SmcIoHandler implements IoHandler {
     private boolean shuttingDown;
     private long shutdownStart;
 
-    private SmcIoHandler(ThreadAwareExecutor executor, Budget budget, long spinLimitNanos) {
+    private SmcIoHandler(ThreadAwareExecutor executor, Budget budget, RdmaSettings rdma, long spinLimitNanos) {
         this.executor = executor;
         this.epoll = EpollIoHandler.newFactory().newHandler(executor);
         EpollSelector selector = new EpollSelector(epoll);
-        this.engine = new Engine(selector, executor, budget);
+        this.engine = new Engine(selector, executor, budget, rdma);
         this.driver = new LoopDriver(engine.loop(), selector, spinLimitNanos);
     }
 
@@ -62,11 +63,12 @@ public final class SmcIoHandler implements IoHandler {
     public static IoHandlerFactory newFactory(SmcIoHandlerConfig config) {
         Smc.ensureAvailability();
         Budget budget = new Budget(config.limits());
+        RdmaSettings rdma = config.rdmaSettings();
         long spinLimitNanos = config.spinLimitNanos();
         return new IoHandlerFactory() {
             @Override
             public IoHandler newHandler(ThreadAwareExecutor executor) {
-                return new SmcIoHandler(executor, budget, spinLimitNanos);
+                return new SmcIoHandler(executor, budget, rdma, spinLimitNanos);
             }
 
             @Override

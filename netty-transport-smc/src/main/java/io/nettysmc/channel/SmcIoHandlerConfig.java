@@ -1,7 +1,14 @@
 package io.nettysmc.channel;
 
+import io.netty.util.internal.SystemPropertyUtil;
+import io.nettysmc.engine.rdma.Prefix;
+import io.nettysmc.engine.rdma.RdmaSettings;
 import io.nettysmc.engine.upgrade.Limits;
+import io.nettysmc.engine.verbs.PortSelector;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The settings that an event loop group's channels share. They are read once, by
@@ -22,9 +29,19 @@ public final class SmcIoHandlerConfig {
     private Duration spinLimit = Duration.ofNanos(50_000);
     private Duration handshakeTimeout = Duration.ofSeconds(10);
     private Duration linkIdleTimeout = Duration.ofSeconds(5);
+    private @Nullable PortSelector rdmaPort;
+    private List<Prefix> rdmaPrefixes = List.of();
+    private boolean rdmaOnWellKnownPorts;
+    private int rdmaTrafficClass;
 
     /** Creates the default settings. */
-    public SmcIoHandlerConfig() {}
+    public SmcIoHandlerConfig() {
+        setRdmaPort(SystemPropertyUtil.get("io.nettysmc.rdmaPort"));
+        String prefixes = SystemPropertyUtil.get("io.nettysmc.rdmaPrefixes");
+        if (prefixes != null) {
+            setRdmaPrefixes(prefixes.split(",", -1));
+        }
+    }
 
     /**
      * The ring memory of all connections, in bytes; 256 MiB by default. When it runs short, idle connections give up
@@ -101,6 +118,43 @@ public final class SmcIoHandlerConfig {
     public SmcIoHandlerConfig setLinkIdleTimeout(Duration timeout) {
         linkIdleTimeout = Checks.inRange("linkIdleTimeout", timeout, Duration.ofMillis(1), Duration.ofDays(1));
         return this;
+    }
+
+    /**
+     * The RDMA port for all connections, as {@code device[:port[:gidIndex]]}, or null for the RoCE v2 port that has
+     * each connection's local address. The default is the system property {@code io.nettysmc.rdmaPort}, or else null.
+     */
+    public SmcIoHandlerConfig setRdmaPort(@Nullable String port) {
+        rdmaPort = port == null ? null : PortSelector.parse(port);
+        return this;
+    }
+
+    /**
+     * Where RDMA peers may be besides the port's own subnet, each as {@code address/length}. The default is the system
+     * property {@code io.nettysmc.rdmaPrefixes}, a list with commas, or else none.
+     */
+    public SmcIoHandlerConfig setRdmaPrefixes(String... prefixes) {
+        rdmaPrefixes = Arrays.stream(prefixes).map(Prefix::parse).toList();
+        return this;
+    }
+
+    /**
+     * Whether connections to ports below 1024 look for an RDMA peer; not by default. Looking sends a few datagrams to
+     * the UDP port of the same number, where another service may be listening.
+     */
+    public SmcIoHandlerConfig setRdmaOnWellKnownPorts(boolean allowed) {
+        rdmaOnWellKnownPorts = allowed;
+        return this;
+    }
+
+    /** The DSCP and ECN byte of RDMA packets, by which switches choose a lossless queue; 0 by default. */
+    public SmcIoHandlerConfig setRdmaTrafficClass(int trafficClass) {
+        rdmaTrafficClass = Checks.inRange("rdmaTrafficClass", trafficClass, 0, 255);
+        return this;
+    }
+
+    RdmaSettings rdmaSettings() {
+        return new RdmaSettings(rdmaPort, rdmaPrefixes, rdmaOnWellKnownPorts, rdmaTrafficClass);
     }
 
     long spinLimitNanos() {

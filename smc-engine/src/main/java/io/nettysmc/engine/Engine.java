@@ -3,6 +3,8 @@ package io.nettysmc.engine;
 import io.nettysmc.engine.connection.Workspace;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.Selector;
+import io.nettysmc.engine.rdma.RdmaFabric;
+import io.nettysmc.engine.rdma.RdmaSettings;
 import io.nettysmc.engine.shm.ShmFabric;
 import io.nettysmc.engine.upgrade.Budget;
 import io.nettysmc.engine.upgrade.UpgradeHost;
@@ -15,10 +17,11 @@ public final class Engine {
     private final Workspace workspace;
     private final UpgradeHost upgrades;
 
-    public Engine(Selector selector, Executor executor, Budget budget) {
+    public Engine(Selector selector, Executor executor, Budget budget, RdmaSettings rdma) {
         loop = new Loop(selector, executor, System::nanoTime);
         workspace = new Workspace(loop);
-        upgrades = new UpgradeHost(loop, budget, List.of(new ShmFabric(loop, budget)));
+        upgrades =
+                new UpgradeHost(loop, budget, List.of(new ShmFabric(loop, budget), new RdmaFabric(loop, budget, rdma)));
         loop.counters().publish();
     }
 

@@ -14,7 +14,6 @@ public interface Conduit {
      */
     boolean isDirect();
 
-    /** No larger than the peer's RMB. */
     Memory sndbuf();
 
     Memory rmb();
@@ -54,6 +53,9 @@ public interface Conduit {
         void onDelivered(long count);
 
         void onProgress();
+
+        /** Whether {@link #onProgress} is worth waking a sleeping loop for. */
+        boolean isAwaitingProgress();
 
         /** Nothing more will arrive or leave. All that did arrive has been reported. */
         void onFailure(Refusal why);

@@ -190,7 +190,7 @@ public final class Rings implements Conduit.Listener {
     /** Whether nothing more will pass. A peer that merely closed leaves the rings to be read in place. */
     public boolean isOver() {
         if (failure != null) {
-            return true;
+            return leaving || !closeState.isPeerClosed();
         }
         if (!leaving && (!closeState.isPeerFinal() || closeState.isPeerClosed())) {
             return false;
@@ -226,6 +226,11 @@ public final class Rings implements Conduit.Listener {
             awaited = false;
             wake.run();
         }
+    }
+
+    @Override
+    public boolean isAwaitingProgress() {
+        return awaited;
     }
 
     @Override

@@ -23,6 +23,9 @@ public interface Negotiator {
         throw Refusal.violation("a CLC message came on a connection that does not use RDMA");
     }
 
-    /** The connection has been woken during an attempt. */
+    /** The peer has said on the TCP stream that it has lost its link. */
+    default void onLinkLost() {}
+
+    /** The connection has been woken while it is not on a fabric. */
     default void onWoken() throws IOException {}
 }

@@ -170,6 +170,14 @@ public final class Upgrade implements Connection.Observer {
         return required;
     }
 
+    public boolean isUpgraded() {
+        return state == State.UPGRADED;
+    }
+
+    public boolean isStopped() {
+        return state == State.STOPPED;
+    }
+
     private UpgradeHost host() {
         return requireNonNull(host);
     }
@@ -329,21 +337,25 @@ public final class Upgrade implements Connection.Observer {
     @Override
     public void onClc(ByteBuffer message) {
         try {
-            if (state != State.STOPPED) {
-                negotiator().onClc(message);
-            }
+            negotiator().onClc(message);
         } catch (IOException e) {
             fail(e);
         }
     }
 
+    public void onLinkLost() {
+        if (negotiator != null) {
+            negotiator.onLinkLost();
+        }
+    }
+
     @Override
     public void onWoken() {
-        if (state == State.UPGRADED || state == State.STOPPED) {
+        if (state == State.UPGRADED) {
             return;
         }
         try {
-            if (negotiator != null && state != State.WAITING) {
+            if (negotiator != null) {
                 negotiator.onWoken();
             }
             // With rings attached the peer may be done already, and the handshake will tell.

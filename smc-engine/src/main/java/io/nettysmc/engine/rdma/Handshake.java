@@ -1,0 +1,170 @@
+package io.nettysmc.engine.rdma;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nettysmc.engine.connection.Connection;
+import io.nettysmc.engine.connection.SocketSettings;
+import io.nettysmc.engine.loop.Job;
+import io.nettysmc.engine.status.Reason;
+import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.upgrade.Endpoints;
+import io.nettysmc.engine.upgrade.Upgrade;
+import io.nettysmc.engine.verbs.MemoryRegion;
+import io.nettysmc.engine.verbs.Port;
+import io.nettysmc.engine.wire.Clc;
+import io.nettysmc.engine.wire.LinkEnd;
+import io.nettysmc.engine.wire.RingElement;
+import java.io.IOException;
+import java.net.InetAddress;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One end's part in one CLC exchange, from the peer's first message on: it finds or founds a link group, gets ring
+ * buffers, and answers. It is woken whenever the group or the buffers have got further.
+ */
+abstract class Handshake {
+    /** Ours, since the ends have proven each other already and need no list of hosts. */
+    static final String EID = "NETTY-SMC";
+    /** In the extension byte: the sender uses credits, stream bases and records. Linux does not. */
+    static final int EXTENDED = 1;
+    /** In the extension byte: the sender requires a fabric. */
+    static final int REQUIRED = 2;
+
+    final RdmaFabric fabric;
+    final RdmaNegotiator negotiator;
+    final Upgrade upgrade;
+    final Connection connection;
+    final Port port;
+    final RingBuffers.Sizes sizes;
+
+    private final Job job = new Job(this::resume);
+    private @Nullable LinkGroup group;
+    private @Nullable RingBuffers buffers;
+    private boolean buffersAsked;
+    private boolean cancelled;
+    private int token;
+
+    Handshake(RdmaFabric fabric, RdmaNegotiator negotiator, Upgrade upgrade, Port port) {
+        this.fabric = fabric;
+        this.negotiator = negotiator;
+        this.upgrade = upgrade;
+        this.connection = upgrade.connection();
+        this.port = port;
+        SocketSettings settings = connection.settings();
+        this.sizes = new RingBuffers.Sizes(size(settings.receiveBufferSize), size(settings.sendBufferSize));
+    }
+
+    private int size(int option) {
+        return option == 0
+                ? fabric.budget.defaultRingSize()
+                : fabric.budget.limits().fit(option);
+    }
+
+    static int extensions(Upgrade upgrade) {
+        return EXTENDED | (upgrade.isRequired() ? REQUIRED : 0);
+    }
+
+    /** Checks what a peer's message says of it, and returns the key of the groups that it could share. */
+    final LinkGroup.Key keyOf(long peerId, InetAddress gid, int extensions) throws Refusal {
+        if ((extensions & EXTENDED) == 0) {
+            throw new Refusal(Reason.VERSION_MISMATCH, "The peer speaks SMC-R without this transport's extensions.");
+        }
+        if (!fabric.settings.reaches(port, gid)) {
+            throw new Refusal(
+                    Reason.RDMA_UNAVAILABLE,
+                    "The peer's RDMA port is outside the subnet of " + port.name() + ". Add it to rdmaPrefixes.");
+        }
+        Endpoints ends = upgrade.endpoints();
+        return new LinkGroup.Key(ends.remote().getAddress(), peerId, gid, port.name(), ends.client());
+    }
+
+    final long ownPeerId() {
+        return fabric.peerIdFor(upgrade.endpoints().remote().getAddress());
+    }
+
+    final void use(LinkGroup chosen) {
+        if (group != null) {
+            group.leave(job);
+        }
+        group = chosen;
+        chosen.join(job);
+        fabric.loop.submit(job);
+    }
+
+    final LinkGroup group() {
+        return requireNonNull(group);
+    }
+
+    private void resume() {
+        try {
+            advance();
+        } catch (IOException e) {
+            negotiator.decline(e);
+        }
+    }
+
+    /** Does whatever has become possible. */
+    abstract void advance() throws IOException;
+
+    /** Returns whether the buffers are there, having asked for them if need be. The group must have its resources. */
+    final boolean hasBuffers() throws Refusal {
+        if (!buffersAsked) {
+            buffersAsked = true;
+            LinkGroup owner = group();
+            token = owner.newToken();
+            owner.pool.take(owner.resources().domain, sizes, ready -> onBuffers(owner, ready), cause -> {
+                if (!cancelled) {
+                    negotiator.decline(cause);
+                }
+            });
+        }
+        return buffers != null;
+    }
+
+    private void onBuffers(LinkGroup owner, RingBuffers ready) {
+        if (cancelled) {
+            owner.pool.giveBack(ready);
+        } else {
+            buffers = ready;
+            fabric.loop.submit(job);
+        }
+    }
+
+    final RingElement ownRing() {
+        MemoryRegion rmb = requireNonNull(buffers).rmb;
+        return RingElement.of(rmb.rkey(), rmb.address(), sizes.rmb(), token);
+    }
+
+    static void checkMtu(LinkEnd peer) throws Refusal {
+        if (!peer.hasValidMtu()) {
+            throw Refusal.violation("a CLC message has a reserved MTU code");
+        }
+    }
+
+    /** Gives the buffers to the connection. */
+    final RdmaConduit attach(Clc.Terms peer) throws Refusal {
+        if (!connection.canAttach()) {
+            throw Refusal.ringsPending();
+        }
+        RdmaConduit conduit =
+                new RdmaConduit(group(), fabric.loop.counters(), requireNonNull(buffers), token, peer.ring());
+        buffers = null;
+        connection.attach(conduit);
+        if ((peer.extensions() & REQUIRED) != 0) {
+            upgrade.require();
+        }
+        return conduit;
+    }
+
+    /** Gives back all that has not gone to the connection. The peer has written nothing: it waits for a first CDC. */
+    void cancel() {
+        cancelled = true;
+        if (group != null) {
+            if (buffers != null) {
+                group.pool.giveBack(buffers);
+                buffers = null;
+            }
+            group.leave(job);
+        }
+    }
+}

@@ -1,0 +1,334 @@
+package io.nettysmc.engine.rdma;
+
+import io.nettysmc.engine.loop.Loop;
+import io.nettysmc.engine.loop.Poller;
+import io.nettysmc.engine.loop.Selector;
+import io.nettysmc.engine.loop.Timer;
+import io.nettysmc.engine.status.Counter;
+import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.upgrade.Rollback;
+import io.nettysmc.engine.verbs.AsyncEvent;
+import io.nettysmc.engine.verbs.CompletionQueue;
+import io.nettysmc.engine.wire.Cdc;
+import io.nettysmc.engine.wire.Llc;
+import io.nettysmc.engine.wire.MalformedMessageException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One queue pair at work on its loop. It is polled while <b>hot</b>. Before the loop sleeps it is armed and polled
+ * again, and then left alone until its completion channel fires or something is posted.
+ */
+final class Link implements Poller {
+    private static final long PROBE_ID = -1;
+    private static final long KEEP_ALIVE_NANOS = TimeUnit.SECONDS.toNanos(5);
+    /** A sleeping loop is not woken for completions that nobody waits for. They are reaped after this. */
+    private static final long TAIL_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+    private static final long FLUSH_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final int QUIET_POLLS = 16_384;
+    /** Bounds one poll, so that a peer that floods the link cannot hold the loop. */
+    private static final int MAX_BATCHES = 4;
+
+    /** The link's group. It is called from inside polls, and must neither poll nor run handlers. */
+    interface Owner {
+        void onCdc(Cdc cdc);
+
+        void onLlc(Llc message) throws IOException;
+
+        /** The link is dead, and all that arrived on it has been reported. */
+        void onLinkDown(Refusal why);
+    }
+
+    private enum Armed {
+        NO,
+        FOR_SOLICITED,
+        FOR_ANY
+    }
+
+    final LinkResources resources;
+    final SendQueue sends;
+
+    private final Loop loop;
+    private final Owner owner;
+    private final CompletionQueue completions;
+    private final Cdc received = new Cdc();
+    private final Selector.Watch completionWatch;
+    private final Selector.Watch eventWatch;
+    private final Timer keepAlive = new Timer(this::onKeepAlive);
+    private final Timer tail = new Timer(this::heat);
+
+    /** Whether the peer is known to be ready for our sends. */
+    private boolean open;
+
+    private boolean down;
+    private @Nullable Refusal failure;
+    private boolean polling;
+    private boolean hot = true;
+    private int quietPolls;
+    private Armed armed = Armed.NO;
+    private boolean heardSinceTick;
+    private boolean probing;
+    private int postedReceives;
+
+    /** Starts to poll a connected queue pair. The caller keeps the ownership of {@code resources}. */
+    Link(Loop loop, LinkResources resources, Owner owner) throws IOException {
+        this.loop = loop;
+        this.resources = resources;
+        this.owner = owner;
+        this.completions = resources.completions;
+        this.sends = new SendQueue(resources, loop.counters());
+        this.postedReceives = resources.batches.length * LinkResources.RECEIVE_BATCH;
+        Selector selector = loop.selector();
+        try (Rollback rollback = new Rollback()) {
+            completionWatch = rollback.hold(
+                    selector.watch(completions.eventFd(), Selector.READABLE, events -> onCompletionEvent()),
+                    Selector.Watch::cancel);
+            eventWatch = selector.watch(resources.device.eventFd(), Selector.READABLE, events -> onDeviceEvent());
+            rollback.commit();
+        }
+        loop.addPoller(this);
+        loop.counters().add(Counter.OPEN_RDMA_LINKS, 1);
+    }
+
+    /** Allows sending. */
+    void open() {
+        open = true;
+        heat();
+        loop.schedule(keepAlive, KEEP_ALIVE_NANOS);
+    }
+
+    boolean isUp() {
+        return failure == null;
+    }
+
+    /** Sends {@code message} at the next poll. */
+    void send(Llc message) {
+        try {
+            if (isUp()) {
+                sends.queue(message);
+                heat();
+            }
+        } catch (Refusal e) {
+            fail(e);
+        }
+    }
+
+    /** Has the link polled, because something was posted or is waiting. */
+    void heat() {
+        hot = true;
+        quietPolls = 0;
+    }
+
+    @Override
+    public boolean poll() {
+        if (!hot) {
+            return false;
+        }
+        if (pollNow()) {
+            return true;
+        }
+        return ++quietPolls > QUIET_POLLS && !arm();
+    }
+
+    /** Polls, hot or not. */
+    boolean pollNow() {
+        if (polling || down) {
+            return false;
+        }
+        boolean found = false;
+        polling = true;
+        try {
+            for (int i = 0; i < MAX_BATCHES && takeBatch(); i++) {
+                found = true;
+            }
+            if (open && isUp()) {
+                found |= sends.serve();
+                sends.announceCredits();
+            }
+        } catch (IOException e) {
+            fail(e);
+        } finally {
+            polling = false;
+        }
+        if (found) {
+            heat();
+        }
+        if (failure != null) {
+            goDown(failure);
+        }
+        return found;
+    }
+
+    private boolean takeBatch() throws IOException {
+        int count = completions.poll();
+        for (int i = 0; i < count; i++) {
+            long id = completions.wrId(i);
+            boolean receive = id >= LinkResources.FIRST_RECEIVE_ID;
+            if (receive) {
+                postedReceives--;
+            }
+            if (completions.status(i) != CompletionQueue.SUCCESS) {
+                fail(Refusals.linkFailed(CompletionQueue.describe(completions.status(i))));
+            } else if (receive) {
+                onReceive((int) (id - LinkResources.FIRST_RECEIVE_ID), completions.byteLength(i));
+            } else if (id == PROBE_ID) {
+                probing = false;
+            } else {
+                sends.onCompleted(id);
+            }
+        }
+        heardSinceTick |= count > 0;
+        return count > 0;
+    }
+
+    private void onReceive(int index, int length) {
+        ByteBuffer buffer = resources.messages.buffer();
+        int offset = LinkResources.receiveOffset(index);
+        try {
+            if (Cdc.isCdc(buffer, offset, length)) {
+                sends.credits.onGranted(received.wrap(buffer, offset).credits());
+                owner.onCdc(received);
+            } else {
+                owner.onLlc(Llc.decode(buffer, offset, length));
+            }
+            if ((index + 1) % LinkResources.RECEIVE_BATCH == 0 && isUp()) {
+                resources.batches[index / LinkResources.RECEIVE_BATCH].post();
+                postedReceives += LinkResources.RECEIVE_BATCH;
+                sends.credits.onPosted(LinkResources.RECEIVE_BATCH);
+            }
+        } catch (IOException e) {
+            fail(e); // The rest of the batch is still taken: the peer counts it as delivered.
+        }
+    }
+
+    @Override
+    public boolean arm() {
+        if (!hot || down) {
+            return true;
+        }
+        Armed needed = sends.isInFlight() && sends.isAwaited() ? Armed.FOR_ANY : Armed.FOR_SOLICITED;
+        try {
+            if (armed.compareTo(needed) < 0) {
+                completions.arm(needed == Armed.FOR_SOLICITED);
+                armed = needed;
+            }
+        } catch (IOException e) {
+            fail(e);
+        }
+        // A completion that came before the arming raises no event.
+        if (pollNow() || down) {
+            return false;
+        }
+        quietPolls = 0;
+        // With sends in flight it stays hot: somebody may begin to wait for them before the next sleep.
+        hot = sends.isInFlight();
+        if (hot && !tail.isScheduled()) {
+            loop.schedule(tail, TAIL_NANOS);
+        }
+        return true;
+    }
+
+    @Override
+    public void disarm() {}
+
+    private void onCompletionEvent() {
+        try {
+            if (completions.consumeEvents() > 0) {
+                armed = Armed.NO;
+            }
+            heat();
+        } catch (IOException e) {
+            fail(e);
+        }
+    }
+
+    private void onDeviceEvent() {
+        try {
+            AsyncEvent event;
+            while (!down && (event = resources.device.nextEvent()) != null) {
+                if (isFatal(event)) {
+                    fail(Refusals.linkFailed(resources.port.device() + " reported " + event.type()));
+                }
+            }
+        } catch (IOException e) {
+            fail(e);
+        }
+    }
+
+    private boolean isFatal(AsyncEvent event) {
+        return switch (event.type()) {
+            case CQ_ERROR, QP_FATAL, QP_REQUEST_ERROR, QP_ACCESS_ERROR, DEVICE_FATAL -> true;
+            case PORT_ERROR -> event.element() == resources.port.number();
+            default -> false;
+        };
+    }
+
+    /** The peer's device answers a write of no bytes by itself, so a process in a long pause is not taken for dead. */
+    private void onKeepAlive() {
+        pollNow();
+        if (down) {
+            return;
+        }
+        loop.schedule(keepAlive, KEEP_ALIVE_NANOS);
+        try {
+            if (!heardSinceTick && !probing) {
+                probing = true;
+                resources.slots[0].probe(PROBE_ID);
+            }
+            heardSinceTick = false;
+        } catch (IOException e) {
+            fail(e);
+        }
+    }
+
+    /** Takes the link down: at once, or at the end of the poll that is under way. */
+    void fail(IOException cause) {
+        if (failure == null) {
+            failure = cause instanceof Refusal refusal
+                    ? refusal
+                    : cause instanceof MalformedMessageException
+                            ? Refusal.violation("a message on the link is malformed")
+                            : Refusals.linkFailed(String.valueOf(cause.getMessage()));
+        }
+        if (!polling) {
+            goDown(failure);
+        }
+    }
+
+    private void goDown(Refusal why) {
+        if (down) {
+            return;
+        }
+        down = true;
+        polling = true;
+        flush();
+        sends.purge();
+        keepAlive.cancel();
+        tail.cancel();
+        completionWatch.cancel();
+        eventWatch.cancel();
+        loop.removePoller(this);
+        loop.counters().add(Counter.OPEN_RDMA_LINKS, -1);
+        owner.onLinkDown(why);
+    }
+
+    /**
+     * Stops the queue pair, and takes all that it received. The peer will not send again what our device acknowledged,
+     * and only the flushing of the posted receives shows that no more of that is to come. It takes microseconds.
+     */
+    @SuppressWarnings("ThreadPriorityCheck") // A software device does the flushing on a kernel thread.
+    private void flush() {
+        long deadline = loop.nanoTime() + FLUSH_NANOS;
+        try {
+            resources.pair.toError();
+            while (takeBatch() || (postedReceives > 0 && loop.nanoTime() - deadline < 0)) {
+                Thread.yield();
+            }
+        } catch (IOException ignored) {
+            // The device is gone. If bytes went with it, their readers find the gap and say so.
+        }
+    }
+}

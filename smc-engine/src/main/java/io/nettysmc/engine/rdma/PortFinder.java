@@ -1,0 +1,102 @@
+package io.nettysmc.engine.rdma;
+
+import io.nettysmc.engine.loop.Loop;
+import io.nettysmc.engine.status.Reason;
+import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.upgrade.Endpoints;
+import io.nettysmc.engine.verbs.Port;
+import io.nettysmc.engine.verbs.PortSelector;
+import io.nettysmc.engine.verbs.Ports;
+import io.nettysmc.engine.verbs.Verbs;
+import io.nettysmc.engine.verbs.VerbsUnavailableException;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the RDMA port for a connection. The host's ports are listed off the loop, and the list is kept for a while. */
+final class PortFinder {
+    private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(2);
+    private static final Path DEVICES = Path.of("/dev/infiniband");
+
+    private record Listing(Ports ports, long time) {}
+
+    private static volatile @Nullable Listing latest;
+
+    private PortFinder() {}
+
+    /** Whether RDMA is worth loading at all. */
+    static boolean hostHasDevices() {
+        return Files.isDirectory(DEVICES);
+    }
+
+    /** Reports on {@code loop}, perhaps at once. */
+    static void find(
+            Loop loop, RdmaSettings settings, Endpoints ends, Consumer<Port> onFound, Consumer<IOException> onFailure) {
+        Consumer<Ports> choose = ports -> {
+            Port port;
+            try {
+                port = choose(ports, settings, ends);
+            } catch (Refusal e) {
+                onFailure.accept(e);
+                return;
+            }
+            onFound.accept(port);
+        };
+        Ports known = fresh();
+        if (known != null) {
+            choose.accept(known);
+        } else {
+            SetupThread.run(loop, PortFinder::list, choose, onFailure, ports -> {});
+        }
+    }
+
+    private static @Nullable Ports fresh() {
+        Listing listing = latest;
+        return listing != null && System.nanoTime() - listing.time < FRESH_NANOS ? listing.ports : null;
+    }
+
+    private static Ports list() throws IOException {
+        VerbsUnavailableException cause = Verbs.unavailabilityCause();
+        if (cause != null) {
+            boolean noDevice = cause.reason() == VerbsUnavailableException.Reason.NO_DEVICE;
+            throw new Refusal(
+                    noDevice ? Reason.NO_FABRIC : Reason.RDMA_UNAVAILABLE, String.valueOf(cause.getMessage()));
+        }
+        Ports ports = fresh();
+        if (ports == null) {
+            ports = Ports.scan();
+            latest = new Listing(ports, System.nanoTime());
+        }
+        return ports;
+    }
+
+    private static Port choose(Ports ports, RdmaSettings settings, Endpoints ends) throws Refusal {
+        InetAddress local = ends.local().getAddress();
+        PortSelector selector = settings.port();
+        Port port = selector == null ? ports.forAddress(local) : ports.select(selector, local);
+        if (port == null && selector != null) {
+            throw new Refusal(
+                    Reason.RDMA_UNAVAILABLE,
+                    "rdmaPort is " + selector + ", which is no RoCE v2 port here. These are: "
+                            + ports.all().stream().map(Port::name).toList() + '.');
+        }
+        if (port == null) {
+            throw new Refusal(
+                    Reason.NO_FABRIC, "No RoCE v2 port has the connection's local address. Set rdmaPort to name one.");
+        }
+        if (!settings.reaches(port, ends.remote().getAddress())) {
+            throw new Refusal(
+                    Reason.NO_FABRIC,
+                    "The peer is outside the subnet of " + port.name()
+                            + ". If RDMA reaches it, add it to rdmaPrefixes.");
+        }
+        if (!port.isActive()) {
+            throw new Refusal(Reason.LINK_FAILED, "The RDMA port " + port.name() + " is down.");
+        }
+        return port;
+    }
+}

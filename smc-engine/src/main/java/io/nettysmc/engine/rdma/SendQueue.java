@@ -1,0 +1,186 @@
+package io.nettysmc.engine.rdma;
+
+import io.nettysmc.engine.status.Counter;
+import io.nettysmc.engine.status.Counters;
+import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.verbs.SendSlot;
+import io.nettysmc.engine.wire.Cdc;
+import io.nettysmc.engine.wire.Llc;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A link's send slots and credits, and those who wait for them. Slots are used in a ring, and the number of a post is
+ * its work request's id, so one completion frees every slot up to its own.
+ */
+final class SendQueue {
+    /** Of posts that nobody waits for, every so many is signalled, so that their slots come back. */
+    private static final int SIGNAL_EVERY = 8;
+    /** A peer that asks for answers and returns no credits is cut off at this many. */
+    private static final int MAX_QUEUED_LLC = 4096;
+
+    final Credits credits = new Credits();
+
+    private final LinkResources resources;
+    private final Counters counters;
+    private final Cdc cdc = new Cdc();
+    private final int signalEvery;
+    /** For each slot, who wants its completion, and how many bytes that will confirm. */
+    private final @Nullable RdmaConduit[] owners;
+
+    private final long[] counts;
+    private final ArrayDeque<Llc> llcs = new ArrayDeque<>();
+    private final ArrayDeque<RdmaConduit> waiters = new ArrayDeque<>();
+
+    // Numbers of posts: completed <= signalled <= posted.
+    private long completed;
+    private long signalled;
+    private long posted;
+
+    SendQueue(LinkResources resources, Counters counters) {
+        this.resources = resources;
+        this.counters = counters;
+        this.owners = new RdmaConduit[resources.slots.length];
+        this.counts = new long[owners.length];
+        this.signalEvery = Math.min(SIGNAL_EVERY, owners.length);
+        credits.onPosted(resources.batches.length * LinkResources.RECEIVE_BATCH);
+    }
+
+    private int freeSlots() {
+        return owners.length - (int) (posted - completed);
+    }
+
+    private int room() {
+        return Math.min(freeSlots(), credits.spendable());
+    }
+
+    /** Whether {@code conduit} may post now. If not, it joins the back of the line. */
+    boolean admit(RdmaConduit conduit) {
+        if (room() > 0 && (conduit.hasTurn || (waiters.isEmpty() && llcs.isEmpty()))) {
+            return true;
+        }
+        conduit.hasTurn = false;
+        if (!conduit.waiting) {
+            conduit.waiting = true;
+            waiters.add(conduit);
+            counters.increment(freeSlots() > 0 && room() == 0 ? Counter.CREDIT_WAITS : Counter.SLOT_WAITS);
+        }
+        return false;
+    }
+
+    /** The slot of the next post, for staging its writes. */
+    SendSlot nextSlot() {
+        return resources.slots[index(posted)];
+    }
+
+    /** The next post's message, started as a CDC that spends a credit and returns those that are due. */
+    Cdc nextCdc() {
+        return cdc.wrap(resources.messages.buffer(), LinkResources.slotOffset(index(posted)))
+                .reset()
+                .credits(credits.spendAndAnnounce());
+    }
+
+    /** Posts the staged writes and the CDC. An {@code owner} is told when its first {@code count} bytes are there. */
+    void postCdc(@Nullable RdmaConduit owner, long count) throws IOException {
+        owners[index(posted)] = owner;
+        counts[index(posted)] = count;
+        post(Cdc.LENGTH, owner != null);
+    }
+
+    private void post(int length, boolean awaited) throws IOException {
+        SendSlot slot = nextSlot();
+        posted++;
+        boolean signal = awaited || posted - signalled >= signalEvery;
+        if (signal) {
+            signalled = posted;
+        }
+        int requests = slot.send(length, posted, SendSlot.SOLICITED | (signal ? SendSlot.SIGNALLED : 0));
+        counters.increment(Counter.RDMA_POSTS);
+        counters.add(Counter.RDMA_WRITES, requests - 1);
+    }
+
+    private int index(long post) {
+        return (int) (post % owners.length);
+    }
+
+    void queue(Llc message) throws Refusal {
+        if (llcs.size() >= MAX_QUEUED_LLC) {
+            throw Refusal.violation("it returns no credits for the link's own messages");
+        }
+        llcs.add(message);
+    }
+
+    /**
+     * Uses the room that there is: for the link's own messages, then for each waiter in turn. Returns whether any was
+     * served.
+     */
+    boolean serve() throws IOException {
+        while (!llcs.isEmpty() && room() > 0) {
+            credits.spend();
+            post(llcs.remove().encode(resources.messages.buffer(), LinkResources.slotOffset(index(posted))), true);
+        }
+        int turns = Math.min(room(), waiters.size());
+        for (int i = 0; i < turns && !waiters.isEmpty(); i++) {
+            RdmaConduit conduit = waiters.remove();
+            conduit.waiting = false;
+            conduit.onTurn();
+        }
+        return turns > 0;
+    }
+
+    /** Returns credits in a message of their own, if enough are due. */
+    void announceCredits() throws IOException {
+        if (credits.isAnnouncementDue() && freeSlots() > 0) {
+            nextCdc().token(Cdc.CREDIT_ONLY_TOKEN);
+            postCdc(null, 0);
+            counters.increment(Counter.RDMA_CREDIT_MESSAGES);
+        }
+    }
+
+    /** The post numbered {@code number} has completed, and so have all before it. */
+    void onCompleted(long number) {
+        while (completed < number) {
+            int slot = index(completed++);
+            RdmaConduit owner = owners[slot];
+            if (owner != null) {
+                owners[slot] = null;
+                owner.onCompleted(counts[slot]);
+            }
+        }
+    }
+
+    /** Whether a completion is to come. */
+    boolean isInFlight() {
+        return completed < signalled;
+    }
+
+    /** Whether all that was queued has been sent, and has arrived. */
+    boolean isFlushed() {
+        return llcs.isEmpty() && !isInFlight();
+    }
+
+    /** Whether a completion is worth waking the loop for. */
+    boolean isAwaited() {
+        if (!waiters.isEmpty() || !llcs.isEmpty() || credits.isAnnouncementDue()) {
+            return true;
+        }
+        for (long post = completed; post < signalled; post++) {
+            RdmaConduit owner = owners[index(post)];
+            if (owner != null && owner.isAwaitingCompletion()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Forgets every post and waiter, after the queue pair has stopped. */
+    void purge() {
+        Arrays.fill(owners, null);
+        llcs.clear();
+        waiters.clear();
+        completed = posted;
+        signalled = posted;
+    }
+}

@@ -1,0 +1,87 @@
+package io.nettysmc.engine.rdma;
+
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.internal.logging.InternalLogger;
+import io.netty.util.internal.logging.InternalLoggerFactory;
+import io.nettysmc.engine.loop.Loop;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/**
+ * Makes the verbs calls that take milliseconds, so that no loop does. It never touches the data path, and exists only
+ * while it has work. There is one, so that what is made and destroyed happens in the order asked.
+ */
+final class SetupThread {
+    private static final InternalLogger logger = InternalLoggerFactory.getInstance(SetupThread.class);
+    private static final ExecutorService EXECUTOR = new ThreadPoolExecutor(
+            0, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), new DefaultThreadFactory("smc-rdma-setup", true));
+
+    /** A slow call. */
+    interface Work<T> {
+        T call() throws IOException;
+    }
+
+    private SetupThread() {}
+
+    /**
+     * Does {@code work}, and reports on {@code loop}. If that has ended, the result goes to {@code dispose} here.
+     */
+    static <T> void run(
+            Loop loop, Work<T> work, Consumer<T> onDone, Consumer<IOException> onFailure, Consumer<T> dispose) {
+        EXECUTOR.execute(() -> {
+            T result;
+            try {
+                result = work.call();
+            } catch (IOException | RuntimeException | LinkageError e) {
+                IOException cause = e instanceof IOException io ? io : new IOException(e);
+                report(loop, () -> onFailure.accept(cause));
+                return;
+            }
+            if (!report(loop, () -> onDone.accept(result))) {
+                dispose.accept(result);
+            }
+        });
+    }
+
+    private static boolean report(Loop loop, Runnable outcome) {
+        try {
+            loop.execute(outcome);
+            return true;
+        } catch (RejectedExecutionException e) {
+            return false;
+        }
+    }
+
+    /** Closes {@code resource} in the background. */
+    static void close(Closeable resource) {
+        EXECUTOR.execute(() -> closeNow(resource));
+    }
+
+    static void closeNow(Closeable resource) {
+        try {
+            resource.close();
+        } catch (IOException e) {
+            logger.warn("Failed to free an RDMA resource.", e);
+        }
+    }
+
+    /** Waits, for a few seconds at most, until all that has been asked so far is done. */
+    static void await() {
+        CountDownLatch done = new CountDownLatch(1);
+        EXECUTOR.execute(done::countDown);
+        try {
+            if (!done.await(5, TimeUnit.SECONDS)) {
+                logger.debug("RDMA resources are still being freed.");
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}
