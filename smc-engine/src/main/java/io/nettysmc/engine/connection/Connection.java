@@ -32,6 +32,9 @@ public final class Connection {
 
         void onClc(ByteBuffer message);
 
+        /** The peer has said that it has lost its link, whether or not rings are still attached here. */
+        default void onLinkLost() {}
+
         /** Something may have changed. */
         void onWoken();
 
@@ -486,6 +489,9 @@ public final class Connection {
         @Override
         public void onLinkLost() {
             abandonRings(Detachments.PEER_LOST_LINK);
+            if (observer != null) {
+                observer.onLinkLost();
+            }
         }
     }
 }

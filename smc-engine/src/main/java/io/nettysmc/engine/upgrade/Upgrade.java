@@ -343,6 +343,7 @@ public final class Upgrade implements Connection.Observer {
         }
     }
 
+    @Override
     public void onLinkLost() {
         if (negotiator != null) {
             negotiator.onLinkLost();
