@@ -63,6 +63,10 @@ public final class End extends ChannelInboundHandlerAdapter {
         answering = true;
     }
 
+    public void stopAnswering() {
+        answering = false;
+    }
+
     /** Expects its own bytes back, not the peer's. */
     public void expectEcho() {
         input = new Sequence(

@@ -33,6 +33,18 @@ public record Footprint(long descriptors, long mappings, long ringMemory) implem
         }
     }
 
+    /** The size of the transport's shared files, as the kernel has them mapped. */
+    public static long mappedBytes() {
+        try (Stream<String> mappings = Files.lines(Path.of("/proc/self/maps"))) {
+            return mappings.filter(line -> line.contains(SHARED_FILE))
+                    .map(line -> line.split("[- ]", 3))
+                    .mapToLong(range -> Long.parseLong(range[1], 16) - Long.parseLong(range[0], 16))
+                    .sum();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     private static boolean isSocketOrSharedFile(Path descriptor) {
         try {
             String target = Files.readSymbolicLink(descriptor).toString();
@@ -42,13 +54,15 @@ public record Footprint(long descriptors, long mappings, long ringMemory) implem
         }
     }
 
-    /** Waits until the process holds no more than this. It may hold less: an earlier test's sockets close late. */
+    /** Fails if the process holds more than this. It may hold less: an earlier test's sockets can close late. */
+    public void assertRestored() {
+        Footprint now = now();
+        assertThat(now.descriptors <= descriptors && now.mappings <= mappings && now.ringMemory <= ringMemory)
+                .as("%s is within %s", now, this)
+                .isTrue();
+    }
+
     public void awaitRestored() {
-        eventually(() -> {
-            Footprint now = now();
-            assertThat(now.descriptors <= descriptors && now.mappings <= mappings && now.ringMemory <= ringMemory)
-                    .as("%s is within %s", now, this)
-                    .isTrue();
-        });
+        eventually(this::assertRestored);
     }
 }

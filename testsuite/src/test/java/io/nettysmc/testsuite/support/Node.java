@@ -130,6 +130,12 @@ public final class Node implements AutoCloseable {
         return this;
     }
 
+    /** Binds before connecting, so that no other connection shares a client's port. */
+    public Node withOwnPorts() {
+        client.localAddress(fabric.address(), 0);
+        return this;
+    }
+
     public <T> Node listenerOption(ChannelOption<T> option, T value) {
         server.option(option, value);
         return this;
