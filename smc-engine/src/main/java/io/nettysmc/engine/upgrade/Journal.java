@@ -1,11 +1,14 @@
 package io.nettysmc.engine.upgrade;
 
+import static java.util.Objects.requireNonNull;
+
 import io.netty.util.internal.logging.InternalLogger;
 import io.netty.util.internal.logging.InternalLoggerFactory;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Counters;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.status.Route;
+import java.time.ZoneId;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +22,14 @@ final class Journal {
     private volatile Status status = Status.NOT_YET;
     /** Those of the loop on which the connection is counted as open, if any. */
     private @Nullable Counters counters;
+
+    /**
+     * Loads the time zone, which a first log line needs and the JDK reads from a file. Left until the line that reports
+     * a lack of descriptors, that would throw an Error through the loop, and break time zones for the whole process.
+     */
+    static void prepareToLog() {
+        requireNonNull(ZoneId.systemDefault().getRules());
+    }
 
     Status status() {
         return status;

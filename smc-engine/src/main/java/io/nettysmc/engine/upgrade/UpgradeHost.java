@@ -29,6 +29,7 @@ public final class UpgradeHost {
         this.reclaimer = new Reclaimer(loop);
         this.fabrics = fabrics;
         budget.join(reclaimer);
+        Journal.prepareToLog();
     }
 
     Negotiator negotiator(Upgrade upgrade, @Nullable Negotiator previous) throws IOException {
