@@ -1,0 +1,171 @@
+package io.nettysmc.testsuite.rdma;
+
+import static io.nettysmc.testsuite.support.Scale.KIB;
+import static io.nettysmc.testsuite.support.Scale.MIB;
+import static io.nettysmc.testsuite.support.Waiting.await;
+import static io.nettysmc.testsuite.support.Waiting.eventually;
+import static io.nettysmc.testsuite.support.Waiting.failureOf;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.netty.util.internal.logging.InternalLoggerFactory;
+import io.netty.util.internal.logging.JdkLoggerFactory;
+import io.nettysmc.channel.DataPath;
+import io.nettysmc.channel.FallbackReason;
+import io.nettysmc.channel.SmcException;
+import io.nettysmc.channel.SmcIoHandlerConfig;
+import io.nettysmc.channel.UpgradeMode;
+import io.nettysmc.engine.verbs.Port;
+import io.nettysmc.engine.verbs.Ports;
+import io.nettysmc.testsuite.support.End;
+import io.nettysmc.testsuite.support.Fabric;
+import io.nettysmc.testsuite.support.Node;
+import io.nettysmc.testsuite.support.Pair;
+import io.nettysmc.testsuite.support.Peer;
+import io.nettysmc.testsuite.support.Waiting;
+import java.io.IOException;
+import java.net.DatagramPacket;
+import java.net.DatagramSocket;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketTimeoutException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.logging.Handler;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+import org.junit.jupiter.api.Test;
+
+/** Where RDMA is used, and what happens where it cannot be. */
+class ReachTest extends TwoLoops {
+    /** Filled in a peer. */
+    private static final List<String> LOG = new CopyOnWriteArrayList<>();
+
+    private static final Logger LOGGER = Logger.getLogger("io.nettysmc");
+
+    @Test
+    void ipv6() throws IOException {
+        InetAddress address = Ports.scan().all().stream()
+                .filter(port -> port.isActive() && port.gid() instanceof Inet6Address)
+                .map(Port::gid)
+                .filter(gid -> !gid.isLinkLocalAddress())
+                .findFirst()
+                .orElseThrow();
+        Pair.connect(client, server, server.listen(new InetSocketAddress(address, 0)))
+                .awaitPath(DataPath.RDMA)
+                .assertUsesFabric();
+    }
+
+    @Test
+    void aPortCanBeNamed() throws IOException {
+        restart(config().setRdmaPort(Ports.scan().forAddress(fabric.address()).name()));
+        connect().assertUsesFabric();
+
+        restart(config().setRdmaPort("nothing9"));
+        assertThat(failureOf(client.startConnecting(server.listen())))
+                .isInstanceOf(SmcException.class)
+                .hasMessageMatching("(?s)RDMA_UNAVAILABLE.*nothing9.*|PEER_CLOSED.*");
+        Pair pair = Pair.connect(client.mode(UpgradeMode.AUTO).eager(), server.mode(UpgradeMode.AUTO));
+        pair.client().awaitFallback(FallbackReason.RDMA_UNAVAILABLE);
+        assertThat(pair.client().smc().fallback().message()).contains("nothing9");
+    }
+
+    @Test
+    void anEndThatRequiresRdmaFindsOneThatWouldHaveWaited() {
+        server.mode(UpgradeMode.AUTO);
+        connect().assertUsesFabric();
+    }
+
+    @Test
+    void aPlainServerSeesOnlyTheApplicationsBytes() {
+        try (Node plain = Node.epoll().answering()) {
+            End end = client.mode(UpgradeMode.AUTO).connect(plain.listen(new InetSocketAddress(fabric.address(), 0)));
+            End far = plain.accept();
+            // Each end verifies every byte, so one of ours in the stream would fail it.
+            eventually(() -> {
+                end.send(5000);
+                end.awaitReceived(end.sent());
+                assertThat(end.fallbackReason()).isEqualTo(FallbackReason.NO_ANSWER);
+            });
+            await(end.channel().close());
+            far.awaitCleanEnd(end.sent());
+        }
+    }
+
+    @Test
+    void aUdpServiceOnTheServersPortKeepsItAndSeesAFewDatagramsAtMost() throws IOException {
+        try (DatagramSocket service = new DatagramSocket(null)) {
+            service.setReuseAddress(true);
+            service.bind(new InetSocketAddress(fabric.address(), 0));
+            InetSocketAddress address = (InetSocketAddress) service.getLocalSocketAddress();
+            client.mode(UpgradeMode.AUTO).eager();
+            Pair pair = Pair.connect(
+                    client, server, server.mode(UpgradeMode.AUTO).eager().listen(address));
+            pair.server().awaitFallback(FallbackReason.NO_FABRIC);
+            pair.client().awaitFallback(FallbackReason.NO_ANSWER);
+
+            service.setSoTimeout(100);
+            int datagrams = 0;
+            try {
+                for (; ; datagrams++) {
+                    service.receive(new DatagramPacket(new byte[100], 100));
+                }
+            } catch (SocketTimeoutException end) {
+                assertThat(datagrams).isBetween(1, 5);
+            }
+            pair.exchange(100);
+        }
+    }
+
+    @Test
+    void withLittleLockableMemoryConnectionsUseTcpAndOneLineSaysWhy() {
+        List<String> launcher = new ArrayList<>(List.of("prlimit", "--memlock=" + 64 * KIB));
+        if ("root".equals(System.getProperty("user.name"))) {
+            // An ordinary user who may read the class path, wherever that is.
+            launcher.addAll(List.of("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"));
+            launcher.addAll(List.of("--inh-caps=+dac_override", "--ambient-caps=+dac_override"));
+        }
+        Fabric chosen = fabric;
+        try (Peer peer = Peer.start(launcher)) {
+            peer.use(() -> {
+                recordLog();
+                return Node.smc(chosen, new SmcIoHandlerConfig().setHandshakeTimeout(Waiting.DEADLINE))
+                        .answering();
+            });
+            InetSocketAddress address = peer.get(Node::listen);
+            for (int i = 0; i < 3; i++) {
+                End end = client.mode(UpgradeMode.AUTO).connect(address);
+                peer.run(Node::accept);
+                eventually(() -> {
+                    end.send(20 * KIB);
+                    end.awaitReceived(end.sent());
+                    assertThat(end.fallbackReason()).isEqualTo(FallbackReason.PEER_DECLINED);
+                });
+                end.send(MIB);
+                end.awaitReceived(end.sent());
+                assertThat(end.receivedByFabric()).isZero();
+            }
+            assertThat(peer.<List<String>>get(there -> new ArrayList<>(LOG)))
+                    .singleElement()
+                    .asString()
+                    .contains("MEMLOCK_LIMIT", "is 64 KiB", "needs 512 KiB for each connection", "ulimit -l");
+        }
+    }
+
+    private static void recordLog() {
+        InternalLoggerFactory.setDefaultFactory(JdkLoggerFactory.INSTANCE);
+        LOGGER.addHandler(new Handler() {
+            @Override
+            public void publish(LogRecord line) {
+                LOG.add(line.getMessage());
+            }
+
+            @Override
+            public void flush() {}
+
+            @Override
+            public void close() {}
+        });
+    }
+}

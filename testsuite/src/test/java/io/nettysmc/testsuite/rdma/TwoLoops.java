@@ -1,0 +1,65 @@
+package io.nettysmc.testsuite.rdma;
+
+import static io.nettysmc.testsuite.support.Scale.KIB;
+
+import io.nettysmc.channel.DataPath;
+import io.nettysmc.channel.SmcIoHandlerConfig;
+import io.nettysmc.channel.UpgradeMode;
+import io.nettysmc.engine.status.Counter;
+import io.nettysmc.engine.status.Counters;
+import io.nettysmc.testsuite.support.Fabric;
+import io.nettysmc.testsuite.support.Node;
+import io.nettysmc.testsuite.support.Pair;
+import io.nettysmc.testsuite.support.Waiting;
+import java.util.EnumMap;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+
+/** Two event loops of this process, joined by RDMA, and the counters' growth since a test marked them. */
+@Tag("rdma")
+abstract class TwoLoops {
+    static final int RING = 16 * KIB;
+
+    final Fabric fabric = Fabric.rdma();
+    Node client = node(config());
+    Node server = node(config());
+
+    private final Map<Counter, Long> marks = new EnumMap<>(Counter.class);
+
+    static SmcIoHandlerConfig config() {
+        return new SmcIoHandlerConfig().setRingSize(RING).setHandshakeTimeout(Waiting.DEADLINE);
+    }
+
+    Node node(SmcIoHandlerConfig config) {
+        return Node.smc(fabric, config).mode(UpgradeMode.REQUIRED);
+    }
+
+    void restart(SmcIoHandlerConfig config) {
+        stop();
+        client = node(config);
+        server = node(config);
+    }
+
+    Pair connect() {
+        return Pair.connect(client, server).awaitPath(DataPath.RDMA);
+    }
+
+    @BeforeEach
+    void mark() {
+        for (Counter counter : Counter.values()) {
+            marks.put(counter, Counters.total(counter));
+        }
+    }
+
+    long grown(Counter counter) {
+        return Counters.total(counter) - marks.get(counter);
+    }
+
+    @AfterEach
+    void stop() {
+        client.close();
+        server.close();
+    }
+}
