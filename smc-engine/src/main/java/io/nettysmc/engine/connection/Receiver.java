@@ -15,7 +15,12 @@ final class Receiver {
     /** Bounds what a peer can make us hold by moving to a ring and back while the application is not reading. */
     private static final int MAX_SAVED = 4;
 
-    private record Saved(long offset, ByteBuf bytes) {}
+    private record Saved(long offset, ByteBuf bytes, Runnable refund) {
+        void release() {
+            bytes.release();
+            refund.run();
+        }
+    }
 
     private final TcpInput tcp;
     private final ArrayDeque<Saved> saved = new ArrayDeque<>(0);
@@ -54,7 +59,10 @@ final class Receiver {
         Rings leaving = requireNonNull(rings);
         int length = leaving.readable();
         if (length > 0) {
-            Saved piece = new Saved(leaving.readOffset(), Unpooled.buffer(length));
+            Saved piece = new Saved(
+                    leaving.readOffset(),
+                    Unpooled.buffer(length),
+                    leaving.conduit().charge(length));
             leaving.take(piece.bytes, length);
             saved.add(piece);
         }
@@ -64,7 +72,7 @@ final class Receiver {
     /** Forgets the rings and everything unread. */
     void discard() {
         rings = null;
-        saved.forEach(piece -> piece.bytes.release());
+        saved.forEach(Saved::release);
         saved.clear();
     }
 
@@ -117,7 +125,7 @@ final class Receiver {
             int count = Math.min(bytes.readableBytes(), target.writableBytes());
             target.writeBytes(bytes, count);
             if (!bytes.isReadable()) {
-                saved.remove().bytes.release();
+                saved.remove().release();
             }
             if (count > 0) {
                 return count;

@@ -273,7 +273,7 @@ final class Sender {
         long count =
                 peerClosed ? provokeReset(data.bytes(), workspace) : transmit(data, offset, Records.DATA, workspace);
         offset += count;
-        corkExpired = false;
+        corkExpired &= count < data.bytes(); // What did not fit has waited long enough too.
         return count;
     }
 

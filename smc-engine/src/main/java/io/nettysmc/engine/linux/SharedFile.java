@@ -10,6 +10,7 @@ public final class SharedFile {
     private static final int F_SEAL_SEAL = 0x1;
     private static final int F_SEAL_SHRINK = 0x2;
     private static final int F_SEAL_GROW = 0x4;
+    private static final int F_SEAL_ANY_WRITE = 0x8 | 0x10;
     private static final long TMPFS_MAGIC = 0x0102_1994;
 
     private SharedFile() {}
@@ -28,13 +29,13 @@ public final class SharedFile {
     }
 
     /**
-     * Whether a stranger's descriptor can be mapped with no risk of SIGBUS: it cannot shrink, has this size, and lies
-     * on tmpfs. Huge pages take seals too, but a fault on them can fail.
+     * Whether a stranger's descriptor can be mapped with no risk of SIGBUS: it can be written but not shrunk, has this
+     * size, and lies on tmpfs. Huge pages take seals too, but a fault on them can fail.
      */
     public static boolean isSafe(int fd, int size) {
         int seals = Syscalls.fcntl(fd, F_GET_SEALS, 0);
         return seals >= 0
-                && (seals & F_SEAL_SHRINK) != 0
+                && (seals & (F_SEAL_SHRINK | F_SEAL_ANY_WRITE)) == F_SEAL_SHRINK
                 && Syscalls.fileSystemType(fd) == TMPFS_MAGIC
                 && Syscalls.fileSize(fd) == size;
     }

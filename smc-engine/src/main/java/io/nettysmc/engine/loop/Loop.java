@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.Queue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
 /**
@@ -23,6 +24,7 @@ public final class Loop implements Executor {
     private final Selector selector;
     private final Executor executor;
     private final LongSupplier clock;
+    private final Consumer<RuntimeException> onException;
     private final Counters counters = new Counters();
     private final ArrayDeque<Job> jobs = new ArrayDeque<>();
     private final Queue<Timer> timers = new DefaultPriorityQueue<>((a, b) -> Long.signum(a.deadline - b.deadline), 16);
@@ -32,6 +34,11 @@ public final class Loop implements Executor {
     private boolean wokePeer;
 
     public Loop(Selector selector, Executor executor, LongSupplier clock) {
+        this(selector, executor, clock, e -> logger.warn("Unexpected exception in the SMC engine.", e));
+    }
+
+    Loop(Selector selector, Executor executor, LongSupplier clock, Consumer<RuntimeException> onException) {
+        this.onException = onException;
         this.selector = selector;
         this.executor = executor;
         this.clock = clock;
@@ -110,11 +117,11 @@ public final class Loop implements Executor {
         }
     }
 
-    private static void runSafely(Runnable action) {
+    private void runSafely(Runnable action) {
         try {
             action.run();
         } catch (RuntimeException e) {
-            logger.warn("Unexpected exception in the SMC engine.", e);
+            onException.accept(e);
         }
     }
 

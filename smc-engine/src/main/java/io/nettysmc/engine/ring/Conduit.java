@@ -41,6 +41,14 @@ public interface Conduit {
     /** Takes the link beneath for dead: {@link Listener#onFailure} is called before this returns. */
     void abandon(Refusal why);
 
+    /**
+     * Counts {@code bytes}, copied out of an RMB that is about to be released, against the peer's share of memory.
+     * Returns what ends that, on any thread.
+     */
+    default Runnable charge(int bytes) {
+        return () -> {};
+    }
+
     /** Gives the memory back, as soon as the peer can no longer write it. No call to the listener follows. */
     void release();
 

@@ -24,8 +24,8 @@ final class Mailbox {
     private static final int WORDS_PER_BIT = 4;
 
     private final Memory memory;
-    /** The owner's: what it last published. The sender's: the sleep that it last ended. */
-    private long sleepCount;
+    /** The sender's: the sleep that it last ended. */
+    private long lastEnded;
 
     Mailbox(Memory file, boolean client) {
         this.memory = file.slice(client ? 0 : FILE_SIZE / 2, FILE_SIZE / 2);
@@ -40,10 +40,10 @@ final class Mailbox {
         memory.getAndBitwiseOrLong(MAP + word * Long.BYTES, 1L << slot);
         memory.getAndBitwiseOrLong(SUMMARY, 1L << (word / WORDS_PER_BIT));
         long count = memory.getLongVolatile(SLEEP_COUNT);
-        if ((count & 1) == 0 || count == sleepCount) {
+        if ((count & 1) == 0 || count == lastEnded) {
             return false;
         }
-        sleepCount = count;
+        lastEnded = count;
         return true;
     }
 
@@ -67,8 +67,10 @@ final class Mailbox {
 
     /** The owner's side. After going to sleep, it must fence and {@link #collect} before it really sleeps. */
     void setAsleep(boolean asleep) {
-        if (asleep != ((sleepCount & 1) == 1)) {
-            memory.putLongRelease(SLEEP_COUNT, ++sleepCount);
+        // Read back, since the file can outlive this object, and a count that came twice would not be rung for.
+        long count = memory.getLongAcquire(SLEEP_COUNT);
+        if (asleep != ((count & 1) == 1)) {
+            memory.putLongRelease(SLEEP_COUNT, count + 1);
         }
     }
 }

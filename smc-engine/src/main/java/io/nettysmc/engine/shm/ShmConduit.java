@@ -202,6 +202,11 @@ final class ShmConduit implements Conduit {
     }
 
     @Override
+    public Runnable charge(int bytes) {
+        return link.chargeMemory(bytes)::release;
+    }
+
+    @Override
     public void release() {
         handover.settle();
         poller.remove(this);

@@ -96,6 +96,10 @@ final class ShmLink {
         loop.schedule(idleTimer, fabric.budget.limits().linkIdleNanos());
     }
 
+    Lease chargeMemory(int bytes) {
+        return fabric.budget.chargeMemory(key.peer, bytes);
+    }
+
     /** Tells the peer that its connection in {@code slot} has news. */
     void signal(int slot) {
         if (!closed && outbox.post(slot)) {

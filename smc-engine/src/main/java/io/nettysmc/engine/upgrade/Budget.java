@@ -57,6 +57,11 @@ public final class Budget {
         return lease;
     }
 
+    /** Counts memory that takes the place of rings about to be released, and so cannot be refused. */
+    public Lease chargeMemory(Object peer, long bytes) {
+        return memory.force(peer, bytes);
+    }
+
     public Lease takeLink(Object peer) throws Refusal {
         Lease lease = links.take(peer, 1);
         if (lease == null) {

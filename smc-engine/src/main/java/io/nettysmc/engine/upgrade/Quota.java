@@ -25,6 +25,10 @@ final class Quota {
         if (amount > limit - used || amount > peerLimit - held) {
             return null;
         }
+        return force(peer, amount);
+    }
+
+    Lease force(Object peer, long amount) {
         add(peer, amount);
         return new Lease(() -> add(peer, -amount));
     }

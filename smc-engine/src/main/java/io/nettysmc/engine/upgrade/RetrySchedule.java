@@ -18,7 +18,8 @@ final class RetrySchedule {
     private long notBefore;
 
     boolean isDue(long nowMillis) {
-        return nowMillis >= notBefore;
+        // A wait longer than any period means that the clock has been set back.
+        return nowMillis >= notBefore || notBefore - nowMillis > RARE_LIMIT_MILLIS;
     }
 
     void onSuccess() {

@@ -339,6 +339,9 @@ public final class Upgrade implements Connection.Observer {
         try {
             negotiator().onClc(message);
         } catch (IOException e) {
+            if (state == State.UPGRADED && e instanceof Refusal why && why.reason() == Reason.PROTOCOL_ERROR) {
+                connection.fail(why);
+            }
             fail(e);
         }
     }
