@@ -6,6 +6,7 @@ import io.nettysmc.engine.connection.Connection;
 import io.nettysmc.engine.connection.SocketSettings;
 import io.nettysmc.engine.connection.Workspace;
 import io.nettysmc.engine.loop.Loop;
+import io.nettysmc.engine.loop.Loops;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import java.io.IOException;
@@ -33,7 +34,7 @@ final class Host implements Connection.Observer {
         this.name = name;
         this.ringsOnly = ringsOnly;
         socket = new SimulatedSocket(world, name);
-        loop = new Loop(socket, Runnable::run, world::now);
+        loop = Loops.strict(socket, world::now);
         workspace = new Workspace(loop);
         SocketSettings settings = new SocketSettings();
         settings.autocorkSize = world.pick(0, 32, settings.autocorkSize);

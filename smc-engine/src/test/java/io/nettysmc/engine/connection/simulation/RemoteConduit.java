@@ -24,6 +24,7 @@ final class RemoteConduit implements Conduit {
     private final World world;
     private final Host host;
     private final String adapter;
+    private final boolean sleeps;
     private final Memory rmb;
     private final Memory sndbuf;
     private final Deque<Cdc> posted = new ArrayDeque<>();
@@ -34,6 +35,7 @@ final class RemoteConduit implements Conduit {
     private Listener listener;
     private int freeSlots;
     private int uncompleted;
+    private int cdcsQueued;
     /** Whether the link's other connections hold all its slots. */
     private boolean crowded;
     /** What waits for a slot. */
@@ -52,13 +54,14 @@ final class RemoteConduit implements Conduit {
         this.world = fabric.world;
         this.host = host;
         this.adapter = host + "'s adapter";
+        this.sleeps = world.oneIn(2);
         this.rmb = rmb;
         this.sndbuf = sndbuf;
         this.freeSlots = world.pick(1, 2, 8);
         world.step(adapter, "deliver", () -> !posted.isEmpty() && !peer.isDown(), this::deliver);
         world.step(adapter, "complete", () -> !delivered.isEmpty() && !isDown(), this::complete);
         world.step(adapter, "run out of retries", () -> !posted.isEmpty() && peer.isDown() && !broken, this::breakDown);
-        world.step(host, "poll", () -> isPolled() && (!completionQueue.isEmpty() || broken), this::poll);
+        world.step(host, "poll", () -> isPolled() && (wakesTheLoop() || broken), this::poll);
         world.step(host, "get slots back", () -> isPolled() && crowded, this::uncrowd);
         world.timeout(adapter, "miss a keep-alive", () -> isUnaware() && hasOnlyKeepAlive(), this::breakDown);
     }
@@ -84,6 +87,12 @@ final class RemoteConduit implements Conduit {
 
     private boolean isPolled() {
         return (listener != null || released) && !failed && !host.dead;
+    }
+
+    /** A CDC wakes a loop that sleeps, but a completion does so only if somebody waits for it. */
+    private boolean wakesTheLoop() {
+        boolean awaited = listener == null || pending != null || listener.isAwaitingProgress();
+        return !completionQueue.isEmpty() && (!sleeps || cdcsQueued > 0 || awaited);
     }
 
     boolean isAttached() {
@@ -115,6 +124,7 @@ final class RemoteConduit implements Conduit {
             peer.rmb.buffer().put((int) (copied % peer.rmb.size()), value);
         }
         delivered.add(cdc);
+        peer.cdcsQueued++;
         peer.completionQueue.add(() -> peer.onReceived(cdc));
     }
 
@@ -124,6 +134,7 @@ final class RemoteConduit implements Conduit {
     }
 
     private void onReceived(Cdc cdc) {
+        cdcsQueued--;
         heardFromPeer = true;
         if (listener != null) {
             cdc.report(listener, 0);

@@ -74,10 +74,8 @@ final class RemoteFabric extends SimulatedFabric {
 
     private void confirm() throws IOException {
         onHandshakeBegun();
-        int clientRmb = ringSize();
-        int serverRmb = ringSize();
-        ofClient = new RemoteConduit(this, client, allocate(clientRmb), allocate(Math.min(ringSize(), serverRmb)));
-        ofServer = new RemoteConduit(this, server, allocate(serverRmb), allocate(Math.min(ringSize(), clientRmb)));
+        ofClient = new RemoteConduit(this, client, allocate(ringSize()), allocate(ringSize()));
+        ofServer = new RemoteConduit(this, server, allocate(ringSize()), allocate(ringSize()));
         ofClient.pairWith(ofServer);
         conduits.addAll(List.of(ofClient, ofServer));
         clientWaits = true;

@@ -141,7 +141,6 @@ final class World {
         cleanUps.forEach(Runnable::run);
     }
 
-    /** Throws an Error, which the engine's loop does not swallow. */
     static void check(boolean condition, String failure) {
         if (!condition) {
             throw new AssertionError(failure);

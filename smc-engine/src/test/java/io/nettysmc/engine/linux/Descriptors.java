@@ -1,0 +1,45 @@
+package io.nettysmc.engine.linux;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Files that the engine would never make, and a count of what this process holds. */
+public final class Descriptors {
+    private static final int MFD_ALLOW_SEALING = 0x2;
+    private static final int F_ADD_SEALS = 1033;
+
+    public static final int SEAL_GROW = 0x4;
+    public static final int SEAL_SHRINK_AND_WRITE = 0x2 | 0x8;
+
+    private Descriptors() {}
+
+    public static int memoryFile(int size, int seals) throws IOException {
+        int fd = Syscalls.check("memfd_create", Syscalls.memfdCreate(MFD_ALLOW_SEALING));
+        Syscalls.check("ftruncate", Syscalls.ftruncate(fd, size));
+        Syscalls.check("fcntl", Syscalls.fcntl(fd, F_ADD_SEALS, seals));
+        return fd;
+    }
+
+    /** Open sockets, pipes and memory files, and mappings of the latter. */
+    public static long held() throws IOException {
+        long count = 0;
+        List<Path> descriptors;
+        try (Stream<Path> listing = Files.list(Path.of("/proc/self/fd"))) {
+            descriptors = listing.toList();
+        }
+        for (Path descriptor : descriptors) {
+            try {
+                count += Files.readSymbolicLink(descriptor).toString().matches("(socket|pipe|/memfd):.*") ? 1 : 0;
+            } catch (NoSuchFileException ignored) {
+                // It was the listing's own.
+            }
+        }
+        try (Stream<String> mappings = Files.lines(Path.of("/proc/self/maps"))) {
+            return count + mappings.filter(line -> line.contains("/memfd:")).count();
+        }
+    }
+}

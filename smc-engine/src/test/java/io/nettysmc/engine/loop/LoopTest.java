@@ -1,0 +1,60 @@
+package io.nettysmc.engine.loop;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class LoopTest {
+    private final List<String> events = new ArrayList<>();
+    private long now;
+    private final Loop loop = new Loop(null, Runnable::run, () -> now, e -> events.add(e.getMessage()));
+    private final Job again = new Job(this::resubmit);
+
+    private void resubmit() {
+        events.add("again");
+        loop.submit(again);
+    }
+
+    private Timer timer(String name, long delay) {
+        Timer timer = new Timer(() -> events.add(name));
+        loop.schedule(timer, delay);
+        return timer;
+    }
+
+    @Test
+    void aJobRunsOncePerTurnAndKeepsTheLoopAwake() {
+        loop.submit(again);
+        loop.submit(again);
+        loop.runJobs();
+        assertThat(events).containsExactly("again");
+        assertThat(loop.arm()).isFalse();
+        loop.withdraw(again);
+        assertThat(loop.arm()).isTrue();
+    }
+
+    @Test
+    void aJobThatThrowsDoesNotStopTheOthers() {
+        loop.submit(new Job(() -> {
+            throw new IllegalStateException("thrown");
+        }));
+        loop.submit(again);
+        loop.runJobs();
+        assertThat(events).containsExactly("thrown", "again");
+    }
+
+    @Test
+    void timersFireInOrderAcrossTheClocksOverflow() {
+        now = Long.MAX_VALUE - 15;
+        timer("second", 20);
+        timer("first", 10);
+        timer("cancelled", 5).cancel();
+        loop.schedule(timer("moved", 1), 30);
+        loop.runTimers(now + 9);
+        assertThat(events).isEmpty();
+        loop.runTimers(now + 20);
+        assertThat(events).containsExactly("first", "second");
+        assertThat(loop.nextDeadline()).isEqualTo(now + 30);
+    }
+}

@@ -1,0 +1,221 @@
+package io.nettysmc.engine.shm;
+
+import static io.nettysmc.engine.shm.RealEnd.RING;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Named.named;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import io.netty.channel.unix.FileDescriptor;
+import io.netty.channel.unix.Socket;
+import io.nettysmc.engine.linux.Descriptors;
+import io.nettysmc.engine.linux.SharedFile;
+import io.nettysmc.engine.linux.UnixSocket;
+import io.nettysmc.engine.status.Reason;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Whatever a peer gets wrong before the move, the connection carries on over plain TCP, and says why. */
+class BadHandshakeTest {
+    private static final int RINGS = 0;
+    private static final int LINK = 1;
+    private static final int DOORBELL = 2;
+
+    @TempDir
+    static Path directory;
+
+    static Stream<Arguments> messages() {
+        return Stream.of(true, false)
+                .flatMap(client -> Stream.of(
+                        message(client, "a later version", Reason.VERSION_MISMATCH, bytes -> with(bytes, 0, 2)),
+                        message(client, "a later, longer one", Reason.VERSION_MISMATCH, bytes -> new byte[200]),
+                        message(client, "too short", Reason.PROTOCOL_ERROR, bytes -> Arrays.copyOf(bytes, 31)),
+                        message(client, "one byte", Reason.PROTOCOL_ERROR, bytes -> Arrays.copyOf(bytes, 1)),
+                        message(client, "too long", Reason.PROTOCOL_ERROR, bytes -> Arrays.copyOf(bytes, 3000)),
+                        message(client, "empty", Reason.RINGS_RELEASED, bytes -> new byte[0]),
+                        message(client, "type 0", Reason.PROTOCOL_ERROR, bytes -> with(bytes, 1, 0)),
+                        message(client, "type 5", Reason.PROTOCOL_ERROR, bytes -> with(bytes, 1, 5)),
+                        message(client, "type 255", Reason.PROTOCOL_ERROR, bytes -> with(bytes, 1, 255)),
+                        message(client, "a negative slot", Reason.PROTOCOL_ERROR, bytes -> withSlot(bytes, -1)),
+                        message(client, "a slot too far", Reason.PROTOCOL_ERROR, b -> withSlot(b, Mailbox.SLOTS)),
+                        message(client, "an early Confirm", Reason.PROTOCOL_ERROR, bytes -> with(bytes, 1, 3)),
+                        message(client, "the other role's", Reason.PROTOCOL_ERROR, b -> with(b, 1, client ? 2 : 1)),
+                        message(client, "an odd Decline", Reason.PEER_DECLINED, b -> with(with(b, 1, 4), 3, 200))));
+    }
+
+    private static Arguments message(boolean client, String name, Reason reason, UnaryOperator<byte[]> spoil) {
+        return arguments(
+                client, named(name, spoil.apply(client ? MockPeer.proposal(RING) : MockPeer.accept(RING))), reason);
+    }
+
+    private static byte[] with(byte[] bytes, int index, int value) {
+        bytes[index] = (byte) value;
+        return bytes;
+    }
+
+    private static byte[] withSlot(byte[] bytes, int slot) {
+        return ByteBuffer.wrap(bytes).putInt(4, slot).array();
+    }
+
+    @ParameterizedTest(name = "from a client: {0}, {1}")
+    @MethodSource("messages")
+    void aBadFirstMessage(boolean client, byte[] message, Reason reason) throws Exception {
+        try (MockPeer peer = new MockPeer(client)) {
+            peer.side.send(message, peer.soundDescriptors());
+            assertThat(peer.real.awaitRefusal()).isEqualTo(reason);
+            peer.assertPlainTcp();
+        }
+    }
+
+    @Test
+    void aWrongVersionIsToldSo() throws Exception {
+        try (MockPeer peer = new MockPeer(true)) {
+            peer.side.send(with(MockPeer.proposal(RING), 0, 9));
+            assertThat(peer.receive(ShmMessage.Type.DECLINE).reason()).isEqualTo(Reason.VERSION_MISMATCH);
+        }
+    }
+
+    static Stream<Arguments> inPlaceOfTheConfirm() {
+        return Stream.of(
+                arguments(named("a second Proposal", MockPeer.proposal(RING)), Reason.PROTOCOL_ERROR),
+                arguments(named("an Accept", MockPeer.accept(RING)), Reason.PROTOCOL_ERROR),
+                arguments(named("a fragment", new byte[] {ShmMessage.VERSION, 3}), Reason.PROTOCOL_ERROR),
+                arguments(named("a later version", with(ShmMessage.confirm().encode(), 0, 2)), Reason.VERSION_MISMATCH),
+                arguments(
+                        named("a Decline", ShmMessage.decline(Reason.LINK_LIMIT).encode()), Reason.LINK_LIMIT));
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @MethodSource
+    void inPlaceOfTheConfirm(byte[] message, Reason reason) throws Exception {
+        try (MockPeer peer = new MockPeer(true)) {
+            peer.propose();
+            peer.side.send(message);
+            assertThat(peer.real.awaitRefusal()).isEqualTo(reason);
+            peer.assertPlainTcp();
+        }
+    }
+
+    @ParameterizedTest(name = "from a client: {0}")
+    @ValueSource(booleans = {true, false})
+    void silence(boolean client) throws Exception {
+        try (MockPeer peer = new MockPeer(client)) {
+            if (client) {
+                peer.propose();
+            }
+            peer.real.advance(RealEnd.HANDSHAKE_NANOS);
+            assertThat(peer.real.awaitRefusal()).isEqualTo(Reason.HANDSHAKE_TIMEOUT);
+            peer.assertPlainTcp();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {Integer.MIN_VALUE, -RING, 0, RING / 2, RING + 1, 8 * RING, Integer.MAX_VALUE})
+    void anImpossibleRingSize(int size) throws Exception {
+        try (MockPeer peer = new MockPeer(false)) {
+            peer.side.send(MockPeer.accept(size), peer.soundDescriptors());
+            assertThat(peer.real.awaitRefusal()).isEqualTo(Reason.MEMORY_BUDGET);
+            peer.assertPlainTcp();
+        }
+    }
+
+    @Test
+    void aWishBeyondTheBudget() throws Exception {
+        try (MockPeer peer = new MockPeer(true)) {
+            peer.side.send(MockPeer.proposal(Integer.MAX_VALUE));
+            assertThat(peer.receive(ShmMessage.Type.DECLINE).reason()).isEqualTo(Reason.MEMORY_BUDGET);
+            peer.assertPlainTcp();
+        }
+    }
+
+    /** Makes a descriptor to go in place of a file of {@code size}, or of the doorbell. */
+    private interface Fake {
+        int open(MockPeer peer, int size) throws IOException;
+    }
+
+    static Stream<Arguments> descriptors() {
+        return Stream.of(RINGS, LINK, DOORBELL)
+                .flatMap(place -> Stream.of(
+                        fake(place, "unsealed", (peer, size) -> Descriptors.memoryFile(size, 0)),
+                        fake(place, "free to shrink", (p, size) -> Descriptors.memoryFile(size, Descriptors.SEAL_GROW)),
+                        fake(place, "too small", (peer, size) -> SharedFile.create(size - 1)),
+                        fake(place, "empty", (peer, size) -> SharedFile.create(0)),
+                        fake(place, "too large", (peer, size) -> SharedFile.create(2 * size)),
+                        fake(place, "an ordinary file", (peer, size) -> ordinaryFile(size)),
+                        fake(place, "a pipe", (peer, size) -> pipe(peer)),
+                        fake(
+                                place,
+                                "a TCP socket",
+                                (peer, size) -> Socket.newSocketStream().intValue()),
+                        fake(
+                                place,
+                                "a message socket",
+                                (peer, size) -> UnixSocket.open().fd())));
+    }
+
+    private static Arguments fake(int place, String name, Fake fake) {
+        return arguments(place, named(name, fake));
+    }
+
+    private static int ordinaryFile(int size) throws IOException {
+        Path file = Files.createTempFile(directory, "rings", null);
+        int fd = FileDescriptor.from(file.toFile()).intValue();
+        Files.write(file, new byte[size]);
+        return fd;
+    }
+
+    private static int pipe(MockPeer peer) throws IOException {
+        FileDescriptor[] ends = FileDescriptor.pipe();
+        peer.own(ends[1].intValue());
+        return ends[0].intValue();
+    }
+
+    @ParameterizedTest(name = "descriptor {0} is {1}")
+    @MethodSource("descriptors")
+    void aBadDescriptor(int place, Fake fake) throws Exception {
+        try (MockPeer peer = new MockPeer(false)) {
+            int[] fds = peer.soundDescriptors();
+            fds[place] = peer.own(fake.open(peer, place == RINGS ? MockPeer.LAYOUT.size() : Mailbox.FILE_SIZE));
+            peer.side.send(MockPeer.accept(RING), fds);
+            assertThat(peer.real.awaitRefusal()).isEqualTo(Reason.PROTOCOL_ERROR);
+            peer.assertPlainTcp();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {RINGS, LINK})
+    void aFileThatCannotBeWritten(int place) throws Exception {
+        try (MockPeer peer = new MockPeer(false)) {
+            int[] fds = peer.soundDescriptors();
+            int size = place == RINGS ? MockPeer.LAYOUT.size() : Mailbox.FILE_SIZE;
+            fds[place] = peer.own(Descriptors.memoryFile(size, Descriptors.SEAL_SHRINK_AND_WRITE));
+            peer.side.send(MockPeer.accept(RING), fds);
+            assertThat(peer.real.awaitRefusal()).isEqualTo(Reason.PROTOCOL_ERROR);
+            peer.assertPlainTcp();
+        }
+    }
+
+    /** The rings alone are what a server sends if it takes the link for known. */
+    @ParameterizedTest(name = "{0} descriptors")
+    @ValueSource(ints = {0, 1, 2, 4})
+    void theWrongNumberOfDescriptors(int count) throws Exception {
+        try (MockPeer peer = new MockPeer(false)) {
+            int[] sound = peer.soundDescriptors();
+            int[] fds = new int[count];
+            Arrays.setAll(fds, i -> sound[i % sound.length]);
+            peer.side.send(MockPeer.accept(RING), fds);
+            assertThat(peer.real.awaitRefusal()).isEqualTo(count == 1 ? Reason.RINGS_RELEASED : Reason.PROTOCOL_ERROR);
+            peer.assertPlainTcp();
+        }
+    }
+}

@@ -1,0 +1,173 @@
+package io.nettysmc.engine.shm;
+
+import static io.nettysmc.engine.shm.RealEnd.RING;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.netty.channel.unix.Socket;
+import io.nettysmc.engine.linux.Descriptors;
+import io.nettysmc.engine.linux.Linux;
+import io.nettysmc.engine.linux.Memory;
+import io.nettysmc.engine.linux.SharedFile;
+import io.nettysmc.engine.linux.UnixSocket;
+import io.nettysmc.engine.status.Reason;
+import io.nettysmc.engine.status.Route;
+import io.nettysmc.engine.upgrade.Endpoints;
+import io.nettysmc.engine.upgrade.Rollback;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The other end of a {@link RealEnd}'s connection, played by hand. Closing it closes both, and checks that every
+ * descriptor, mapping and byte of budget has come back.
+ */
+final class MockPeer implements AutoCloseable {
+    static final SegmentLayout LAYOUT = new SegmentLayout(RING, RING);
+
+    final RealEnd real;
+    final java.net.Socket tcp;
+    final UnixSocket side;
+
+    // Once the rings are shared.
+    Memory segment;
+    Memory linkFile;
+    UnixSocket doorbell;
+
+    private final boolean client;
+    private final long heldBefore;
+    private final Rollback cleanUp = new Rollback();
+    private final List<Integer> receivedFds = new ArrayList<>();
+    private Mailbox outbox;
+    private int realSlot;
+
+    /** Connects by TCP, and meets the real end on the side channel. */
+    MockPeer(boolean client) throws Exception {
+        this.client = client;
+        Linux.probe();
+        new ServerSocket(0, 1, InetAddress.getLoopbackAddress()).close(); // The JDK's first socket makes others.
+        heldBefore = Descriptors.held();
+        Socket socket = Socket.newSocketStream();
+        try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            socket.connect(listener.getLocalSocketAddress());
+            tcp = listener.accept();
+        }
+        tcp.setSoTimeout(30_000);
+        tcp.setTcpNoDelay(true);
+        InetSocketAddress own = (InetSocketAddress) tcp.getLocalSocketAddress();
+        InetSocketAddress other = (InetSocketAddress) tcp.getRemoteSocketAddress();
+        real = new RealEnd(socket, new Endpoints(other, own, !client));
+        side = cleanUp.hold(UnixSocket.open(), UnixSocket::close);
+        assertThat(side.connect(client ? Meeting.name(own, other) : Meeting.name(other, own)))
+                .isTrue();
+        if (!client) {
+            realSlot = receive(ShmMessage.Type.PROPOSAL).slot();
+        }
+    }
+
+    static byte[] proposal(int ringSize) {
+        return new ShmMessage(ShmMessage.Type.PROPOSAL, false, Reason.PEER_DECLINED, 7, 1, ringSize, ringSize, ringSize)
+                .encode();
+    }
+
+    static byte[] accept(int ringSize) {
+        return new ShmMessage(ShmMessage.Type.ACCEPT, false, Reason.PEER_DECLINED, 7, 1, ringSize, ringSize, 0)
+                .encode();
+    }
+
+    ShmMessage receive(ShmMessage.Type type) throws Exception {
+        byte[] bytes = new byte[ShmMessage.SIZE];
+        real.runUntil(() -> side.receive(bytes, receivedFds) != 0);
+        ShmMessage message = ShmMessage.decode(bytes, bytes.length);
+        assertThat(message.type()).isEqualTo(type);
+        return message;
+    }
+
+    /** Has {@code fd} closed at the end. */
+    int own(int fd) {
+        return cleanUp.hold(fd, Linux::close);
+    }
+
+    /** What a server sends with its first Accept: the rings, the link's file, and the client's end of the doorbell. */
+    int[] soundDescriptors() throws IOException {
+        List<UnixSocket> pair = cleanUp.hold(UnixSocket.streamPair(), ends -> ends.forEach(UnixSocket::close));
+        doorbell = pair.get(0);
+        return new int[] {
+            own(SharedFile.create(LAYOUT.size())),
+            own(SharedFile.create(Mailbox.FILE_SIZE)),
+            pair.get(1).fd()
+        };
+    }
+
+    /** The client's handshake, up to the moment at which the server has attached the rings. */
+    void propose() throws Exception {
+        side.send(proposal(RING));
+        realSlot = receive(ShmMessage.Type.ACCEPT).slot();
+        doorbell = cleanUp.hold(UnixSocket.adoptStream(receivedFds.remove(2)), UnixSocket::close);
+        map(receivedFds.get(0), receivedFds.get(1));
+    }
+
+    /** The whole handshake, done right. */
+    MockPeer upgrade() throws Exception {
+        if (client) {
+            propose();
+            side.send(ShmMessage.confirm().encode());
+        } else {
+            int[] fds = soundDescriptors();
+            map(fds[0], fds[1]);
+            side.send(accept(RING), fds);
+            receive(ShmMessage.Type.CONFIRM);
+        }
+        real.runUntil(() -> real.route() == Route.SHARED_MEMORY);
+        real.runUntilAsleep();
+        return this;
+    }
+
+    private void map(int segmentFd, int linkFd) throws IOException {
+        segment = cleanUp.hold(SharedFile.map(segmentFd, LAYOUT.size()), Memory::unmap);
+        linkFile = cleanUp.hold(SharedFile.map(linkFd, Mailbox.FILE_SIZE), Memory::unmap);
+        outbox = new Mailbox(linkFile, !client);
+    }
+
+    /** Stores a word of this end's block, and tells the real end. */
+    void publish(int field, long value) {
+        segment.putLongRelease(SegmentLayout.block(client) + field, value);
+        outbox.post(realSlot);
+        doorbell.ring();
+    }
+
+    /** Sends the ring's first bytes. */
+    void sendByRing(String text) {
+        LAYOUT.rmb(segment, !client).buffer().put(0, text.getBytes(StandardCharsets.ISO_8859_1));
+        publish(SegmentLayout.PRODUCER, text.length());
+    }
+
+    void sendByTcp(String text) throws IOException {
+        tcp.getOutputStream().write(text.getBytes(StandardCharsets.ISO_8859_1));
+    }
+
+    /** The stream works both ways, and holds nothing but what was written. */
+    void assertPlainTcp() throws Exception {
+        sendByTcp("ping");
+        real.runUntil(() -> real.received.length() >= 4 || real.ended);
+        assertThat(real.received).hasToString("ping");
+        real.write("pong");
+        real.connection.shutdownOutput();
+        assertThat(tcp.getInputStream().readAllBytes()).asString().isEqualTo("pong");
+        assertThat(real.route()).isEqualTo(Route.TCP);
+        assertThat(real.connection.hasRings()).isFalse();
+        real.runUntilAsleep();
+    }
+
+    @Override
+    public void close() throws Exception {
+        tcp.close();
+        real.close();
+        receivedFds.forEach(Linux::close);
+        cleanUp.close();
+        assertThat(Descriptors.held()).as("descriptors and mappings").isLessThanOrEqualTo(heldBefore);
+    }
+}

@@ -1,0 +1,170 @@
+package io.nettysmc.engine.shm;
+
+import static io.nettysmc.engine.shm.RealEnd.RING;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.nettysmc.engine.linux.Linux;
+import io.nettysmc.engine.linux.Memory;
+import io.nettysmc.engine.linux.SharedFile;
+import io.nettysmc.engine.linux.UnixSocket;
+import io.nettysmc.engine.loop.EpollWait;
+import io.nettysmc.engine.loop.Job;
+import io.nettysmc.engine.loop.Loop;
+import io.nettysmc.engine.loop.Loops;
+import io.nettysmc.engine.ring.Rings;
+import io.nettysmc.engine.status.Counter;
+import io.nettysmc.engine.upgrade.Budget;
+import io.nettysmc.engine.upgrade.Limits;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * Two threads pass a number back and forth on each of their connections, through real rings, mailboxes and doorbells.
+ * Each goes to sleep after a random few polls, to meet the other's write at every point. Nothing else wakes it, so one
+ * lost wake-up stops that connection for good.
+ */
+class WakeUpStressTest {
+    private static final int SCALE = Boolean.getBoolean("smc.full") ? 20 : 1;
+    private static final long STUCK_NANOS = TimeUnit.SECONDS.toNanos(30);
+    private static final Limits LIMITS = new Limits(1 << 30, 1 << 30, RING, RING, 1, 1, 1, 1, 1L << 40);
+    private static final UnixSocket.Credentials PEER = new UnixSocket.Credentials(1, 1);
+
+    /** One connection makes each hand-off a race with sleep. Many also race with cooling, and share the map's words. */
+    @ParameterizedTest(name = "{0} connections, {1} hand-offs on each")
+    @CsvSource({"1, 200000", "3, 100000", "300, 10000"})
+    void noWakeUpIsLost(int connections, int handOffs) throws Exception {
+        ExecutorService threads = Executors.newFixedThreadPool(2);
+        Side server = new Side(handOffs * SCALE);
+        Side client = new Side(handOffs * SCALE);
+        server.link = server.fabric.serverLink(PEER, 1);
+        client.link = client.fabric.clientLink(PEER, server.link.id, copy(server.link.invitation(), client));
+        server.link.withdrawInvitation();
+        for (int slot = 0; slot < connections; slot++) {
+            int fd = SharedFile.create(MockPeer.LAYOUT.size());
+            server.connect(fd);
+            client.connect(fd).send(1);
+            Linux.close(fd);
+        }
+        try {
+            for (Future<Long> doorbells : threads.invokeAll(List.of(server, client))) {
+                assertThat(doorbells.get()).as("doorbells rung").isPositive();
+            }
+        } finally {
+            threads.shutdown();
+            server.close();
+            client.close();
+        }
+    }
+
+    /** Copies descriptors by passing them through a socket. */
+    private static List<Integer> copy(int[] fds, Side taker) throws IOException {
+        List<UnixSocket> pair = UnixSocket.streamPair();
+        List<Integer> copies = new ArrayList<>();
+        pair.get(0).send(new byte[1], fds);
+        pair.get(1).receive(new byte[1], copies);
+        pair.forEach(UnixSocket::close);
+        taker.leftOver = copies;
+        return copies;
+    }
+
+    private static final class Side implements Callable<Long> {
+        final EpollWait epoll = new EpollWait();
+        final Loop loop = Loops.strict(epoll, System::nanoTime);
+        final ShmFabric fabric = new ShmFabric(loop, new Budget(LIMITS));
+        final List<Player> players = new ArrayList<>();
+        final ByteBuf number = Unpooled.wrappedBuffer(ByteBuffer.allocateDirect(Integer.BYTES));
+        final int lastNumber;
+        ShmLink link;
+        List<Integer> leftOver = List.of();
+        int playing;
+
+        Side(int lastNumber) {
+            this.lastNumber = lastNumber;
+        }
+
+        Player connect(int fd) throws IOException {
+            int slot = fabric.poller.takeSlot();
+            Memory segment = SharedFile.map(fd, MockPeer.LAYOUT.size());
+            Player player = new Player(new ShmConduit(
+                    fabric.poller, link, slot, slot, fabric.budget.takeMemory(PEER, 1), MockPeer.LAYOUT, segment));
+            players.add(player);
+            playing++;
+            return player;
+        }
+
+        @Override
+        public Long call() {
+            SplittableRandom random = new SplittableRandom(link.key.client() ? 1 : 2);
+            while (playing > 0) {
+                for (int polls = random.nextInt(1 << random.nextInt(8)); polls >= 0 && !loop.hasJobs(); polls--) {
+                    loop.poll();
+                }
+                if (loop.runJobs() == 0) {
+                    sleep();
+                }
+            }
+            return loop.counters().get(Counter.DOORBELLS);
+        }
+
+        private void sleep() {
+            long start = System.nanoTime();
+            if (loop.arm()) {
+                epoll.select(STUCK_NANOS);
+            }
+            loop.disarm();
+            if (System.nanoTime() - start >= STUCK_NANOS) {
+                throw new AssertionError("A wake-up was lost: " + playing + " connections are stuck");
+            }
+        }
+
+        void close() {
+            players.forEach(player -> player.rings.conduit().release());
+            leftOver.forEach(Linux::close);
+            fabric.close();
+            epoll.close();
+        }
+
+        private final class Player {
+            final Job job = new Job(this::answer);
+            final Rings rings;
+            int expected = link.key.client() ? 2 : 1;
+
+            Player(ShmConduit conduit) {
+                rings = new Rings(conduit, loop.counters(), () -> loop.submit(job));
+                conduit.open(rings);
+            }
+
+            void send(int value) {
+                rings.put(number.clear().writeInt(value), Integer.BYTES);
+                rings.send();
+            }
+
+            private void answer() {
+                if (rings.readable() == 0) {
+                    return;
+                }
+                rings.take(number.clear(), rings.readable());
+                if (number.readInt() != expected) {
+                    throw new AssertionError("Expected " + expected + ", not " + number.getInt(0));
+                }
+                if (expected < lastNumber) {
+                    send(expected + 1);
+                }
+                expected += 2;
+                playing -= expected > lastNumber ? 1 : 0;
+            }
+        }
+    }
+}

@@ -1,0 +1,128 @@
+package io.nettysmc.engine.upgrade;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+
+import io.nettysmc.engine.loop.Loop;
+import io.nettysmc.engine.status.Reason;
+import io.nettysmc.engine.status.Refusal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class BudgetTest {
+    private static final int KIB = 1024;
+    private static final Limits LIMITS = new Limits(1000 * KIB, 600 * KIB, 128 * KIB, 256 * KIB, 3, 2, 2, 1, 1);
+
+    private final Budget budget = new Budget(LIMITS);
+
+    private static void assertRefused(Reason reason, String cure, ThrowingCallable call) {
+        assertThatExceptionOfType(Refusal.class)
+                .isThrownBy(call)
+                .withMessageContaining(cure)
+                .matches(refusal -> refusal.reason() == reason);
+    }
+
+    @Test
+    void limitsMemoryInAllAndPerPeer() throws Refusal {
+        Lease first = budget.takeMemory("a", 600 * KIB);
+        assertRefused(Reason.MEMORY_BUDGET, "memoryBudget", () -> budget.takeMemory("a", 1));
+        budget.takeMemory("b", 400 * KIB);
+        assertRefused(Reason.MEMORY_BUDGET, "memoryBudget", () -> budget.takeMemory("c", 1));
+        first.release();
+        first.release();
+        budget.takeMemory("a", 600 * KIB);
+        assertRefused(Reason.MEMORY_BUDGET, "memoryBudget", () -> budget.takeMemory("c", 1));
+    }
+
+    @Test
+    void memoryInUseAlreadyIsChargedEvenBeyondTheLimit() throws Refusal {
+        Lease rings = budget.takeMemory("a", 600 * KIB);
+        Lease lease = budget.chargeMemory("a", 100 * KIB);
+        rings.release();
+        budget.takeMemory("a", 500 * KIB);
+        assertRefused(Reason.MEMORY_BUDGET, "memoryBudget", () -> budget.takeMemory("a", 1));
+        lease.release();
+        budget.takeMemory("a", 100 * KIB);
+        assertRefused(Reason.MEMORY_BUDGET, "memoryBudget", () -> budget.takeMemory("a", 1));
+    }
+
+    @Test
+    void limitsLinksInAllAndPerPeer() throws Refusal {
+        Lease first = budget.takeLink("a");
+        budget.takeLink("a");
+        assertRefused(Reason.LINK_LIMIT, "maxLinks", () -> budget.takeLink("a"));
+        budget.takeLink("b");
+        assertRefused(Reason.LINK_LIMIT, "maxLinks", () -> budget.takeLink("c"));
+        first.release();
+        budget.takeLink("c");
+    }
+
+    @Test
+    void limitsPendingUpgrades() throws Refusal {
+        Lease first = budget.takeUpgrade();
+        budget.takeUpgrade();
+        assertRefused(Reason.TOO_MANY_UPGRADES, "maxPendingUpgrades", budget::takeUpgrade);
+        first.release();
+        budget.takeUpgrade();
+    }
+
+    @Test
+    void defaultRingsShrinkWhileHalfTheMemoryIsGone() throws Refusal {
+        budget.takeMemory("a", 500 * KIB - 1);
+        assertThat(budget.defaultRingSize()).isEqualTo(128 * KIB);
+        Lease lease = budget.takeMemory("a", 1);
+        assertThat(budget.defaultRingSize()).isEqualTo(32 * KIB);
+        lease.release();
+        assertThat(budget.defaultRingSize()).isEqualTo(128 * KIB);
+    }
+
+    @Test
+    void aShortageAsksEachLoopOnceToLookForIdleRings() throws Refusal {
+        List<Runnable> tasks = new ArrayList<>();
+        long limitBefore = Budget.totalMemoryLimit();
+        Reclaimer reclaimer = new Reclaimer(new Loop(null, tasks::add, () -> 0));
+        budget.join(reclaimer);
+        try {
+            assertThat(Budget.totalMemoryLimit()).isEqualTo(limitBefore + LIMITS.memoryBudget());
+            budget.takeMemory("a", 600 * KIB);
+            assertThat(tasks).isEmpty();
+            for (int i = 0; i < 2; i++) {
+                assertRefused(Reason.MEMORY_BUDGET, "memoryBudget", () -> budget.takeMemory("a", 1));
+            }
+            assertThat(tasks).hasSize(1);
+            tasks.remove(0).run();
+            assertRefused(Reason.MEMORY_BUDGET, "memoryBudget", () -> budget.takeMemory("a", 1));
+            assertThat(tasks).hasSize(1);
+        } finally {
+            budget.leave(reclaimer);
+        }
+        assertThat(Budget.totalMemoryLimit()).isEqualTo(limitBefore);
+    }
+
+    @Test
+    void threadsNeverHoldMoreThanTheLimit() {
+        Quota quota = new Quota(2, 2);
+        AtomicInteger holders = new AtomicInteger();
+        IntStream.range(0, 200_000).parallel().forEach(i -> {
+            Lease lease = quota.take(i % 3, 2);
+            if (lease != null) {
+                assertThat(holders.incrementAndGet()).isOne();
+                holders.decrementAndGet();
+                lease.release();
+            }
+        });
+        assertThat(quota.used()).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"-2147483648, 16384", "0, 16384", "16384, 16384", "16385, 32768", "2147483647, 262144"})
+    void anyWishFitsAPowerOfTwoWithinTheLimits(int wish, int size) {
+        assertThat(LIMITS.fit(wish)).isEqualTo(size);
+    }
+}

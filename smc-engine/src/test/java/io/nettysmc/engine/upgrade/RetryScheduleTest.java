@@ -1,0 +1,82 @@
+package io.nettysmc.engine.upgrade;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nettysmc.engine.Seeds;
+import io.nettysmc.engine.status.Reason;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class RetryScheduleTest {
+    /** A multiple of every period. */
+    private static final long NOW = 1L << 40;
+
+    private final RetrySchedule schedule = new RetrySchedule();
+
+    private static long nextDue(RetrySchedule schedule, long now) {
+        long due = now;
+        while (!schedule.isDue(due)) {
+            due++;
+        }
+        return due;
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "NO_ANSWER, 4096, 262144",
+        "PROTOCOL_ERROR, 4096, 262144",
+        "MEMORY_BUDGET, 256, 2048",
+        "TOO_MANY_UPGRADES, 256, 2048",
+        "LINK_FAILED, 256, 16384",
+        "HANDSHAKE_TIMEOUT, 256, 16384",
+        "RINGS_RELEASED, 0, 0"
+    })
+    void doublesUpToALimit(Reason reason, long first, long limit) {
+        long expected = first;
+        for (int failures = 0; failures < 70; failures++) {
+            schedule.onFailure(reason, NOW);
+            assertThat(nextDue(schedule, NOW) - NOW).isEqualTo(expected);
+            expected = Math.min(2 * expected, limit);
+        }
+    }
+
+    @Test
+    void startsAfreshAfterASuccess() {
+        assertThat(schedule.isDue(NOW)).isTrue();
+        schedule.onFailure(Reason.NO_ANSWER, NOW);
+        schedule.onFailure(Reason.NO_ANSWER, NOW);
+        schedule.onSuccess();
+        assertThat(schedule.isDue(NOW)).isTrue();
+        schedule.onFailure(Reason.NO_ANSWER, NOW);
+        assertThat(nextDue(schedule, NOW)).isEqualTo(NOW + 4096);
+    }
+
+    @Test
+    void doesNotWaitOutAClockThatWasSetBack() {
+        schedule.onFailure(Reason.NO_ANSWER, NOW);
+        assertThat(schedule.isDue(NOW - TimeUnit.HOURS.toMillis(1))).isTrue();
+    }
+
+    @Test
+    void twoEndsThatAreOutOfStepMeet() {
+        Seeds.forAll(50, random -> {
+            List<List<Long>> moments = new ArrayList<>();
+            for (int end = 0; end < 2; end++) {
+                RetrySchedule retries = new RetrySchedule();
+                List<Long> attempts = new ArrayList<>();
+                long now = NOW + random.nextInt(5_000);
+                while (now < NOW + 40_000) {
+                    retries.onFailure(random.nextBoolean() ? Reason.LINK_FAILED : Reason.MEMORY_BUDGET, now);
+                    attempts.add(nextDue(retries, now));
+                    now = nextDue(retries, now) + random.nextInt(200);
+                }
+                moments.add(attempts);
+            }
+            assertThat(moments.get(0)).containsAnyElementsOf(moments.get(1));
+        });
+    }
+}
