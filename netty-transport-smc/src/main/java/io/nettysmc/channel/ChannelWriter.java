@@ -62,8 +62,7 @@ final class ChannelWriter implements ChannelOutboundBuffer.MessageProcessor {
         Object message;
         // A listener may close the channel, and with SO_LINGER its messages are not failed at once.
         while (channel.isUsable() && (message = outbound.current()) != null) {
-            if (isSpent(message)) {
-                outbound.remove();
+            if (isSpent(message) && removeSpent(outbound, message)) {
                 continue;
             }
             if (left-- == 0) {
@@ -89,6 +88,19 @@ final class ChannelWriter implements ChannelOutboundBuffer.MessageProcessor {
 
     private static boolean isSpent(Object message) {
         return message instanceof ByteBuf buffer ? !buffer.isReadable() : rest((FileRegion) message) <= 0;
+    }
+
+    /** As on epoll, empty buffers stay if bytes follow them, and succeed or fail with those. */
+    private static boolean removeSpent(ChannelOutboundBuffer outbound, Object message) {
+        if (message instanceof FileRegion) {
+            return outbound.remove();
+        }
+        outbound.nioBuffers(1, 1);
+        if (outbound.nioBufferCount() > 0) {
+            return false;
+        }
+        outbound.removeBytes(0);
+        return true;
     }
 
     private static long rest(FileRegion region) {
