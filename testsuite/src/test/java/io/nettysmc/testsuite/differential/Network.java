@@ -1,0 +1,185 @@
+package io.nettysmc.testsuite.differential;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.netty.bootstrap.AbstractBootstrap;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.epoll.EpollSocketChannel;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.util.concurrent.Future;
+import io.netty.util.concurrent.Promise;
+import io.nettysmc.channel.DataPath;
+import io.nettysmc.channel.SmcChannelOption;
+import io.nettysmc.channel.SmcEventLoopGroup;
+import io.nettysmc.channel.SmcIoHandlerConfig;
+import io.nettysmc.channel.SmcServerSocketChannel;
+import io.nettysmc.channel.SmcSocketChannel;
+import io.nettysmc.channel.UpgradeMode;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/** A client's event loop and a server's, joined by one {@link Path}. */
+final class Network implements AutoCloseable {
+    /** How long anything that must happen may take. */
+    static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("smc.patience", 60));
+
+    /** The most hops that one operation sets off: the CDC that aborts, its completion, the reset, and a reply. */
+    private static final int ROUND_TRIPS = 4;
+
+    /** The two ends of a connection. */
+    record Pair(End client, End server) {
+        List<End> ends() {
+            return List.of(client, server);
+        }
+    }
+
+    final Path path;
+    final EventLoopGroup clientGroup;
+    final EventLoopGroup serverGroup;
+
+    private Pair marker;
+
+    Network(Path path) {
+        this(path, new SmcIoHandlerConfig());
+    }
+
+    Network(Path path, SmcIoHandlerConfig config) {
+        this.path = path;
+        clientGroup = newGroup(path == Path.EPOLL, config);
+        serverGroup = newGroup(path == Path.EPOLL || path == Path.EPOLL_PEER, config);
+    }
+
+    private static EventLoopGroup newGroup(boolean epoll, SmcIoHandlerConfig config) {
+        return epoll
+                ? new MultiThreadIoEventLoopGroup(1, EpollIoHandler.newFactory())
+                : new SmcEventLoopGroup(1, config);
+    }
+
+    /** Returns a connection that has reached its path. {@code setUp} configures each end before it is active. */
+    Pair connect(Consumer<SocketChannel> setUp) {
+        Pair pair = start(path.mode, 0, setUp, setUp);
+        for (End end : pair.ends()) {
+            end.await("on " + path.dataPath, view -> end.bestPath == path.dataPath);
+        }
+        return pair;
+    }
+
+    /** Returns a connection as soon as both ends are active. */
+    Pair start(UpgradeMode mode, int threshold, Consumer<SocketChannel> onClient, Consumer<SocketChannel> onServer) {
+        Promise<End> server = serverGroup.next().newPromise();
+        Promise<End> client = clientGroup.next().newPromise();
+        Channel listener = listen(mode, threshold, onServer, server::setSuccess);
+        await(client(mode, threshold, onClient, client::setSuccess).connect(listener.localAddress()));
+        Pair pair = new Pair(await(client), await(server));
+        pair.ends().forEach(end -> end.await("active", view -> view.has("active")));
+        await(listener.close());
+        return pair;
+    }
+
+    Channel listen(UpgradeMode mode, int threshold, Consumer<SocketChannel> setUp, Consumer<End> onEnd) {
+        ServerBootstrap bootstrap = new ServerBootstrap().group(serverGroup).childHandler(initializer(setUp, onEnd));
+        if (serverGroup instanceof SmcEventLoopGroup) {
+            configure(bootstrap.channel(SmcServerSocketChannel.class), mode, threshold);
+        } else {
+            bootstrap.channel(EpollServerSocketChannel.class);
+        }
+        var bound = bootstrap.bind(
+                path.dataPath == DataPath.RDMA ? RdmaAddress.get() : InetAddress.getLoopbackAddress(), 0);
+        await(bound);
+        return bound.channel();
+    }
+
+    Bootstrap client(UpgradeMode mode, int threshold, Consumer<SocketChannel> setUp, Consumer<End> onEnd) {
+        Bootstrap bootstrap = new Bootstrap().group(clientGroup).handler(initializer(setUp, onEnd));
+        if (clientGroup instanceof SmcEventLoopGroup) {
+            configure(bootstrap.channel(SmcSocketChannel.class), mode, threshold);
+        } else {
+            bootstrap.channel(EpollSocketChannel.class);
+        }
+        return bootstrap;
+    }
+
+    private void configure(AbstractBootstrap<?, ?> bootstrap, UpgradeMode mode, int threshold) {
+        bootstrap.option(SmcChannelOption.UPGRADE, mode);
+        bootstrap.option(SmcChannelOption.UPGRADE_THRESHOLD, threshold);
+        if (path.hasFabric()) {
+            bootstrap.option(SmcChannelOption.FABRICS, Set.of(path.dataPath));
+        }
+    }
+
+    private static ChannelInitializer<SocketChannel> initializer(Consumer<SocketChannel> setUp, Consumer<End> onEnd) {
+        return new ChannelInitializer<>() {
+            @Override
+            protected void initChannel(SocketChannel channel) {
+                End end = new End(channel);
+                setUp.accept(channel);
+                onEnd.accept(end);
+            }
+        };
+    }
+
+    /**
+     * Waits until what is in flight has arrived, even where no application can see it. It plays ping-pong on another
+     * connection between the same two loops, whose messages cannot overtake those sent earlier on their link.
+     */
+    void settle() {
+        if (marker == null) {
+            marker = start(path.hasFabric() ? UpgradeMode.REQUIRED : path.mode, 0, channel -> {}, channel -> {});
+            End client = marker.client;
+            End server = marker.server;
+            server.onRead = () -> server.channel.writeAndFlush(server.next(1));
+            client.onRead = () -> {
+                if (client.written() % ROUND_TRIPS != 0) {
+                    client.channel.writeAndFlush(client.next(1));
+                }
+            };
+        }
+        End client = marker.client;
+        long total = client.written() + ROUND_TRIPS;
+        client.channel.eventLoop().execute(() -> client.channel.writeAndFlush(client.next(1)));
+        client.awaitReceived(total);
+    }
+
+    /** Fails unless both ends reached the path, and under REQUIRED wrote nothing to TCP. */
+    void assertPathTaken(Pair pair) {
+        for (End end : pair.ends()) {
+            assertThat(end.bestPath).as("the path of %s", end).isEqualTo(path.dataPath);
+            if (path.mode == UpgradeMode.REQUIRED) {
+                assertThat(((SmcSocketChannel) end.channel).snapshot().tcpBytesWritten())
+                        .as("the TCP bytes of %s", end)
+                        .isZero();
+            }
+        }
+    }
+
+    static <T> T await(Future<T> future) {
+        assertThat(future.awaitUninterruptibly(PATIENCE.toMillis()))
+                .as("done in time: %s", future)
+                .isTrue();
+        return future.syncUninterruptibly().getNow();
+    }
+
+    /** Starts both groups' shutdown, with a time-out that outlasts {@link #PATIENCE} and so cannot hide a hang. */
+    List<Future<?>> shutDown() {
+        long timeout = 2 * PATIENCE.toSeconds();
+        return List.of(
+                clientGroup.shutdownGracefully(0, timeout, TimeUnit.SECONDS),
+                serverGroup.shutdownGracefully(0, timeout, TimeUnit.SECONDS));
+    }
+
+    @Override
+    public void close() {
+        shutDown().forEach(Network::await);
+    }
+}

@@ -1,0 +1,5 @@
+/**
+ * What Netty's testsuite lacks: random scripts whose outcome must equal epoll's, and cases that Netty's own transports
+ * once got wrong. Each runs on every {@code Path}. See docs/conformance.md.
+ */
+package io.nettysmc.testsuite.differential;
