@@ -6,6 +6,7 @@ import io.netty.bootstrap.AbstractBootstrap;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
@@ -22,6 +23,7 @@ import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.SmcServerSocketChannel;
 import io.nettysmc.channel.SmcSocketChannel;
 import io.nettysmc.channel.UpgradeMode;
+import io.nettysmc.testsuite.support.Fabric;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
@@ -48,6 +50,7 @@ final class Network implements AutoCloseable {
     final EventLoopGroup clientGroup;
     final EventLoopGroup serverGroup;
 
+    private final InetAddress address;
     private Pair marker;
 
     Network(Path path) {
@@ -56,6 +59,7 @@ final class Network implements AutoCloseable {
 
     Network(Path path, SmcIoHandlerConfig config) {
         this.path = path;
+        address = (path.dataPath == DataPath.RDMA ? Fabric.rdma() : Fabric.sharedMemory()).address();
         clientGroup = newGroup(path == Path.EPOLL, config);
         serverGroup = newGroup(path == Path.EPOLL || path == Path.EPOLL_PEER, config);
     }
@@ -94,8 +98,7 @@ final class Network implements AutoCloseable {
         } else {
             bootstrap.channel(EpollServerSocketChannel.class);
         }
-        var bound = bootstrap.bind(
-                path.dataPath == DataPath.RDMA ? RdmaAddress.get() : InetAddress.getLoopbackAddress(), 0);
+        ChannelFuture bound = bootstrap.bind(address, 0);
         await(bound);
         return bound.channel();
     }

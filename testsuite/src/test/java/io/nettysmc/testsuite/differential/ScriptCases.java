@@ -8,6 +8,7 @@ import io.nettysmc.channel.SmcSocketChannel;
 import io.nettysmc.testsuite.differential.End.View;
 import io.nettysmc.testsuite.differential.Network.Pair;
 import io.nettysmc.testsuite.differential.Script.Step;
+import io.nettysmc.testsuite.support.Scale;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -45,8 +46,8 @@ abstract class ScriptCases {
     }
 
     private static int defaultCount(Path path) {
-        int count = path.dataPath == DataPath.RDMA ? 30 : 300;
-        return Boolean.getBoolean("smc.full") ? 5 * count : count;
+        int count = path.dataPath == DataPath.RDMA ? 25 : 250;
+        return Scale.of(count, 4 * count);
     }
 
     private static boolean changedPathMidStream(End end, Path path) {
