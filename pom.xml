@@ -20,6 +20,7 @@
     <module>testsuite/leak-check</module>
     <module>smc-engine</module>
     <module>netty-transport-smc</module>
+    <module>integrations</module>
     <module>examples</module>
     <module>testsuite</module>
   </modules>

@@ -1,0 +1,5 @@
+/** The SMC transport for Reactor Netty and Spring WebFlux. */
+@NullMarked
+package io.nettysmc.reactor;
+
+import org.jspecify.annotations.NullMarked;
