@@ -2,6 +2,7 @@ package io.nettysmc.engine.rdma;
 
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.Timer;
+import io.nettysmc.engine.ring.Conduit;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.upgrade.Budget;
 import io.nettysmc.engine.upgrade.Lease;
@@ -87,6 +88,11 @@ final class BufferPool {
             destroy(buffers);
             group.disposeIfUnused();
         }
+    }
+
+    /** See {@link Conduit#charge}. */
+    Lease charge(int bytes) {
+        return budget.chargeMemory(group.key.host(), bytes);
     }
 
     /** Frees the spare buffers. */

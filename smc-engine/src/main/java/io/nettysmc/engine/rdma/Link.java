@@ -1,5 +1,7 @@
 package io.nettysmc.engine.rdma;
 
+import static java.util.Objects.requireNonNull;
+
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.Poller;
 import io.nettysmc.engine.loop.Selector;
@@ -28,6 +30,7 @@ final class Link implements Poller {
     private static final long TAIL_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
     private static final long FLUSH_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final Refusal STOPPED = Refusals.linkFailed("its queue pair stopped");
     private static final int QUIET_POLLS = 16_384;
     /** Bounds one poll, so that a peer that floods the link cannot hold the loop. */
     private static final int MAX_BATCHES = 4;
@@ -157,7 +160,7 @@ final class Link implements Poller {
             heat();
         }
         if (failure != null) {
-            goDown(failure);
+            goDown();
         }
         return found;
     }
@@ -171,7 +174,7 @@ final class Link implements Poller {
                 postedReceives--;
             }
             if (completions.status(i) != CompletionQueue.SUCCESS) {
-                fail(Refusals.linkFailed(CompletionQueue.describe(completions.status(i))));
+                onError(completions.status(i));
             } else if (receive) {
                 onReceive((int) (id - LinkResources.FIRST_RECEIVE_ID), completions.byteLength(i));
             } else if (id == PROBE_ID) {
@@ -182,6 +185,15 @@ final class Link implements Poller {
         }
         heardSinceTick |= count > 0;
         return count > 0;
+    }
+
+    /** Flushed receives may be listed before the send whose error stopped the queue pair, which says more. */
+    private void onError(int status) {
+        if (status == CompletionQueue.FLUSHED) {
+            fail(STOPPED);
+        } else if (failure == null || failure == STOPPED) {
+            failure = Refusals.linkFailed(CompletionQueue.describe(status));
+        }
     }
 
     private void onReceive(int index, int length) {
@@ -294,11 +306,11 @@ final class Link implements Poller {
                             : Refusals.linkFailed(String.valueOf(cause.getMessage()));
         }
         if (!polling) {
-            goDown(failure);
+            goDown();
         }
     }
 
-    private void goDown(Refusal why) {
+    private void goDown() {
         if (down) {
             return;
         }
@@ -312,7 +324,7 @@ final class Link implements Poller {
         eventWatch.cancel();
         loop.removePoller(this);
         loop.counters().add(Counter.OPEN_RDMA_LINKS, -1);
-        owner.onLinkDown(why);
+        owner.onLinkDown(requireNonNull(failure));
     }
 
     /**

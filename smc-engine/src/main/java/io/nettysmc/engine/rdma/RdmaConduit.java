@@ -254,6 +254,11 @@ final class RdmaConduit implements Conduit {
     }
 
     @Override
+    public Runnable charge(int bytes) {
+        return group.pool.charge(bytes)::release;
+    }
+
+    @Override
     public void release() {
         listener = null;
         released = true;
