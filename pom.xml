@@ -22,6 +22,7 @@
     <module>netty-transport-smc</module>
     <module>integrations</module>
     <module>examples</module>
+    <module>benchmarks</module>
     <module>testsuite</module>
   </modules>
 

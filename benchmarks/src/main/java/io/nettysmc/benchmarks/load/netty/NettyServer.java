@@ -1,0 +1,57 @@
+package io.nettysmc.benchmarks.load.netty;
+
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.ChannelPipeline;
+import io.netty.channel.unix.DomainSocketAddress;
+import io.netty.handler.codec.http.HttpServerCodec;
+import io.nettysmc.benchmarks.load.Scenario;
+import io.nettysmc.benchmarks.load.Scenario.Pattern;
+import io.nettysmc.benchmarks.load.Server;
+import io.nettysmc.benchmarks.load.Transport;
+import java.net.InetSocketAddress;
+import java.util.UUID;
+
+/** A scenario's server, on any of Netty's transports. */
+public final class NettyServer implements Server {
+    private final String address;
+
+    public NettyServer(Transport transport, Scenario scenario, String host) throws InterruptedException {
+        Stack stack = Stack.of(transport);
+        ServerBootstrap bootstrap = new ServerBootstrap()
+                .group(stack.newLoop())
+                .channel(stack.server())
+                .childOption(ChannelOption.AUTO_READ, scenario.pattern() != Pattern.HTTP_MANUAL_READ)
+                .childHandler(new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel channel) {
+                        addHandlers(channel.pipeline(), scenario);
+                    }
+                });
+        if (transport == Transport.UNIX) {
+            // An abstract name, which leaves no file behind.
+            address = "\0smc-bench-" + UUID.randomUUID();
+            bootstrap.bind(new DomainSocketAddress(address)).sync();
+        } else {
+            Channel listener = bootstrap.bind(host, 0).sync().channel();
+            address = Integer.toString(((InetSocketAddress) listener.localAddress()).getPort());
+        }
+    }
+
+    private static void addHandlers(ChannelPipeline pipeline, Scenario scenario) {
+        switch (scenario.pattern()) {
+            case PING_PONG, PACED -> pipeline.addLast(new Responders.Echo());
+            case STREAM -> pipeline.addLast(new Responders.Sink());
+            case HTTP, HTTP_MANUAL_READ ->
+                pipeline.addLast(new HttpServerCodec(), new Responders.Http(pipeline.channel(), scenario));
+            case CONNECT -> pipeline.addLast(new Responders.EchoOnce(scenario.size()));
+        }
+    }
+
+    @Override
+    public String address() {
+        return address;
+    }
+}

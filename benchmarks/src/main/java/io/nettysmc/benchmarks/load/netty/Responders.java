@@ -1,0 +1,125 @@
+package io.nettysmc.benchmarks.load.netty;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaderValues;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpVersion;
+import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.util.AsciiString;
+import io.netty.util.ReferenceCountUtil;
+import io.nettysmc.benchmarks.load.Messages;
+import io.nettysmc.benchmarks.load.Scenario;
+
+/** The servers' handlers. */
+final class Responders {
+    private Responders() {}
+
+    private abstract static class Responder extends ChannelInboundHandlerAdapter {
+        @Override
+        public final void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
+            // The client then fails its round.
+            System.err.println("The server closes " + ctx.channel() + ": " + cause);
+            ctx.close();
+        }
+    }
+
+    static final class Echo extends Responder {
+        @Override
+        public void channelRead(ChannelHandlerContext ctx, Object message) {
+            ctx.write(message, ctx.voidPromise());
+        }
+
+        @Override
+        public void channelReadComplete(ChannelHandlerContext ctx) {
+            ctx.flush();
+        }
+    }
+
+    /** Closes first, so that TIME_WAIT does not use up the client's ports. */
+    static final class EchoOnce extends Responder {
+        private int missing;
+
+        EchoOnce(int size) {
+            missing = size;
+        }
+
+        @Override
+        public void channelRead(ChannelHandlerContext ctx, Object message) {
+            missing -= ((ByteBuf) message).readableBytes();
+            if (missing > 0) {
+                ctx.write(message, ctx.voidPromise());
+            } else {
+                ctx.writeAndFlush(message).addListener(ChannelFutureListener.CLOSE);
+            }
+        }
+    }
+
+    /** Discards a stream, and answers the end of each round with the count of its bytes. */
+    static final class Sink extends Responder {
+        private long received;
+
+        @Override
+        public void channelRead(ChannelHandlerContext ctx, Object message) {
+            ByteBuf bytes = (ByteBuf) message;
+            received += bytes.readableBytes();
+            boolean last = bytes.getByte(bytes.writerIndex() - 1) == Messages.END;
+            bytes.release();
+            if (last) {
+                ctx.writeAndFlush(ctx.alloc().ioBuffer(Long.BYTES).writeLong(received), ctx.voidPromise());
+                received = 0;
+            }
+        }
+    }
+
+    static final class Http extends Responder {
+        private final ByteBuf body;
+        private final AsciiString length;
+        private final boolean manualRead;
+
+        Http(Channel channel, Scenario scenario) {
+            body = channel.alloc().directBuffer(scenario.size()).writeBytes(Messages.ordinary(scenario.size()));
+            length = AsciiString.cached(Integer.toString(scenario.size()));
+            manualRead = scenario.pattern() == Scenario.Pattern.HTTP_MANUAL_READ;
+        }
+
+        @Override
+        public void channelActive(ChannelHandlerContext ctx) {
+            if (manualRead) {
+                ctx.read();
+            }
+        }
+
+        @Override
+        public void channelRead(ChannelHandlerContext ctx, Object message) {
+            if (message instanceof LastHttpContent) {
+                FullHttpResponse response = new DefaultFullHttpResponse(
+                        HttpVersion.HTTP_1_1, HttpResponseStatus.OK, body.retainedDuplicate());
+                response.headers()
+                        .add(HttpHeaderNames.CONTENT_TYPE, HttpHeaderValues.TEXT_PLAIN)
+                        .add(HttpHeaderNames.CONTENT_LENGTH, length);
+                ctx.write(response, ctx.voidPromise());
+            }
+            ReferenceCountUtil.release(message);
+        }
+
+        @Override
+        public void channelReadComplete(ChannelHandlerContext ctx) {
+            ctx.flush();
+            if (manualRead) {
+                ctx.read();
+            }
+        }
+
+        @Override
+        public void handlerRemoved(ChannelHandlerContext ctx) {
+            body.release();
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package io.nettysmc.benchmarks.load.netty;
+
+import io.netty.channel.Channel;
+import io.netty.channel.EventLoop;
+import io.netty.channel.IoHandlerFactory;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.ServerChannel;
+import io.netty.channel.epoll.EpollDomainSocketChannel;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollServerDomainSocketChannel;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.epoll.EpollSocketChannel;
+import io.netty.channel.uring.IoUringIoHandler;
+import io.netty.channel.uring.IoUringServerSocketChannel;
+import io.netty.channel.uring.IoUringSocketChannel;
+import io.nettysmc.benchmarks.load.Transport;
+import io.nettysmc.channel.SmcIoHandler;
+import io.nettysmc.channel.SmcServerSocketChannel;
+import io.nettysmc.channel.SmcSocketChannel;
+
+/** All that differs between Netty's transports. Each has its default settings. */
+record Stack(IoHandlerFactory factory, Class<? extends ServerChannel> server, Class<? extends Channel> client) {
+    static Stack of(Transport transport) {
+        return switch (transport) {
+            case SMC -> new Stack(SmcIoHandler.newFactory(), SmcServerSocketChannel.class, SmcSocketChannel.class);
+            case EPOLL ->
+                new Stack(EpollIoHandler.newFactory(), EpollServerSocketChannel.class, EpollSocketChannel.class);
+            case IO_URING ->
+                new Stack(IoUringIoHandler.newFactory(), IoUringServerSocketChannel.class, IoUringSocketChannel.class);
+            case UNIX ->
+                new Stack(
+                        EpollIoHandler.newFactory(),
+                        EpollServerDomainSocketChannel.class,
+                        EpollDomainSocketChannel.class);
+            case RING -> throw new IllegalArgumentException("The bare ring is not a Netty transport");
+        };
+    }
+
+    EventLoop newLoop() {
+        return new MultiThreadIoEventLoopGroup(1, factory).next();
+    }
+}

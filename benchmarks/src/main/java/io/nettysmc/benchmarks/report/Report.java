@@ -1,0 +1,63 @@
+package io.nettysmc.benchmarks.report;
+
+import com.google.gson.GsonBuilder;
+import io.nettysmc.benchmarks.plan.Workload;
+import io.nettysmc.benchmarks.run.Measurement;
+import io.nettysmc.benchmarks.run.Settings;
+import io.nettysmc.channel.DataPath;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The results of a run. Its files are rewritten after each workload, so that an interrupted run leaves them too. */
+public final class Report {
+    private final List<Section> sections = new ArrayList<>();
+    private final String started = Instant.now().toString();
+    private final Machine machine = Machine.here();
+    private final Settings settings;
+    private final Path folder;
+    private final boolean counters;
+
+    private record Document(String started, Machine machine, Settings settings, List<Section> workloads) {}
+
+    /** With {@code counters}, the tables have the engine's counters, which the JSON always has. */
+    public Report(Settings settings, Path folder, boolean counters) throws IOException {
+        this.settings = settings;
+        this.folder = Files.createDirectories(folder);
+        this.counters = counters;
+    }
+
+    public String heading() {
+        return machine.describe() + "\n";
+    }
+
+    /** Adds a workload, and returns its table. */
+    public String add(Workload workload, List<Measurement> measurements) throws IOException {
+        Section section = Section.of(workload, measurements, settings.fabric() == DataPath.SHARED_MEMORY);
+        sections.add(section);
+        StringBuilder tables = new StringBuilder(heading()).append('\n').append(targets());
+        sections.forEach(each -> tables.append('\n').append(Tables.section(each, counters)));
+        Files.writeString(folder.resolve("results.md"), tables);
+        Files.writeString(folder.resolve("results.svg"), Chart.draw(sections, machine));
+        Files.writeString(
+                folder.resolve("results.json"),
+                new GsonBuilder()
+                        .setPrettyPrinting()
+                        .disableHtmlEscaping()
+                        .create()
+                        .toJson(new Document(started, machine, settings, sections)));
+        return Tables.section(section, counters);
+    }
+
+    /** The table of all targets. */
+    public String targets() {
+        return Tables.targets(sections);
+    }
+
+    public int failedCases() {
+        return sections.stream().mapToInt(section -> section.failures().size()).sum();
+    }
+}

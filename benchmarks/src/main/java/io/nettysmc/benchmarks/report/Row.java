@@ -1,0 +1,115 @@
+package io.nettysmc.benchmarks.report;
+
+import io.nettysmc.benchmarks.load.Round;
+import io.nettysmc.benchmarks.load.Scenario;
+import io.nettysmc.benchmarks.load.Transport;
+import io.nettysmc.benchmarks.plan.Metric;
+import io.nettysmc.benchmarks.run.Measurement;
+import io.nettysmc.benchmarks.run.Sample;
+import io.nettysmc.benchmarks.worker.Footprint;
+import io.nettysmc.benchmarks.worker.Protocol;
+import io.nettysmc.benchmarks.worker.Usage;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.ToLongFunction;
+import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The figures of one case. What is counted for each operation is the sum of both ends.
+ *
+ * @param rounds the operations a second of each round, in order
+ * @param latencyNanos over all rounds, unless the traffic is one way
+ * @param tcpShare the share of SMC's bytes that went by TCP, if SMC took part
+ * @param compileShare the JIT compilers' time, as a share of the time measured
+ */
+record Row(
+        String label,
+        Transport transport,
+        Scenario scenario,
+        String path,
+        Spread operationsPerSecond,
+        List<Double> rounds,
+        @Nullable Latency latencyNanos,
+        Spread cpuNanosPerOperation,
+        double allocatedBytesPerOperation,
+        @Nullable Double tcpShare,
+        double compileShare,
+        @Nullable Idle idle,
+        Map<String, Double> countersPerOperation) {
+
+    record Latency(long p50, long p90, long p99, long p999, long max) {
+        static Latency of(Histogram histogram) {
+            return new Latency(
+                    histogram.getValueAtPercentile(50),
+                    histogram.getValueAtPercentile(90),
+                    histogram.getValueAtPercentile(99),
+                    histogram.getValueAtPercentile(99.9),
+                    histogram.getMaxValue());
+        }
+    }
+
+    /** The idle connections that are on a fabric, and the memory at one end of each connection. */
+    record Idle(int upgraded, double heapBytesPerConnection, double sharedBytesPerConnection) {}
+
+    static Row of(Measurement measurement) {
+        List<Sample> samples = measurement.samples();
+        Histogram latencies = Round.newHistogram();
+        Usage usage = Usage.NONE;
+        double operations = 0;
+        double nanos = 0;
+        for (Sample sample : samples) {
+            latencies.add(Protocol.unpack(sample.client().latencies()));
+            usage = usage.plus(sample.usage());
+            operations += sample.client().operations();
+            nanos += sample.client().nanos();
+        }
+        Map<String, Double> counters = new TreeMap<>();
+        for (Map.Entry<String, Long> counter : usage.counters().entrySet()) {
+            counters.put(counter.getKey(), counter.getValue() / operations);
+        }
+        double tcpShare = Sample.tcpShare(usage);
+        Protocol.Outcome last = samples.get(samples.size() - 1).client();
+        return new Row(
+                measurement.subject().label(),
+                measurement.subject().transport(),
+                measurement.subject().scenario(),
+                String.join("+", last.paths()),
+                Spread.of(samples.stream().mapToDouble(Sample::rate)),
+                samples.stream().map(Sample::rate).toList(),
+                latencies.getTotalCount() == 0 ? null : Latency.of(latencies),
+                Spread.of(samples.stream()
+                        .mapToDouble(sample -> (double) sample.usage().cpuNanos()
+                                / sample.client().operations())),
+                usage.allocatedBytes() / operations,
+                Double.isNaN(tcpShare) ? null : tcpShare,
+                usage.compileMillis() * 1e6 / nanos,
+                measurement.footprints().isEmpty()
+                        ? null
+                        : new Idle(
+                                last.upgradedIdleConnections(),
+                                perConnection(measurement, Footprint::heapBytes),
+                                perConnection(measurement, Footprint::sharedBytes)),
+                counters);
+    }
+
+    private static double perConnection(Measurement measurement, ToLongFunction<Footprint> part) {
+        Scenario scenario = measurement.subject().scenario();
+        return measurement.footprints().stream().mapToLong(part).average().orElseThrow()
+                / (scenario.connections() + scenario.idleConnections());
+    }
+
+    double value(Metric metric) {
+        return switch (metric) {
+            case RATE -> operationsPerSecond.median();
+            case P99 -> latencyNanos == null ? Double.NaN : latencyNanos.p99();
+            case CPU -> cpuNanosPerOperation.median();
+        };
+    }
+
+    /** A rate in this row's natural unit: bytes for large messages, and otherwise operations. */
+    String formatRate(double rate) {
+        return scenario.size() >= 4096 ? Units.count(rate * scenario.size()) + "B/s" : Units.count(rate) + "/s";
+    }
+}

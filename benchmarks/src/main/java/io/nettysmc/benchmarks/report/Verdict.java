@@ -1,0 +1,59 @@
+package io.nettysmc.benchmarks.report;
+
+import io.nettysmc.benchmarks.plan.Metric;
+import io.nettysmc.benchmarks.plan.Target;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a target came out.
+ *
+ * @param compared the labels of the two cases whose ratio this is
+ */
+record Verdict(String target, double bound, @Nullable Double ratio, String compared, Status status) {
+    enum Status {
+        MET("met"),
+        MISSED("MISSED"),
+        /** A case that did not run might have changed it. */
+        MET_IN_PART("met against those that ran"),
+        NOT_MEASURED("not measured"),
+        NOT_APPLICABLE("applies to shared memory");
+
+        final String text;
+
+        Status(String text) {
+            this.text = text;
+        }
+    }
+
+    static Verdict of(Target target, List<Row> rows, boolean applies) {
+        Metric metric = target.metric();
+        Comparator<Row> byValue = Comparator.comparingDouble(row -> row.value(metric));
+        Comparator<Row> bestFirst = metric.moreIsBetter() ? byValue.reversed() : byValue;
+        List<Row> subjects = select(rows, target.subjects(), bestFirst.reversed());
+        List<Row> references = select(rows, target.references(), bestFirst);
+        if (subjects.size() < target.subjects().size() || references.isEmpty()) {
+            return new Verdict(target.text(), target.bound(), null, "", Status.NOT_MEASURED);
+        }
+        double ratio = subjects.get(0).value(metric) / references.get(0).value(metric);
+        boolean met = metric.moreIsBetter() ? ratio >= target.bound() : ratio <= target.bound();
+        Status status;
+        if (!applies) {
+            status = Status.NOT_APPLICABLE;
+        } else if (!met) {
+            status = Status.MISSED;
+        } else {
+            status = references.size() < target.references().size() ? Status.MET_IN_PART : Status.MET;
+        }
+        String compared = subjects.get(0).label() + " / " + references.get(0).label();
+        return new Verdict(target.text(), target.bound(), ratio, compared, status);
+    }
+
+    private static List<Row> select(List<Row> rows, List<String> labels, Comparator<Row> order) {
+        return rows.stream()
+                .filter(row -> labels.contains(row.label()))
+                .sorted(order)
+                .toList();
+    }
+}

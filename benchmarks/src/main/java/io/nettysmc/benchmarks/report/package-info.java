@@ -1,0 +1,5 @@
+/** Results as a table, JSON and a chart. */
+@NullMarked
+package io.nettysmc.benchmarks.report;
+
+import org.jspecify.annotations.NullMarked;

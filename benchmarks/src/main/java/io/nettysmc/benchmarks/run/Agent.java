@@ -1,0 +1,78 @@
+package io.nettysmc.benchmarks.run;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.concurrent.Semaphore;
+
+/**
+ * Runs on the servers' host. For each connection it starts a server worker, and joins the two. The command that it runs
+ * is its own: the other host chooses only among the scenarios.
+ */
+public final class Agent {
+    /** More than the cases of any workload. */
+    private static final int MAX_WORKERS = 16;
+
+    private final Semaphore vacancies = new Semaphore(MAX_WORKERS);
+    private final String host;
+    private final Jvms jvms;
+
+    public Agent(String host, Jvms jvms) {
+        this.host = host;
+        this.jvms = jvms;
+    }
+
+    /** Serves until the process is ended. Its workers then see their input end. */
+    public void serve(int port) throws IOException, InterruptedException {
+        try (ServerSocket listener = new ServerSocket(port, MAX_WORKERS, InetAddress.getByName(host))) {
+            System.out.println("Serving. On the other host, run: ./smc bench --remote --host " + host + " --port "
+                    + listener.getLocalPort());
+            for (int number = 1; ; number++) {
+                vacancies.acquire();
+                Socket socket = listener.accept();
+                String name = "remote" + number;
+                new Thread(() -> attend(socket, name), name).start();
+            }
+        }
+    }
+
+    private void attend(Socket socket, String name) {
+        try (socket) {
+            socket.setTcpNoDelay(true);
+            socket.setKeepAlive(true);
+            Process worker = jvms.start(name, "server", host, false);
+            try {
+                new Thread(() -> relayReplies(worker, socket), name + "-replies").start();
+                copy(socket.getInputStream(), worker.getOutputStream());
+            } finally {
+                Jvms.stop(worker);
+            }
+        } catch (IOException e) {
+            System.err.println(name + ": " + e);
+        } finally {
+            vacancies.release();
+        }
+    }
+
+    private static void relayReplies(Process worker, Socket socket) {
+        try {
+            copy(worker.getInputStream(), socket.getOutputStream());
+            socket.shutdownOutput();
+        } catch (IOException e) {
+            if (!socket.isClosed()) {
+                System.err.println(Thread.currentThread().getName() + ": " + e);
+            }
+        }
+    }
+
+    private static void copy(InputStream from, OutputStream to) throws IOException {
+        byte[] buffer = new byte[8192];
+        for (int count = from.read(buffer); count >= 0; count = from.read(buffer)) {
+            to.write(buffer, 0, count);
+            to.flush();
+        }
+    }
+}

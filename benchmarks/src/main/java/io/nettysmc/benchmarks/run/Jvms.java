@@ -1,0 +1,68 @@
+package io.nettysmc.benchmarks.run;
+
+import io.nettysmc.benchmarks.worker.Worker;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * How this host starts workers.
+ *
+ * @param wrapper a command to put before {@code java}
+ * @param flags more flags for the JVM; in these and the wrapper, <code>{name}</code> stands for the worker's name
+ */
+public record Jvms(List<String> wrapper, List<String> flags) {
+    /** The heap is touched at the start, so that no round pays for its page faults. */
+    public static final List<String> STANDARD_FLAGS = List.of(
+            "-Xms256m",
+            "-Xmx256m",
+            "-XX:+AlwaysPreTouch",
+            "-XX:-UsePerfData",
+            "--add-exports=java.base/sun.nio.ch=ALL-UNNAMED",
+            "--enable-native-access=ALL-UNNAMED",
+            "-Dio.netty.leakDetection.level=disabled",
+            "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn");
+
+    /** Long enough for a profiler to write its file. */
+    private static final long EXIT_SECONDS = 15;
+
+    Process start(String name, String role, String host, boolean oneCore) throws IOException {
+        List<String> command = new ArrayList<>();
+        if (oneCore) {
+            command.addAll(List.of("taskset", "-c", firstAllowedCpu()));
+        }
+        command.addAll(wrapper);
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(STANDARD_FLAGS);
+        command.addAll(flags);
+        command.replaceAll(word -> word.replace("{name}", name.replace('/', '-') + "-" + role));
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), Worker.class.getName(), role, host));
+        return new ProcessBuilder(command)
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
+    }
+
+    /** Ends a worker by ending its input, or by force if it lingers. */
+    static void stop(Process worker) throws IOException {
+        try {
+            worker.getOutputStream().close();
+        } finally {
+            worker.onExit()
+                    .completeOnTimeout(worker, EXIT_SECONDS, TimeUnit.SECONDS)
+                    .join();
+            worker.descendants().forEach(ProcessHandle::destroyForcibly);
+            worker.destroyForcibly();
+        }
+    }
+
+    private static String firstAllowedCpu() throws IOException {
+        return Files.readAllLines(Path.of("/proc/self/status")).stream()
+                .filter(line -> line.startsWith("Cpus_allowed_list:"))
+                .map(line -> line.replaceFirst("\\D*(\\d+).*", "$1"))
+                .findFirst()
+                .orElse("0");
+    }
+}

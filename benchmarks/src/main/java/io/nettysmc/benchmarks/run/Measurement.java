@@ -1,0 +1,41 @@
+package io.nettysmc.benchmarks.run;
+
+import io.nettysmc.benchmarks.plan.Case;
+import io.nettysmc.benchmarks.worker.Footprint;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** All that was observed of one case. */
+public final class Measurement {
+    private final Case subject;
+    private final List<Sample> samples = new ArrayList<>();
+    private final List<Footprint> footprints = new ArrayList<>();
+    private @Nullable String failure;
+
+    public Measurement(Case subject) {
+        this.subject = subject;
+    }
+
+    public Case subject() {
+        return subject;
+    }
+
+    public List<Sample> samples() {
+        return samples;
+    }
+
+    /** One for each JVM, where the case has idle connections. */
+    public List<Footprint> footprints() {
+        return footprints;
+    }
+
+    /** Why the samples must not be used, if so. */
+    public @Nullable String failure() {
+        return failure;
+    }
+
+    void fail(String reason) {
+        failure = reason;
+    }
+}

@@ -1,0 +1,63 @@
+package io.nettysmc.benchmarks.run;
+
+import io.nettysmc.benchmarks.plan.Case;
+import io.nettysmc.benchmarks.plan.Workload;
+import io.nettysmc.benchmarks.worker.Footprint;
+import io.nettysmc.benchmarks.worker.Protocol.Command;
+import io.nettysmc.benchmarks.worker.Protocol.Outcome;
+import io.nettysmc.benchmarks.worker.Protocol.Ready;
+import io.nettysmc.benchmarks.worker.Protocol.Setup;
+import io.nettysmc.benchmarks.worker.Protocol.Step;
+import io.nettysmc.benchmarks.worker.Usage;
+import java.io.IOException;
+import java.util.List;
+
+/** The two JVMs of one case. */
+final class Pair implements AutoCloseable {
+    private final WorkerLink server;
+    private final WorkerLink client;
+
+    Pair(Settings settings, Workload workload, Case subject) throws IOException {
+        String name = workload.name() + "-" + subject.label();
+        server = settings.agentPort() == 0
+                ? WorkerLink.local(settings, name, "server", workload.oneCore())
+                : WorkerLink.remoteServer(settings);
+        try {
+            client = WorkerLink.local(settings, name, "client", workload.oneCore());
+        } catch (IOException e) {
+            server.close();
+            throw e;
+        }
+    }
+
+    void connect(Case subject) throws IOException, InterruptedException {
+        Ready ready = server.call(new Setup(subject.server(), subject.scenario(), subject.ring(), null), Ready.class);
+        client.call(new Setup(subject.client(), subject.scenario(), subject.ring(), ready.address()), Ready.class);
+    }
+
+    Sample round(long nanos, boolean paced) throws IOException, InterruptedException {
+        beginRound(nanos, paced);
+        return endRound(nanos);
+    }
+
+    void beginRound(long nanos, boolean paced) throws IOException, InterruptedException {
+        server.call(Command.of(Step.BEGIN), Ready.class);
+        client.send(new Command(Step.RUN, nanos, paced));
+    }
+
+    Sample endRound(long nanos) throws IOException, InterruptedException {
+        Outcome outcome = client.receive(Outcome.class, nanos);
+        return new Sample(outcome, server.call(Command.of(Step.END), Usage.class));
+    }
+
+    List<Footprint> weigh() throws IOException, InterruptedException {
+        Command weigh = Command.of(Step.WEIGH);
+        return List.of(client.call(weigh, Footprint.class), server.call(weigh, Footprint.class));
+    }
+
+    @Override
+    public void close() {
+        client.close();
+        server.close();
+    }
+}

@@ -1,0 +1,147 @@
+package io.nettysmc.benchmarks.run;
+
+import io.nettysmc.benchmarks.load.Scenario.Pattern;
+import io.nettysmc.benchmarks.plan.Workload;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/**
+ * Measures one workload. All of its cases are alive together and take turns, so that they meet the same noise. A case
+ * that fails drops out, and the others go on.
+ */
+public final class Runner {
+    private static final long WARM_UP_ROUND_NANOS = TimeUnit.MILLISECONDS.toNanos(300);
+    private static final long UPGRADE_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(10);
+    /** The compilers have settled once they work for less than this share of several rounds in a row. */
+    private static final double QUIET_SHARE = 0.1;
+
+    private static final int QUIET_ROUNDS = 3;
+    /** A light load needs more time to make its code hot. */
+    private static final int PACED_WARM_UP_FACTOR = 3;
+
+    private final Settings settings;
+    private final Workload workload;
+    private final Consumer<String> progress;
+    private final List<Measurement> measurements;
+    private final Map<Measurement, Pair> pairs = new HashMap<>();
+
+    private interface Action {
+        void apply(Measurement measurement, Pair pair) throws IOException, InterruptedException;
+    }
+
+    public Runner(Settings settings, Workload workload, Consumer<String> progress) {
+        this.settings = settings;
+        this.workload = workload;
+        this.progress = progress;
+        measurements = workload.cases().stream().map(Measurement::new).toList();
+    }
+
+    /** Returns a measurement for each case, in the workload's order. */
+    public List<Measurement> run() throws InterruptedException {
+        for (int fork = 0; fork < settings.forks(); fork++) {
+            try {
+                start();
+                warmUp();
+                measure();
+            } finally {
+                pairs.values().forEach(Pair::close);
+                pairs.clear();
+            }
+        }
+        return measurements;
+    }
+
+    private void start() throws InterruptedException {
+        progress.accept("starting");
+        for (Measurement measurement : measurements) {
+            try {
+                if (measurement.failure() == null) {
+                    pairs.put(measurement, new Pair(settings, workload, measurement.subject()));
+                }
+            } catch (IOException e) {
+                measurement.fail(describe(e));
+            }
+        }
+        forEach(measurements, (measurement, pair) -> {
+            progress.accept("connecting " + measurement.subject().label());
+            pair.connect(measurement.subject());
+        });
+    }
+
+    private void warmUp() throws InterruptedException {
+        forEach(measurements, (measurement, pair) -> {
+            progress.accept("warming up " + measurement.subject().label());
+            warmUp(pair, expectedPath(measurement));
+        });
+        if (workload.cases().get(0).scenario().pattern() == Pattern.PACED) {
+            // Sleeping and waking is other code than the busy path. Loads this light can run side by side.
+            progress.accept("warming up at the offered rate");
+            long nanos = PACED_WARM_UP_FACTOR * settings.warmUpNanos();
+            forEach(measurements, (measurement, pair) -> pair.beginRound(nanos, true));
+            forEach(measurements, (measurement, pair) -> pair.endRound(nanos));
+        }
+    }
+
+    private void warmUp(Pair pair, String path) throws IOException, InterruptedException {
+        long nanos = Math.min(WARM_UP_ROUND_NANOS, settings.warmUpNanos());
+        long start = System.nanoTime();
+        int quiet = 0;
+        Sample sample;
+        do {
+            sample = pair.round(nanos, false);
+            quiet = sample.usage().compileMillis() * 1e6 < QUIET_SHARE * nanos ? quiet + 1 : 0;
+        } while (sample.isOn(path)
+                ? quiet < QUIET_ROUNDS && System.nanoTime() - start < settings.warmUpNanos()
+                : System.nanoTime() - start < UPGRADE_PATIENCE_NANOS);
+    }
+
+    private void measure() throws InterruptedException {
+        List<Measurement> order = new ArrayList<>(measurements);
+        for (int repeat = 1; repeat <= settings.repeats(); repeat++) {
+            progress.accept("round " + repeat + " of " + settings.repeats());
+            forEach(order, (measurement, pair) -> {
+                Sample sample = pair.round(settings.roundNanos(), true);
+                sample.checkPath(expectedPath(measurement));
+                measurement.samples().add(sample);
+            });
+            // No case always goes first.
+            Collections.rotate(order, 1);
+        }
+        forEach(measurements, (measurement, pair) -> {
+            Sample.checkFabricCarriedMost(measurement.samples(), expectedPath(measurement));
+            if (measurement.subject().scenario().idleConnections() > 0) {
+                measurement.footprints().addAll(pair.weigh());
+            }
+        });
+    }
+
+    private String expectedPath(Measurement measurement) {
+        return measurement.subject().expectedPath(settings.fabric());
+    }
+
+    private void forEach(List<Measurement> order, Action action) throws InterruptedException {
+        for (Measurement measurement : order) {
+            Pair pair = pairs.get(measurement);
+            if (pair != null) {
+                try {
+                    action.apply(measurement, pair);
+                } catch (IOException e) {
+                    measurement.fail(describe(e));
+                    pairs.remove(measurement);
+                    pair.close();
+                }
+            }
+        }
+    }
+
+    private static String describe(IOException failure) {
+        return Objects.requireNonNullElse(failure.getMessage(), failure.toString());
+    }
+}

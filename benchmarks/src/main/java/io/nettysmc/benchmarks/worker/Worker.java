@@ -1,0 +1,123 @@
+package io.nettysmc.benchmarks.worker;
+
+import io.nettysmc.benchmarks.load.Client;
+import io.nettysmc.benchmarks.load.RingShape;
+import io.nettysmc.benchmarks.load.Round;
+import io.nettysmc.benchmarks.load.Server;
+import io.nettysmc.benchmarks.load.netty.NettyClient;
+import io.nettysmc.benchmarks.load.netty.NettyServer;
+import io.nettysmc.benchmarks.load.ring.RingClient;
+import io.nettysmc.benchmarks.load.ring.RingServer;
+import io.nettysmc.benchmarks.worker.Protocol.Command;
+import io.nettysmc.benchmarks.worker.Protocol.Outcome;
+import io.nettysmc.benchmarks.worker.Protocol.Ready;
+import io.nettysmc.benchmarks.worker.Protocol.Setup;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.nio.charset.StandardCharsets;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/**
+ * One end of one case, which follows the {@link Protocol}. Its arguments are {@code client} or {@code server}, and the
+ * server's host.
+ */
+public final class Worker {
+    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(30);
+
+    private final BufferedReader input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+    private Footprint unloaded = new Footprint(0, 0);
+
+    private Worker() {}
+
+    public static void main(String[] args) {
+        try {
+            new Worker().work(args[0].equals("server"), args[1]);
+            System.exit(0);
+        } catch (Throwable failure) {
+            Throwable cause = failure instanceof ExecutionException ? failure.getCause() : failure;
+            System.out.println(Protocol.FAILURE + cause);
+            System.exit(1);
+        }
+    }
+
+    private void work(boolean server, String host) throws Exception {
+        Setup setup = Protocol.JSON.fromJson(input.readLine(), Setup.class);
+        if (setup == null) {
+            return;
+        }
+        if (setup.scenario().idleConnections() > 0) {
+            unloaded = Footprint.now();
+        }
+        RingShape ring = setup.ring();
+        String address = setup.address();
+        if (server) {
+            serve(
+                    ring != null
+                            ? RingServer.create(ring, setup.scenario())
+                            : new NettyServer(setup.transport(), setup.scenario(), host));
+        } else if (address != null) {
+            drive(
+                    ring != null
+                            ? new RingClient(ring, setup.scenario(), address)
+                            : NettyClient.connect(setup.transport(), setup.scenario(), host, address));
+        } else {
+            throw new IllegalArgumentException("A client needs its server's address");
+        }
+    }
+
+    private void serve(Server server) throws IOException {
+        Ready ready = new Ready(server.address());
+        reply(ready);
+        Usage before = Usage.NONE;
+        for (String line = input.readLine(); line != null; line = input.readLine()) {
+            switch (Protocol.JSON.fromJson(line, Command.class).step()) {
+                case BEGIN -> {
+                    before = Usage.now();
+                    server.beginRound();
+                    reply(ready);
+                }
+                case END -> reply(Usage.now().minus(before));
+                case WEIGH -> reply(Footprint.now().minus(unloaded));
+                case RUN -> throw new IllegalArgumentException("A server cannot " + line);
+            }
+        }
+    }
+
+    private void drive(Client client) throws IOException, InterruptedException, ExecutionException {
+        reply(new Ready(""));
+        for (String line = input.readLine(); line != null; line = input.readLine()) {
+            Command command = Protocol.JSON.fromJson(line, Command.class);
+            switch (command.step()) {
+                case RUN -> reply(run(client, command));
+                case WEIGH -> reply(Footprint.now().minus(unloaded));
+                case BEGIN, END -> throw new IllegalArgumentException("A client cannot " + line);
+            }
+        }
+    }
+
+    private static Outcome run(Client client, Command command) throws InterruptedException, ExecutionException {
+        Round round = new Round(command.nanos(), command.paced());
+        Usage before = Usage.now();
+        try {
+            client.run(round).get(command.nanos() + PATIENCE_NANOS, TimeUnit.NANOSECONDS);
+        } catch (TimeoutException e) {
+            throw new IllegalStateException("The round stalled on " + client.paths(), e);
+        }
+        Usage usage = Usage.now().minus(before);
+        return new Outcome(
+                round.operations(),
+                round.nanos(),
+                Protocol.pack(round.latencies()),
+                client.paths(),
+                client.fallback(),
+                client.upgradedIdleConnections(),
+                usage);
+    }
+
+    private static void reply(Object message) {
+        System.out.println(Protocol.REPLY + Protocol.JSON.toJson(message));
+    }
+}

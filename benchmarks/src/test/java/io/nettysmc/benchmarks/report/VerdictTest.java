@@ -1,0 +1,71 @@
+package io.nettysmc.benchmarks.report;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nettysmc.benchmarks.load.Scenario;
+import io.nettysmc.benchmarks.load.Transport;
+import io.nettysmc.benchmarks.plan.Metric;
+import io.nettysmc.benchmarks.plan.Target;
+import io.nettysmc.benchmarks.report.Verdict.Status;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.DoubleStream;
+import org.junit.jupiter.api.Test;
+
+class VerdictTest {
+    private static final List<Row> ROWS = List.of(row("ours", 100, 30), row("slow", 10, 20), row("fast", 50, 60));
+
+    @Test
+    void aRateIsComparedWithTheHighest() {
+        assertThat(judge(Metric.RATE, 2, "slow", "fast"))
+                .isEqualTo(new Verdict("target", 2, 2.0, "ours / fast", Status.MET));
+        assertThat(judge(Metric.RATE, 2.1, "slow", "fast").status()).isEqualTo(Status.MISSED);
+    }
+
+    @Test
+    void aCostIsComparedWithTheLowest() {
+        assertThat(judge(Metric.CPU, 1.2, "slow", "fast"))
+                .isEqualTo(new Verdict("target", 1.2, 1.5, "ours / slow", Status.MISSED));
+        assertThat(judge(Metric.CPU, 1.5, "slow", "fast").status()).isEqualTo(Status.MET);
+    }
+
+    @Test
+    void theWorstSubjectIsJudged() {
+        List<String> all = List.of("ours", "slow", "fast");
+        assertThat(Verdict.of(new Target("target", Metric.RATE, all, all, 0.9), ROWS, true))
+                .isEqualTo(new Verdict("target", 0.9, 0.1, "slow / ours", Status.MISSED));
+    }
+
+    @Test
+    void casesThatDidNotRunAreNotBeaten() {
+        assertThat(judge(Metric.RATE, 2, "slow", "absent").status()).isEqualTo(Status.MET_IN_PART);
+        assertThat(judge(Metric.RATE, 2, "absent").status()).isEqualTo(Status.NOT_MEASURED);
+    }
+
+    @Test
+    void mediansOfOddAndEvenCounts() {
+        assertThat(Spread.of(DoubleStream.of(9, 1, 2))).isEqualTo(new Spread(2, 1, 9));
+        assertThat(Spread.of(DoubleStream.of(9, 1, 2, 4))).isEqualTo(new Spread(3, 1, 9));
+    }
+
+    private static Verdict judge(Metric metric, double bound, String... references) {
+        return Verdict.of(new Target("target", metric, List.of("ours"), List.of(references), bound), ROWS, true);
+    }
+
+    private static Row row(String label, double rate, double cpu) {
+        return new Row(
+                label,
+                Transport.EPOLL,
+                Scenario.of(Scenario.Pattern.STREAM, 64),
+                "TCP",
+                new Spread(rate, rate, rate),
+                List.of(rate),
+                null,
+                new Spread(cpu, cpu, cpu),
+                0,
+                null,
+                0,
+                null,
+                Map.of());
+    }
+}
