@@ -322,6 +322,7 @@ final class Sender {
 
     /** Sends what it can of the backlog, and returns whether none is left. */
     boolean flushBacklog(Workspace workspace) throws IOException {
+        peerClosed |= rings != null && rings.closeState().isPeerClosed();
         while (backlog != null) {
             if (!backlog.isReadable() || peerClosed) {
                 backlog.release();
