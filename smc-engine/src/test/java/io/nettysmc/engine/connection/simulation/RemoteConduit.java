@@ -48,6 +48,7 @@ final class RemoteConduit implements Conduit {
     private boolean broken;
 
     private boolean failed;
+    private boolean reportedFailure;
 
     RemoteConduit(RemoteFabric fabric, Host host, Memory rmb, Memory sndbuf) {
         this.fabric = fabric;
@@ -78,6 +79,13 @@ final class RemoteConduit implements Conduit {
     /** Whether the peer's end of the link is down, and this end has not found out. */
     boolean isUnaware() {
         return isAttached() && !broken && peer.isDown();
+    }
+
+    /** An end that has lost its rings says so by TCP, which reaches a peer that reads. */
+    void checkToldOfFailure() {
+        boolean canHear = host.isOpen() && !host.application.stalled && !host.application.inputEnded;
+        boolean couldTell = peer.reportedFailure && peer.host.isOpen() && !peer.host.application.outputShut;
+        check(!(isUnaware() && canHear && couldTell), host + " is not told that the link is lost");
     }
 
     /** A keep-alive is slow, so it comes only where TCP has ended in good order and can tell nothing more. */
@@ -240,6 +248,7 @@ final class RemoteConduit implements Conduit {
         if (!failed && listener != null) {
             world.log(host, "link failed", 0);
             fabric.linkFailed = true;
+            reportedFailure = true;
             listener.onFailure(why);
         }
         failed = true;

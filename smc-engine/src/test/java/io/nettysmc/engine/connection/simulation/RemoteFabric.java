@@ -125,6 +125,11 @@ final class RemoteFabric extends SimulatedFabric {
     }
 
     @Override
+    void checkAtRest() {
+        conduits.forEach(RemoteConduit::checkToldOfFailure);
+    }
+
+    @Override
     public String toString() {
         return "side channel";
     }

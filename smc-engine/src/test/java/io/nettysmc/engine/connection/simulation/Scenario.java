@@ -75,6 +75,7 @@ final class Scenario {
             world.settle();
             checkFlowing(client, server);
             checkFlowing(server, client);
+            fabric.checkAtRest();
             if (world.oneIn(2)) {
                 pass(PATIENCE_NANOS);
             }
@@ -132,6 +133,9 @@ final class Scenario {
             }
             case 5 -> application.abort();
             default -> host.die();
+        }
+        if (!direct && world.oneIn(3)) {
+            fabric.breakLink(host); // With the last bytes still on their way.
         }
     }
 

@@ -70,6 +70,9 @@ abstract class SimulatedFabric {
         return false;
     }
 
+    /** Checks what must hold whenever no step is left. */
+    void checkAtRest() {}
+
     Memory allocate(int size) throws IOException {
         Memory memory = Memory.allocate(size);
         world.atEnd(memory::unmap);

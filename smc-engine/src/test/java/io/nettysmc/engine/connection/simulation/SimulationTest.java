@@ -17,7 +17,8 @@ import org.junit.jupiter.params.provider.CsvSource;
  * {@code -Dsimulation.seed=N} replays one, and prints its steps if it fails.
  */
 class SimulationTest {
-    private static final int SEEDS = Integer.getInteger("simulation.seeds", 2_500);
+    private static final int SEEDS =
+            Integer.getInteger("simulation.seeds", Boolean.getBoolean("smc.full") ? 50_000 : 2_500);
     private static final Long ONLY_SEED = Long.getLong("simulation.seed");
 
     @ParameterizedTest(name = "direct: {0}, rings only: {1}")

@@ -1,0 +1,57 @@
+package io.nettysmc.engine.wire;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import io.nettysmc.engine.Fuzzer;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** Any bytes are either refused as malformed, or give a message that survives being encoded and decoded again. */
+public class WireFuzzTest {
+    @Test
+    void fuzz() throws Exception {
+        List<byte[]> examples = new ArrayList<>();
+        for (String kind : List.of("CLC", "LLC", "CDC")) {
+            examples.addAll(Capture.frames(kind).values());
+        }
+        Fuzzer.run(WireFuzzTest.class, 100_000, 400, examples);
+    }
+
+    public static void fuzzerTestOneInput(byte[] input) throws MalformedMessageException {
+        decodeClc(ByteBuffer.wrap(input));
+        decodeLlc(input);
+        if (Cdc.isCdc(ByteBuffer.wrap(input), 0, input.length)) {
+            Cdc cdc = new Cdc().wrap(ByteBuffer.wrap(input), 0);
+            assertEquals(0, (cdc.producer() | cdc.consumer()) >>> 48);
+            assertTrue(cdc.sequence() >= 0 && cdc.flags() >= 0 && cdc.credits() >= 0);
+        }
+    }
+
+    private static void decodeClc(ByteBuffer input) throws MalformedMessageException {
+        Clc message;
+        try {
+            message = Clc.decode(input);
+        } catch (MalformedMessageException e) {
+            assertEquals(0, input.position());
+            return;
+        }
+        assertEquals(input.position(), Clc.lengthOf(input.rewind()));
+        ByteBuffer again = ByteBuffer.allocate(message.length());
+        message.encode(again);
+        assertEquals(message, Clc.decode(again.flip()));
+    }
+
+    private static void decodeLlc(byte[] input) throws MalformedMessageException {
+        Llc message;
+        try {
+            message = Llc.decode(ByteBuffer.wrap(input), 0, input.length);
+        } catch (MalformedMessageException e) {
+            return;
+        }
+        ByteBuffer again = ByteBuffer.allocate(message.length());
+        assertEquals(message, Llc.decode(again, 0, message.encode(again, 0)));
+    }
+}
