@@ -23,6 +23,7 @@ rdma_demo() {
     if [ -n "$pcap" ] && has tshark; then
         echo "In $pcap, the SMC connections carried" \
             "$(sum_packets "$pcap" infiniband.reth infiniband.reth.dmalen) bytes in RDMA writes, and" \
-            "$(sum_packets "$pcap" 'tcp.port == 8001 || tcp.port == 8002' tcp.len) bytes in TCP."
+            "$(sum_packets "$pcap" 'tcp.port == 8001 || tcp.port == 8002' tcp.len) bytes in TCP," \
+            "counting the warm-up, during which they left TCP."
     fi
 }
