@@ -1,5 +1,7 @@
 package io.nettysmc.examples;
 
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -18,11 +20,12 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
+import io.nettysmc.metrics.SmcMetrics;
 import java.net.InetSocketAddress;
 import picocli.CommandLine.Command;
 
-/** Greets every HTTP client, whether or not it speaks SMC. */
-@Command(name = "http-server", description = "Answers every request with a greeting that names its URI.")
+/** Greets every HTTP client, whether or not it speaks SMC, and serves the transport's meters to Prometheus. */
+@Command(name = "http-server", description = "Answers with a greeting that names the URI, and /metrics for Prometheus.")
 public final class HttpServer extends Example {
     private HttpServer() {
         super(8080);
@@ -40,13 +43,15 @@ public final class HttpServer extends Example {
     /** Starts the server. */
     public static Channel bind(Transport transport, EventLoopGroup group, InetSocketAddress address)
             throws InterruptedException {
+        PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+        new SmcMetrics().bindTo(registry);
         return new ServerBootstrap()
                 .group(group)
                 .channel(transport.serverChannel)
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
-                        channel.pipeline().addLast(new HttpServerCodec(), new Handler());
+                        channel.pipeline().addLast(new HttpServerCodec(), new Handler(registry));
                     }
                 })
                 .bind(address)
@@ -55,13 +60,23 @@ public final class HttpServer extends Example {
     }
 
     private static final class Handler extends SimpleChannelInboundHandler<Object> {
+        private final PrometheusMeterRegistry registry;
+
+        Handler(PrometheusMeterRegistry registry) {
+            this.registry = registry;
+        }
+
+        private String answer(String uri) {
+            return uri.equals("/metrics") ? registry.scrape() : "Hello from " + uri + "\n";
+        }
+
         @Override
         protected void channelRead0(ChannelHandlerContext ctx, Object message) {
             if (!(message instanceof HttpRequest request)) {
                 return;
             }
             boolean valid = request.decoderResult().isSuccess();
-            ByteBuf body = ByteBufUtil.writeUtf8(ctx.alloc(), valid ? "Hello from " + request.uri() + "\n" : "");
+            ByteBuf body = ByteBufUtil.writeUtf8(ctx.alloc(), valid ? answer(request.uri()) : "");
             FullHttpResponse response = new DefaultFullHttpResponse(
                     HttpVersion.HTTP_1_1, valid ? HttpResponseStatus.OK : HttpResponseStatus.BAD_REQUEST, body);
             response.headers()

@@ -52,6 +52,9 @@ class ExamplesTest {
                     .startsWith("HTTP/1.1 200 OK")
                     .endsWith("Hello from /a\n");
             assertThat(exchange(server, "nonsense\r\n\r\n")).startsWith("HTTP/1.1 400");
+            assertThat(exchange(server, "GET /metrics HTTP/1.1\r\nHost: test\r\nConnection: close\r\n\r\n"))
+                    .containsPattern("netty_smc_sent_bytes_total\\{path=\"tcp\"} [1-9]")
+                    .contains("netty_smc_upgrades_seconds_count 0");
         }
     }
 

@@ -11,17 +11,22 @@ import io.nettysmc.engine.status.Route;
 import java.time.ZoneId;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import jdk.jfr.FlightRecorder;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps one connection's {@link Status}, and tells the counters and the log of each change. */
+/** Keeps one connection's {@link Status}, and tells the counters, the log and Flight Recorder of each change. */
 final class Journal {
     private static final InternalLogger logger = InternalLoggerFactory.getInstance("io.nettysmc.channel.Smc");
     private static final int MAX_CAUSES = 256;
     private static final Set<String> LOGGED = ConcurrentHashMap.newKeySet();
+    private static final boolean HAS_JFR =
+            ModuleLayer.boot().findModule("jdk.jfr").isPresent();
 
     private volatile Status status = Status.NOT_YET;
     /** Those of the loop on which the connection is counted as open, if any. */
     private @Nullable Counters counters;
+
+    private @Nullable Endpoints endpoints;
 
     /**
      * Loads the time zone, which a first log line needs and the JDK reads from a file. Left until the line that reports
@@ -35,7 +40,8 @@ final class Journal {
         return status;
     }
 
-    void enter(Counters target) {
+    void enter(Counters target, Endpoints addresses) {
+        endpoints = addresses;
         counters = target;
         countOpen(1);
     }
@@ -68,6 +74,10 @@ final class Journal {
     }
 
     private void change(Status next) {
+        // Loading an event class starts parts of the recorder, which a loop should not wait for unless it is in use.
+        if (HAS_JFR && FlightRecorder.isInitialized() && endpoints != null) {
+            PathEvent.emit(endpoints, status, next);
+        }
         countOpen(-1);
         status = next;
         countOpen(1);

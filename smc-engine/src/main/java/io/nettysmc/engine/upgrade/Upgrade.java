@@ -99,7 +99,7 @@ public final class Upgrade implements Connection.Observer {
         host = newHost;
         endpoints = addresses;
         connection.open(this);
-        journal.enter(newHost.loop.counters());
+        journal.enter(newHost.loop.counters(), addresses);
         state = State.WAITING;
         if (negotiator != null) {
             try {

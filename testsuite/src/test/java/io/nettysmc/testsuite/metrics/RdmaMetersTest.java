@@ -1,0 +1,157 @@
+package io.nettysmc.testsuite.metrics;
+
+import static io.nettysmc.testsuite.support.Scale.KIB;
+import static io.nettysmc.testsuite.support.Scale.MIB;
+import static io.nettysmc.testsuite.support.Waiting.await;
+import static io.nettysmc.testsuite.support.Waiting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.netty.channel.ChannelOption;
+import io.nettysmc.channel.DataPath;
+import io.nettysmc.channel.SmcChannelOption;
+import io.nettysmc.channel.SmcIoHandlerConfig;
+import io.nettysmc.channel.UpgradeMode;
+import io.nettysmc.testsuite.support.End;
+import io.nettysmc.testsuite.support.Fabric;
+import io.nettysmc.testsuite.support.Node;
+import io.nettysmc.testsuite.support.Pair;
+import io.nettysmc.testsuite.support.Peer;
+import io.nettysmc.testsuite.support.Waiting;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+
+/** Causes what the meters count that only RDMA moves. */
+@Tag("rdma")
+class RdmaMetersTest {
+    private static final int RING = 16 * KIB;
+
+    private final Meters meters = new Meters();
+
+    @AutoClose
+    private final Node client = node();
+
+    @AutoClose
+    private final Node server = node();
+
+    private static Node node() {
+        SmcIoHandlerConfig config = new SmcIoHandlerConfig()
+                .setRingSize(RING)
+                .setHandshakeTimeout(Waiting.DEADLINE)
+                .setLinkIdleTimeout(Waiting.DEADLINE);
+        return Node.smc(Fabric.rdma(), config).mode(UpgradeMode.REQUIRED);
+    }
+
+    @Test
+    void oneMessage() {
+        Pair pair = Pair.upgraded(client, server);
+        pair.server().setReading(false);
+        pair.client().send(100);
+        eventually(() -> {
+            assertThat(meters.grown("connections", "path", "rdma")).isEqualTo(2);
+            assertThat(meters.grown("links", "path", "rdma")).isGreaterThanOrEqualTo(2);
+            assertThat(meters.grown("sent", "path", "rdma")).isEqualTo(100);
+            assertThat(meters.grown("rdma.writes")).isEqualTo(1);
+            // The link's own messages are posts too.
+            assertThat(meters.grown("rdma.cdcs")).isPositive().isLessThan(meters.grown("rdma.posts"));
+        });
+        assertThat(meters.grown("received", "path", "rdma")).isZero();
+        pair.server().setReading(true);
+        eventually(() -> assertThat(meters.grown("received", "path", "rdma")).isEqualTo(100));
+    }
+
+    @Test
+    void flushesInOneTurnAreAutocorked() {
+        End sender = Pair.upgraded(client, server).client();
+        sendUntilGrown(List.of(sender), 4, "flushes.autocorked");
+    }
+
+    @Test
+    void aBurstRunsOutOfSlots() {
+        client.option(SmcChannelOption.AUTOCORK_SIZE, 0);
+        InetSocketAddress address = server.listen();
+        List<End> senders =
+                Stream.generate(() -> client.connect(address)).limit(8).toList();
+        sendUntilGrown(senders, 10, "waits", "resource", "slot");
+    }
+
+    @Test
+    void aBlockedPeerReturnsNoCreditsUntilItRuns() {
+        client.option(SmcChannelOption.AUTOCORK_SIZE, 0);
+        Pair pair = Pair.upgraded(client, server);
+        CompletableFuture<Void> resume = new CompletableFuture<>();
+        pair.server().channel().eventLoop().execute(resume::join);
+        try {
+            sendUntilGrown(List.of(pair.client()), 10, "waits", "resource", "credit");
+            meters.mark();
+        } finally {
+            resume.complete(null);
+        }
+        eventually(() -> assertThat(meters.grown("rdma.credit.messages")).isPositive());
+    }
+
+    private void sendUntilGrown(List<End> senders, int flushesPerTurn, String meter, String... tags) {
+        meters.mark();
+        eventually(() -> {
+            senders.get(0).onLoop(() -> {
+                for (int i = 0; i < flushesPerTurn; i++) {
+                    senders.forEach(sender -> sender.send(1));
+                }
+            });
+            assertThat(meters.grown(meter, tags)).isPositive();
+        });
+    }
+
+    @Test
+    void aSendRingSmallerThanThePeersWindowFills() {
+        client.option(ChannelOption.SO_SNDBUF, RING);
+        server.option(ChannelOption.SO_RCVBUF, MIB);
+        Pair pair = Pair.upgraded(client, server);
+        eventually(() -> {
+            await(pair.client().send(16 * RING));
+            pair.server().awaitReceived(pair.client().sent());
+            assertThat(meters.grown("waits", "resource", "send_ring")).isPositive();
+        });
+        assertThat(meters.grown("waits", "resource", "peer_window")).isZero();
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = "smc.full", matches = "true", disabledReason = "starts a JVM under emulation")
+    void aDeadPeerFailsTheLink() {
+        try (Peer peer = Peer.start().use(RdmaMetersTest::node)) {
+            End end = client.connect(peer.get(Node::listen));
+            CompletableFuture<Void> dead = new CompletableFuture<>();
+            // The loop sends before it can learn from TCP that nobody will acknowledge it.
+            end.channel().eventLoop().execute(() -> {
+                dead.join();
+                end.send(100);
+            });
+            try {
+                peer.kill();
+            } finally {
+                dead.complete(null);
+            }
+            eventually(() -> assertThat(meters.grown("rdma.link.failures")).isEqualTo(1));
+        }
+    }
+
+    @Test
+    void bytesInFlightAreReplayedWhenACloseCannotWaitForThem() {
+        client.mode(UpgradeMode.AUTO);
+        server.mode(UpgradeMode.AUTO);
+        eventually(() -> {
+            Pair pair = Pair.connect(client.eager(), server.eager()).exchangeUntil(DataPath.RDMA);
+            pair.client().onLoop(() -> {
+                pair.client().send(4 * RING);
+                pair.client().channel().close();
+            });
+            pair.server().awaitCleanEnd(pair.client().sent());
+            assertThat(meters.grown("replayed")).isPositive();
+        });
+    }
+}
