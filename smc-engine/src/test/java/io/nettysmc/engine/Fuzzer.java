@@ -38,7 +38,6 @@ public final class Fuzzer {
         }
         Path log = directory.resolve("log");
         Process process = new ProcessBuilder(command(target, runs, corpus))
-                .directory(directory.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile())
                 .start();
@@ -70,6 +69,8 @@ public final class Fuzzer {
                 "--target_class=" + target.getName(),
                 "--instrumentation_includes=io.nettysmc.**",
                 "--custom_hook_includes=io.nettysmc.**",
+                "--reproducer_path=" + corpus.getParent(),
+                "-artifact_prefix=" + corpus.getParent() + '/',
                 "-max_len=1024",
                 "-timeout=60",
                 "-seed=" + (SECONDS > 0 ? 0 : 1),

@@ -27,6 +27,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -37,6 +38,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  */
 class WakeUpStressTest {
     private static final int SCALE = Boolean.getBoolean("smc.full") ? 20 : 1;
+    private static final int INTERRUPTION_ODDS = 500;
     private static final long STUCK_NANOS = TimeUnit.SECONDS.toNanos(30);
     private static final Limits LIMITS = new Limits(1 << 30, 1 << 30, RING, RING, 1, 1, 1, 1, 1L << 40);
     private static final UnixSocket.Credentials PEER = new UnixSocket.Credentials(1, 1);
@@ -111,11 +113,22 @@ class WakeUpStressTest {
                 for (int polls = random.nextInt(1 << random.nextInt(8)); polls >= 0 && !loop.hasJobs(); polls--) {
                     loop.poll();
                 }
-                if (loop.runJobs() == 0) {
-                    sleep();
+                if (loop.runJobs() > 0) {
+                    continue;
                 }
+                if (random.nextInt(INTERRUPTION_ODDS) == 0) {
+                    interrupt();
+                }
+                sleep();
             }
             return loop.counters().get(Counter.DOORBELLS);
+        }
+
+        /** As when other work ends a sleep: the connections stay armed, but the peer rings no doorbell for a while. */
+        private void interrupt() {
+            loop.arm();
+            loop.disarm();
+            LockSupport.parkNanos(1);
         }
 
         private void sleep() {
