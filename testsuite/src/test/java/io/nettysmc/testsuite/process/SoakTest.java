@@ -27,9 +27,11 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Many connections between two processes, one after another and all at once. {@code smc.full} gives the real sizes. */
+@Tag("soak")
 class SoakTest {
     private static final int BATCH = 100;
     private static final int BUDGET = 64 * MIB;

@@ -51,8 +51,7 @@ abstract class TwoProcessContract {
 
     private final Fabric fabric;
     private final Node node;
-    private Peer peer = Peer.start();
-    private boolean peerIsNew = true;
+    private Peer peer;
 
     TwoProcessContract(Fabric fabric) {
         this.fabric = fabric;
@@ -71,26 +70,24 @@ abstract class TwoProcessContract {
 
     @BeforeEach
     void preparePeer() {
-        if (peerIsNew) {
+        if (peer == null) {
             Fabric chosen = fabric;
-            peer.use(() -> newNode(chosen));
-            peerIsNew = false;
+            peer = Peer.start().use(() -> newNode(chosen));
         }
     }
 
     @AfterEach
     void closeChannels() {
         node.closeChannels();
-        if (!peerIsNew) {
+        if (peer != null) {
             peer.run(Node::closeChannels);
         }
     }
 
     @AfterAll
     void stop() {
-        try {
-            node.close();
-        } finally {
+        node.close();
+        if (peer != null) {
             peer.close();
         }
     }
@@ -282,8 +279,7 @@ abstract class TwoProcessContract {
         end.setReading(false);
 
         try (Peer dying = peer) {
-            peer = Peer.start();
-            peerIsNew = true;
+            peer = null;
             dying.runLast(there -> {
                 await(there.end().send(length));
                 if (death == Death.HALT) {
