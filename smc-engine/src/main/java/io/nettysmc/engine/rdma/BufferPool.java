@@ -10,9 +10,7 @@ import io.nettysmc.engine.verbs.ProtectionDomain;
 import io.nettysmc.engine.wire.Llc;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
@@ -28,10 +26,10 @@ final class BufferPool {
     private final Loop loop;
     private final Budget budget;
     private final List<RingBuffers> spare = new ArrayList<>();
-    private final Set<RingBuffers> all = new HashSet<>();
     private final Timer trimTimer = new Timer(this::trim);
 
-    private int registering;
+    /** Spare, in use, and being made. */
+    private int count;
 
     BufferPool(LinkGroup group, Loop loop, Budget budget) {
         this.group = group;
@@ -39,9 +37,9 @@ final class BufferPool {
         this.budget = budget;
     }
 
-    /** Whether no buffers are in use or being made. */
-    boolean isUnused() {
-        return all.size() == spare.size() && registering == 0;
+    /** Whether no buffers exist or are being made. */
+    boolean isEmpty() {
+        return count == 0;
     }
 
     /** Reports on the loop, perhaps at once. */
@@ -58,18 +56,16 @@ final class BufferPool {
             }
         }
         Lease lease = budget.takeMemory(group.key.host(), sizes.total());
-        registering++;
+        count++;
         SetupThread.run(
                 loop,
                 () -> new RingBuffers(domain, sizes, lease),
                 buffers -> {
-                    registering--;
-                    all.add(buffers);
                     group.tell(Llc.ConfirmRkey.request(buffers.rmb.rkey(), buffers.rmb.address()));
                     onReady.accept(buffers);
                 },
                 cause -> {
-                    registering--;
+                    count--;
                     lease.release();
                     onFailure.accept(cause);
                     group.disposeIfUnused();
@@ -103,7 +99,7 @@ final class BufferPool {
     }
 
     private void destroy(RingBuffers buffers) {
-        all.remove(buffers);
+        count--;
         group.tell(Llc.DeleteRkey.request(buffers.rmb.rkey()));
         SetupThread.close(buffers);
     }

@@ -79,7 +79,6 @@ final class LinkGroup implements Link.Owner {
     private Refusal endCause = Refusals.GROUP_DELETED;
     private boolean setupBusy = true;
     private boolean joinable = true;
-    private boolean disposed;
     private int liveConduits;
     private int lastToken = ThreadLocalRandom.current().nextInt();
 
@@ -349,15 +348,21 @@ final class LinkGroup implements Link.Owner {
         enter(State.ENDED);
         timer.cancel();
         fabric.remove(this);
-        List.copyOf(conduits.values()).forEach(conduit -> conduit.onLinkDown(why));
         pool.trim();
+        List.copyOf(conduits.values()).forEach(conduit -> conduit.onLinkDown(why));
         disposeIfUnused();
     }
 
     /** Frees the link's resources once the group has ended, and its connections have read what was left. */
     void disposeIfUnused() {
-        if (isEnded() && !disposed && !setupBusy && pool.isUnused()) {
-            disposed = true;
+        if (isEnded() && !setupBusy && pool.isEmpty()) {
+            dispose();
+        }
+    }
+
+    /** Frees them regardless. At the end of the loop, what is still being set up frees itself first. */
+    void dispose() {
+        if (fabric.forget(this)) {
             lease.release();
             if (resources != null) {
                 SetupThread.close(resources);

@@ -30,6 +30,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -119,6 +121,33 @@ class LinkGroupsTest extends TwoLoops {
         eventually(() -> assertThat(Budget.totalMemoryUsed()).isZero());
         connect().assertUsesFabric();
         assertThat(grown(Counter.LINK_FAILURES)).isZero();
+    }
+
+    @Test
+    void loopsThatEndAtAnyMomentLeaveNoDeviceOpen() throws IOException {
+        for (int waitMillis : new int[] {0, 30, 100, 300, 1000}) {
+            InetSocketAddress address = server.listen();
+            for (int i = 0; i < 3; i++) {
+                client.startConnecting(address).thenAccept(end -> end.channel().close());
+            }
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(waitMillis));
+            restart(config());
+            eventually(() -> assertThat(openDevices()).isZero());
+        }
+    }
+
+    private static long openDevices() throws IOException {
+        try (Stream<Path> descriptors = Files.list(Path.of("/proc/self/fd"))) {
+            return descriptors.filter(LinkGroupsTest::isDevice).count();
+        }
+    }
+
+    private static boolean isDevice(Path descriptor) {
+        try {
+            return Files.readSymbolicLink(descriptor).startsWith("/dev/infiniband");
+        } catch (IOException closedMeanwhile) {
+            return false;
+        }
     }
 
     @Test
