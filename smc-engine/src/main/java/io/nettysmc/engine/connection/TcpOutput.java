@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 /** The outgoing TCP stream: plain bytes, then records. Control messages queue until no record is half written. */
 public final class TcpOutput {
     private static final long NOWHERE = Long.MAX_VALUE;
+    /** The ends take turns, so only a peer that keeps asking and never reads gets this many. It goes unanswered. */
+    private static final int MAX_CONTROL = 64;
 
     private final TcpSocket socket;
     private final ArrayDeque<byte[]> control = new ArrayDeque<>(0);
@@ -74,7 +76,7 @@ public final class TcpOutput {
 
     /** Queues a CLC message. The stream must have turned to records. */
     public void sendClc(byte[] message) {
-        if (!finished) {
+        if (!finished && control.size() < MAX_CONTROL) {
             control.add(message);
         }
     }

@@ -17,6 +17,8 @@ public final class SocketOwners {
     private static final int NETLINK_SOCK_DIAG = 4;
     private static final short SOCK_DIAG_BY_FAMILY = 20;
     private static final short NLM_F_REQUEST = 1;
+    private static final short NLM_F_DUMP = 0x300;
+    private static final short NLMSG_DONE = 3;
     private static final byte IPPROTO_TCP = 6;
     private static final int REQUEST_SIZE = 72;
     /** ESTABLISHED, FIN_WAIT1, FIN_WAIT2, CLOSE_WAIT, LAST_ACK and CLOSING, as bits. */
@@ -33,19 +35,32 @@ public final class SocketOwners {
 
     private SocketOwners() {}
 
-    /** The uid of the connected socket with exactly these two addresses, or {@link #NOBODY}. */
-    public static long ownerOf(InetSocketAddress local, InetSocketAddress remote) throws IOException {
+    /** Whether the kernel has tcp_diag. Without it every socket seems to be {@link #NOBODY}'s. */
+    public static boolean canAnswer() throws IOException {
+        InetSocketAddress nowhere = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+        // A listing of the sockets that are in no state is empty, and fails only for lack of the module.
+        ByteBuffer answer = ask(nowhere, nowhere, NLM_F_DUMP, 0);
+        return answer.getShort(TYPE_AT) == NLMSG_DONE && answer.getInt(FAMILY_AT) == 0;
+    }
+
+    private static ByteBuffer ask(InetSocketAddress local, InetSocketAddress remote, int flags, int states)
+            throws IOException {
         int fd = Syscalls.check("socket", Syscalls.socket(Syscalls.AF_NETLINK, Syscalls.SOCK_DGRAM, NETLINK_SOCK_DIAG));
         Scratch scratch = Scratch.get();
-        ByteBuffer buffer = scratch.buffer;
         try {
-            writeRequest(buffer, local, remote);
+            writeRequest(scratch.buffer, local, remote, flags, states);
             // The kernel answers before send returns.
             Syscalls.check("send", Syscalls.send(fd, scratch.address, REQUEST_SIZE));
-            Syscalls.check("recv", Syscalls.recv(fd, scratch.address, buffer.capacity(), 0));
+            Syscalls.check("recv", Syscalls.recv(fd, scratch.address, scratch.buffer.capacity(), 0));
+            return scratch.buffer;
         } finally {
             Syscalls.close(fd);
         }
+    }
+
+    /** The uid of the connected socket with exactly these two addresses, or {@link #NOBODY}. */
+    public static long ownerOf(InetSocketAddress local, InetSocketAddress remote) throws IOException {
+        ByteBuffer buffer = ask(local, remote, 0, CONNECTED);
         if (buffer.getShort(TYPE_AT) != SOCK_DIAG_BY_FAMILY) {
             int error = buffer.getInt(FAMILY_AT);
             if (error != -Syscalls.ENOENT) {
@@ -60,14 +75,15 @@ public final class SocketOwners {
                 : NOBODY;
     }
 
-    private static void writeRequest(ByteBuffer buffer, InetSocketAddress local, InetSocketAddress remote) {
+    private static void writeRequest(
+            ByteBuffer buffer, InetSocketAddress local, InetSocketAddress remote, int flags, int states) {
         int scope = local.getAddress() instanceof Inet6Address v6 ? v6.getScopeId() : 0;
         int family = local.getAddress() instanceof Inet4Address ? Syscalls.AF_INET : Syscalls.AF_INET6;
         buffer.putInt(REQUEST_SIZE)
                 .putShort(SOCK_DIAG_BY_FAMILY)
-                .putShort(NLM_F_REQUEST)
+                .putShort((short) (NLM_F_REQUEST | flags))
                 .putLong(0);
-        buffer.put((byte) family).put(IPPROTO_TCP).putShort((short) 0).putInt(CONNECTED);
+        buffer.put((byte) family).put(IPPROTO_TCP).putShort((short) 0).putInt(states);
         buffer.putShort(Short.reverseBytes((short) local.getPort()));
         buffer.putShort(Short.reverseBytes((short) remote.getPort()));
         buffer.put(Arrays.copyOf(local.getAddress().getAddress(), 16));

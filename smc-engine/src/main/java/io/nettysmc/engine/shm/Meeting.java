@@ -119,9 +119,11 @@ final class Meeting {
     private boolean isOwner(UnixSocket.Credentials visitor) throws IOException {
         long owner = ends.peerOwner();
         if (owner == SocketOwners.NOBODY) {
-            throw new Refusal(
-                    Reason.PEER_CLOSED,
-                    "No process holds the other end of the connection: it has closed, or the kernel lacks tcp_diag.");
+            throw SocketOwners.canAnswer()
+                    ? new Refusal(Reason.PEER_CLOSED, "The other end of the connection has been closed.")
+                    : new Refusal(
+                            Reason.PEER_UNPROVEN,
+                            "The kernel does not say who owns a TCP socket. Load its module tcp_diag.");
         }
         return owner == Integer.toUnsignedLong(visitor.uid());
     }

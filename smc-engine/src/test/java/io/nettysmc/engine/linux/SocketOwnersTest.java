@@ -39,6 +39,11 @@ class SocketOwnersTest {
     }
 
     @Test
+    void theKernelCanAnswer() throws IOException {
+        assertThat(SocketOwners.canAnswer()).isTrue();
+    }
+
+    @Test
     void findsAHalfClosedIpv4Socket() throws IOException {
         InetAddress address = InetAddress.getByName("127.0.0.1");
         try (ServerSocket listener = new ServerSocket(0, 1, address);
