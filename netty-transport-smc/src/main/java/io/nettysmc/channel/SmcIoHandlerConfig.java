@@ -19,7 +19,7 @@ public final class SmcIoHandlerConfig {
     private static final long MAX_BUDGET = 1L << 40;
     private static final int MAX_COUNT = 1 << 20;
 
-    private long memoryBudget = 256L << 20;
+    private long memoryBudget = 512L << 20;
     private long peerMemoryBudget = -1;
     private int ringSize = 256 << 10;
     private int maxRingSize = 16 << 20;
@@ -44,7 +44,7 @@ public final class SmcIoHandlerConfig {
     }
 
     /**
-     * The ring memory of all connections, in bytes; 256 MiB by default. When it runs short, idle connections give up
+     * The ring memory of all connections, in bytes; 512 MiB by default. When it runs short, idle connections give up
      * their rings, and those that find none use TCP.
      */
     public SmcIoHandlerConfig setMemoryBudget(long bytes) {
