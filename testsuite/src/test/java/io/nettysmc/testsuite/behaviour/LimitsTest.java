@@ -45,9 +45,10 @@ class LimitsTest {
         return new SmcIoHandlerConfig().setRingSize(RING);
     }
 
+    /** With a little to spare, since unread bytes that are saved from a ring count against the budget too. */
     private static SmcIoHandlerConfig roomFor(int connections) {
-        return config().setMemoryBudget((long) connections * PER_CONNECTION)
-                .setPeerMemoryBudget((long) connections * PER_CONNECTION);
+        long bytes = (long) connections * PER_CONNECTION + KIB;
+        return config().setMemoryBudget(bytes).setPeerMemoryBudget(bytes);
     }
 
     static Stream<Arguments> limits() {
