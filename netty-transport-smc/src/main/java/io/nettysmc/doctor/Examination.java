@@ -1,0 +1,153 @@
+package io.nettysmc.doctor;
+
+import io.nettysmc.channel.DataPath;
+import io.nettysmc.channel.Smc;
+import io.nettysmc.channel.SmcIoHandler;
+import io.nettysmc.channel.SmcIoHandlerConfig;
+import io.nettysmc.channel.SmcSocketChannel;
+import io.nettysmc.doctor.Finding.Status;
+import io.nettysmc.engine.verbs.Port;
+import io.nettysmc.engine.verbs.Ports;
+import io.nettysmc.engine.verbs.Verbs;
+import io.nettysmc.engine.verbs.VerbsUnavailableException;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The checks, in the order in which each depends on the last. */
+final class Examination {
+    private static final int FIRST_JAVA_TO_RESTRICT_JNI = 24;
+    private static final long DEFAULT_MEMORY_BUDGET = 256L << 20;
+
+    private final List<Finding> findings = new ArrayList<>();
+    private final Set<DataPath> fabrics = EnumSet.noneOf(DataPath.class);
+
+    private Examination() {}
+
+    static Report run() {
+        Examination examination = new Examination();
+        // First, since a JVM that only warns grants native access once a library has been loaded.
+        examination.checkJava();
+        if (examination.checkLibraries() && examination.checkProperties()) {
+            examination.selfTest(DataPath.SHARED_MEMORY, InetAddress.getLoopbackAddress(), null);
+            examination.checkRdma();
+        }
+        return new Report(examination.findings, examination.fabrics);
+    }
+
+    private void add(String check, Status status, String detail) {
+        findings.add(new Finding(check, status, detail));
+    }
+
+    private void checkJava() {
+        String java = "Java " + Runtime.version() + " on " + System.getProperty("os.name") + ' '
+                + System.getProperty("os.arch");
+        if (Runtime.version().feature() < FIRST_JAVA_TO_RESTRICT_JNI || hasNativeAccess()) {
+            add("java", Status.OK, java);
+        } else {
+            add("java", Status.WARNING, java + " restricts native libraries. Add --enable-native-access=ALL-UNNAMED");
+        }
+    }
+
+    private static boolean hasNativeAccess() {
+        try {
+            return (boolean) Module.class.getMethod("isNativeAccessEnabled").invoke(Examination.class.getModule());
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("Java 22 and later have this method", e);
+        }
+    }
+
+    private boolean checkLibraries() {
+        Throwable cause = Smc.unavailabilityCause();
+        if (cause == null) {
+            add("libraries", Status.OK, "Netty's epoll library and the transport's own have loaded");
+        } else if (cause instanceof UnsupportedOperationException) {
+            add("libraries", Status.FAILED, String.valueOf(cause.getMessage()));
+        } else {
+            add(
+                    "libraries",
+                    Status.FAILED,
+                    cause + ". The jars must hold the libraries for this architecture. If the temporary folder"
+                            + " is noexec or read-only, name another with -Dio.netty.native.workdir=FOLDER");
+        }
+        return cause == null;
+    }
+
+    /** Groups read some of the system properties, and channels the others. */
+    private boolean checkProperties() {
+        try {
+            SmcIoHandler.newFactory(new SmcIoHandlerConfig());
+            new SmcSocketChannel().unsafe().closeForcibly();
+            return true;
+        } catch (IllegalArgumentException e) {
+            add("properties", Status.FAILED, "Correct the io.nettysmc system properties: " + e.getMessage());
+            return false;
+        }
+    }
+
+    private void checkRdma() {
+        VerbsUnavailableException cause = Verbs.unavailabilityCause();
+        if (cause != null) {
+            boolean absent = cause.reason() == VerbsUnavailableException.Reason.NO_DEVICE;
+            add("verbs", absent ? Status.ABSENT : Status.FAILED, String.valueOf(cause.getMessage()));
+            return;
+        }
+        add("verbs", Status.OK, "There is a device, the JVM has its flag, and libibverbs has loaded");
+        try {
+            checkMemlock(Verbs.memlockLimit());
+            checkPorts(Ports.scan().all());
+        } catch (IOException e) {
+            add("port", Status.FAILED, e.getMessage() + ". Check that this user can read and write /dev/infiniband/*");
+        }
+    }
+
+    private void checkMemlock(long limit) {
+        String amount = limit == Long.MAX_VALUE ? "unlimited" : "limited to " + limit / 1024 + " KiB";
+        if (limit >= DEFAULT_MEMORY_BUDGET) {
+            add("memlock", Status.OK, "Locked memory is " + amount);
+        } else {
+            add(
+                    "memlock",
+                    Status.WARNING,
+                    "Locked memory is " + amount + ", less than the default ring budget. Without CAP_IPC_LOCK,"
+                            + " raise it with ulimit -l, systemd's LimitMEMLOCK, or a container's --ulimit memlock");
+        }
+    }
+
+    private void checkPorts(List<Port> ports) {
+        List<Port> addressed =
+                ports.stream().filter(port -> !port.gid().isLinkLocalAddress()).toList();
+        if (addressed.isEmpty()) {
+            add(
+                    "port",
+                    Status.FAILED,
+                    "No RoCE v2 port has an IP address in this network namespace, link-local ones aside."
+                            + " Give the adapter's interface one. InfiniBand and iWARP are not supported");
+        }
+        for (Port port : addressed) {
+            String description = port.name() + " on " + port.interfaceName() + ", GID "
+                    + port.gid().getHostAddress() + '/' + port.prefixLength();
+            if (port.isActive()) {
+                add("port", Status.OK, description + ", MTU " + (128 << port.mtuCode()));
+                selfTest(DataPath.RDMA, port.gid(), port.name());
+            } else {
+                add("port", Status.WARNING, description + " is down. Check its cable, and ip link");
+            }
+        }
+    }
+
+    private void selfTest(DataPath fabric, InetAddress address, @Nullable String rdmaPort) {
+        String echo = "An echo at " + address.getHostAddress();
+        try {
+            SelfTest.run(fabric, address, new SmcIoHandlerConfig().setRdmaPort(rdmaPort));
+            add(Report.nameOf(fabric), Status.OK, echo + " came back intact");
+            fabrics.add(fabric);
+        } catch (IOException e) {
+            add(Report.nameOf(fabric), Status.FAILED, echo + " failed: " + e.getMessage());
+        }
+    }
+}

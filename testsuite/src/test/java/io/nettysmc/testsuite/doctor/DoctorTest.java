@@ -1,0 +1,73 @@
+package io.nettysmc.testsuite.doctor;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+
+/** Unless a test adds the export flag, RDMA cannot work, whether or not this host has a device. */
+class DoctorTest {
+    @Test
+    void sharedMemoryWorks() throws Exception {
+        assertThat(Visit.run(0, List.of(), "--require", "shared_memory"))
+                .containsPattern("ok +shared_memory .* intact")
+                .endsWith("Working fabrics: shared_memory\n")
+                .doesNotContain("SLF4J");
+    }
+
+    @Test
+    void aMissingFabricFailsAScriptThatRequiresIt() throws Exception {
+        assertThat(Visit.run(1, List.of(), "--json", "--require", "rdma"))
+                .contains("\"fabrics\": [\"shared_memory\"],", "rdma is required")
+                .containsPattern(
+                        "\\{\"check\": \"verbs\", \"status\": \"(absent|failed)\", \"detail\": \"[^\"]+\"}\n  ]\n}");
+    }
+
+    @Test
+    void librariesThatDoNotLoadComeWithACure() throws Exception {
+        assertThat(Visit.run(1, List.of("-Dio.netty.transport.noNative=true")))
+                .containsPattern("failed +libraries .*io.netty.transport.noNative")
+                .contains("Working fabrics: none");
+    }
+
+    @Test
+    void anotherSystemIsToldSoInValidJson() throws Exception {
+        assertThat(Visit.run(1, List.of("-Dos.name=Plan \"9\"\t"), "--json"))
+                .contains("needs Linux, and this is Plan \\u00229\\u0022\\u0009.", "\"fabrics\": [],");
+    }
+
+    @Test
+    void badPropertiesAreNamed() throws Exception {
+        assertThat(Visit.run(1, List.of("-Dio.nettysmc.rdmaPrefixes=nonsense")))
+                .containsPattern("failed +properties .*nonsense");
+        assertThat(Visit.run(1, List.of("-Dio.nettysmc.upgrade=nonsense"))).containsPattern("failed .*nonsense");
+    }
+
+    @Test
+    void usageIsExplained() throws Exception {
+        assertThat(Visit.run(0, List.of(), "--help")).contains("--json", "--require");
+        assertThat(Visit.run(64, List.of(), "--require")).contains("needs shared_memory or rdma");
+        assertThat(Visit.run(64, List.of(), "--jsn")).contains("no option --jsn");
+    }
+
+    @Test
+    @Tag("rdma")
+    @EnabledIfSystemProperty(named = "smc.full", matches = "true", disabledReason = "starts a JVM under emulation")
+    void rdmaWorks() throws Exception {
+        assertThat(Visit.run(0, List.of("--add-exports=java.base/sun.nio.ch=ALL-UNNAMED"), "--require", "rdma"))
+                .containsPattern("ok +port .* GID .* MTU")
+                .containsPattern("ok +rdma .* intact")
+                .containsPattern("(ok|warning) +memlock")
+                .containsPattern("Working fabrics: .*rdma")
+                .doesNotContainPattern("failed +(verbs|port|rdma)");
+    }
+
+    @Test
+    @Tag("rdma")
+    @EnabledIfSystemProperty(named = "smc.full", matches = "true", disabledReason = "starts a JVM under emulation")
+    void theMissingFlagIsNamed() throws Exception {
+        assertThat(Visit.run(1, List.of(), "--require", "rdma")).containsPattern("failed +verbs .*--add-exports");
+    }
+}
