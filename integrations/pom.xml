@@ -13,6 +13,7 @@
   <description>Runs Reactor Netty, Spring WebFlux and Vert.x on netty-transport-smc.</description>
 
   <properties>
+    <module.name>io.nettysmc.integrations</module.name>
     <grpc.version>1.85.1</grpc.version>
     <reactor-netty.version>1.4.0</reactor-netty.version>
   </properties>

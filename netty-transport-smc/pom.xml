@@ -12,6 +12,10 @@
   <artifactId>netty-transport-smc</artifactId>
   <description>The Netty transport: channels, IoHandler and options.</description>
 
+  <properties>
+    <module.name>io.nettysmc.channel</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.nettysmc</groupId>

@@ -12,6 +12,10 @@
   <artifactId>smc-engine</artifactId>
   <description>The internals of netty-transport-smc. Not an API: it may change in any release.</description>
 
+  <properties>
+    <module.name>io.nettysmc.engine</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.netty</groupId>

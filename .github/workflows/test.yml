@@ -1,0 +1,21 @@
+name: Test
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    # The RDMA lab takes its kernel from Debian. GitHub sets CI=true, so the run fails if the lab cannot be had.
+    container:
+      image: debian:13
+      options: --init
+    steps:
+      - uses: actions/checkout@v4
+      - run: ./smc test
