@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 /** The checks, in the order in which each depends on the last. */
 final class Examination {
     private static final int FIRST_JAVA_TO_RESTRICT_JNI = 24;
-    private static final long DEFAULT_MEMORY_BUDGET = 256L << 20;
 
     private final List<Finding> findings = new ArrayList<>();
     private final Set<DataPath> fabrics = EnumSet.noneOf(DataPath.class);
@@ -106,15 +105,15 @@ final class Examination {
     }
 
     private void checkMemlock(long limit) {
-        String amount = limit == Long.MAX_VALUE ? "unlimited" : "limited to " + limit / 1024 + " KiB";
-        if (limit >= DEFAULT_MEMORY_BUDGET) {
-            add("memlock", Status.OK, "Locked memory is " + amount);
+        if (limit == Long.MAX_VALUE) {
+            add("memlock", Status.OK, "Locked memory is unlimited");
         } else {
             add(
                     "memlock",
                     Status.WARNING,
-                    "Locked memory is " + amount + ", less than the default ring budget. Without CAP_IPC_LOCK,"
-                            + " raise it with ulimit -l, systemd's LimitMEMLOCK, or a container's --ulimit memlock");
+                    "Locked memory is limited to " + limit / 1024 + " KiB. Without CAP_IPC_LOCK, keep it"
+                            + " above memoryBudget with ulimit -l, systemd's LimitMEMLOCK,"
+                            + " or a container's --ulimit memlock");
         }
     }
 
