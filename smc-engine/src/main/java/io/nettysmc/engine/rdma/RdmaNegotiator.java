@@ -213,7 +213,7 @@ final class RdmaNegotiator implements Negotiator, SideChannel.Listener {
             endWait(); // Too late: the rings are being left.
         } else if (connection.isInputEnding()) {
             conduit.onPeerAbsent();
-            endWait();
+            unstarted = null; // The turn stays, since a Decline may be waiting before the FIN.
         }
     }
 

@@ -183,7 +183,11 @@ abstract class EndingAtEveryStepContract {
                 }
                 case HALF_CLOSE -> {
                     actor.channel().shutdownOutput();
-                    runUntil(() -> assertThat(peer.events()).isNotEmpty());
+                    // If it can, the peer does it all before the actor's next turn, which finds it all at once.
+                    stage.step.accept(loopOf(peer));
+                    if (peer.events().isEmpty()) {
+                        runUntil(() -> assertThat(peer.events()).isNotEmpty());
+                    }
                     peer.send(MESSAGE);
                     peer.channel().close();
                 }
