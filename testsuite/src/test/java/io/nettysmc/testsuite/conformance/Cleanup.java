@@ -3,17 +3,15 @@ package io.nettysmc.testsuite.conformance;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerAdapter;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.EventLoopGroup;
 import io.netty.channel.ServerChannel;
-import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Closes what a test left open, and waits until its pipelines have been taken apart before it stops the loops. That
- * work hops between a loop and the suite's static executors, and would kill one of those if the loop had gone.
+ * Closes what a test left open, and waits until its pipelines have been taken apart. That work hops between a loop and
+ * the suite's static executors, and would kill one of those if the loop had gone.
  */
 final class Cleanup {
     private static final int PATIENCE_SECONDS = 60;
@@ -27,17 +25,9 @@ final class Cleanup {
         (channel instanceof ServerChannel ? listeners : sockets).add(entry);
     }
 
-    void run(EventLoopGroup... groups) throws InterruptedException {
-        try {
-            closeAll(listeners);
-            closeAll(sockets);
-        } finally {
-            // The time-out is longer than the wait below, so that it cannot hide a hang.
-            List.of(groups).forEach(group -> group.shutdownGracefully(0, 2 * PATIENCE_SECONDS, TimeUnit.SECONDS));
-        }
-        for (EventLoopGroup group : groups) {
-            check(group.awaitTermination(PATIENCE_SECONDS, TimeUnit.SECONDS), "terminate", group);
-        }
+    void run() throws InterruptedException {
+        closeAll(listeners);
+        closeAll(sockets);
     }
 
     private static void closeAll(Queue<Entry> entries) throws InterruptedException {

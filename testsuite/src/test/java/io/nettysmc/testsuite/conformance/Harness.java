@@ -7,17 +7,14 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFactory;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.ChannelOption;
 import io.netty.channel.ServerChannel;
-import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.testsuite.transport.TestsuitePermutation.BootstrapComboFactory;
 import io.netty.util.NetUtil;
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.SmcChannelOption;
-import io.nettysmc.channel.SmcEventLoopGroup;
 import io.nettysmc.channel.SmcServerSocketChannel;
 import io.nettysmc.channel.SmcSocketChannel;
 import io.nettysmc.testsuite.support.Fabric;
@@ -27,29 +24,17 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
-/** One test's bootstraps and event loops in one row. It puts a {@link Witness} on each of our channels. */
+/** One test's bootstraps in one row. It puts a {@link Witness} on each of our channels. */
 final class Harness implements BootstrapComboFactory<ServerBootstrap, Bootstrap> {
-    private static final int THREADS = 2;
-
     private final Row row;
+    private final Loops loops;
     private final Queue<Witness> witnesses = new ConcurrentLinkedQueue<>();
     private final Cleanup cleanup = new Cleanup();
     private volatile boolean listened;
 
-    // Two groups, since some tests block one end's loop until the other end has acted.
-    private final EventLoopGroup serverGroup;
-    private final EventLoopGroup clientGroup;
-
-    Harness(Row row) {
+    Harness(Row row, Loops loops) {
         this.row = row;
-        serverGroup = newGroup(row == Row.NIO_SERVER);
-        clientGroup = newGroup(row == Row.NIO_CLIENT);
-    }
-
-    private static EventLoopGroup newGroup(boolean nio) {
-        return nio
-                ? new MultiThreadIoEventLoopGroup(THREADS, NioIoHandler.newFactory())
-                : new SmcEventLoopGroup(THREADS);
+        this.loops = loops;
     }
 
     InetSocketAddress newAddress() {
@@ -59,7 +44,7 @@ final class Harness implements BootstrapComboFactory<ServerBootstrap, Bootstrap>
     @Override
     public ServerBootstrap newServerInstance() {
         ServerBootstrap bootstrap = new ServerBootstrap()
-                .group(serverGroup)
+                .group(loops.server())
                 .channelFactory((ChannelFactory<ServerChannel>) this::newListener);
         return row == Row.NIO_SERVER ? bootstrap : configure(bootstrap);
     }
@@ -67,9 +52,12 @@ final class Harness implements BootstrapComboFactory<ServerBootstrap, Bootstrap>
     @Override
     public Bootstrap newClientInstance() {
         Bootstrap bootstrap = new Bootstrap()
-                .group(clientGroup)
+                .group(loops.client())
                 .resolver(DeadEnds.RESOLVER)
                 .channelFactory((ChannelFactory<Channel>) this::newClient);
+        if (LabTimeouts.IN_LAB) {
+            bootstrap.option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) LabTimeouts.LIMIT.toMillis());
+        }
         return row == Row.NIO_CLIENT ? bootstrap : configure(bootstrap);
     }
 
@@ -113,7 +101,7 @@ final class Harness implements BootstrapComboFactory<ServerBootstrap, Bootstrap>
         return List.copyOf(witnesses);
     }
 
-    void shutDown() throws InterruptedException {
-        cleanup.run(clientGroup, serverGroup);
+    void closeChannels() throws InterruptedException {
+        cleanup.run();
     }
 }

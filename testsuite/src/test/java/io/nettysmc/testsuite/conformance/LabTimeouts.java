@@ -11,9 +11,10 @@ import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
 
 /** In a lab guest, which is emulated, replaces the suite's {@code @Timeout}s with one long limit. */
 final class LabTimeouts implements BeforeAllCallback, AfterAllCallback, InvocationInterceptor {
-    private static final boolean IN_LAB = System.getenv("LAB_ROLE") != null;
+    static final boolean IN_LAB = System.getenv("LAB_ROLE") != null;
+    static final Duration LIMIT = Duration.ofMinutes(5);
+
     private static final String MODE = "junit.jupiter.execution.timeout.mode";
-    private static final Duration LIMIT = Duration.ofMinutes(5);
 
     @Override
     public void beforeAll(ExtensionContext context) {

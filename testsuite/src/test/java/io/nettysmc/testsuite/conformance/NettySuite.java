@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.EventLoopGroup;
@@ -107,7 +108,7 @@ abstract class NettySuite {
         }
     }
 
-    @InEachRow
+    @InEachRow(fullOnly = RDMA)
     class StringEcho extends SocketStringEchoTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
@@ -120,7 +121,7 @@ abstract class NettySuite {
         }
     }
 
-    @InEachRow
+    @InEachRow(fullOnly = RDMA)
     class ObjectEcho extends SocketObjectEchoTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
@@ -146,7 +147,7 @@ abstract class NettySuite {
         }
     }
 
-    @InEachRow
+    @InEachRow(fullOnly = RDMA)
     class GatheringWrite extends SocketGatheringWriteTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
@@ -211,7 +212,7 @@ abstract class NettySuite {
         }
     }
 
-    @InEachRow
+    @InEachRow(fullOnly = RDMA)
     class ConditionalWritability extends SocketConditionalWritabilityTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
@@ -330,7 +331,7 @@ abstract class NettySuite {
         }
     }
 
-    @InEachRow
+    @InEachRow(fullOnly = RDMA)
     class ReuseFd extends AbstractSocketReuseFdTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
@@ -384,6 +385,12 @@ abstract class NettySuite {
 
     @InEachRow(fullOnly = {HANDOVER, NIO_CLIENT, NIO_SERVER, RDMA})
     class SslEcho extends SocketSslEchoTest {
+        /** Emulated ciphers are slow, so in the lab each of the 192 cases runs with one allocator and not two. */
+        @Override
+        protected List<ByteBufAllocator> newAllocators() {
+            return LabTimeouts.IN_LAB ? List.of(ByteBufAllocator.DEFAULT) : super.newAllocators();
+        }
+
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
             return List.of(harness);
@@ -395,7 +402,7 @@ abstract class NettySuite {
         }
     }
 
-    @InEachRow
+    @InEachRow(fullOnly = RDMA)
     class SslGreeting extends SocketSslGreetingTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
@@ -421,7 +428,7 @@ abstract class NettySuite {
         }
     }
 
-    @InEachRow
+    @InEachRow(fullOnly = RDMA)
     class SslSessionReuse extends SocketSslSessionReuseTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
@@ -434,7 +441,7 @@ abstract class NettySuite {
         }
     }
 
-    @InEachRow
+    @InEachRow(fullOnly = RDMA)
     class StartTls extends SocketStartTlsTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {

@@ -32,7 +32,7 @@ final class PathCheck {
 
     private PathCheck() {}
 
-    /** Checks the channels of {@code method}, after their loops have terminated. */
+    /** Checks the channels of {@code method}, once they are closed. */
     static void verify(Row row, String method, Harness harness) {
         List<Witness> witnesses = harness.witnesses();
         List<Witness> active = active(witnesses);

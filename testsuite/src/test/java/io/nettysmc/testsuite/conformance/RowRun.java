@@ -33,6 +33,7 @@ final class RowRun
 
     private final Row row;
     private final List<Result> results = new ArrayList<>();
+    private Loops loops;
 
     // Of the current test.
     private Harness harness;
@@ -61,7 +62,8 @@ final class RowRun
     public void beforeEach(ExtensionContext context) {
         start = System.nanoTime();
         if (Matrix.usesSockets(context.getRequiredTestClass())) {
-            harness = new Harness(row);
+            loops = loops != null ? loops : Loops.of(row);
+            harness = new Harness(row, loops);
             context.getRequiredTestInstances().findInstance(NettySuite.class).orElseThrow().harness = harness;
         }
     }
@@ -83,7 +85,7 @@ final class RowRun
         harness = null;
         Optional<Throwable> failure = context.getExecutionException();
         failure.ifPresent(cause -> cause.addSuppressed(new AssertionError(row + ": " + used.witnesses())));
-        used.shutDown();
+        used.closeChannels();
         active = PathCheck.active(used.witnesses());
         if (failure.isEmpty()) {
             assertAll(row.name(), () -> PathCheck.verify(row, method(context), used));
@@ -120,7 +122,10 @@ final class RowRun
     }
 
     @Override
-    public void afterClassTemplateInvocation(ExtensionContext context) throws IOException {
+    public void afterClassTemplateInvocation(ExtensionContext context) throws IOException, InterruptedException {
         Results.write(row, context.getRequiredTestClass(), results);
+        if (loops != null) {
+            loops.shutDown();
+        }
     }
 }

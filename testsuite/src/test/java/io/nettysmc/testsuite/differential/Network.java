@@ -8,6 +8,7 @@ import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.epoll.EpollIoHandler;
@@ -67,7 +68,7 @@ final class Network implements AutoCloseable {
     private static EventLoopGroup newGroup(boolean epoll, SmcIoHandlerConfig config) {
         return epoll
                 ? new MultiThreadIoEventLoopGroup(1, EpollIoHandler.newFactory())
-                : new SmcEventLoopGroup(1, config);
+                : new SmcEventLoopGroup(1, config.setHandshakeTimeout(PATIENCE));
     }
 
     /** Returns a connection that has reached its path. {@code setUp} configures each end before it is active. */
@@ -105,6 +106,7 @@ final class Network implements AutoCloseable {
 
     Bootstrap client(UpgradeMode mode, int threshold, Consumer<SocketChannel> setUp, Consumer<End> onEnd) {
         Bootstrap bootstrap = new Bootstrap().group(clientGroup).handler(initializer(setUp, onEnd));
+        bootstrap.option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) PATIENCE.toMillis());
         if (clientGroup instanceof SmcEventLoopGroup) {
             configure(bootstrap.channel(SmcSocketChannel.class), mode, threshold);
         } else {

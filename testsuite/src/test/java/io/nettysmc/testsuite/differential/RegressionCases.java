@@ -18,8 +18,11 @@ abstract class RegressionCases {
     private static final int SMALLEST_RING = 16 * 1024;
     private static final int CHUNK = 64 * 1024;
 
-    /** Of {@link #CHUNK}s: more than the rings and the socket buffers hold. */
-    private static final int TOO_MANY = 32;
+    /** A write that any ring has room for. */
+    private static final int PIECE = SMALLEST_RING / 2;
+
+    /** Of {@link #PIECE}s: more than the rings and the socket buffers hold. */
+    private static final int TOO_MANY = 256;
 
     private static final List<String> CLEAN_LIFE = List.of("active", "inactive", "unregistered");
 
@@ -90,7 +93,7 @@ abstract class RegressionCases {
         long accepted = endWithWritesInFlight(path, End::shutdownOutput, "output shut down");
         View view = server.await("drained", now -> now.has("input drained"));
         assertThat(view.names()).containsExactly("active", "input shut down", "input drained");
-        assertThat(view.received()).isBetween(accepted, accepted + CHUNK - 1);
+        assertThat(view.received()).isBetween(accepted, accepted + PIECE - 1);
 
         server.run(() -> server.send(100));
         client.run(() -> client.setAutoRead(true));
@@ -104,7 +107,7 @@ abstract class RegressionCases {
         assertThat(client.awaitClosed().names()).isEqualTo(CLEAN_LIFE);
         View view = server.await("drained", now -> now.has("input drained"));
         assertThat(view.names()).containsExactly("active", "input shut down", "input drained");
-        assertThat(view.received()).isBetween(accepted, accepted + CHUNK - 1);
+        assertThat(view.received()).isBetween(accepted, accepted + PIECE - 1);
     }
 
     /** Ends the client's output while its peer does not read. Returns the bytes of the writes that succeeded. */
@@ -118,7 +121,7 @@ abstract class RegressionCases {
                         .setReceiveBufferSize(2 * CHUNK));
         client.runWhileHolding(server, () -> {
             for (int i = 0; i < TOO_MANY; i++) {
-                client.send(CHUNK);
+                client.send(PIECE);
             }
             ending.accept(client);
         });
@@ -131,7 +134,7 @@ abstract class RegressionCases {
         assertThat(outcomes.subList(accepted, TOO_MANY)).containsOnly(failure);
         assertThat(outcomes.get(TOO_MANY)).isEqualTo(OK);
         server.run(() -> server.setAutoRead(true));
-        return (long) accepted * CHUNK;
+        return (long) accepted * PIECE;
     }
 
     @OnEachPath

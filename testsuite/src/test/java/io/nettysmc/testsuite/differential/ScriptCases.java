@@ -91,6 +91,12 @@ abstract class ScriptCases {
             pair.client().watch(view -> !isBehind(view, expected.get(0)));
             pair.server().watch(view -> !isBehind(view, expected.get(1)));
             compare.run();
+            if (network.path.dataPath == DataPath.RDMA) {
+                pair.ends().stream()
+                        .map(end -> end.channel)
+                        .filter(channel -> !channel.isOpen())
+                        .forEach(OpenSockets::awaitReleased);
+            }
             network.settle();
             compare.run();
         }
