@@ -83,7 +83,7 @@ public final class Connection {
         this.input = new TcpInput(socket, new ControlRecords());
         this.output = new TcpOutput(socket);
         this.receiver = new Receiver(input);
-        this.sender = new Sender(output, settings, this::wake);
+        this.sender = new Sender(output, input, settings, this::wake);
     }
 
     /** Starts waiting for the socket, which is connected or connecting, on the loop of {@code target}. */
@@ -174,7 +174,18 @@ public final class Connection {
         }
         // A half-written record will never be completed, and a FIN inside one needs no END.
         if (ending == Ending.FLUSHING_END && (output.isInRecord() || output.flushControl(workspace()))) {
+            sendFin();
+        }
+    }
+
+    private void sendFin() throws IOException {
+        try {
             output.finish();
+        } catch (NotYetConnectedException e) {
+            // An END that was just written draws a reset from a peer that has closed. A bare FIN would not have.
+            if (!output.isTokenSent() || output.isInRecord()) {
+                throw e;
+            }
         }
     }
 
@@ -283,7 +294,10 @@ public final class Connection {
             }
         } catch (IOException e) {
             onOwnWriteFailed(e);
-            throw e;
+            // The END record found the connection reset, which TCP's shutdown reports in this way.
+            NotYetConnectedException reset = new NotYetConnectedException();
+            reset.initCause(e);
+            throw reset;
         }
     }
 

@@ -32,6 +32,7 @@ final class Sender {
     private static final int FLUSHES_PER_POLL = 16;
 
     private final TcpOutput tcp;
+    private final TcpInput input;
     private final SocketSettings settings;
     private final Runnable wake;
     private final Timer patience = new Timer(this::onPatienceOver);
@@ -56,8 +57,9 @@ final class Sender {
     private int heldFlushes;
     private long tcpBytes;
 
-    Sender(TcpOutput tcp, SocketSettings settings, Runnable wake) {
+    Sender(TcpOutput tcp, TcpInput input, SocketSettings settings, Runnable wake) {
         this.tcp = tcp;
+        this.input = input;
         this.settings = settings;
         this.wake = wake;
     }
@@ -131,7 +133,9 @@ final class Sender {
                     && !rings.conduit().isDirect()
                     && rings.closeState().peer() == CloseState.Stage.ABORTED) {
                 // The peer sends its reset only after this CDC has completed, so the socket may not know yet.
-                throw Errors.newIOException("write", Errors.ERRNO_ECONNRESET_NEGATIVE);
+                // Linux reports a reset that follows a FIN, or that a read has reported, as a broken pipe.
+                throw Errors.newIOException(
+                        "write", input.isEnded() ? Errors.ERRNO_EPIPE_NEGATIVE : Errors.ERRNO_ECONNRESET_NEGATIVE);
             }
             return Long.MAX_VALUE;
         }
