@@ -14,6 +14,7 @@ import io.netty.util.concurrent.ThreadAwareExecutor;
 import io.netty.util.internal.logging.InternalLogger;
 import io.netty.util.internal.logging.InternalLoggerFactory;
 import io.nettysmc.engine.Engine;
+import io.nettysmc.engine.connection.Workspace;
 import io.nettysmc.engine.rdma.RdmaSettings;
 import io.nettysmc.engine.upgrade.Budget;
 import java.util.ArrayList;
@@ -137,9 +138,9 @@ public final class SmcIoHandler implements IoHandler {
         try {
             prepareToDestroy();
             engine.workspace().hurry();
-            Deadline deadline = new Deadline(shutdownStart + drainNanos);
-            while (engine.workspace().isDraining() && deadline.canBlock()) {
-                driver.run(deadline);
+            Drain drain = new Drain(engine.workspace(), shutdownStart + drainNanos);
+            while (drain.canBlock()) {
+                driver.run(drain);
             }
             engine.close();
         } finally {
@@ -228,10 +229,11 @@ public final class SmcIoHandler implements IoHandler {
     }
 
     /** Stands in for the event loop, which runs no more tasks by the time it destroys its handler. */
-    private record Deadline(long at) implements IoHandlerContext {
+    private record Drain(Workspace workspace, long at) implements IoHandlerContext {
+        /** A timer may end the last connection early in a turn, which must then not go on to sleep. */
         @Override
         public boolean canBlock() {
-            return delayNanos(System.nanoTime()) > 0;
+            return workspace.isDraining() && delayNanos(System.nanoTime()) > 0;
         }
 
         @Override
