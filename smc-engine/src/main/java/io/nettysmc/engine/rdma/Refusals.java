@@ -43,7 +43,7 @@ final class Refusals {
     static DeclineReason toCode(Reason reason) {
         return switch (reason) {
             case MEMORY_BUDGET -> DeclineReason.OUT_OF_MEMORY;
-            case RINGS_RELEASED, TOO_MANY_UPGRADES -> DeclineReason.NO_ACTIVE_LINK;
+            case RINGS_RELEASED, TOO_MANY_UPGRADES, PEER_CLOSED -> DeclineReason.NO_ACTIVE_LINK;
             case LINK_FAILED, HANDSHAKE_TIMEOUT -> DeclineReason.CONFIRM_LINK_TIMED_OUT;
             case LINK_LIMIT -> DeclineReason.MAX_LINKS_MISMATCH;
             case MEMLOCK_LIMIT -> DeclineReason.REGISTRATION_FAILED;
