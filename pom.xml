@@ -32,6 +32,7 @@
     <!-- Each module that is for users has a name of its own. -->
     <module.name>io.nettysmc.internal</module.name>
     <netty.version>4.2.21.Final</netty.version>
+    <grpc.version>1.85.1</grpc.version>
     <micrometer.version>1.18.0</micrometer.version>
     <slf4j.version>2.0.20</slf4j.version>
     <!-- DiSNI reads buffer addresses through sun.nio.ch. -->

@@ -14,7 +14,6 @@
 
   <properties>
     <module.name>io.nettysmc.integrations</module.name>
-    <grpc.version>1.85.1</grpc.version>
     <reactor-netty.version>1.4.0</reactor-netty.version>
   </properties>
 

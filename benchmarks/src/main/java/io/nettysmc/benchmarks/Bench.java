@@ -60,7 +60,10 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--duration", paramLabel = "SECONDS", description = "The length of a round." + DEFAULT)
     private double duration = 0.5;
 
-    @Option(names = "--warmup", paramLabel = "SECONDS", description = "The longest warm-up of a case." + DEFAULT)
+    @Option(
+            names = "--warmup",
+            paramLabel = "SECONDS",
+            description = "The longest warm-up of a case; gRPC gets six times that." + DEFAULT)
     private double warmUp = 4;
 
     @Option(names = "--rate", paramLabel = "N", description = "Requests a second, in the workload paced." + DEFAULT)

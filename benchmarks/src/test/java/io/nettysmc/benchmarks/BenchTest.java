@@ -46,7 +46,7 @@ class BenchTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"http/manual, SHARED_MEMORY", "paced, SHARED_MEMORY", "connect, TCP"})
+    @CsvSource({"http/manual, SHARED_MEMORY", "grpc/direct, SHARED_MEMORY", "paced, SHARED_MEMORY", "connect, TCP"})
     void takesThePathOfItsWorkload(String workload, String path) throws IOException {
         bench(0, workload, "--transports=smc");
         assertThat(cases()).containsExactly("smc " + path);

@@ -22,7 +22,20 @@ public record Scenario(Pattern pattern, int size, int connections, int idleConne
         /** The same, with autoRead off at both ends. */
         HTTP_MANUAL_READ,
         /** A new connection, a message, its echo and the close. */
-        CONNECT
+        CONNECT,
+        /** A unary gRPC call, one at a time, with gRPC's default thread pool at both ends. */
+        GRPC,
+        /** The same, with the application's code on the event loops. */
+        GRPC_DIRECT;
+
+        public boolean isGrpc() {
+            return this == GRPC || this == GRPC_DIRECT;
+        }
+
+        /** How many times the usual warm-up it takes to compile its code. */
+        public int warmUpFactor() {
+            return isGrpc() ? 6 : 1;
+        }
     }
 
     /** One connection, with no other beside it. */

@@ -73,6 +73,8 @@ public final class Workloads {
                         "HTTP/1.1, 64 connections, autoRead off",
                         cases(Scenario.of(Pattern.HTTP_MANUAL_READ, 64).withConnections(64)),
                         threeTimesEpoll),
+                grpc("direct", "on the event loops", Pattern.GRPC_DIRECT),
+                grpc("pool", "on gRPC's thread pool", Pattern.GRPC),
                 workload(
                         "connect",
                         "Connect, one exchange, close",
@@ -89,6 +91,16 @@ public final class Workloads {
                         cases(Scenario.of(Pattern.PACED, 64).withRate(rate)),
                         new Target("CPU at most 1.2 times epoll's", Metric.CPU, OURS, ON_EPOLL, 1.2)),
                 idle());
+    }
+
+    /** Against epoll alone, since each case has a long warm-up. */
+    private static Workload grpc(String name, String threads, Pattern pattern) {
+        Scenario scenario = Scenario.of(pattern, 64);
+        return workload(
+                "grpc/" + name,
+                "gRPC unary calls, " + threads,
+                List.of(both(SMC.toString(), SMC, scenario), both(EPOLL.toString(), EPOLL, scenario)),
+                faster("twice epoll", ON_EPOLL, 2));
     }
 
     /** SMC at one end, and epoll at the other. */

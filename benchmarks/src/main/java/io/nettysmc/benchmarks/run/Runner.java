@@ -91,6 +91,7 @@ public final class Runner {
 
     private void warmUp(Pair pair, String path) throws IOException, InterruptedException {
         long nanos = Math.min(WARM_UP_ROUND_NANOS, settings.warmUpNanos());
+        int factor = workload.cases().get(0).scenario().pattern().warmUpFactor();
         long start = System.nanoTime();
         int quiet = 0;
         Sample sample;
@@ -98,7 +99,7 @@ public final class Runner {
             sample = pair.round(nanos, false);
             quiet = sample.usage().compileMillis() * 1e6 < QUIET_SHARE * nanos ? quiet + 1 : 0;
         } while (sample.isOn(path)
-                ? quiet < QUIET_ROUNDS && System.nanoTime() - start < settings.warmUpNanos()
+                ? quiet < factor * QUIET_ROUNDS && System.nanoTime() - start < factor * settings.warmUpNanos()
                 : System.nanoTime() - start < UPGRADE_PATIENCE_NANOS);
     }
 

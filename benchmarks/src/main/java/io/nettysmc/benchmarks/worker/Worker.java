@@ -4,6 +4,8 @@ import io.nettysmc.benchmarks.load.Client;
 import io.nettysmc.benchmarks.load.RingShape;
 import io.nettysmc.benchmarks.load.Round;
 import io.nettysmc.benchmarks.load.Server;
+import io.nettysmc.benchmarks.load.netty.GrpcClient;
+import io.nettysmc.benchmarks.load.netty.GrpcServer;
 import io.nettysmc.benchmarks.load.netty.NettyClient;
 import io.nettysmc.benchmarks.load.netty.NettyServer;
 import io.nettysmc.benchmarks.load.ring.RingClient;
@@ -51,21 +53,35 @@ public final class Worker {
         if (setup.scenario().idleConnections() > 0) {
             unloaded = Footprint.now();
         }
-        RingShape ring = setup.ring();
         String address = setup.address();
         if (server) {
-            serve(
-                    ring != null
-                            ? RingServer.create(ring, setup.scenario())
-                            : new NettyServer(setup.transport(), setup.scenario(), host));
+            serve(newServer(setup, host));
         } else if (address != null) {
-            drive(
-                    ring != null
-                            ? new RingClient(ring, setup.scenario(), address)
-                            : NettyClient.connect(setup.transport(), setup.scenario(), host, address));
+            drive(newClient(setup, host, address));
         } else {
             throw new IllegalArgumentException("A client needs its server's address");
         }
+    }
+
+    private static Server newServer(Setup setup, String host) throws IOException, InterruptedException {
+        RingShape ring = setup.ring();
+        if (ring != null) {
+            return RingServer.create(ring, setup.scenario());
+        }
+        return setup.scenario().pattern().isGrpc()
+                ? new GrpcServer(setup.transport(), setup.scenario(), host)
+                : new NettyServer(setup.transport(), setup.scenario(), host);
+    }
+
+    private static Client newClient(Setup setup, String host, String address)
+            throws IOException, InterruptedException, ExecutionException {
+        RingShape ring = setup.ring();
+        if (ring != null) {
+            return new RingClient(ring, setup.scenario(), address);
+        }
+        return setup.scenario().pattern().isGrpc()
+                ? new GrpcClient(setup.transport(), setup.scenario(), host, address)
+                : NettyClient.connect(setup.transport(), setup.scenario(), host, address);
     }
 
     private void serve(Server server) throws IOException {

@@ -67,6 +67,7 @@ public final class NettyClient implements Client {
             case STREAM -> open(bootstrap, scenario, payload, () -> new StreamDriver(payload));
             case HTTP, HTTP_MANUAL_READ -> open(bootstrap, scenario, payload, () -> new HttpDriver(scenario));
             case CONNECT -> new Dialer(bootstrap, payload);
+            case GRPC, GRPC_DIRECT -> throw new IllegalArgumentException("gRPC has a client of its own");
         };
     }
 
@@ -141,8 +142,12 @@ public final class NettyClient implements Client {
 
     @Override
     public String fallback() {
-        for (Driver driver : busy) {
-            Fallback fallback = driver.context.channel() instanceof SmcSocketChannel smc ? smc.fallback() : null;
+        return fallbackOf(busy.stream().map(driver -> driver.context.channel()).toList());
+    }
+
+    static String fallbackOf(List<Channel> channels) {
+        for (Channel channel : channels) {
+            Fallback fallback = channel instanceof SmcSocketChannel smc ? smc.fallback() : null;
             if (fallback != null) {
                 return fallback.message();
             }

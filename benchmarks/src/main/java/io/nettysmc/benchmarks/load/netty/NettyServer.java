@@ -47,6 +47,7 @@ public final class NettyServer implements Server {
             case HTTP, HTTP_MANUAL_READ ->
                 pipeline.addLast(new HttpServerCodec(), new Responders.Http(pipeline.channel(), scenario));
             case CONNECT -> pipeline.addLast(new Responders.EchoOnce(scenario.size()));
+            case GRPC, GRPC_DIRECT -> throw new IllegalArgumentException("gRPC has a server of its own");
         }
     }
 
