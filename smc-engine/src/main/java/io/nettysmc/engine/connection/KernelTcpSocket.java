@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link TcpSocket} on Netty's own socket calls, so that its exceptions are those of epoll. */
 public final class KernelTcpSocket implements TcpSocket {
+    private static final int IPPROTO_TCP = 6;
+    private static final int TCP_QUICKACK = 12;
+
     private final Socket socket;
 
     public KernelTcpSocket(Socket socket) {
@@ -73,12 +76,19 @@ public final class KernelTcpSocket implements TcpSocket {
     }
 
     @Override
+    public int lostToReset() throws IOException {
+        return TcpCalls.unacknowledged(fd());
+    }
+
+    @Override
     public void enableKeepAlive() throws IOException {
         socket.setKeepAlive(true);
     }
 
     @Override
     public void shutdownOutput() throws IOException {
+        // No more data will carry an ACK, and the peer judges by ours whether its control messages found us open.
+        socket.setIntOpt(IPPROTO_TCP, TCP_QUICKACK, 1);
         socket.shutdown(false, true);
     }
 

@@ -19,6 +19,8 @@ public final class TcpOutput {
     private final ArrayDeque<byte[]> control = new ArrayDeque<>(0);
     /** Bytes of the first control message that the kernel has taken. */
     private int controlSent;
+    /** Bytes of control messages written since the application's last write. */
+    private long trailingControl;
 
     private boolean writable = true;
     private boolean framed;
@@ -132,7 +134,7 @@ public final class TcpOutput {
                 ? null
                 : Records.writeHeader(workspace.scratch.clear(), recordType, recordLength, recordOffset)
                         .skipBytes(recordSent);
-        recordSent += (int) send(header, data, recordLength - payloadBefore);
+        recordSent += (int) sendForApplication(header, data, recordLength - payloadBefore);
         int payload = Math.max(0, recordSent - Records.HEADER_SIZE);
         if (payload == recordLength) {
             recordSent = 0;
@@ -165,23 +167,59 @@ public final class TcpOutput {
         return count;
     }
 
+    /** On TCP the first write to a closed peer succeeds, so it does here if a control message has drawn its reset. */
+    private long sendForApplication(@Nullable ByteBuf header, Gather data, long limit) throws IOException {
+        long count;
+        try {
+            count = send(header, data, limit);
+        } catch (IOException e) {
+            throwUnlessDrawnByControl(e);
+            count = (header == null ? 0 : header.readableBytes()) + Math.min(limit, data.bytes());
+        }
+        if (count > 0) {
+            trailingControl = 0;
+        }
+        return count;
+    }
+
+    /** A reset is our own doing if it came after the peer's FIN, and found only control messages on their way. */
+    private void throwUnlessDrawnByControl(IOException cause) throws IOException {
+        int lost = trailingControl > 0 && TcpSocket.isBrokenPipe(cause) ? socket.lostToReset() : 0;
+        if (lost == 0 || lost > trailingControl) {
+            throw cause;
+        }
+    }
+
     /** Writes the queued control messages, and returns whether none is left. */
     boolean flushControl(Workspace workspace) throws IOException {
+        try {
+            writeControl(workspace);
+        } catch (IOException e) {
+            throwUnlessDrawnByControl(e);
+            control.clear(); // The peer has closed, which the application learns by its own calls.
+            controlSent = 0;
+        }
+        return control.isEmpty();
+    }
+
+    private void writeControl(Workspace workspace) throws IOException {
         byte[] message;
         while ((message = control.peek()) != null && writable && !isInRecord()) {
             ByteBuf rest = workspace.scratch.clear().writeBytes(message, controlSent, message.length - controlSent);
-            controlSent += (int) send(rest, workspace.nothing, 0);
+            int count = (int) send(rest, workspace.nothing, 0);
+            trailingControl += count;
+            controlSent += count;
             if (controlSent == message.length) {
                 control.remove();
                 controlSent = 0;
             }
         }
-        return control.isEmpty();
     }
 
     /** Writes a header with no payload to a peer that has closed, whatever state the stream is in. */
     void provokeReset(long offset, Workspace workspace) throws IOException {
-        send(Records.writeHeader(workspace.scratch.clear(), Records.DATA, 1, offset), workspace.nothing, 0);
+        sendForApplication(
+                Records.writeHeader(workspace.scratch.clear(), Records.DATA, 1, offset), workspace.nothing, 0);
     }
 
     /** Sends the FIN. */

@@ -34,6 +34,9 @@ public interface TcpSocket {
     /** The number of bytes, and FINs, that the peer's kernel has yet to acknowledge: none after a reset. */
     int unacknowledged() throws IOException;
 
+    /** The number of bytes that were unacknowledged when a reset came. There must have been one. */
+    int lostToReset() throws IOException;
+
     void enableKeepAlive() throws IOException;
 
     void shutdownOutput() throws IOException;

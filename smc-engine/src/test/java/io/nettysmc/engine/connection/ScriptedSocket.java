@@ -83,6 +83,11 @@ public class ScriptedSocket implements TcpSocket, Selector {
     }
 
     @Override
+    public int lostToReset() {
+        return 0;
+    }
+
+    @Override
     public void enableKeepAlive() {}
 
     @Override

@@ -95,6 +95,11 @@ final class PipeSocket implements TcpSocket, Selector {
     }
 
     @Override
+    public int lostToReset() {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
     public void enableKeepAlive() {}
 
     @Override

@@ -67,11 +67,6 @@ record Script(long seed, int threshold, Options client, Options server, List<Ste
 
     /** Operations that one end does in one task of its loop. */
     record Step(boolean byClient, List<Operation> operations) {
-        boolean usesOutput() {
-            List<Kind> kinds = List.of(Kind.FLUSH, Kind.SEND, Kind.SEND_BULK, Kind.SHUTDOWN_OUTPUT);
-            return operations.stream().map(Operation::kind).anyMatch(kinds::contains);
-        }
-
         boolean isBulk() {
             return operations.get(0).kind == Kind.SEND_BULK;
         }

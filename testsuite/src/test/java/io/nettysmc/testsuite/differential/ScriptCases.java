@@ -79,11 +79,6 @@ abstract class ScriptCases {
     private static Pair replay(Network network, Script script, List<List<View>> history) {
         Pair pair = start(network, script);
         for (int i = 0; i < history.size(); i++) {
-            if (network.path == Path.RDMA_AUTO
-                    && mayMeetAnEarlyReset(pair, script.steps().get(i))) {
-                pair.ends().forEach(end -> end.run(end::close));
-                break;
-            }
             int played = i + 1;
             List<View> expected = history.get(i);
             Runnable compare = () -> assertThat(views(pair))
@@ -105,16 +100,6 @@ abstract class ScriptCases {
             compare.run();
         }
         return pair;
-    }
-
-    /**
-     * The RDMA handshake writes to the TCP stream. If the peer closes in the middle of it, those bytes draw the reset
-     * that epoll's first write would, so output fails one call sooner. The script cannot be compared from there on.
-     */
-    private static boolean mayMeetAnEarlyReset(Pair pair, Step step) {
-        End actor = step.byClient() ? pair.client() : pair.server();
-        End peer = step.byClient() ? pair.server() : pair.client();
-        return step.usesOutput() && actor.channel.isOpen() && actor.bestPath == DataPath.TCP && !peer.channel.isOpen();
     }
 
     private static boolean isBehind(View view, View expected) {

@@ -261,6 +261,12 @@ final class SimulatedSocket implements TcpSocket, Selector {
     }
 
     @Override
+    public int lostToReset() {
+        check(broken, "a question about a reset that has not come");
+        return unsent.readableBytes() + inFlight;
+    }
+
+    @Override
     public void enableKeepAlive() {
         enterKernel();
     }
