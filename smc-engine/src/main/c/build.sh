@@ -18,11 +18,18 @@ has_verbs_headers() {
     printf '#include <infiniband/verbs.h>\nstruct ibv_gid_entry entry;\n' | $1 -fsyntax-only -x c - 2>/dev/null
 }
 
+# glibc 2.34 moved dlopen from libdl to libc, under a new symbol version that older systems lack. Linking with this
+# stand-in instead asks for libdl.so.2 and for no version, which every glibc satisfies. make_libdl COMPILER FILE
+make_libdl() {
+    printf 'void %s(void) {}\n' dlopen dlsym dladdr dlerror | $1 -shared -nostdlib -Wl,-soname,libdl.so.2 -o "$2" -x c -
+}
+
 # build COMPILER ARCH
 build() {
     compile "$1" "$2" netty_smc_linux linux.c
     if has_verbs_headers "$1"; then
-        compile "$1" "$2" netty_smc_verbs verbs.c -ldl
+        make_libdl "$1" "$headers/libdl_$2.so"
+        compile "$1" "$2" netty_smc_verbs verbs.c "$headers/libdl_$2.so"
     else
         rm -f "$output/libnetty_smc_verbs_$2.so"
         cat >&2 <<END
