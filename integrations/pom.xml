@@ -15,6 +15,7 @@
   <properties>
     <module.name>io.nettysmc.integrations</module.name>
     <reactor-netty.version>1.4.0</reactor-netty.version>
+    <spring.version>7.1.0</spring.version>
   </properties>
 
   <dependencies>
@@ -56,6 +57,30 @@
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-pkitesting</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- To read the manual, and to compile its samples. -->
+    <dependency>
+      <groupId>org.commonmark</groupId>
+      <artifactId>commonmark</artifactId>
+      <version>0.33.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-context</artifactId>
+      <version>${spring.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-web</artifactId>
+      <version>${spring.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
