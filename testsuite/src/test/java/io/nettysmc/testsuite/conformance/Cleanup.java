@@ -4,6 +4,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerAdapter;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ServerChannel;
+import io.nettysmc.testsuite.support.Waiting;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
@@ -14,7 +15,6 @@ import java.util.concurrent.TimeUnit;
  * the suite's static executors, and would kill one of those if the loop had gone.
  */
 final class Cleanup {
-    private static final int PATIENCE_SECONDS = 60;
 
     private final Queue<Entry> listeners = new ConcurrentLinkedQueue<>();
     private final Queue<Entry> sockets = new ConcurrentLinkedQueue<>();
@@ -35,9 +35,12 @@ final class Cleanup {
             Channel channel = entry.channel;
             if (channel.isOpen()) {
                 channel.eventLoop().execute(() -> channel.unsafe().close(channel.voidPromise()));
-                check(channel.closeFuture().await(PATIENCE_SECONDS, TimeUnit.SECONDS), "close", channel);
+                check(channel.closeFuture().await(Waiting.DEADLINE.toSeconds(), TimeUnit.SECONDS), "close", channel);
             }
-            check(!entry.added || entry.removed.await(PATIENCE_SECONDS, TimeUnit.SECONDS), "unregister", channel);
+            check(
+                    !entry.added || entry.removed.await(Waiting.DEADLINE.toSeconds(), TimeUnit.SECONDS),
+                    "unregister",
+                    channel);
         }
     }
 

@@ -7,12 +7,12 @@ import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.nettysmc.channel.SmcEventLoopGroup;
 import io.nettysmc.channel.SmcIoHandlerConfig;
+import io.nettysmc.testsuite.support.Waiting;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /** The event loops of one class in one row. Each end has its own, since some tests block one until the other acts. */
 record Loops(EventLoopGroup server, EventLoopGroup client) {
-    private static final int PATIENCE_SECONDS = 60;
 
     static Loops of(Row row) {
         // Every pair of loops has a link, and an emulated device is slow to make one.
@@ -32,9 +32,9 @@ record Loops(EventLoopGroup server, EventLoopGroup client) {
     void shutDown() throws InterruptedException {
         List<EventLoopGroup> groups = List.of(client, server);
         // This time-out is longer than the wait below, so that it cannot hide a hang.
-        groups.forEach(group -> group.shutdownGracefully(0, 2 * PATIENCE_SECONDS, TimeUnit.SECONDS));
+        groups.forEach(group -> group.shutdownGracefully(0, 2 * Waiting.DEADLINE.toSeconds(), TimeUnit.SECONDS));
         for (EventLoopGroup group : groups) {
-            assertThat(group.awaitTermination(PATIENCE_SECONDS, TimeUnit.SECONDS))
+            assertThat(group.awaitTermination(Waiting.DEADLINE.toSeconds(), TimeUnit.SECONDS))
                     .as("loops terminated")
                     .isTrue();
         }

@@ -1,5 +1,6 @@
 package io.nettysmc.testsuite.differential;
 
+import static io.nettysmc.testsuite.support.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBuf;
@@ -15,6 +16,8 @@ import io.netty.channel.socket.SocketChannel;
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.DataPathEvent;
 import io.nettysmc.channel.SmcSocketChannel;
+import io.nettysmc.testsuite.support.Sequence;
+import io.nettysmc.testsuite.support.Waiting;
 import java.io.IOException;
 import java.nio.channels.ClosedChannelException;
 import java.util.ArrayList;
@@ -24,8 +27,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 
 /**
- * One end of a connection, which notes all that the application can see there. Its operations belong to the event loop:
- * wrap them in {@link #run}.
+ * One end of a connection, which notes all that the application can see there, for comparison with epoll. Unlike those
+ * of the other tests' end, its operations belong to the event loop: wrap them in {@link #run}.
  */
 final class End extends SimpleChannelInboundHandler<ByteBuf> {
     static final String PENDING = "pending";
@@ -71,7 +74,8 @@ final class End extends SimpleChannelInboundHandler<ByteBuf> {
     private final List<String> outcomes = new ArrayList<>();
     private long received;
 
-    private volatile long written;
+    private final Sequence output = new Sequence();
+    private final Sequence input = new Sequence();
 
     /** The bytes that {@link #read} has asked for and not yet got. */
     private int demand;
@@ -84,7 +88,7 @@ final class End extends SimpleChannelInboundHandler<ByteBuf> {
 
     /** Runs {@code operations} as one task of the event loop, and waits for it. */
     void run(Runnable operations) {
-        Network.await(channel.eventLoop().submit(operations));
+        Waiting.await(channel.eventLoop().submit(operations));
     }
 
     /** Holds the loop of {@code peer} meanwhile, so that when it reacts is not left to chance. */
@@ -105,14 +109,12 @@ final class End extends SimpleChannelInboundHandler<ByteBuf> {
         }
     }
 
-    /** The next bytes of the {@link Payload}, on the heap if their number is odd. */
+    /** The next bytes of the {@link Sequence}, on the heap if their number is odd. */
     ByteBuf next(int length) {
         ByteBuf buffer = length % 2 == 0
                 ? channel.alloc().directBuffer(length)
                 : channel.alloc().heapBuffer(length);
-        Payload.fill(buffer, written, length);
-        written += length;
-        return buffer;
+        return buffer.writeBytes(output.next(length));
     }
 
     ChannelFuture write(int length) {
@@ -190,7 +192,7 @@ final class End extends SimpleChannelInboundHandler<ByteBuf> {
     }
 
     long written() {
-        return written;
+        return output.position();
     }
 
     synchronized View view() {
@@ -199,7 +201,7 @@ final class End extends SimpleChannelInboundHandler<ByteBuf> {
 
     /** Returns the view once {@code condition} holds, or when the time is up. */
     synchronized View watch(Predicate<View> condition) {
-        long deadline = System.nanoTime() + Network.PATIENCE.toNanos();
+        long deadline = System.nanoTime() + Waiting.DEADLINE.toNanos();
         try {
             while (!condition.test(view()) && deadline - System.nanoTime() > 0) {
                 TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
@@ -243,7 +245,9 @@ final class End extends SimpleChannelInboundHandler<ByteBuf> {
         int length = message.readableBytes();
         demand = Math.max(0, demand - length);
         synchronized (this) {
-            if (!Payload.matches(message, received)) {
+            try {
+                input.verify(message.nioBuffer());
+            } catch (AssertionError e) {
                 note("wrong bytes");
             }
             received += length;

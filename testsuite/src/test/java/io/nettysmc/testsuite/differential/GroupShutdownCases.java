@@ -11,6 +11,7 @@ import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Counters;
 import io.nettysmc.testsuite.differential.End.View;
 import io.nettysmc.testsuite.differential.Network.Pair;
+import io.nettysmc.testsuite.support.Waiting;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
@@ -67,7 +68,7 @@ abstract class GroupShutdownCases {
 
         // A server that does not accept leaves its client's upgrade waiting for certain.
         Channel deaf = network.listen(network.path.mode, 0, channel -> {}, ends::add);
-        Network.await(deaf.eventLoop().submit(() -> deaf.config().setAutoRead(false)));
+        Waiting.await(deaf.eventLoop().submit(() -> deaf.config().setAutoRead(false)));
         Bootstrap client = network.client(network.path.mode, 0, channel -> {}, ends::add);
         List<ChannelFuture> connects = new ArrayList<>(List.of(client.connect(deaf.localAddress())));
 
@@ -77,14 +78,14 @@ abstract class GroupShutdownCases {
         for (int i = 0; i < CONNECTS; i++) {
             connects.add(client.connect(listener.localAddress()));
         }
-        Network.await(network.clientGroup.submit(() -> {}));
-        assertThat(progress.await(Network.PATIENCE.toSeconds(), TimeUnit.SECONDS))
+        Waiting.await(network.clientGroup.submit(() -> {}));
+        assertThat(progress.await(Waiting.DEADLINE.toSeconds(), TimeUnit.SECONDS))
                 .isTrue();
 
         network.close();
 
         for (CompletableFuture<Void> submitter : submitters) {
-            submitter.get(Network.PATIENCE.toSeconds(), TimeUnit.SECONDS);
+            submitter.get(Waiting.DEADLINE.toSeconds(), TimeUnit.SECONDS);
         }
         assertThat(connects).allMatch(Future::isDone);
         assertThat(List.of(deaf, listener)).noneMatch(Channel::isOpen);

@@ -1,5 +1,6 @@
 package io.nettysmc.testsuite.differential;
 
+import static io.nettysmc.testsuite.support.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.bootstrap.AbstractBootstrap;
@@ -25,8 +26,8 @@ import io.nettysmc.channel.SmcServerSocketChannel;
 import io.nettysmc.channel.SmcSocketChannel;
 import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.testsuite.support.Fabric;
+import io.nettysmc.testsuite.support.Waiting;
 import java.net.InetAddress;
-import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -34,9 +35,6 @@ import java.util.function.Consumer;
 
 /** A client's event loop and a server's, joined by one {@link Path}. */
 final class Network implements AutoCloseable {
-    /** How long anything that must happen may take. */
-    static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("smc.patience", 60));
-
     /** The most hops that one operation sets off: the CDC that aborts, its completion, the reset, and a reply. */
     private static final int ROUND_TRIPS = 4;
 
@@ -68,7 +66,7 @@ final class Network implements AutoCloseable {
     private static EventLoopGroup newGroup(boolean epoll, SmcIoHandlerConfig config) {
         return epoll
                 ? new MultiThreadIoEventLoopGroup(1, EpollIoHandler.newFactory())
-                : new SmcEventLoopGroup(1, config.setHandshakeTimeout(PATIENCE));
+                : new SmcEventLoopGroup(1, config.setHandshakeTimeout(Waiting.DEADLINE));
     }
 
     /** Returns a connection that has reached its path. {@code setUp} configures each end before it is active. */
@@ -106,7 +104,7 @@ final class Network implements AutoCloseable {
 
     Bootstrap client(UpgradeMode mode, int threshold, Consumer<SocketChannel> setUp, Consumer<End> onEnd) {
         Bootstrap bootstrap = new Bootstrap().group(clientGroup).handler(initializer(setUp, onEnd));
-        bootstrap.option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) PATIENCE.toMillis());
+        bootstrap.option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) Waiting.DEADLINE.toMillis());
         if (clientGroup instanceof SmcEventLoopGroup) {
             configure(bootstrap.channel(SmcSocketChannel.class), mode, threshold);
         } else {
@@ -168,16 +166,9 @@ final class Network implements AutoCloseable {
         }
     }
 
-    static <T> T await(Future<T> future) {
-        assertThat(future.awaitUninterruptibly(PATIENCE.toMillis()))
-                .as("done in time: %s", future)
-                .isTrue();
-        return future.syncUninterruptibly().getNow();
-    }
-
-    /** Starts both groups' shutdown, with a time-out that outlasts {@link #PATIENCE} and so cannot hide a hang. */
+    /** Starts both groups' shutdown, with a time-out that outlasts the deadline and so cannot hide a hang. */
     List<Future<?>> shutDown() {
-        long timeout = 2 * PATIENCE.toSeconds();
+        long timeout = 2 * Waiting.DEADLINE.toSeconds();
         return List.of(
                 clientGroup.shutdownGracefully(0, timeout, TimeUnit.SECONDS),
                 serverGroup.shutdownGracefully(0, timeout, TimeUnit.SECONDS));
@@ -185,6 +176,6 @@ final class Network implements AutoCloseable {
 
     @Override
     public void close() {
-        shutDown().forEach(Network::await);
+        shutDown().forEach(Waiting::await);
     }
 }

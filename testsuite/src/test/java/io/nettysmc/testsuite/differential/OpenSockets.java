@@ -1,6 +1,7 @@
 package io.nettysmc.testsuite.differential;
 
 import io.netty.channel.socket.SocketChannel;
+import io.nettysmc.testsuite.support.Waiting;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -22,7 +23,7 @@ final class OpenSockets {
      * reset late, as it would across any network, and not within the call, as it does for epoll on loopback.
      */
     static void awaitReleased(SocketChannel channel) {
-        long deadline = System.nanoTime() + Network.PATIENCE.toNanos();
+        long deadline = System.nanoTime() + Waiting.DEADLINE.toNanos();
         while (isListed("/proc/net/tcp6", channel) || isListed("/proc/net/tcp", channel)) {
             if (System.nanoTime() - deadline > 0) {
                 throw new AssertionError(channel + " is closed, but its socket is not");

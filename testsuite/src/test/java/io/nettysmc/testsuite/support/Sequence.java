@@ -21,6 +21,11 @@ public final class Sequence {
     private final long start;
     private final AtomicLong position = new AtomicLong();
 
+    /** One fixed stream, for an end that may write before its ports are known. */
+    public Sequence() {
+        this(0, 0);
+    }
+
     /** The stream that travels from one port to another. */
     public Sequence(int fromPort, int toPort) {
         start = 65_536L * fromPort + toPort;
