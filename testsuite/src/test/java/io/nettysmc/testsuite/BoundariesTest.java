@@ -3,6 +3,7 @@ package io.nettysmc.testsuite;
 import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,6 +13,9 @@ import com.tngtech.archunit.core.domain.JavaMember;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +24,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Holds the direction of dependencies, and keeps the engine out of the API. */
 class BoundariesTest {
@@ -87,6 +92,40 @@ class BoundariesTest {
                 .haveNameMatching(
                         "io\\.netty\\.channel\\.(Channel|ChannelPipeline|ChannelPromise|.*Handler.*|.*EventLoop.*)")
                 .check(CLASSES);
+    }
+
+    @Test
+    void channelsKnowNoFabric() {
+        noClasses()
+                .that()
+                .resideInAPackage("io.nettysmc.channel")
+                .should()
+                .dependOnClassesThat(resideInAnyPackage(ENGINE + ".shm", ENGINE + ".wire", "com.ibm.disni..")
+                        .or(resideInAnyPackage(ENGINE + ".rdma", ENGINE + ".verbs")
+                                .and(not(nameMatching(".*\\.(RdmaSettings|Prefix|PortSelector)")))))
+                .as("a channel knows only the settings of a fabric")
+                .check(CLASSES);
+    }
+
+    /** An application without RDMA may exclude it. */
+    @Test
+    void nothingUsesSlf4j() {
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.slf4j..")
+                .check(CLASSES);
+    }
+
+    /** These modules are not on this one's class path, so it reads their sources. */
+    @ParameterizedTest
+    @ValueSource(strings = {"integrations", "examples"})
+    void otherModulesUseOnlyTheApi(String module) throws IOException {
+        try (Stream<Path> files = Files.walk(Path.of("..", module, "src/main/java"))) {
+            assertThat(files.filter(Files::isRegularFile))
+                    .isNotEmpty()
+                    .allSatisfy(file -> assertThat(file).content().doesNotContain(ENGINE));
+        }
     }
 
     @Test
