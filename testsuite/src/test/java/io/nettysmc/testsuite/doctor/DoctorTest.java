@@ -3,9 +3,7 @@ package io.nettysmc.testsuite.doctor;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** Unless a test adds the export flag, RDMA cannot work, whether or not this host has a device. */
 class DoctorTest {
@@ -50,24 +48,5 @@ class DoctorTest {
         assertThat(Visit.run(0, List.of(), "--help")).contains("--json", "--require");
         assertThat(Visit.run(64, List.of(), "--require")).contains("needs shared_memory or rdma");
         assertThat(Visit.run(64, List.of(), "--jsn")).contains("no option --jsn");
-    }
-
-    @Test
-    @Tag("rdma")
-    @EnabledIfSystemProperty(named = "smc.full", matches = "true", disabledReason = "starts a JVM under emulation")
-    void rdmaWorks() throws Exception {
-        assertThat(Visit.run(0, List.of("--add-exports=java.base/sun.nio.ch=ALL-UNNAMED"), "--require", "rdma"))
-                .containsPattern("ok +port .* GID .* MTU")
-                .containsPattern("ok +rdma .* intact")
-                .containsPattern("(ok|warning) +memlock")
-                .containsPattern("Working fabrics: .*rdma")
-                .doesNotContainPattern("failed +(verbs|port|rdma)");
-    }
-
-    @Test
-    @Tag("rdma")
-    @EnabledIfSystemProperty(named = "smc.full", matches = "true", disabledReason = "starts a JVM under emulation")
-    void theMissingFlagIsNamed() throws Exception {
-        assertThat(Visit.run(1, List.of(), "--require", "rdma")).containsPattern("failed +verbs .*--add-exports");
     }
 }

@@ -19,7 +19,13 @@ final class Visit {
 
     /** Returns both outputs of a run that must end with {@code status}. They are far smaller than a pipe. */
     static String run(int status, List<String> jvmOptions, String... arguments) throws Exception {
-        List<String> command = new ArrayList<>();
+        return runThrough(List.of(), status, jvmOptions, arguments);
+    }
+
+    /** As {@link #run}, through a command that ends by executing its arguments. */
+    static String runThrough(List<String> launcher, int status, List<String> jvmOptions, String... arguments)
+            throws Exception {
+        List<String> command = new ArrayList<>(launcher);
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "--enable-native-access=ALL-UNNAMED"));
         command.addAll(jvmOptions);

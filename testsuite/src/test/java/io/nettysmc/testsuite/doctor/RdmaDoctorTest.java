@@ -1,0 +1,68 @@
+package io.nettysmc.testsuite.doctor;
+
+import static io.nettysmc.testsuite.support.Scale.KIB;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nettysmc.testsuite.support.Unplugged;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+
+/** The findings that need a device. */
+@Tag("rdma")
+@EnabledIfSystemProperty(named = "smc.full", matches = "true", disabledReason = "starts JVMs under emulation")
+class RdmaDoctorTest {
+    private static final List<String> EXPORT = List.of("--add-exports=java.base/sun.nio.ch=ALL-UNNAMED");
+
+    @Test
+    void bothFabricsWork() throws Exception {
+        assertThat(Visit.run(0, EXPORT, "--require", "rdma", "--require", "shared_memory"))
+                .containsPattern("ok +shared_memory .* intact")
+                .containsPattern("ok +memlock")
+                .containsPattern("ok +port .* GID .* MTU")
+                .containsPattern("ok +rdma .* intact")
+                .endsWith("Working fabrics: shared_memory, rdma\n")
+                .doesNotContain("failed");
+    }
+
+    @Test
+    void theMissingFlagIsNamed() throws Exception {
+        assertThat(Visit.run(1, List.of(), "--require", "rdma")).containsPattern("failed +verbs .*--add-exports");
+    }
+
+    @Test
+    void tooLittleLockableMemoryIsNamed() throws Exception {
+        List<String> launcher = new ArrayList<>(List.of("prlimit", "--memlock=" + 64 * KIB));
+        if ("root".equals(System.getProperty("user.name"))) {
+            launcher.addAll(List.of("setpriv", "--bounding-set=-ipc_lock"));
+        }
+        assertThat(Visit.runThrough(launcher, 1, EXPORT, "--require", "rdma"))
+                .containsPattern("warning +memlock .* 64 KiB.* ulimit -l")
+                .containsPattern("failed +rdma .*(MEMLOCK_LIMIT|PEER_DECLINED)")
+                .contains("Working fabrics: shared_memory\n");
+    }
+
+    @Test
+    @EnabledIfEnvironmentVariable(named = "LAB_ROLE", matches = "single", disabledReason = "It takes a port down")
+    void aPortThatIsDownIsNamedAndTheOtherStillWorks() throws Exception {
+        try (Unplugged port = new Unplugged()) {
+            assertThat(Visit.run(0, EXPORT, "--require", "rdma"))
+                    .containsPattern("warning +port +rxe1.* GID " + Unplugged.ADDRESS + "/24 is down. Check its cable")
+                    .containsPattern("ok +port +rxe0")
+                    .doesNotContain("echo at " + Unplugged.ADDRESS);
+        }
+    }
+
+    /** As in a container that has the devices, but a network of its own. */
+    @Test
+    @EnabledIfEnvironmentVariable(named = "LAB_ROLE", matches = "single", disabledReason = "It needs root")
+    void aNamespaceWithoutAPortIsNamed() throws Exception {
+        List<String> launcher = List.of("unshare", "--net", "sh", "-c", "ip link set lo up && exec \"$@\"", "sh");
+        assertThat(Visit.runThrough(launcher, 1, EXPORT, "--require", "rdma"))
+                .containsPattern("failed +port +No RoCE v2 port has an IP address in this network namespace")
+                .contains("Working fabrics: shared_memory\n");
+    }
+}
