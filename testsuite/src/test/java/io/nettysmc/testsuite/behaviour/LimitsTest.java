@@ -21,6 +21,7 @@ import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.engine.status.Counters;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.upgrade.Budget;
+import io.nettysmc.testsuite.support.Causes;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Footprint;
@@ -123,8 +124,8 @@ class LimitsTest {
     }
 
     @Test
+    @Causes("fallbacks reason=too_many_upgrades")
     void anUpgradeBeyondMaxPendingUpgradesIsTriedAgainLater() {
-        long refusals = count(FallbackReason.TOO_MANY_UPGRADES);
         try (Node client = Node.smc(config().setMaxPendingUpgrades(1).setHandshakeTimeout(Duration.ofHours(1)));
                 Node server = Node.smc();
                 Node plain = Node.epoll()) {
@@ -133,7 +134,6 @@ class LimitsTest {
             Pair pair = Pair.connect(client.mode(UpgradeMode.AUTO).eager(), server.eager());
 
             pair.client().awaitFallback(FallbackReason.TOO_MANY_UPGRADES);
-            assertThat(count(FallbackReason.TOO_MANY_UPGRADES)).isGreaterThan(refusals);
 
             occupier.channel().close();
             pair.exchangeUntil(DataPath.SHARED_MEMORY).assertUsesFabric();
@@ -141,8 +141,8 @@ class LimitsTest {
     }
 
     @Test
+    @Causes("fallbacks reason=handshake_timeout")
     void aPeerThatStallsInTheHandshakeIsGivenUpOnAndTriedAgain() {
-        long refusals = count(FallbackReason.HANDSHAKE_TIMEOUT);
         ManualIoEventLoop stalling = new ManualIoEventLoop(Thread.currentThread(), SmcIoHandler.newFactory());
         try (Node client = Node.smc(config().setHandshakeTimeout(Duration.ofMillis(300)));
                 Node server = Node.smc(Fabric.sharedMemory(), stalling)) {
@@ -152,7 +152,6 @@ class LimitsTest {
             pair.client().send(1);
 
             pair.client().awaitFallback(FallbackReason.HANDSHAKE_TIMEOUT);
-            assertThat(count(FallbackReason.HANDSHAKE_TIMEOUT)).isGreaterThan(refusals);
 
             pair.server().answer();
             eventually(() -> {

@@ -22,6 +22,7 @@ import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.SmcSocketChannel;
 import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.engine.status.Reason;
+import io.nettysmc.testsuite.support.Causes;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Pair;
@@ -126,6 +127,7 @@ class ModesTest {
     }
 
     @Test
+    @Causes("fallbacks reason=no_fabric")
     void aFabricThatDoesNotReachThePeerLeavesTcp() {
         client.option(SmcChannelOption.FABRICS, Set.of(DataPath.RDMA));
         Pair pair = Pair.connect(client, server).exchange(MIB);
@@ -169,6 +171,7 @@ class ModesTest {
     }
 
     @Test
+    @Causes("fallbacks reason=no_answer")
     void requiredFailsTheConnectIfAPlainServerSpeaks() {
         try (Node plain = Node.epoll()) {
             Future<End> connect = client.mode(UpgradeMode.REQUIRED).startConnecting(plain.listen());
@@ -179,6 +182,7 @@ class ModesTest {
     }
 
     @Test
+    @Causes("fallbacks reason=peer_closed")
     void requiredFailsTheConnectIfAPlainServerCloses() {
         try (Node plain = Node.epoll()) {
             Future<End> connect = client.mode(UpgradeMode.REQUIRED).startConnecting(plain.listen());

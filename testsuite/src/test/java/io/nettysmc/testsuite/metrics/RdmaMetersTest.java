@@ -8,14 +8,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.channel.ChannelOption;
 import io.nettysmc.channel.DataPath;
+import io.nettysmc.channel.FallbackReason;
 import io.nettysmc.channel.SmcChannelOption;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.UpgradeMode;
+import io.nettysmc.testsuite.support.Causes;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
+import io.nettysmc.testsuite.support.Meters;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Pair;
 import io.nettysmc.testsuite.support.Peer;
+import io.nettysmc.testsuite.support.Unplugged;
 import io.nettysmc.testsuite.support.Waiting;
 import java.net.InetSocketAddress;
 import java.util.List;
@@ -24,6 +28,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** Causes what the meters count that only RDMA moves. */
@@ -48,46 +53,58 @@ class RdmaMetersTest {
     }
 
     @Test
+    @Causes({
+        "connections path=rdma",
+        "links path=rdma",
+        "sent path=rdma",
+        "received path=rdma",
+        "rdma.writes",
+        "rdma.cdcs",
+        "rdma.posts"
+    })
     void oneMessage() {
         Pair pair = Pair.upgraded(client, server);
         pair.server().setReading(false);
         pair.client().send(100);
         eventually(() -> {
-            assertThat(meters.grown("connections", "path", "rdma")).isEqualTo(2);
-            assertThat(meters.grown("links", "path", "rdma")).isGreaterThanOrEqualTo(2);
-            assertThat(meters.grown("sent", "path", "rdma")).isEqualTo(100);
+            assertThat(meters.grown("connections path=rdma")).isEqualTo(2);
+            assertThat(meters.grown("links path=rdma")).isGreaterThanOrEqualTo(2);
+            assertThat(meters.grown("sent path=rdma")).isEqualTo(100);
             assertThat(meters.grown("rdma.writes")).isEqualTo(1);
             // The link's own messages are posts too.
             assertThat(meters.grown("rdma.cdcs")).isPositive().isLessThan(meters.grown("rdma.posts"));
         });
-        assertThat(meters.grown("received", "path", "rdma")).isZero();
+        assertThat(meters.grown("received path=rdma")).isZero();
         pair.server().setReading(true);
-        eventually(() -> assertThat(meters.grown("received", "path", "rdma")).isEqualTo(100));
+        eventually(() -> assertThat(meters.grown("received path=rdma")).isEqualTo(100));
     }
 
     @Test
+    @Causes("flushes.autocorked")
     void flushesInOneTurnAreAutocorked() {
         End sender = Pair.upgraded(client, server).client();
         sendUntilGrown(List.of(sender), 4, "flushes.autocorked");
     }
 
     @Test
+    @Causes("waits resource=slot")
     void aBurstRunsOutOfSlots() {
         client.option(SmcChannelOption.AUTOCORK_SIZE, 0);
         InetSocketAddress address = server.listen();
         List<End> senders =
                 Stream.generate(() -> client.connect(address)).limit(8).toList();
-        sendUntilGrown(senders, 10, "waits", "resource", "slot");
+        sendUntilGrown(senders, 10, "waits resource=slot");
     }
 
     @Test
+    @Causes({"waits resource=credit", "rdma.credit.messages"})
     void aBlockedPeerReturnsNoCreditsUntilItRuns() {
         client.option(SmcChannelOption.AUTOCORK_SIZE, 0);
         Pair pair = Pair.upgraded(client, server);
         CompletableFuture<Void> resume = new CompletableFuture<>();
         pair.server().channel().eventLoop().execute(resume::join);
         try {
-            sendUntilGrown(List.of(pair.client()), 10, "waits", "resource", "credit");
+            sendUntilGrown(List.of(pair.client()), 10, "waits resource=credit");
             meters.mark();
         } finally {
             resume.complete(null);
@@ -95,7 +112,7 @@ class RdmaMetersTest {
         eventually(() -> assertThat(meters.grown("rdma.credit.messages")).isPositive());
     }
 
-    private void sendUntilGrown(List<End> senders, int flushesPerTurn, String meter, String... tags) {
+    private void sendUntilGrown(List<End> senders, int flushesPerTurn, String meter) {
         meters.mark();
         eventually(() -> {
             senders.get(0).onLoop(() -> {
@@ -103,11 +120,12 @@ class RdmaMetersTest {
                     senders.forEach(sender -> sender.send(1));
                 }
             });
-            assertThat(meters.grown(meter, tags)).isPositive();
+            assertThat(meters.grown(meter)).isPositive();
         });
     }
 
     @Test
+    @Causes("waits resource=send_ring")
     void aSendRingSmallerThanThePeersWindowFills() {
         client.option(ChannelOption.SO_SNDBUF, RING);
         server.option(ChannelOption.SO_RCVBUF, MIB);
@@ -115,13 +133,14 @@ class RdmaMetersTest {
         eventually(() -> {
             await(pair.client().send(16 * RING));
             pair.server().awaitReceived(pair.client().sent());
-            assertThat(meters.grown("waits", "resource", "send_ring")).isPositive();
+            assertThat(meters.grown("waits resource=send_ring")).isPositive();
         });
-        assertThat(meters.grown("waits", "resource", "peer_window")).isZero();
+        assertThat(meters.grown("waits resource=peer_window")).isZero();
     }
 
     @Test
     @EnabledIfSystemProperty(named = "smc.full", matches = "true", disabledReason = "starts a JVM under emulation")
+    @Causes("rdma.link.failures")
     void aDeadPeerFailsTheLink() {
         try (Peer peer = Peer.start().use(RdmaMetersTest::node)) {
             End end = client.connect(peer.get(Node::listen));
@@ -141,6 +160,7 @@ class RdmaMetersTest {
     }
 
     @Test
+    @Causes("replayed")
     void bytesInFlightAreReplayedWhenACloseCannotWaitForThem() {
         client.mode(UpgradeMode.AUTO);
         server.mode(UpgradeMode.AUTO);
@@ -153,5 +173,39 @@ class RdmaMetersTest {
             pair.server().awaitCleanEnd(pair.client().sent());
             assertThat(meters.grown("replayed")).isPositive();
         });
+    }
+
+    @Test
+    @Causes("fallbacks reason=disabled")
+    void anEndThatWasSwitchedOffDeclinesNewRings() {
+        Pair pair = Pair.upgraded(client.mode(UpgradeMode.AUTO), server.mode(UpgradeMode.AUTO))
+                .assertUsesFabric();
+        pair.server()
+                .onLoop(() -> pair.server().channel().config().setOption(SmcChannelOption.UPGRADE, UpgradeMode.OFF));
+        await(pair.client().channel().deregister());
+        await(client.group().register(pair.client().channel()));
+        eventually(
+                () -> assertThat(pair.exchange(1).client().fallbackReason()).isEqualTo(FallbackReason.PEER_DECLINED));
+        assertThat(pair.server().fallbackReason()).isEqualTo(FallbackReason.DISABLED);
+    }
+
+    @Test
+    @EnabledIfEnvironmentVariable(named = "LAB_ROLE", matches = "single", disabledReason = "It takes a port down")
+    @Causes("fallbacks reason=link_failed")
+    void aPortThatIsDown() {
+        client.mode(UpgradeMode.AUTO).eager();
+        InetSocketAddress address =
+                server.mode(UpgradeMode.AUTO).eager().listen(new InetSocketAddress(Unplugged.ADDRESS, 0));
+        Pair pair;
+        try (Unplugged port = new Unplugged()) {
+            // The transport keeps its list of ports for a moment, so the first connections may not notice.
+            eventually(() -> {
+                End end = Pair.connect(client, server, address).client();
+                eventually(() -> assertThat(end.fallbackReason()).isNotEqualTo(FallbackReason.NOT_YET));
+                assertThat(end.fallbackReason()).isEqualTo(FallbackReason.LINK_FAILED);
+            });
+            pair = new Pair(client.end(), server.end());
+        }
+        pair.exchangeUntil(DataPath.RDMA);
     }
 }

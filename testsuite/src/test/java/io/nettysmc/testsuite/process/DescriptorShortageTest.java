@@ -7,8 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nettysmc.channel.FallbackReason;
 import io.nettysmc.channel.SmcIoHandlerConfig;
+import io.nettysmc.testsuite.support.Causes;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Footprint;
+import io.nettysmc.testsuite.support.Meters;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Peer;
 import java.io.File;
@@ -40,7 +42,8 @@ class DescriptorShortageTest {
 
     @ParameterizedTest(name = "at the client: {0}")
     @ValueSource(booleans = {true, false})
-    void trafficStaysOnTcpAndNothingLeaks(boolean atClient) {
+    @Causes("fallbacks reason=out_of_resources")
+    void trafficStaysOnTcpAndNothingLeaks(boolean atClient, Meters meters) {
         peer.run(there -> loadClassesFromFolders());
         Footprint before = peer.get(there -> Footprint.now());
         List<Optional<FallbackReason>> outcomes = new ArrayList<>();
@@ -61,6 +64,7 @@ class DescriptorShortageTest {
                 .startsWith(Optional.of(FallbackReason.OUT_OF_RESOURCES))
                 .endsWith(Optional.empty())
                 .containsOnly(Optional.of(FallbackReason.OUT_OF_RESOURCES), Optional.empty());
+        meters.include(peer);
     }
 
     private End connect(Node node, boolean peerIsClient) {

@@ -14,6 +14,7 @@ import io.nettysmc.channel.FallbackReason;
 import io.nettysmc.channel.SmcChannelOption;
 import io.nettysmc.channel.SmcIoHandler;
 import io.nettysmc.engine.linux.UnixSocket;
+import io.nettysmc.testsuite.support.Causes;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Node;
@@ -25,11 +26,8 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -109,11 +107,12 @@ class OtherUsersTest {
 
     @ParameterizedTest(name = "listening on the client's port too: {0}")
     @ValueSource(booleans = {false, true})
+    @Causes("fallbacks reason=peer_unproven")
     void aStrangerWhoTakesTheNameFirstGetsNothing(boolean holdsPort) {
         try (Node client = Node.smc().withOwnPorts().option(ChannelOption.SO_REUSEADDR, true);
                 Node server = Node.smc()) {
             Pair pair = Pair.connect(client, server).exchange(1);
-            takeName(pair.server(), holdsPort);
+            takeName(pair, holdsPort);
 
             pair.exchange(MIB);
 
@@ -133,7 +132,7 @@ class OtherUsersTest {
             server.option(ChannelOption.ALLOW_HALF_CLOSURE, true).option(SmcChannelOption.UPGRADE_THRESHOLD, 1);
             Pair pair = Pair.connect(client, server);
             pair.server().send(1);
-            takeName(pair.server(), true);
+            takeName(pair, true);
             await(pair.client().reset());
 
             eventually(() -> {
@@ -152,7 +151,7 @@ class OtherUsersTest {
             Pair pair = Pair.connect(client, server).exchange(1);
             pair.server().channel().config().setOption(SmcChannelOption.UPGRADE_THRESHOLD, 1);
             pair.exchange(1);
-            String name = meetingName(pair.server());
+            String name = pair.meetingName();
 
             peer.run(there -> {
                 UnixSocket visitor = UnixSocket.open();
@@ -164,16 +163,9 @@ class OtherUsersTest {
         }
     }
 
-    /** Anybody can work it out from the connection's addresses. */
-    private static String meetingName(End server) {
-        return Stream.of(server.channel().remoteAddress(), server.channel().localAddress())
-                .map(end -> HexFormat.of().formatHex(end.getAddress().getAddress()) + ':' + end.getPort())
-                .collect(Collectors.joining("/", "netty-smc/", ""));
-    }
-
-    private void takeName(End server, boolean holdsPort) {
-        String name = meetingName(server);
-        InetSocketAddress client = server.channel().remoteAddress();
+    private void takeName(Pair pair, boolean holdsPort) {
+        String name = pair.meetingName();
+        InetSocketAddress client = pair.server().channel().remoteAddress();
         peer.run(there -> {
             meetingPlace = UnixSocket.open();
             assertThat(meetingPlace.listen(name)).isTrue();

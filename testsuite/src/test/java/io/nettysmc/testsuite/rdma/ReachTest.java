@@ -16,8 +16,10 @@ import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.engine.verbs.Port;
 import io.nettysmc.engine.verbs.Ports;
+import io.nettysmc.testsuite.support.Causes;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
+import io.nettysmc.testsuite.support.Meters;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Pair;
 import io.nettysmc.testsuite.support.Peer;
@@ -58,6 +60,7 @@ class ReachTest extends TwoLoops {
     }
 
     @Test
+    @Causes("fallbacks reason=rdma_unavailable")
     void aPortCanBeNamed() throws IOException {
         restart(config().setRdmaPort(Ports.scan().forAddress(fabric.address()).name()));
         connect().assertUsesFabric();
@@ -119,7 +122,8 @@ class ReachTest extends TwoLoops {
     }
 
     @Test
-    void withLittleLockableMemoryConnectionsUseTcpAndOneLineSaysWhy() {
+    @Causes({"fallbacks reason=memlock_limit", "fallbacks reason=peer_declined"})
+    void withLittleLockableMemoryConnectionsUseTcpAndOneLineSaysWhy(Meters meters) {
         List<String> launcher = new ArrayList<>(List.of("prlimit", "--memlock=" + 64 * KIB));
         if ("root".equals(System.getProperty("user.name"))) {
             // An ordinary user who may read the class path, wherever that is.
@@ -150,6 +154,7 @@ class ReachTest extends TwoLoops {
                     .singleElement()
                     .asString()
                     .contains("MEMLOCK_LIMIT", "is 64 KiB", "needs 512 KiB for each connection", "ulimit -l");
+            meters.include(peer);
         }
     }
 

@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nettysmc.channel.DataPath;
 import java.net.InetSocketAddress;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Both ends of a connection within this process. */
 public record Pair(End client, End server) {
@@ -61,5 +64,12 @@ public record Pair(End client, End server) {
             assertThat(server.receivedByFabric() - atServer).as(this::toString).isEqualTo(100);
         });
         return this;
+    }
+
+    /** The abstract Unix socket at which the ends meet on one host. Anybody can work it out from their addresses. */
+    public String meetingName() {
+        return Stream.of(server.channel().remoteAddress(), server.channel().localAddress())
+                .map(end -> HexFormat.of().formatHex(end.getAddress().getAddress()) + ':' + end.getPort())
+                .collect(Collectors.joining("/", "netty-smc/", ""));
     }
 }
