@@ -52,19 +52,19 @@ public final class Bench implements Callable<Integer> {
     private List<Transport> transports = new ArrayList<>();
 
     @Option(names = "--repeats", paramLabel = "N", description = "Rounds of each case, in each fork." + DEFAULT)
-    private int repeats = 5;
+    private int repeats = 15;
 
     @Option(names = "--forks", paramLabel = "N", description = "Times to run it all in new JVMs." + DEFAULT)
     private int forks = 1;
 
     @Option(names = "--duration", paramLabel = "SECONDS", description = "The length of a round." + DEFAULT)
-    private double duration = 0.5;
+    private double duration = 0.2;
 
     @Option(
             names = "--warmup",
             paramLabel = "SECONDS",
             description = "The longest warm-up of a case; gRPC gets six times that." + DEFAULT)
-    private double warmUp = 4;
+    private double warmUp = 8;
 
     @Option(names = "--rate", paramLabel = "N", description = "Requests a second, in the workload paced." + DEFAULT)
     private int rate = 1000;

@@ -15,10 +15,13 @@ import java.util.concurrent.TimeUnit;
  * @param flags more flags for the JVM; in these and the wrapper, <code>{name}</code> stands for the worker's name
  */
 public record Jvms(List<String> wrapper, List<String> flags) {
-    /** The heap is touched at the start, so that no round pays for its page faults. */
+    /**
+     * The heap is touched at the start, so that no round pays for its page faults. Its limit is above 512 MiB, up to
+     * which Netty's allocator saves memory by giving event loops no caches of their own.
+     */
     public static final List<String> STANDARD_FLAGS = List.of(
             "-Xms256m",
-            "-Xmx256m",
+            "-Xmx1g",
             "-XX:+AlwaysPreTouch",
             "-XX:-UsePerfData",
             "--add-exports=java.base/sun.nio.ch=ALL-UNNAMED",

@@ -1,9 +1,9 @@
 package io.nettysmc.benchmarks.worker;
 
+import com.sun.management.OperatingSystemMXBean;
 import com.sun.management.ThreadMXBean;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Counters;
-import java.lang.management.CompilationMXBean;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
@@ -17,7 +17,8 @@ import java.util.concurrent.TimeUnit;
  * @param cpuNanos the user and system time of its Java threads, and the pauses of its collector. The process's own
  *     clock would include the compiler, and ticks too rarely for a light load
  * @param allocatedBytes on the heap
- * @param compileMillis the time of the JIT compiler, which shows whether the warm-up was enough
+ * @param compileMillis the time of its other threads, which is nearly all the JIT compiler's, and shows whether the
+ *     warm-up was enough
  * @param counters the SMC engine's, by name
  */
 public record Usage(long cpuNanos, long allocatedBytes, long compileMillis, Map<String, Long> counters) {
@@ -38,11 +39,13 @@ public record Usage(long cpuNanos, long allocatedBytes, long compileMillis, Map<
         for (Counter counter : Counter.values()) {
             counters.put(counter.name(), Counters.total(counter));
         }
-        CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+        long cpuNanos = sum(threads.getThreadCpuTime(others)) + TimeUnit.MILLISECONDS.toNanos(pauseMillis);
+        // The compiler's own clock moves only when a method is done, which can take longer than several rounds.
+        long processNanos = ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getProcessCpuTime();
         return new Usage(
-                sum(threads.getThreadCpuTime(others)) + TimeUnit.MILLISECONDS.toNanos(pauseMillis),
+                cpuNanos,
                 sum(threads.getThreadAllocatedBytes(others)),
-                compiler == null ? 0 : compiler.getTotalCompilationTime(),
+                TimeUnit.NANOSECONDS.toMillis(processNanos - cpuNanos - threads.getCurrentThreadCpuTime()),
                 counters);
     }
 
