@@ -74,6 +74,16 @@ abstract class AbstractSmcChannel extends AbstractChannel {
     }
 
     @Override
+    public InetSocketAddress localAddress() {
+        return (InetSocketAddress) super.localAddress();
+    }
+
+    @Override
+    public InetSocketAddress remoteAddress() {
+        return (InetSocketAddress) super.remoteAddress();
+    }
+
+    @Override
     protected @Nullable SocketAddress localAddress0() {
         return local;
     }

@@ -11,40 +11,49 @@ import org.jspecify.annotations.Nullable;
 /** A connect that has not completed: its promise, its time-out and its cancellation. */
 final class ConnectAttempt {
     final InetSocketAddress target;
-    final ChannelPromise promise;
+    private final Channel channel;
+    private final ChannelPromise promise;
 
     private final @Nullable Future<?> timeout;
 
     ConnectAttempt(Channel channel, InetSocketAddress target, ChannelPromise promise) {
+        this.channel = channel;
         this.target = target;
         this.promise = promise;
         int millis = channel.config().getConnectTimeoutMillis();
         this.timeout = millis <= 0
                 ? null
-                : channel.eventLoop().schedule(() -> onTimeout(channel, millis), millis, TimeUnit.MILLISECONDS);
+                : channel.eventLoop().schedule(() -> onTimeout(millis), millis, TimeUnit.MILLISECONDS);
         promise.addListener(done -> {
             if (done.isCancelled()) {
-                channel.unsafe().close(channel.unsafe().voidPromise());
+                close();
             }
         });
     }
 
-    private void onTimeout(Channel channel, int millis) {
+    private void onTimeout(int millis) {
         if (promise.tryFailure(
                 new ConnectTimeoutException("connection timed out after " + millis + " ms: " + target))) {
-            channel.unsafe().close(channel.unsafe().voidPromise());
+            close();
         }
     }
 
-    /** Returns false if the caller has cancelled the connect. */
-    boolean succeed() {
+    void succeed() {
         cancelTimeout();
-        return promise.trySuccess();
+        boolean wanted = promise.trySuccess();
+        channel.pipeline().fireChannelActive();
+        if (!wanted) {
+            close();
+        }
     }
 
     void fail(Throwable cause) {
         cancelTimeout();
         promise.tryFailure(cause);
+    }
+
+    private void close() {
+        channel.unsafe().close(channel.unsafe().voidPromise());
     }
 
     private void cancelTimeout() {

@@ -45,16 +45,6 @@ public final class SmcServerSocketChannel extends AbstractSmcChannel implements 
     }
 
     @Override
-    public InetSocketAddress localAddress() {
-        return (InetSocketAddress) super.localAddress();
-    }
-
-    @Override
-    public InetSocketAddress remoteAddress() {
-        return (InetSocketAddress) super.remoteAddress();
-    }
-
-    @Override
     protected @Nullable SocketAddress remoteAddress0() {
         return null;
     }

@@ -57,6 +57,7 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
     private final Upgrade upgrade;
     private final ChannelReader reader;
     private final ChannelWriter writer;
+    private final Activation activation = new Activation(this);
 
     private volatile @Nullable InetSocketAddress remote;
     private volatile boolean closed;
@@ -67,10 +68,6 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
     private @Nullable Engine engine;
 
     private @Nullable EventLoop engineLoop;
-    private @Nullable ConnectAttempt connecting;
-    /** The registration of an accepted channel, until the channel is active. */
-    private @Nullable ChannelPromise registering;
-
     private Route announced = Route.TCP;
     private boolean lastFlush;
 
@@ -132,16 +129,6 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
     }
 
     @Override
-    public InetSocketAddress localAddress() {
-        return (InetSocketAddress) super.localAddress();
-    }
-
-    @Override
-    public InetSocketAddress remoteAddress() {
-        return (InetSocketAddress) super.remoteAddress();
-    }
-
-    @Override
     protected @Nullable SocketAddress remoteAddress0() {
         return remote;
     }
@@ -176,10 +163,9 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
         if (state == State.CONNECTED || state == State.ACTIVE) {
             startUpgrade();
         }
-        if (state == State.CONNECTED && connecting == null) {
-            // Held back so that handlers, from initChannel on, find the channel active, as they do on any transport.
+        if (state == State.CONNECTED && !activation.isConnecting()) {
             active = false;
-            registering = promise;
+            activation.awaitRegistration(promise);
             activateIfReady();
         } else {
             connection.wake();
@@ -218,38 +204,14 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
         Refusal failure = connection.failure();
         if (upgrade.isAwaited()) {
             if (failure != null) {
-                failToActivate(SmcException.translate(failure));
+                activation.fail(SmcException.translate(failure));
                 unsafe().close(unsafe().voidPromise());
             }
             return;
         }
         state = State.ACTIVE;
         active = true;
-        ChannelPromise registration = registering;
-        ConnectAttempt attempt = connecting;
-        registering = null;
-        connecting = null;
-        if (registration != null) {
-            registration.setSuccess();
-        } else if (attempt != null) {
-            boolean wanted = attempt.succeed();
-            pipeline().fireChannelActive();
-            if (!wanted) {
-                unsafe().close(unsafe().voidPromise());
-            }
-        }
-    }
-
-    private void failToActivate(Throwable cause) {
-        ChannelPromise registration = registering;
-        ConnectAttempt attempt = connecting;
-        registering = null;
-        connecting = null;
-        if (registration != null) {
-            registration.setFailure(cause);
-        } else if (attempt != null) {
-            attempt.fail(cause);
-        }
+        activation.succeed();
     }
 
     @Override
@@ -401,8 +363,8 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
             closeConnection(() -> {});
         } finally {
             cancelRegistration();
-            if (connecting != null || registering != null) {
-                failToActivate(new ClosedChannelException());
+            if (activation.isAwaited()) {
+                activation.fail(new ClosedChannelException());
             }
         }
     }
@@ -431,7 +393,7 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
             }
             if (state != State.NEW) {
                 promise.tryFailure(
-                        connecting != null ? new ConnectionPendingException() : new AlreadyConnectedException());
+                        activation.isConnecting() ? new ConnectionPendingException() : new AlreadyConnectedException());
                 return;
             }
             try {
@@ -443,7 +405,7 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
                 socket.connect(address);
                 local = socket.localAddress();
                 connection.enter(requireNonNull(engine).workspace());
-                connecting = new ConnectAttempt(SmcSocketChannel.this, address, promise);
+                activation.awaitConnect(address, promise);
             } catch (IOException | RuntimeException e) {
                 promise.tryFailure(annotateConnectException(e, target));
                 if (state == State.CONNECTING) {
@@ -453,11 +415,11 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
         }
 
         void finishConnect() {
-            InetSocketAddress target = requireNonNull(connecting).target;
+            InetSocketAddress target = activation.target();
             try {
                 socket.finishConnect();
             } catch (IOException e) {
-                failToActivate(annotateConnectException(e, target));
+                activation.fail(annotateConnectException(e, target));
                 close(voidPromise());
                 return;
             }
@@ -473,7 +435,7 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
         /** Flushes during a connect wait for it, as on epoll. */
         @Override
         protected void flush0() {
-            if (connecting == null) {
+            if (!activation.isConnecting()) {
                 if (state == State.ACTIVE) {
                     requireNonNull(engine).loop().counters().increment(Counter.FLUSHES);
                 }
