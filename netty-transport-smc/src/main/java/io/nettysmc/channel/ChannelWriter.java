@@ -57,7 +57,6 @@ final class ChannelWriter implements ChannelOutboundBuffer.MessageProcessor {
 
     /** Writes up to {@code attempts} times. Whatever is left goes when the connection next wakes the channel. */
     void write(ChannelOutboundBuffer outbound, Gather shared, int attempts) throws IOException {
-        gather = shared;
         int left = attempts;
         Object message;
         // A listener may close the channel, and with SO_LINGER its messages are not failed at once.
@@ -70,8 +69,9 @@ final class ChannelWriter implements ChannelOutboundBuffer.MessageProcessor {
                 return;
             }
             long pending = outbound.totalPendingWriteBytes();
-            capacity =
-                    connection.writeCapacity(message instanceof FileRegion region ? pending + rest(region) : pending);
+            // Tested for the class, not for the interface: before Java 23, failing an interface's test is slow.
+            capacity = connection.writeCapacity(
+                    message instanceof ByteBuf ? pending : pending + rest((FileRegion) message));
             if (capacity == 0) {
                 return;
             }
@@ -109,8 +109,9 @@ final class ChannelWriter implements ChannelOutboundBuffer.MessageProcessor {
 
     private long writeBuffers(ChannelOutboundBuffer outbound, ByteBuf first, Gather buffers) throws IOException {
         if (outbound.size() == 1) {
-            return writeOne(first);
+            return connection.write(first);
         }
+        gather = buffers;
         try {
             outbound.forEachFlushedMessage(this);
             return connection.write(buffers);
@@ -127,16 +128,6 @@ final class ChannelWriter implements ChannelOutboundBuffer.MessageProcessor {
     public boolean processMessage(Object message) {
         Gather buffers = requireNonNull(gather);
         return message instanceof ByteBuf buffer && buffers.add(buffer) && buffers.bytes() < capacity;
-    }
-
-    private long writeOne(ByteBuf buffer) throws IOException {
-        Gather buffers = requireNonNull(gather);
-        try {
-            buffers.add(buffer);
-            return connection.write(buffers);
-        } finally {
-            buffers.clear();
-        }
     }
 
     private long writeRegion(FileRegion region) throws IOException {
@@ -162,7 +153,7 @@ final class ChannelWriter implements ChannelOutboundBuffer.MessageProcessor {
             if (chunk.writeBytes(file, region.position() + region.transferred(), length) <= 0) {
                 return 0;
             }
-            long count = writeOne(chunk);
+            long count = connection.write(chunk);
             TcpCalls.advance(region, count);
             return count;
         } finally {
@@ -190,7 +181,7 @@ final class ChannelWriter implements ChannelOutboundBuffer.MessageProcessor {
                     ? Unpooled.wrappedBuffer(part)
                     : channel.alloc().directBuffer(part.remaining()).writeBytes(part);
             try {
-                int count = (int) writeOne(buffer);
+                int count = (int) connection.write(buffer);
                 source.position(source.position() + count);
                 pending -= count;
                 return count;

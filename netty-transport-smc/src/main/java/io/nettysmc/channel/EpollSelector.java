@@ -53,6 +53,11 @@ final class EpollSelector implements Selector {
         return epoll.run(wait);
     }
 
+    /** Whether to measure the time spent in handlers, which costs two readings of the clock. */
+    void setTimed(boolean timed) {
+        wait.timed = timed;
+    }
+
     /** The time spent in handlers since the last call. */
     long takeActiveNanos() {
         long nanos = wait.activeNanos;
@@ -68,6 +73,7 @@ final class EpollSelector implements Selector {
         @Nullable
         Loop timers;
 
+        boolean timed;
         long activeNanos;
 
         @Override
@@ -95,7 +101,7 @@ final class EpollSelector implements Selector {
 
         @Override
         public boolean shouldReportActiveIoTime() {
-            return true;
+            return timed;
         }
     }
 

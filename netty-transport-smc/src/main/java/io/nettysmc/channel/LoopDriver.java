@@ -16,7 +16,7 @@ final class LoopDriver {
     /** A yield that takes this long has let another thread run. */
     private static final long SWITCH_NANOS = 1_500;
 
-    private static final int POLLS_PER_CLOCK_READ = 4;
+    private static final int POLLS_PER_CLOCK_READ = 16;
 
     private final Loop loop;
     private final Counters counters;
@@ -39,10 +39,12 @@ final class LoopDriver {
 
     /** Returns the number of jobs and descriptors handled. */
     int run(IoHandlerContext context) {
+        boolean timed = context.shouldReportActiveIoTime();
+        selector.setTimed(timed);
         int handled = loop.hasPollers() ? runWithRings(context) : runPlain(context);
         long nanos = activeNanos + selector.takeActiveNanos();
         activeNanos = 0;
-        if (context.shouldReportActiveIoTime()) {
+        if (timed) {
             context.reportActiveIoTime(nanos);
         }
         return handled;

@@ -22,6 +22,7 @@ public final class SmcIoHandlerConfig {
     private long memoryBudget = 512L << 20;
     private long peerMemoryBudget = -1;
     private int ringSize = 256 << 10;
+    private int bulkRingSize = 4 << 20;
     private int maxRingSize = 16 << 20;
     private int maxLinks = 1024;
     private int maxPeerLinks = 256;
@@ -60,10 +61,12 @@ public final class SmcIoHandlerConfig {
 
     /**
      * The size of a ring that neither {@code SO_SNDBUF} nor {@code SO_RCVBUF} sizes, a power of two; 256 KiB by
-     * default. Once half the budget is in use, new rings get a quarter of it.
+     * default. Once half the budget is in use, new rings get a quarter of it. Unless this is set, a direction that
+     * carries bulk gets 4 MiB on shared memory, while memory is plentiful.
      */
     public SmcIoHandlerConfig setRingSize(int bytes) {
         ringSize = checkRingSize("ringSize", bytes);
+        bulkRingSize = bytes;
         return this;
     }
 
@@ -167,6 +170,7 @@ public final class SmcIoHandlerConfig {
                 memoryBudget,
                 peerMemoryBudget < 0 ? memoryBudget - memoryBudget / 4 : peerMemoryBudget,
                 ringSize,
+                bulkRingSize,
                 maxRingSize,
                 maxLinks,
                 maxPeerLinks,

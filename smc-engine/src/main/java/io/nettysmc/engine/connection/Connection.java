@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.DefaultFileRegion;
-import io.netty.channel.unix.Errors;
 import io.nettysmc.engine.loop.Job;
 import io.nettysmc.engine.loop.Selector;
 import io.nettysmc.engine.ring.Conduit;
@@ -50,6 +49,8 @@ public final class Connection {
     private final TcpOutput output;
     private final Receiver receiver;
     private final Sender sender;
+    private final OutputEnd outputEnd;
+    private final ReportedErrors reported = new ReportedErrors();
 
     private @Nullable Workspace workspace;
     /** Null while the connection is on no loop. */
@@ -62,18 +63,7 @@ public final class Connection {
     private @Nullable Closer closer;
     private @Nullable Refusal failure;
 
-    private Ending ending = Ending.NOT_ASKED;
     private boolean expectsControl;
-    private boolean readFailed;
-    private boolean writeSawReset;
-
-    /** How far the output has got towards its FIN. */
-    private enum Ending {
-        NOT_ASKED,
-        /** Waiting until no replay can be needed. */
-        DELIVERING,
-        FLUSHING_END
-    }
 
     /** Creates a connection that calls {@code onReady}, outside any call to it, when there may be something to do. */
     public Connection(TcpSocket socket, SocketSettings settings, Runnable onReady) {
@@ -84,6 +74,7 @@ public final class Connection {
         this.output = new TcpOutput(socket);
         this.receiver = new Receiver(input);
         this.sender = new Sender(output, input, settings, this::wake);
+        this.outputEnd = new OutputEnd(sender, output);
     }
 
     /** Starts waiting for the socket, which is connected or connecting, on the loop of {@code target}. */
@@ -137,7 +128,7 @@ public final class Connection {
     private void advance() {
         Workspace current = workspace();
         input.pump(current.scratch);
-        if (!input.isPlain() && input.isAtHeader()) {
+        if (input.mayHaveControl()) {
             wake(); // It stopped to let the loop's other work run.
         }
         if (rings != null) {
@@ -150,7 +141,7 @@ public final class Connection {
             if (!output.isFinished()) {
                 sender.flushBacklog(current);
                 output.flushControl(current);
-                finishOutput();
+                outputEnd.step(workspace());
             }
         } catch (IOException e) {
             onOwnWriteFailed(e);
@@ -163,30 +154,6 @@ public final class Connection {
     private void onOwnWriteFailed(IOException cause) {
         output.fail(cause);
         input.onErrorTaken(cause);
-    }
-
-    private void finishOutput() throws IOException {
-        if (ending == Ending.DELIVERING && sender.isDelivered()) {
-            ending = Ending.FLUSHING_END;
-            if (output.isTokenSent()) {
-                output.sendControl(Records.END, sender.offset());
-            }
-        }
-        // A half-written record will never be completed, and a FIN inside one needs no END.
-        if (ending == Ending.FLUSHING_END && (output.isInRecord() || output.flushControl(workspace()))) {
-            sendFin();
-        }
-    }
-
-    private void sendFin() throws IOException {
-        try {
-            output.finish();
-        } catch (NotYetConnectedException e) {
-            // An END that was just written draws a reset from a peer that has closed. A bare FIN would not have.
-            if (!output.isTokenSent() || output.isInRecord()) {
-                throw e;
-            }
-        }
     }
 
     /** Whether {@link #read} may return something other than 0. */
@@ -205,17 +172,14 @@ public final class Connection {
         try {
             count = receiver.read(target, workspace());
         } catch (IOException e) {
-            readFailed = true;
             wake(); // A write may be waiting for a window that will never open.
-            if (writeSawReset && !(e instanceof Refusal)) {
-                return -1; // TCP reports a reset once, to whichever call comes first.
-            }
-            throw e;
+            reported.onReadFailed(e);
+            return -1;
         }
         if (rings == null) {
             onTcpTraffic(count);
         }
-        if (!input.isPlain() && input.isAtHeader()) {
+        if (input.mayHaveControl()) {
             wake(); // A control record may be next, and the application need not read again.
         }
         return count;
@@ -231,13 +195,10 @@ public final class Connection {
             if (error != null) {
                 throw error;
             }
-            if (readFailed) {
-                throw Errors.newIOException("write", Errors.ERRNO_EPIPE_NEGATIVE); // A ring would not notice.
-            }
+            reported.checkWritable();
             return sender.capacity(pending, workspace());
         } catch (IOException e) {
-            writeSawReset |= !TcpSocket.isBrokenPipe(e);
-            throw e;
+            throw reported.onWriteFailed(e);
         }
     }
 
@@ -246,8 +207,16 @@ public final class Connection {
         try {
             return afterWrite(sender.write(data, workspace()));
         } catch (IOException e) {
-            writeSawReset |= !TcpSocket.isBrokenPipe(e);
-            throw e;
+            throw reported.onWriteFailed(e);
+        }
+    }
+
+    /** As {@link #write(Gather)}, for one direct buffer, whose indices stay as they are. */
+    public long write(ByteBuf data) throws IOException {
+        try {
+            return afterWrite(sender.write(data, workspace()));
+        } catch (IOException e) {
+            throw reported.onWriteFailed(e);
         }
     }
 
@@ -258,7 +227,11 @@ public final class Connection {
 
     /** Sends the rest of {@code region}, or a part, without copying. Returns the number of bytes. */
     public long sendFile(DefaultFileRegion region, FileChannel file) throws IOException {
-        return afterWrite(sender.sendFile(region, file, workspace()));
+        try {
+            return afterWrite(sender.sendFile(region, file, workspace()));
+        } catch (IOException e) {
+            throw reported.onWriteFailed(e);
+        }
     }
 
     private long afterWrite(long count) {
@@ -287,10 +260,10 @@ public final class Connection {
         if (rings != null) {
             rings.raise(Snapshot.DONE_WRITING);
         }
-        beginEnding();
+        outputEnd.begin();
         try {
             if (!output.isFinished()) {
-                finishOutput();
+                outputEnd.step(workspace());
             }
         } catch (IOException e) {
             onOwnWriteFailed(e);
@@ -298,13 +271,6 @@ public final class Connection {
             NotYetConnectedException reset = new NotYetConnectedException();
             reset.initCause(e);
             throw reset;
-        }
-    }
-
-    private void beginEnding() {
-        sender.hurry();
-        if (ending == Ending.NOT_ASKED) {
-            ending = Ending.DELIVERING;
         }
     }
 
@@ -329,7 +295,7 @@ public final class Connection {
             rings.raise(abort ? Snapshot.ABORTED : Snapshot.CLOSED);
         }
         if (!abort) {
-            beginEnding();
+            outputEnd.begin();
         }
         closer = new Closer(this, workspace(), socket, abort, settings.linger, expectsControl, onClosed);
         run();
@@ -428,10 +394,10 @@ public final class Connection {
     public void startSending() {
         Rings attached = requireNonNull(rings);
         sender.start(attached);
-        if (ending == Ending.NOT_ASKED) {
-            attached.send();
-        } else {
+        if (outputEnd.hasBegun()) {
             attached.raise(Snapshot.DONE_WRITING);
+        } else {
+            attached.send();
         }
         wake();
     }

@@ -276,8 +276,19 @@ final class Sender {
     long write(Gather data, Workspace workspace) throws IOException {
         long count =
                 peerClosed ? provokeReset(data.bytes(), workspace) : transmit(data, offset, Records.DATA, workspace);
+        return accept(count, data.bytes());
+    }
+
+    /** The same for one buffer. Into a ring it stores no reference, since the collector's barrier would fence. */
+    long write(ByteBuf data, Workspace workspace) throws IOException {
+        int length = data.readableBytes();
+        return accept(
+                peerClosed ? provokeReset(length, workspace) : transmit(data, offset, Records.DATA, workspace), length);
+    }
+
+    private long accept(long count, long offered) {
         offset += count;
-        corkExpired &= count < data.bytes(); // What did not fit has waited long enough too.
+        corkExpired &= count < offered; // What did not fit has waited long enough too.
         return count;
     }
 
@@ -298,13 +309,32 @@ final class Sender {
             rings.put(data.get(i), length);
             count += length;
         }
-        rings.send();
+        return publish(rings, count);
+    }
+
+    private long transmit(ByteBuf data, long position, byte type, Workspace workspace) throws IOException {
+        if (rings != null && onRing) {
+            int count = Math.min(data.readableBytes(), rings.room());
+            rings.put(data, count);
+            return publish(rings, count);
+        }
+        try {
+            workspace.single.add(data);
+            return transmit(workspace.single, position, type, workspace);
+        } finally {
+            workspace.single.clear();
+        }
+    }
+
+    /** Sends the {@code count} bytes that were just put, and returns how many of them are accepted. */
+    private int publish(Rings current, int count) {
+        current.send();
         stalledAt = -1;
-        if (rings.unconfirmed() > 0 && rings.conduit().isDirect()) {
+        if (current.unconfirmed() > 0 && current.conduit().isDirect()) {
             // The peer left just then. These bytes are refused rather than kept, since a backlog dies with the process
             // and the reader could not tell. The caller offers them again, and the reader drops any repeats.
             onRing = false;
-            return Math.max(0, count - rings.unconfirmed());
+            return Math.max(0, count - current.unconfirmed());
         }
         return count;
     }
@@ -335,10 +365,7 @@ final class Sender {
                 return false;
             } else {
                 ByteBuf bytes = requireNonNull(backlog); // Finding room may have replaced it.
-                workspace.replay.clear();
-                workspace.replay.add(bytes);
-                bytes.skipBytes(
-                        (int) transmit(workspace.replay, offset - bytes.readableBytes(), Records.REPLAY, workspace));
+                bytes.skipBytes((int) transmit(bytes, offset - bytes.readableBytes(), Records.REPLAY, workspace));
             }
         }
         return true;

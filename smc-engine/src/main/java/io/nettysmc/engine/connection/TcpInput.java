@@ -89,8 +89,8 @@ public final class TcpInput {
     }
 
     /** Whether the socket may hold a header or the boundary next. */
-    boolean isAtHeader() {
-        return readable && !ended && remaining == 0;
+    boolean mayHaveControl() {
+        return readable && !ended && remaining == 0 && !isPlain();
     }
 
     boolean isPlain() {

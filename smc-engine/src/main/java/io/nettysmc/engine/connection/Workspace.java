@@ -21,7 +21,7 @@ public final class Workspace {
     /** Room for one byte, to find out whether there is one. */
     final ByteBuf probe = Unpooled.wrappedBuffer(ByteBuffer.allocateDirect(1));
 
-    final Gather replay = new Gather();
+    final Gather single = new Gather();
     final Gather nothing = new Gather();
     final Set<Closer> closing = new HashSet<>();
 
@@ -51,7 +51,7 @@ public final class Workspace {
     public void close() {
         List.copyOf(closing).forEach(Closer::giveUp);
         gather.release();
-        replay.release();
+        single.release();
         nothing.release();
     }
 }

@@ -45,9 +45,7 @@ public interface Conduit {
      * Counts {@code bytes}, copied out of an RMB that is about to be released, against the peer's share of memory.
      * Returns what ends that, on any thread.
      */
-    default Runnable charge(int bytes) {
-        return () -> {};
-    }
+    Runnable charge(int bytes);
 
     /** Gives the memory back, as soon as the peer can no longer write it. No call to the listener follows. */
     void release();
@@ -56,6 +54,9 @@ public interface Conduit {
     interface Listener {
         /** A CDC as the peer wrote it, unchecked. */
         void onCdc(long producer, long consumer, int flags, long base);
+
+        /** The peer's {@link Snapshot#origin} has changed. It comes before the CDC that brought it. */
+        void onRewind(long origin);
 
         /** The first {@code count} bytes are in the peer's RMB, and it will find them. */
         void onDelivered(long count);

@@ -19,6 +19,9 @@ final class ReceiveRing {
     private long produced;
 
     private long base;
+    /** A count that lies at the start of the RMB. */
+    private long origin;
+
     private int peerFlags;
 
     ReceiveRing(Memory rmb) {
@@ -57,9 +60,18 @@ final class ReceiveRing {
         return true;
     }
 
+    /** Returns false if the writer moved its origin under unread bytes, which no honest one does. */
+    boolean onRewind(long newOrigin) {
+        if (readable() > 0) {
+            return false;
+        }
+        origin = newOrigin;
+        return true;
+    }
+
     /** Moves {@code length} bytes, no more than {@link #readable}, to {@code target}. */
     void take(ByteBuf target, int length) {
-        copyOut(rmb, consumed, target, length);
+        copyOut(rmb, consumed - origin, target, length);
         consumed += length;
     }
 

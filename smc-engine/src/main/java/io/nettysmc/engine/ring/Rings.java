@@ -30,7 +30,7 @@ public final class Rings implements Conduit.Listener {
     /** Creates the rings; {@code wake} must do no more than submit a job. */
     public Rings(Conduit conduit, Counters counters, Runnable wake) {
         this.conduit = conduit;
-        this.tx = new SendRing(conduit.sndbuf(), conduit.peerRmbSize());
+        this.tx = new SendRing(conduit.sndbuf(), conduit.peerRmbSize(), conduit.isDirect());
         this.rx = new ReceiveRing(conduit.rmb());
         this.counters = counters;
         boolean rdma = conduit.route() == Route.RDMA;
@@ -101,6 +101,7 @@ public final class Rings implements Conduit.Listener {
             return;
         }
         snapshot.produced = tx.produced();
+        snapshot.origin = tx.origin();
         snapshot.producer = tx.cursor();
         snapshot.consumer = rx.report();
         snapshot.flags = closeState.localFlags()
@@ -213,6 +214,13 @@ public final class Rings implements Conduit.Listener {
         }
         closeState.onPeerFlags(flags);
         wake.run();
+    }
+
+    @Override
+    public void onRewind(long origin) {
+        if (mayReceive() && !rx.onRewind(origin)) {
+            onFailure(Refusal.violation("a ring was rewound under unread bytes"));
+        }
     }
 
     @Override

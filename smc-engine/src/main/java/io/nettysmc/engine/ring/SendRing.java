@@ -5,23 +5,34 @@ import io.nettysmc.engine.linux.Memory;
 
 /** The sending half: the sndbuf, and what is known of the peer's RMB. */
 final class SendRing {
+    /** How far a ring is used before a drained one starts again: a page, so that a quiet connection touches no more. */
+    private static final int REWIND_AFTER = 4096;
+
     private final Memory sndbuf;
     private final int size;
     private final int peerSize;
+    private final int rewindAfter;
+    /** A count that lies at the start of the sndbuf. */
+    private long origin;
 
     // Counts: peerConsumed <= delivered <= produced.
     private long peerConsumed;
     private long delivered;
     private long produced;
 
-    SendRing(Memory sndbuf, int peerSize) {
+    SendRing(Memory sndbuf, int peerSize, boolean rewinds) {
         this.sndbuf = sndbuf;
         this.size = sndbuf.size();
         this.peerSize = peerSize;
+        this.rewindAfter = rewinds ? Math.min(REWIND_AFTER, size / 4) : Integer.MAX_VALUE;
     }
 
     long produced() {
         return produced;
+    }
+
+    long origin() {
+        return origin;
     }
 
     long peerConsumed() {
@@ -49,7 +60,12 @@ final class SendRing {
     /** Copies {@code length} bytes, no more than {@link #room}, without moving the source's indices. */
     void put(ByteBuf source, int length) {
         int index = source.readerIndex();
-        int offset = (int) produced & (size - 1);
+        int offset = (int) (produced - origin) & (size - 1);
+        if (offset + length > rewindAfter && produced == peerConsumed) {
+            // Requests and answers would otherwise creep through the whole ring, and miss the caches and the TLB.
+            origin = produced;
+            offset = 0;
+        }
         int first = Math.min(length, size - offset);
         sndbuf.copyIn(offset, source, index, first);
         if (first < length) {
@@ -59,7 +75,7 @@ final class SendRing {
     }
 
     void copyUnconfirmed(ByteBuf target) {
-        ReceiveRing.copyOut(sndbuf, delivered, target, unconfirmed());
+        ReceiveRing.copyOut(sndbuf, delivered - origin, target, unconfirmed());
     }
 
     void onDelivered(long count) {

@@ -24,6 +24,7 @@ public final class Snapshot {
     long producer;
     long consumer;
     long base;
+    long origin;
     int flags;
 
     /** The count behind {@link #producer}. Bytes up to it are in the sndbuf. */
@@ -41,6 +42,11 @@ public final class Snapshot {
 
     public long base() {
         return base;
+    }
+
+    /** The count that lies at the start of the ring. It changes only on a direct conduit. */
+    public long origin() {
+        return origin;
     }
 
     public int flags() {

@@ -10,11 +10,14 @@ import io.nettysmc.engine.linux.Memory;
  *    0  client's block                  in a block:    0  producer cursor, with the CDC flags in its top 16 bits
  *  256  server's block                                 8  consumer cursor
  * 4096  client's RMB                                  16  base
- *   ..  server's RMB                                 128  attention
+ *   ..  server's RMB                                  24  origin
+ *                                                    128  attention
  *                                                    136  handover
  * </pre>
  *
- * The first three are the end's latest CDC, and change with every message. <b>Attention</b> changes rarely, so the
+ * The first four are the end's latest CDC, which changes with every message. The byte with the count {@code n} lies
+ * at {@code n - origin}, modulo the RMB's size; a writer moves the origin only while the RMB is empty.
+ * <b>Attention</b> changes rarely, so the
  * peer can read it after every message from its own cache: a new count asks for one signal through the link, and
  * {@link #GONE} says that the CDC has a final flag. <b>Handover</b> is 0, then either one more than the number of plain
  * bytes that this end sent by TCP, or {@link #CANCELLED} if the peer left first.
@@ -23,6 +26,7 @@ final class SegmentLayout {
     static final int PRODUCER = 0;
     static final int CONSUMER = 8;
     static final int BASE = 16;
+    static final int ORIGIN = 24;
     static final int ATTENTION = 128;
     static final int HANDOVER = 136;
 

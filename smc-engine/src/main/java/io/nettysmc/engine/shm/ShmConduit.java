@@ -22,6 +22,7 @@ final class ShmConduit implements Conduit {
     // The poller's.
     boolean hot;
     int quietPolls;
+    final Moderation moderation = new Moderation();
 
     private final ShmPoller poller;
     private final int peerSlot;
@@ -36,12 +37,16 @@ final class ShmConduit implements Conduit {
     private @Nullable Listener listener;
     private boolean started;
     private long attention;
+    private long publishedCount;
+    private long publishedConsumer;
     private long publishedBase;
+    private long publishedOrigin;
     // What the peer's block held when last read.
     private long peerAttention;
     private long peerProducer;
     private long peerConsumer;
     private long peerBase;
+    private long peerOrigin;
 
     /** Takes over the slot, the lease and the mapping. */
     ShmConduit(
@@ -118,13 +123,22 @@ final class ShmConduit implements Conduit {
 
     @Override
     public void send(Snapshot snapshot) {
-        if (snapshot.base() != publishedBase) {
+        if (snapshot.base() != publishedBase || snapshot.origin() != publishedOrigin) {
             publishedBase = snapshot.base();
+            publishedOrigin = snapshot.origin();
             segment.putLongRelease(own + SegmentLayout.BASE, publishedBase);
+            segment.putLongRelease(own + SegmentLayout.ORIGIN, publishedOrigin);
+        }
+        if (snapshot.produced() != publishedCount) {
+            publishedCount = snapshot.produced();
+            moderation.onSent();
         }
         // Released, so that the bytes are in the ring before the producer cursor says so, and out of it before the
         // consumer cursor does.
-        segment.putLongRelease(own + SegmentLayout.CONSUMER, snapshot.consumer());
+        if (snapshot.consumer() != publishedConsumer) {
+            publishedConsumer = snapshot.consumer();
+            segment.putLongRelease(own + SegmentLayout.CONSUMER, publishedConsumer);
+        }
         segment.putLongRelease(
                 own + SegmentLayout.PRODUCER,
                 (long) snapshot.flags() << SegmentLayout.FLAGS_SHIFT | snapshot.producer());
@@ -156,15 +170,21 @@ final class ShmConduit implements Conduit {
 
     /** Reports the peer's CDC if it has changed, and returns whether it had. */
     boolean takeNews() {
-        // The producer word is written last, so the other two are at least as new as it is.
+        // The producer word is written last, so the others are at least as new as it is.
         long producer = segment.getLongAcquire(peer + SegmentLayout.PRODUCER);
         long consumer = segment.getLongAcquire(peer + SegmentLayout.CONSUMER);
         if (producer == peerProducer && consumer == peerConsumer) {
             return false;
         }
+        moderation.onReceived((int) (producer - peerProducer) & (rmb.size() - 1));
         peerProducer = producer;
         peerConsumer = consumer;
         peerBase = segment.getLongAcquire(peer + SegmentLayout.BASE);
+        long origin = segment.getLongAcquire(peer + SegmentLayout.ORIGIN);
+        if (origin != peerOrigin) {
+            peerOrigin = origin;
+            requireNonNull(listener).onRewind(origin);
+        }
         report(0);
         return true;
     }

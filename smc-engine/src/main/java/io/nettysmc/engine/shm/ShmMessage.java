@@ -11,14 +11,23 @@ import java.util.List;
  *
  * <pre>
  *  0  version   1  type   2  flags: 1 = requires a fabric   3  reason   4  slot (4)   8  id (8)
- * 16  size of the client's RMB (4)   20  size of the server's RMB (4)   24  default ring size (4)   28  zero (4)
+ * 16  size of the client's RMB (4)   20  size of the server's RMB (4)
+ * 24  default ring size (4)   28  the same for bulk (4)
  * </pre>
  *
  * @param id the client's loop in a Proposal, and the link in an Accept
  * @param clientRmb in a Proposal, what the client's options ask for, or 0; in an Accept, the decision
  */
 record ShmMessage(
-        Type type, boolean required, Reason reason, int slot, long id, int clientRmb, int serverRmb, int defaultRing) {
+        Type type,
+        boolean required,
+        Reason reason,
+        int slot,
+        long id,
+        int clientRmb,
+        int serverRmb,
+        int defaultRing,
+        int bulkRing) {
 
     static final int SIZE = 32;
     static final byte VERSION = 1;
@@ -42,11 +51,11 @@ record ShmMessage(
     }
 
     static ShmMessage confirm() {
-        return new ShmMessage(Type.CONFIRM, false, Reason.PEER_DECLINED, 0, 0, 0, 0, 0);
+        return new ShmMessage(Type.CONFIRM, false, Reason.PEER_DECLINED, 0, 0, 0, 0, 0, 0);
     }
 
     static ShmMessage decline(Reason reason) {
-        return new ShmMessage(Type.DECLINE, false, reason, 0, 0, 0, 0, 0);
+        return new ShmMessage(Type.DECLINE, false, reason, 0, 0, 0, 0, 0, 0);
     }
 
     byte[] encode() {
@@ -60,6 +69,7 @@ record ShmMessage(
                 .putInt(clientRmb)
                 .putInt(serverRmb)
                 .putInt(defaultRing)
+                .putInt(bulkRing)
                 .array();
     }
 
@@ -83,7 +93,8 @@ record ShmMessage(
                 buffer.getLong(8),
                 buffer.getInt(16),
                 buffer.getInt(20),
-                buffer.getInt(24));
+                buffer.getInt(24),
+                buffer.getInt(28));
         if (message.slot < 0 || message.slot >= Mailbox.SLOTS) {
             throw Refusal.violation("a side-channel message names an impossible slot");
         }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.nettysmc.engine.connection.Connection;
 import io.nettysmc.engine.connection.SocketSettings;
+import io.nettysmc.engine.connection.Traffic;
 import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.linux.SharedFile;
@@ -30,6 +31,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class ShmNegotiator implements Negotiator, Meeting.Listener {
     private static final int NO_SLOT = -1;
+    /** Requests and answers start an upgrade long before they have moved this much. */
+    private static final int BULK_BYTES = 32 * 1024;
 
     private final ShmFabric fabric;
     private final Upgrade upgrade;
@@ -102,7 +105,8 @@ final class ShmNegotiator implements Negotiator, Meeting.Listener {
                         fabric.loopId,
                         wish(settings.receiveBufferSize),
                         wish(settings.sendBufferSize),
-                        fabric.budget.defaultRingSize())
+                        fabric.budget.defaultRingSize(),
+                        fabric.budget.bulkRingSize())
                 .encode());
     }
 
@@ -145,9 +149,9 @@ final class ShmNegotiator implements Negotiator, Meeting.Listener {
 
     private void accept(Session current, ShmMessage proposal) throws IOException {
         SocketSettings settings = connection.settings();
-        int fallback = Math.min(fabric.budget.defaultRingSize(), limits.fit(proposal.defaultRing()));
-        int clientRmb = decide(proposal.clientRmb(), settings.sendBufferSize, fallback);
-        int serverRmb = decide(proposal.serverRmb(), settings.receiveBufferSize, fallback);
+        Traffic traffic = connection.traffic();
+        int clientRmb = decide(proposal.clientRmb(), settings.sendBufferSize, usual(proposal, traffic.bytesWritten()));
+        int serverRmb = decide(proposal.serverRmb(), settings.receiveBufferSize, usual(proposal, traffic.bytesRead()));
         SegmentLayout layout = new SegmentLayout(clientRmb, serverRmb);
         ShmLink link = fabric.serverLink(current.peer, proposal.id());
         int fd = SharedFile.create(layout.size());
@@ -164,12 +168,23 @@ final class ShmNegotiator implements Negotiator, Meeting.Listener {
                                     link.id,
                                     clientRmb,
                                     serverRmb,
+                                    0,
                                     0)
                             .encode(),
                     invitation.length == 0 ? new int[] {fd} : new int[] {fd, invitation[0], invitation[1]});
         } finally {
             Linux.close(fd);
         }
+    }
+
+    /**
+     * What both ends would give a direction that has carried {@code bytes} so far. Bulk is faster in a ring that is
+     * larger than a core's own cache: the reader then finds its lines in the shared one, not in the writer's.
+     */
+    private int usual(ShmMessage proposal, long bytes) {
+        return bytes < BULK_BYTES
+                ? Math.min(fabric.budget.defaultRingSize(), limits.fit(proposal.defaultRing()))
+                : Math.min(fabric.budget.bulkRingSize(), limits.fit(proposal.bulkRing()));
     }
 
     /** One ring is both the writer's send buffer and the reader's receive buffer, so the larger option decides. */

@@ -81,7 +81,7 @@ final class ShmPoller implements Poller {
         boolean found = false;
         for (int i = hot.size() - 1; i >= 0; i--) {
             ShmConduit conduit = hot.get(i);
-            if (conduit.takeNews()) {
+            if (isDue(conduit) && conduit.takeNews()) {
                 found = true;
                 conduit.quietPolls = 0;
             } else if ((conduit.quietPolls += hot.size()) > PATIENCE) {
@@ -92,6 +92,10 @@ final class ShmPoller implements Poller {
             }
         }
         return found;
+    }
+
+    private static boolean isDue(ShmConduit conduit) {
+        return !conduit.moderation.isActive() || conduit.moderation.admitsLook(System.nanoTime());
     }
 
     /**

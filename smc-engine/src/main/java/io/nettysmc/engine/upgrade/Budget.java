@@ -44,6 +44,13 @@ public final class Budget {
         return limits.fit(memory.used() < limits.memoryBudget() / 2 ? limits.ringSize() : limits.ringSize() / 4);
     }
 
+    /** The same for a direction that carries bulk. Only the first eighth of one peer's share goes to large rings. */
+    public int bulkRingSize() {
+        int size = limits.fit(limits.bulkRingSize());
+        long plenty = Math.min(limits.memoryBudget(), limits.peerMemoryBudget()) / 8;
+        return memory.used() + size <= plenty ? size : defaultRingSize();
+    }
+
     /** Takes ring memory. A refusal sets the loops looking for idle rings, so a later try may succeed. */
     public Lease takeMemory(Object peer, long bytes) throws Refusal {
         Lease lease = memory.take(peer, bytes);

@@ -6,6 +6,7 @@ package io.nettysmc.engine.upgrade;
  * @param memoryBudget ring memory in all
  * @param peerMemoryBudget ring memory for any one peer process or host
  * @param ringSize the size of a ring for which no socket option is set
+ * @param bulkRingSize the same for a direction that carries bulk, while memory is plentiful
  * @param maxRingSize the largest ring, whoever asks
  * @param maxLinks links in all
  * @param maxPeerLinks links to any one peer process or host
@@ -17,6 +18,7 @@ public record Limits(
         long memoryBudget,
         long peerMemoryBudget,
         int ringSize,
+        int bulkRingSize,
         int maxRingSize,
         int maxLinks,
         int maxPeerLinks,

@@ -278,6 +278,11 @@ class RingsTest {
         }
 
         @Override
+        public Runnable charge(int bytes) {
+            return () -> {};
+        }
+
+        @Override
         public void release() {
             sndbuf.unmap();
             rmb.unmap();

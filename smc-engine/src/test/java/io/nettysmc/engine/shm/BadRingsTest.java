@@ -119,6 +119,32 @@ class BadRingsTest {
     }
 
     @Test
+    void aRewindUnderUnreadBytes() throws Exception {
+        try (MockPeer peer = new MockPeer(true)) {
+            peer.upgrade().real.reading = false;
+            peer.sendByRing("hello");
+            peer.real.runUntilAsleep();
+            peer.publish(SegmentLayout.ORIGIN, 2);
+            peer.publish(PRODUCER, 6);
+            peer.real.runUntilAsleep();
+            peer.real.reading = true;
+            peer.real.connection.wake();
+            assertReset(peer);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {5, 5 - 2L * RING, Long.MIN_VALUE + 5})
+    void anyOriginStaysInTheRing(long origin) throws Exception {
+        try (MockPeer peer = new MockPeer(true)) {
+            afterHello(peer).publish(SegmentLayout.ORIGIN, origin);
+            peer.publish(PRODUCER, 9);
+            peer.real.runUntil(() -> peer.real.received.length() == 9);
+            assertThat(peer.real.received).hasToString("hellohell");
+        }
+    }
+
+    @Test
     void aGapBeforeTheEndIsNoCleanEnd() throws Exception {
         try (MockPeer peer = new MockPeer(true)) {
             afterHello(peer).publish(BASE, 100);

@@ -69,12 +69,21 @@ final class MockPeer implements AutoCloseable {
     }
 
     static byte[] proposal(int ringSize) {
-        return new ShmMessage(ShmMessage.Type.PROPOSAL, false, Reason.PEER_DECLINED, 7, 1, ringSize, ringSize, ringSize)
+        return new ShmMessage(
+                        ShmMessage.Type.PROPOSAL,
+                        false,
+                        Reason.PEER_DECLINED,
+                        7,
+                        1,
+                        ringSize,
+                        ringSize,
+                        ringSize,
+                        ringSize)
                 .encode();
     }
 
     static byte[] accept(int ringSize) {
-        return new ShmMessage(ShmMessage.Type.ACCEPT, false, Reason.PEER_DECLINED, 7, 1, ringSize, ringSize, 0)
+        return new ShmMessage(ShmMessage.Type.ACCEPT, false, Reason.PEER_DECLINED, 7, 1, ringSize, ringSize, 0, 0)
                 .encode();
     }
 

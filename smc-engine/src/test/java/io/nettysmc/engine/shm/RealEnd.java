@@ -32,7 +32,8 @@ final class RealEnd {
     static final int RING = Limits.MIN_RING_SIZE;
     static final long HANDSHAKE_NANOS = TimeUnit.SECONDS.toNanos(5);
     /** Room for one connection's rings, and a half. */
-    static final Limits LIMITS = new Limits(3 * RING, 3 * RING, RING, 4 * RING, 4, 4, 4, HANDSHAKE_NANOS, 1L << 40);
+    static final Limits LIMITS =
+            new Limits(3 * RING, 3 * RING, RING, RING, 4 * RING, 4, 4, 4, HANDSHAKE_NANOS, 1L << 40);
 
     private static final long WAIT_NANOS = TimeUnit.SECONDS.toNanos(30);
     private static final long NAP_NANOS = TimeUnit.MILLISECONDS.toNanos(1);

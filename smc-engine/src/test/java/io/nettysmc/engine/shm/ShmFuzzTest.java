@@ -42,6 +42,7 @@ public class ShmFuzzTest {
         SegmentLayout.PRODUCER,
         SegmentLayout.CONSUMER,
         SegmentLayout.BASE,
+        SegmentLayout.ORIGIN,
         SegmentLayout.ATTENTION,
         SegmentLayout.HANDOVER
     };

@@ -40,7 +40,7 @@ class WakeUpStressTest {
     private static final int SCALE = Boolean.getBoolean("smc.full") ? 20 : 1;
     private static final int INTERRUPTION_ODDS = 500;
     private static final long STUCK_NANOS = TimeUnit.SECONDS.toNanos(30);
-    private static final Limits LIMITS = new Limits(1 << 30, 1 << 30, RING, RING, 1, 1, 1, 1, 1L << 40);
+    private static final Limits LIMITS = new Limits(1 << 30, 1 << 30, RING, RING, RING, 1, 1, 1, 1, 1L << 40);
     private static final UnixSocket.Credentials PEER = new UnixSocket.Credentials(1, 1);
 
     /** One connection makes each hand-off a race with sleep. Many also race with cooling, and share the map's words. */

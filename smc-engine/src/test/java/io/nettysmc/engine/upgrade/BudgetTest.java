@@ -17,7 +17,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class BudgetTest {
     private static final int KIB = 1024;
-    private static final Limits LIMITS = new Limits(1000 * KIB, 600 * KIB, 128 * KIB, 256 * KIB, 3, 2, 2, 1, 1);
+    private static final Limits LIMITS =
+            new Limits(1000 * KIB, 600 * KIB, 128 * KIB, 128 * KIB, 256 * KIB, 3, 2, 2, 1, 1);
 
     private final Budget budget = new Budget(LIMITS);
 
@@ -70,6 +71,15 @@ class BudgetTest {
         assertRefused(Reason.TOO_MANY_UPGRADES, "maxPendingUpgrades", budget::takeUpgrade);
         first.release();
         budget.takeUpgrade();
+    }
+
+    @Test
+    void largeRingsTakeNoMoreThanAnEighthOfAPeersShare() throws Refusal {
+        Budget roomy = new Budget(new Limits(9000 * KIB, 8192 * KIB, 64 * KIB, 512 * KIB, 512 * KIB, 1, 1, 1, 1, 1));
+        roomy.takeMemory("a", 512 * KIB);
+        assertThat(roomy.bulkRingSize()).isEqualTo(512 * KIB);
+        roomy.takeMemory("b", 1);
+        assertThat(roomy.bulkRingSize()).isEqualTo(64 * KIB);
     }
 
     @Test

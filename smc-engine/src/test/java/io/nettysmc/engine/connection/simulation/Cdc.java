@@ -4,12 +4,17 @@ import io.nettysmc.engine.ring.Conduit;
 import io.nettysmc.engine.ring.Snapshot;
 
 /** A copy of a {@link Snapshot}. */
-record Cdc(long produced, long producer, long consumer, int flags, long base) {
-    static final Cdc NONE = new Cdc(0, 0, 0, 0, 0);
+record Cdc(long produced, long producer, long consumer, int flags, long base, long origin) {
+    static final Cdc NONE = new Cdc(0, 0, 0, 0, 0, 0);
 
     static Cdc of(Snapshot snapshot) {
         return new Cdc(
-                snapshot.produced(), snapshot.producer(), snapshot.consumer(), snapshot.flags(), snapshot.base());
+                snapshot.produced(),
+                snapshot.producer(),
+                snapshot.consumer(),
+                snapshot.flags(),
+                snapshot.base(),
+                snapshot.origin());
     }
 
     boolean isFinal() {

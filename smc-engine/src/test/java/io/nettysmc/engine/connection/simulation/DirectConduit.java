@@ -150,6 +150,9 @@ final class DirectConduit implements Conduit, Boundary {
     public void poll() {
         check(listener != null, "a released conduit was used");
         if (seen != peer.published) {
+            if (seen.origin() != peer.published.origin()) {
+                listener.onRewind(peer.published.origin());
+            }
             seen = peer.published;
             seen.report(listener, 0);
         }
@@ -167,6 +170,11 @@ final class DirectConduit implements Conduit, Boundary {
     public void abandon(Refusal why) {
         poll();
         listener.onFailure(why);
+    }
+
+    @Override
+    public Runnable charge(int bytes) {
+        return () -> {};
     }
 
     @Override

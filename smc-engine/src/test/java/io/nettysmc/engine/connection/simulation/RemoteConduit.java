@@ -265,6 +265,11 @@ final class RemoteConduit implements Conduit {
 
     /** A pending CDC still leaves, when it gets a slot. */
     @Override
+    public Runnable charge(int bytes) {
+        return () -> {};
+    }
+
+    @Override
     public void release() {
         check(listener != null, "a conduit was released twice");
         world.log(host, "release", 0);
