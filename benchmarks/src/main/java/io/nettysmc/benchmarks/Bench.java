@@ -2,6 +2,7 @@ package io.nettysmc.benchmarks;
 
 import io.netty.channel.uring.IoUring;
 import io.nettysmc.benchmarks.load.Transport;
+import io.nettysmc.benchmarks.plan.RdmaWorkloads;
 import io.nettysmc.benchmarks.plan.Workload;
 import io.nettysmc.benchmarks.plan.Workloads;
 import io.nettysmc.benchmarks.report.Report;
@@ -47,6 +48,11 @@ public final class Bench implements Callable<Integer> {
 
     @Option(names = "--list", description = "List the workloads.")
     private boolean list;
+
+    @Option(
+            names = "--rdma",
+            description = "Use the RDMA workloads: in the lab, or on the adapter that has the address of --host.")
+    private boolean rdma;
 
     @Option(names = "--transports", split = ",", paramLabel = "NAME", description = "Of ${COMPLETION-CANDIDATES}.")
     private List<Transport> transports = new ArrayList<>();
@@ -96,7 +102,7 @@ public final class Bench implements Callable<Integer> {
     @Option(
             names = "--expect",
             paramLabel = "PATH",
-            description = "The path that SMC must take. Default: SHARED_MEMORY, or RDMA with --remote.")
+            description = "The path that SMC must take. Default: SHARED_MEMORY, or RDMA with --rdma or --remote.")
     private @Nullable DataPath expected;
 
     @Option(names = "--help", usageHelp = true, description = "Show this help.")
@@ -109,6 +115,7 @@ public final class Bench implements Callable<Integer> {
     static CommandLine commandLine() {
         return new CommandLine(new Bench())
                 .setCaseInsensitiveEnumValuesAllowed(true)
+                .setOverwrittenOptionsAllowed(true)
                 .setParameterExceptionHandler((failure, args) -> {
                     failure.getCommandLine().getErr().println(failure.getMessage() + "; see ./smc bench --help");
                     return CommandLine.ExitCode.USAGE;
@@ -123,16 +130,20 @@ public final class Bench implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         checkOptions();
         PrintWriter out = spec.commandLine().getOut();
+        if (rdma) {
+            // On one host, shared memory would win.
+            flags.add(0, "-Dio.nettysmc.fabrics=rdma");
+        }
         Jvms jvms = new Jvms(wrapper, flags);
         if (list) {
-            Workloads.all(rate).forEach(workload -> out.printf("%-15s %s%n", workload.name(), workload.title()));
+            workloads().forEach(workload -> out.printf("%-15s %s%n", workload.name(), workload.title()));
             return 0;
         }
         if (serve) {
             new Agent(host, jvms).serve(port);
             return 0;
         }
-        DataPath fabric = expected != null ? expected : remote ? DataPath.RDMA : DataPath.SHARED_MEMORY;
+        DataPath fabric = expected != null ? expected : remote || rdma ? DataPath.RDMA : DataPath.SHARED_MEMORY;
         Settings settings = new Settings(
                 host, remote ? port : 0, fabric, forks, repeats, (long) (duration * 1e9), (long) (warmUp * 1e9), jvms);
         return run(select(), settings, out);
@@ -169,10 +180,15 @@ public final class Bench implements Callable<Integer> {
         require(rate >= 1 && rate <= 1_000_000, "--rate must be from 1 to 1000000");
         require(port >= (serve ? 0 : 1) && port <= 65535, "--port must be from 1 to 65535");
         require(!(serve && remote), "--serve is for one host, and --remote for the other");
+        require(!rdma || expected == null, "--rdma expects RDMA, so leave out --expect");
+    }
+
+    private List<Workload> workloads() {
+        return rdma ? RdmaWorkloads.all() : Workloads.all(rate);
     }
 
     private List<Workload> select() {
-        List<Workload> all = Workloads.all(rate);
+        List<Workload> all = workloads();
         for (String selector : selectors) {
             require(
                     all.stream().anyMatch(workload -> workload.matches(selector)),

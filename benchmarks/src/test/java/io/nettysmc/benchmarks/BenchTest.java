@@ -108,7 +108,6 @@ class BenchTest {
         all.addAll(List.of(arguments));
         StringWriter text = new StringWriter();
         int status = Bench.commandLine()
-                .setOverwrittenOptionsAllowed(true)
                 .setOut(new PrintWriter(text))
                 .setErr(new PrintWriter(text))
                 .execute(all.toArray(String[]::new));

@@ -7,8 +7,9 @@ package io.nettysmc.benchmarks.load;
  * @param connections the busy connections
  * @param idleConnections connections that have had enough traffic to upgrade, and are silent since
  * @param rate requests a second, for {@link Pattern#PACED}
+ * @param autocorking false to turn SMC's off
  */
-public record Scenario(Pattern pattern, int size, int connections, int idleConnections, int rate) {
+public record Scenario(Pattern pattern, int size, int connections, int idleConnections, int rate, boolean autocorking) {
     /** The shape of the traffic, which also says what one operation is. */
     public enum Pattern {
         /** A message and its echo, one at a time on each connection. */
@@ -40,18 +41,22 @@ public record Scenario(Pattern pattern, int size, int connections, int idleConne
 
     /** One connection, with no other beside it. */
     public static Scenario of(Pattern pattern, int size) {
-        return new Scenario(pattern, size, 1, 0, 0);
+        return new Scenario(pattern, size, 1, 0, 0, true);
     }
 
     public Scenario withConnections(int count) {
-        return new Scenario(pattern, size, count, idleConnections, rate);
+        return new Scenario(pattern, size, count, idleConnections, rate, autocorking);
     }
 
     public Scenario withIdleConnections(int count) {
-        return new Scenario(pattern, size, connections, count, rate);
+        return new Scenario(pattern, size, connections, count, rate, autocorking);
     }
 
     public Scenario withRate(int perSecond) {
-        return new Scenario(pattern, size, connections, idleConnections, perSecond);
+        return new Scenario(pattern, size, connections, idleConnections, perSecond, autocorking);
+    }
+
+    public Scenario withoutAutocorking() {
+        return new Scenario(pattern, size, connections, idleConnections, rate, false);
     }
 }

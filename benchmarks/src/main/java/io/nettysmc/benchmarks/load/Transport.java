@@ -8,7 +8,11 @@ public enum Transport {
     /** Unix domain sockets, on epoll. */
     UNIX("unix"),
     /** A bare shared-memory ring. */
-    RING("ring");
+    RING("ring"),
+    /** A bare RDMA queue pair, whose thread polls. */
+    VERBS_POLL("verbs-poll"),
+    /** The same, with a thread that sleeps until each message comes. */
+    VERBS_SLEEP("verbs-sleep");
 
     private final String label;
 
@@ -18,6 +22,10 @@ public enum Transport {
 
     public boolean crossesHosts() {
         return this != UNIX && this != RING;
+    }
+
+    public boolean isVerbs() {
+        return this == VERBS_POLL || this == VERBS_SLEEP;
     }
 
     @Override

@@ -20,7 +20,7 @@ public record Case(
 
     /** The path that its connections must be on, where SMC has the given fabric. */
     public String expectedPath(DataPath fabric) {
-        if (!client.crossesHosts()) {
+        if (!client.crossesHosts() || client.isVerbs()) {
             return client.name();
         }
         boolean upgrades =

@@ -10,11 +10,12 @@ import io.nettysmc.benchmarks.load.RingShape;
 import io.nettysmc.benchmarks.load.Scenario;
 import io.nettysmc.benchmarks.load.Scenario.Pattern;
 import io.nettysmc.benchmarks.load.Transport;
+import io.nettysmc.channel.DataPath;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** Every workload, with its targets on shared memory. */
+/** The workloads that have their targets on shared memory. */
 public final class Workloads {
     private static final int KIB = 1024;
     private static final Scenario PING_PONG = Scenario.of(Pattern.PING_PONG, 64);
@@ -42,11 +43,13 @@ public final class Workloads {
                         "64 B ping-pong, one connection",
                         cases(PING_PONG, SMALL_MESSAGE_RINGS),
                         faster("25 times the best peer", PEERS, 25),
-                        faster("a third of the bare ring", labels(SMALL_MESSAGE_RINGS), 1 / 3.0)),
+                        faster("a third of the bare ring", labels(SMALL_MESSAGE_RINGS), 1 / 3.0),
+                        Target.count("at most 0.01 sleeps and doorbells", Metric.SLEEPS_AND_DOORBELLS, OURS, 0.01)),
                 new Workload(
                         "one-core",
                         "64 B ping-pong, both JVMs on one core",
                         true,
+                        DataPath.SHARED_MEMORY,
                         cases(PING_PONG),
                         List.of(
                                 faster("ahead of the best peer", PEERS, 1),
@@ -130,7 +133,7 @@ public final class Workloads {
     }
 
     private static Workload workload(String name, String title, List<Case> cases, Target... targets) {
-        return new Workload(name, title, false, cases, List.of(targets));
+        return new Workload(name, title, false, DataPath.SHARED_MEMORY, cases, List.of(targets));
     }
 
     private static Target faster(String text, List<String> references, double bound) {
@@ -152,7 +155,7 @@ public final class Workloads {
         return cases;
     }
 
-    private static Case both(String label, Transport transport, Scenario scenario) {
+    static Case both(String label, Transport transport, Scenario scenario) {
         return new Case(label, scenario, transport, transport, null);
     }
 

@@ -84,7 +84,7 @@ final class Chart {
         return switch (row.transport()) {
             case SMC -> "#2f81f7";
             case EPOLL, IO_URING, UNIX -> "#8c959f";
-            case RING -> "#d8dee4";
+            case RING, VERBS_POLL, VERBS_SLEEP -> "#d8dee4";
         };
     }
 

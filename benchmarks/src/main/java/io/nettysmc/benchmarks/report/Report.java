@@ -4,7 +4,6 @@ import com.google.gson.GsonBuilder;
 import io.nettysmc.benchmarks.plan.Workload;
 import io.nettysmc.benchmarks.run.Measurement;
 import io.nettysmc.benchmarks.run.Settings;
-import io.nettysmc.channel.DataPath;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,7 +35,7 @@ public final class Report {
 
     /** Adds a workload, and returns its table. */
     public String add(Workload workload, List<Measurement> measurements) throws IOException {
-        Section section = Section.of(workload, measurements, settings.fabric() == DataPath.SHARED_MEMORY);
+        Section section = Section.of(workload, measurements, settings.fabric() == workload.fabric());
         sections.add(section);
         StringBuilder tables = new StringBuilder(heading()).append('\n').append(targets());
         sections.forEach(each -> tables.append('\n').append(Tables.section(each, counters)));

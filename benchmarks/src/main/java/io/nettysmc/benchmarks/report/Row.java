@@ -9,6 +9,7 @@ import io.nettysmc.benchmarks.run.Sample;
 import io.nettysmc.benchmarks.worker.Footprint;
 import io.nettysmc.benchmarks.worker.Protocol;
 import io.nettysmc.benchmarks.worker.Usage;
+import io.nettysmc.engine.status.Counter;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -103,9 +104,18 @@ record Row(
     double value(Metric metric) {
         return switch (metric) {
             case RATE -> operationsPerSecond.median();
+            case P50 -> latencyNanos == null ? Double.NaN : latencyNanos.p50();
             case P99 -> latencyNanos == null ? Double.NaN : latencyNanos.p99();
             case CPU -> cpuNanosPerOperation.median();
+            case OPERATIONS_PER_CDC -> 1 / count(Counter.RDMA_CDCS);
+            case POSTS_PER_MESSAGE -> count(Counter.RDMA_POSTS) / 2;
+            case WINDOW_UPDATES -> count(Counter.WINDOW_UPDATES);
+            case SLEEPS_AND_DOORBELLS -> count(Counter.SLEEPS) + count(Counter.DOORBELLS);
         };
+    }
+
+    private double count(Counter counter) {
+        return countersPerOperation.getOrDefault(counter.name(), 0.0);
     }
 
     /** A rate in this row's natural unit: bytes for large messages, and otherwise operations. */

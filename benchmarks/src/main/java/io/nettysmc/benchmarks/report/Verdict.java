@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How a target came out.
  *
- * @param compared the labels of the two cases whose ratio this is
+ * @param compared the labels of the two cases whose ratio this is, or of the one whose count it is
  */
 record Verdict(String target, double bound, @Nullable Double ratio, String compared, Status status) {
     enum Status {
@@ -18,7 +18,7 @@ record Verdict(String target, double bound, @Nullable Double ratio, String compa
         /** A case that did not run might have changed it. */
         MET_IN_PART("met against those that ran"),
         NOT_MEASURED("not measured"),
-        NOT_APPLICABLE("applies to shared memory");
+        NOT_APPLICABLE("applies to another fabric");
 
         final String text;
 
@@ -33,10 +33,12 @@ record Verdict(String target, double bound, @Nullable Double ratio, String compa
         Comparator<Row> bestFirst = metric.moreIsBetter() ? byValue.reversed() : byValue;
         List<Row> subjects = select(rows, target.subjects(), bestFirst.reversed());
         List<Row> references = select(rows, target.references(), bestFirst);
-        if (subjects.size() < target.subjects().size() || references.isEmpty()) {
+        boolean alone = target.references().isEmpty();
+        if (subjects.size() < target.subjects().size() || (references.isEmpty() && !alone)) {
             return new Verdict(target.text(), target.bound(), null, "", Status.NOT_MEASURED);
         }
-        double ratio = subjects.get(0).value(metric) / references.get(0).value(metric);
+        double ratio =
+                subjects.get(0).value(metric) / (alone ? 1 : references.get(0).value(metric));
         boolean met = metric.moreIsBetter() ? ratio >= target.bound() : ratio <= target.bound();
         Status status;
         if (!applies) {
@@ -46,7 +48,8 @@ record Verdict(String target, double bound, @Nullable Double ratio, String compa
         } else {
             status = references.size() < target.references().size() ? Status.MET_IN_PART : Status.MET;
         }
-        String compared = subjects.get(0).label() + " / " + references.get(0).label();
+        String compared = subjects.get(0).label()
+                + (alone ? "" : " / " + references.get(0).label());
         return new Verdict(target.text(), target.bound(), ratio, compared, status);
     }
 

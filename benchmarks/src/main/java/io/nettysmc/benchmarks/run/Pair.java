@@ -55,9 +55,10 @@ final class Pair implements AutoCloseable {
         return List.of(client.call(weigh, Footprint.class), server.call(weigh, Footprint.class));
     }
 
+    /** The server goes first. On RDMA the end of a process resets its peer, which only a server would complain of. */
     @Override
     public void close() {
-        client.close();
         server.close();
+        client.close();
     }
 }

@@ -10,6 +10,8 @@ import io.nettysmc.benchmarks.load.netty.NettyClient;
 import io.nettysmc.benchmarks.load.netty.NettyServer;
 import io.nettysmc.benchmarks.load.ring.RingClient;
 import io.nettysmc.benchmarks.load.ring.RingServer;
+import io.nettysmc.benchmarks.load.verbs.VerbsClient;
+import io.nettysmc.benchmarks.load.verbs.VerbsServer;
 import io.nettysmc.benchmarks.worker.Protocol.Command;
 import io.nettysmc.benchmarks.worker.Protocol.Outcome;
 import io.nettysmc.benchmarks.worker.Protocol.Ready;
@@ -68,6 +70,9 @@ public final class Worker {
         if (ring != null) {
             return RingServer.create(ring, setup.scenario());
         }
+        if (setup.transport().isVerbs()) {
+            return new VerbsServer(setup.transport(), setup.scenario(), host);
+        }
         return setup.scenario().pattern().isGrpc()
                 ? new GrpcServer(setup.transport(), setup.scenario(), host)
                 : new NettyServer(setup.transport(), setup.scenario(), host);
@@ -78,6 +83,9 @@ public final class Worker {
         RingShape ring = setup.ring();
         if (ring != null) {
             return new RingClient(ring, setup.scenario(), address);
+        }
+        if (setup.transport().isVerbs()) {
+            return new VerbsClient(setup.transport(), setup.scenario(), host, address);
         }
         return setup.scenario().pattern().isGrpc()
                 ? new GrpcClient(setup.transport(), setup.scenario(), host, address)

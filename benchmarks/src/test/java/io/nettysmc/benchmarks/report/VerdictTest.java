@@ -30,6 +30,12 @@ class VerdictTest {
     }
 
     @Test
+    void aBoundWithNoReferenceIsOnTheMetricItself() {
+        assertThat(judge(Metric.CPU, 30)).isEqualTo(new Verdict("target", 30, 30.0, "ours", Status.MET));
+        assertThat(judge(Metric.CPU, 29).status()).isEqualTo(Status.MISSED);
+    }
+
+    @Test
     void theWorstSubjectIsJudged() {
         List<String> all = List.of("ours", "slow", "fast");
         assertThat(Verdict.of(new Target("target", Metric.RATE, all, all, 0.9), ROWS, true))

@@ -19,6 +19,7 @@ import io.nettysmc.benchmarks.load.Scenario.Pattern;
 import io.nettysmc.benchmarks.load.Transport;
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.Fallback;
+import io.nettysmc.channel.SmcChannelOption;
 import io.nettysmc.channel.SmcSocketChannel;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
@@ -59,6 +60,9 @@ public final class NettyClient implements Client {
                         transport == Transport.UNIX
                                 ? new DomainSocketAddress(address)
                                 : new InetSocketAddress(host, Integer.parseInt(address)));
+        if (!scenario.autocorking()) {
+            bootstrap.option(SmcChannelOption.AUTOCORK_SIZE, 0);
+        }
         ByteBuf payload =
                 ByteBufAllocator.DEFAULT.directBuffer(scenario.size()).writeBytes(Messages.ordinary(scenario.size()));
         return switch (scenario.pattern()) {

@@ -11,6 +11,7 @@ import io.nettysmc.benchmarks.load.Scenario;
 import io.nettysmc.benchmarks.load.Scenario.Pattern;
 import io.nettysmc.benchmarks.load.Server;
 import io.nettysmc.benchmarks.load.Transport;
+import io.nettysmc.channel.SmcChannelOption;
 import java.net.InetSocketAddress;
 import java.util.UUID;
 
@@ -30,6 +31,9 @@ public final class NettyServer implements Server {
                         addHandlers(channel.pipeline(), scenario);
                     }
                 });
+        if (!scenario.autocorking()) {
+            bootstrap.childOption(SmcChannelOption.AUTOCORK_SIZE, 0);
+        }
         if (transport == Transport.UNIX) {
             // An abstract name, which leaves no file behind.
             address = "\0smc-bench-" + UUID.randomUUID();

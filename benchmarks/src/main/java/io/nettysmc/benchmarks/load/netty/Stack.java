@@ -32,7 +32,8 @@ record Stack(IoHandlerFactory factory, Class<? extends ServerChannel> server, Cl
                         EpollIoHandler.newFactory(),
                         EpollServerDomainSocketChannel.class,
                         EpollDomainSocketChannel.class);
-            case RING -> throw new IllegalArgumentException("The bare ring is not a Netty transport");
+            case RING, VERBS_POLL, VERBS_SLEEP ->
+                throw new IllegalArgumentException(transport + " is not a Netty transport");
         };
     }
 

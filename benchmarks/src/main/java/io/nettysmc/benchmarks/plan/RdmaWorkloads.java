@@ -1,0 +1,55 @@
+package io.nettysmc.benchmarks.plan;
+
+import static io.nettysmc.benchmarks.load.Transport.SMC;
+import static io.nettysmc.benchmarks.load.Transport.VERBS_POLL;
+import static io.nettysmc.benchmarks.load.Transport.VERBS_SLEEP;
+import static io.nettysmc.benchmarks.plan.Workloads.both;
+
+import io.nettysmc.benchmarks.load.Scenario;
+import io.nettysmc.benchmarks.load.Scenario.Pattern;
+import io.nettysmc.channel.DataPath;
+import java.util.List;
+
+/** The workloads of {@code --rdma}, whose targets are counts and ratios that mean something even under emulation. */
+public final class RdmaWorkloads {
+    private static final String UNCORKED = "smc-uncorked";
+    private static final List<String> OURS = List.of(SMC.toString());
+    private static final List<String> EITHER = List.of(SMC.toString(), UNCORKED);
+    private static final List<String> BARE = List.of(VERBS_POLL.toString(), VERBS_SLEEP.toString());
+
+    private RdmaWorkloads() {}
+
+    public static List<Workload> all() {
+        return List.of(stream(Scenario.of(Pattern.STREAM, 64)), pingPong(Scenario.of(Pattern.PING_PONG, 64)));
+    }
+
+    private static Workload stream(Scenario scenario) {
+        return new Workload(
+                "stream",
+                "64 B writeAndFlush, one way, on RDMA",
+                false,
+                DataPath.RDMA,
+                List.of(both(SMC.toString(), SMC, scenario), both(UNCORKED, SMC, scenario.withoutAutocorking())),
+                List.of(
+                        Target.count("at least 20 flushes per CDC", Metric.OPERATIONS_PER_CDC, OURS, 20),
+                        new Target("4 times as fast as without autocorking", Metric.RATE, OURS, List.of(UNCORKED), 4)));
+    }
+
+    private static Workload pingPong(Scenario scenario) {
+        return new Workload(
+                "pingpong",
+                "64 B ping-pong, one connection, on RDMA",
+                false,
+                DataPath.RDMA,
+                List.of(
+                        both(SMC.toString(), SMC, scenario),
+                        both(UNCORKED, SMC, scenario.withoutAutocorking()),
+                        both(VERBS_POLL.toString(), VERBS_POLL, scenario),
+                        both(VERBS_SLEEP.toString(), VERBS_SLEEP, scenario)),
+                List.of(
+                        new Target("p50 within 10% with autocorking and without", Metric.P50, EITHER, EITHER, 1.1),
+                        Target.count("one post per message", Metric.POSTS_PER_MESSAGE, OURS, 1),
+                        Target.count("no separate window update", Metric.WINDOW_UPDATES, OURS, 0),
+                        new Target("p50 within 1.5 times the best bare loop", Metric.P50, OURS, BARE, 1.5)));
+    }
+}
