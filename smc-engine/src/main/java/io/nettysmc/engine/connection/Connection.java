@@ -141,7 +141,7 @@ public final class Connection {
             if (!output.isFinished()) {
                 sender.flushBacklog(current);
                 output.flushControl(current);
-                outputEnd.step(workspace());
+                outputEnd.step(workspace(), observer == null);
             }
         } catch (IOException e) {
             onOwnWriteFailed(e);
@@ -163,7 +163,7 @@ public final class Connection {
 
     /** Whether the peer has stopped writing, although its last bytes may still be unread. */
     public boolean isInputEnding() {
-        return input.isEnding();
+        return input.isEnding() || input.isEnded();
     }
 
     /** Appends to a direct buffer. Returns the number of bytes: 0 if there are none yet, and -1 at the end. */
@@ -263,7 +263,7 @@ public final class Connection {
         outputEnd.begin();
         try {
             if (!output.isFinished()) {
-                outputEnd.step(workspace());
+                outputEnd.step(workspace(), observer == null);
             }
         } catch (IOException e) {
             onOwnWriteFailed(e);
@@ -366,6 +366,7 @@ public final class Connection {
     /** Bars application bytes from TCP. */
     public void useRingsOnly() {
         sender.useRingsOnly();
+        input.expectLateFin();
     }
 
     /** Whether application bytes wait in the TCP socket. */
@@ -429,6 +430,11 @@ public final class Connection {
             fail(cause);
         } else if (cause != null && output.isTokenSent()) {
             output.sendControl(Records.LINK_LOST, sender.offset());
+            try {
+                output.flushControl(workspace()); // If a reset follows, the peer must know the reason first.
+            } catch (IOException e) {
+                onOwnWriteFailed(e);
+            }
         }
         if (observer != null) {
             observer.onDetached(cause != null ? cause : leaveReason);

@@ -33,15 +33,17 @@ final class OutputEnd {
     }
 
     /** Goes as far as it can. The output must not be finished. */
-    void step(Workspace workspace) throws IOException {
+    void step(Workspace workspace, boolean closing) throws IOException {
         if (state == State.DELIVERING && sender.isDelivered()) {
             state = State.FLUSHING_END;
             if (output.isTokenSent()) {
                 output.sendControl(Records.END, sender.offset());
             }
         }
+        // New rings on RDMA take CLC both ways, so a stream that needs rings ends with END alone until it is closed.
+        boolean holdsFin = !closing && output.isTokenSent() && sender.isRingsOnly();
         // A half-written record will never be completed, and a FIN inside one needs no END.
-        if (state == State.FLUSHING_END && (output.isInRecord() || output.flushControl(workspace))) {
+        if (state == State.FLUSHING_END && (output.isInRecord() || output.flushControl(workspace)) && !holdsFin) {
             sendFin();
         }
     }

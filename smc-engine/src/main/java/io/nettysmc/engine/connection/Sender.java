@@ -77,6 +77,10 @@ final class Sender {
         ringsOnly = true;
     }
 
+    boolean isRingsOnly() {
+        return ringsOnly;
+    }
+
     /** From now on nothing is corked and a full ring is not waited for, because the output is about to close. */
     void hurry() {
         hurried = true;

@@ -51,6 +51,7 @@ public final class TcpInput {
 
     private byte payloadType;
     private long endOffset = -1;
+    private boolean lateFin;
 
     TcpInput(TcpSocket socket, Control control) {
         this.socket = socket;
@@ -117,7 +118,7 @@ public final class TcpInput {
 
     /** Whether the next bytes here come after {@code offset}, so that those between must come from a ring. */
     boolean isAhead(long offset) {
-        return ended ? Math.max(endOffset, next) > offset : isDataAhead(offset);
+        return isEnded() ? Math.max(endOffset, next) > offset : isDataAhead(offset);
     }
 
     /** Whether a record has begun whose bytes lie beyond {@code offset}. */
@@ -130,8 +131,17 @@ public final class TcpInput {
         return failed;
     }
 
+    /** Has an END record stand for the FIN, which the peer holds back. Control records may follow it. */
+    void expectLateFin() {
+        lateFin = true;
+    }
+
+    private boolean hasEndForFin() {
+        return lateFin && endOffset >= 0;
+    }
+
     boolean isEnded() {
-        return ended;
+        return ended || hasEndForFin();
     }
 
     /** Whether the writer is known to have ended the stream on purpose, with no accepted byte left behind. */
@@ -293,8 +303,9 @@ public final class TcpInput {
     void end(@Nullable IOException cause) {
         ended = true;
         ending = true;
-        failed = cause != null;
-        error = cause;
+        // TCP's reader does not hear of a reset that follows a FIN.
+        error = hasEndForFin() && !(cause instanceof Refusal) ? null : cause;
+        failed = error != null;
         if (cause instanceof Refusal) {
             socket.reset();
         }

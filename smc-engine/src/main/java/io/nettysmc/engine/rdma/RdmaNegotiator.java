@@ -198,20 +198,20 @@ final class RdmaNegotiator implements Negotiator, SideChannel.Listener {
 
     /** CLC needs both directions of the TCP stream. */
     void checkStillOpen() throws Refusal {
-        if (connection.tcpOutput().isFinished() || connection.isInputEnding()) {
+        if (connection.tcpOutput().isFinished() || connection.tcpInput().isEnding()) {
             throw new Refusal(Reason.PEER_CLOSED, "The connection was half closed before it was on RDMA.");
         }
     }
 
     private void awaitFirstCdc(RdmaConduit conduit) {
-        if (!conduit.isPeerReady() && connection.isInputEnding()) {
+        if (!conduit.isPeerReady() && connection.tcpInput().isEnding()) {
             conduit.poll(); // A server that has started sends its FIN only after its first CDC has arrived.
         }
         if (conduit.isPeerReady() && handshake != null) {
             succeed();
         } else if (conduit.isPeerReady()) {
             endWait(); // Too late: the rings are being left.
-        } else if (connection.isInputEnding()) {
+        } else if (connection.tcpInput().isEnding()) {
             conduit.onPeerAbsent();
             unstarted = null; // The turn stays, since a Decline may be waiting before the FIN.
         }

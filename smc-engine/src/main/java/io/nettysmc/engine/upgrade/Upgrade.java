@@ -314,7 +314,7 @@ public final class Upgrade implements Connection.Observer {
         boolean inTime = host().loop.nanoTime() - requiredDeadline < 0;
         if (why == NO_ANSWER) {
             // A peer that has had rings is between loops, for as long as it likes.
-            return inTime || (everUpgraded && !connection.isInputEnding());
+            return inTime || (everUpgraded && !connection.tcpInput().isEnding());
         }
         return inTime && (why.reason() == Reason.RINGS_RELEASED || why.reason() == Reason.TOO_MANY_UPGRADES);
     }
