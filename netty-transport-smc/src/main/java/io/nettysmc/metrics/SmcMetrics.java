@@ -96,7 +96,7 @@ public final class SmcMetrics implements MeterBinder {
                 .register(registry);
         counter("detours", Counter.DETOURS, "Times that bytes with no room in a ring went on by TCP")
                 .register(registry);
-        counter("replayed", Counter.REPLAYED_BYTES, "Bytes sent again by TCP, as their arrival was unconfirmed")
+        counter("replayed", Counter.REPLAYED_BYTES, "Bytes sent again, as their arrival was unconfirmed")
                 .baseUnit(BaseUnits.BYTES)
                 .register(registry);
         counter("window.updates", Counter.WINDOW_UPDATES, "Messages that only reported room in a ring")
@@ -121,6 +121,8 @@ public final class SmcMetrics implements MeterBinder {
         counter("rdma.credit.messages", Counter.RDMA_CREDIT_MESSAGES, "Messages that only returned credits")
                 .register(registry);
         counter("rdma.link.failures", Counter.LINK_FAILURES, "Links that failed")
+                .register(registry);
+        counter("rdma.failovers", Counter.FAILOVERS, "Times that connections moved to their second link")
                 .register(registry);
     }
 

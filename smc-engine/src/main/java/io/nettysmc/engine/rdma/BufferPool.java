@@ -3,33 +3,35 @@ package io.nettysmc.engine.rdma;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.Timer;
 import io.nettysmc.engine.ring.Conduit;
+import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.upgrade.Budget;
 import io.nettysmc.engine.upgrade.Lease;
-import io.nettysmc.engine.verbs.ProtectionDomain;
-import io.nettysmc.engine.wire.Llc;
+import io.nettysmc.engine.upgrade.Rollback;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /**
- * A group's ring buffers. Registering is slow, so those of ended connections are kept for a while. They never serve
- * another group, so no peer can write where another's bytes are.
+ * A group's ring buffers, each registered with each of its links. Registering is slow, so those of ended connections
+ * are kept for a while. They never serve another group, so no peer can write where another's bytes are.
  */
 final class BufferPool {
     private static final int MAX_SPARE = 16;
     private static final long KEEP_NANOS = TimeUnit.SECONDS.toNanos(1);
 
+    private record Made(RingBuffers buffers, Registration registration) {}
+
     private final LinkGroup group;
     private final Loop loop;
     private final Budget budget;
+    private final Set<RingBuffers> all = new HashSet<>();
     private final List<RingBuffers> spare = new ArrayList<>();
     private final Timer trimTimer = new Timer(this::trim);
-
-    /** Spare, in use, and being made. */
-    private int count;
 
     BufferPool(LinkGroup group, Loop loop, Budget budget) {
         this.group = group;
@@ -37,40 +39,78 @@ final class BufferPool {
         this.budget = budget;
     }
 
-    /** Whether no buffers exist or are being made. */
-    boolean isEmpty() {
-        return count == 0;
-    }
-
     /** Reports on the loop, perhaps at once. */
-    void take(
-            ProtectionDomain domain,
-            RingBuffers.Sizes sizes,
-            Consumer<RingBuffers> onReady,
-            Consumer<IOException> onFailure)
-            throws Refusal {
+    void take(RingBuffers.Sizes sizes, Consumer<RingBuffers> onReady, Consumer<IOException> onFailure) {
         for (int i = spare.size() - 1; i >= 0; i--) {
             if (spare.get(i).sizes.equals(sizes)) {
                 onReady.accept(spare.remove(i));
                 return;
             }
         }
-        Lease lease = budget.takeMemory(group.key.host(), sizes.total());
-        count++;
+        Lease lease;
+        try {
+            lease = budget.takeMemory(group.key.host(), sizes.total());
+        } catch (Refusal e) {
+            onFailure.accept(e);
+            return;
+        }
+        Keyring keys = group.links.currentKeys();
+        boolean paired = group.links.hasStandby();
         SetupThread.run(
                 loop,
-                () -> new RingBuffers(domain, sizes, lease),
-                buffers -> {
-                    group.tell(Llc.ConfirmRkey.request(buffers.rmb.rkey(), buffers.rmb.address()));
-                    onReady.accept(buffers);
+                () -> make(sizes, lease, keys.resources),
+                made -> {
+                    add(made, keys);
+                    onReady.accept(made.buffers);
                 },
                 cause -> {
-                    count--;
-                    lease.release();
-                    onFailure.accept(cause);
-                    group.disposeIfUnused();
+                    if (paired && cause instanceof Refusal why && why.reason() == Reason.MEMLOCK_LIMIT) {
+                        group.links.dropStandby(why); // A connection is worth more than a spare link.
+                        take(sizes, onReady, onFailure);
+                    } else {
+                        onFailure.accept(cause);
+                    }
                 },
-                SetupThread::closeNow);
+                made -> made.buffers.close());
+    }
+
+    private static Made make(RingBuffers.Sizes sizes, Lease lease, LinkResources link) throws IOException {
+        try (Rollback undo = new Rollback()) {
+            RingBuffers buffers = undo.hold(new RingBuffers(sizes, lease), RingBuffers::close);
+            Made made = new Made(buffers, new Registration(buffers, link));
+            undo.commit();
+            return made;
+        }
+    }
+
+    private void add(Made made, Keyring keys) {
+        all.add(made.buffers);
+        keys.add(made.buffers, made.registration);
+        for (Link link : group.links.usable()) {
+            if (link.keys != keys) {
+                register(made.buffers, link);
+            }
+        }
+    }
+
+    /** Registers every ring with a link that has just been added. */
+    void registerAll(Link link) {
+        all.forEach(buffers -> register(buffers, link));
+    }
+
+    /** A link that cannot reach every ring is given up, so nobody waits for a key that will not come. */
+    private void register(RingBuffers buffers, Link link) {
+        SetupThread.run(
+                loop,
+                () -> new Registration(buffers, link.resources),
+                registration -> {
+                    if (all.contains(buffers)) {
+                        link.keys.add(buffers, registration);
+                        group.onKeysChanged();
+                    }
+                },
+                cause -> link.fail(Refusal.of(cause)),
+                Registration::close);
     }
 
     /** Takes back buffers that the peer can no longer write, and that no post refers to. */
@@ -82,7 +122,6 @@ final class BufferPool {
             }
         } else {
             destroy(buffers);
-            group.disposeIfUnused();
         }
     }
 
@@ -94,13 +133,14 @@ final class BufferPool {
     /** Frees the spare buffers. */
     void trim() {
         trimTimer.cancel();
-        spare.forEach(this::destroy);
-        spare.clear();
+        while (!spare.isEmpty()) {
+            destroy(spare.remove(spare.size() - 1));
+        }
     }
 
     private void destroy(RingBuffers buffers) {
-        count--;
-        group.tell(Llc.DeleteRkey.request(buffers.rmb.rkey()));
+        all.remove(buffers);
+        group.links.usable().forEach(link -> link.keys.remove(buffers));
         SetupThread.close(buffers);
     }
 }

@@ -41,8 +41,7 @@ final class ClientHandshake extends Handshake {
         if (state != LinkGroup.State.OPENING && hasBuffers() && state.compareTo(LinkGroup.State.CONFIRMING) >= 0) {
             negotiator.checkStillOpen();
             confirmed = true;
-            Clc.Confirm confirm =
-                    Clc.Confirm.of(accept, ownPeerId(), group().resources().end(), ownRing(), extensions(upgrade));
+            Clc.Confirm confirm = Clc.Confirm.of(accept, ownPeerId(), group().ownEnd(), ownRing(), extensions(upgrade));
             negotiator.onAttached(attach(accept));
             negotiator.answer(confirm);
         }

@@ -9,7 +9,6 @@ import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.upgrade.Endpoints;
 import io.nettysmc.engine.upgrade.Upgrade;
-import io.nettysmc.engine.verbs.MemoryRegion;
 import io.nettysmc.engine.verbs.Port;
 import io.nettysmc.engine.wire.Clc;
 import io.nettysmc.engine.wire.LinkEnd;
@@ -106,19 +105,19 @@ abstract class Handshake {
     /** Does whatever has become possible. */
     abstract void advance() throws IOException;
 
-    /** Returns whether the buffers are there, having asked for them if need be. The group must have its resources. */
-    final boolean hasBuffers() throws Refusal {
+    /** Whether the buffers can be offered. It asks for them if need be, so the group must have its resources. */
+    final boolean hasBuffers() {
         if (!buffersAsked) {
             buffersAsked = true;
             LinkGroup owner = group();
             token = owner.newToken();
-            owner.pool.take(owner.resources().domain, sizes, ready -> onBuffers(owner, ready), cause -> {
+            owner.pool.take(sizes, ready -> onBuffers(owner, ready), cause -> {
                 if (!cancelled) {
                     negotiator.decline(cause);
                 }
             });
         }
-        return buffers != null;
+        return buffers != null && group().links.mayOffer(buffers);
     }
 
     private void onBuffers(LinkGroup owner, RingBuffers ready) {
@@ -131,8 +130,8 @@ abstract class Handshake {
     }
 
     final RingElement ownRing() {
-        MemoryRegion rmb = requireNonNull(buffers).rmb;
-        return RingElement.of(rmb.rkey(), rmb.address(), sizes.rmb(), token);
+        RingBuffers own = requireNonNull(buffers);
+        return RingElement.of(group().links.firstKey(own), own.rmb.address(), sizes.rmb(), token);
     }
 
     static void checkMtu(LinkEnd peer) throws Refusal {

@@ -7,11 +7,13 @@ import io.nettysmc.engine.loop.Poller;
 import io.nettysmc.engine.loop.Selector;
 import io.nettysmc.engine.loop.Timer;
 import io.nettysmc.engine.status.Counter;
+import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.upgrade.Rollback;
 import io.nettysmc.engine.verbs.AsyncEvent;
 import io.nettysmc.engine.verbs.CompletionQueue;
 import io.nettysmc.engine.wire.Cdc;
+import io.nettysmc.engine.wire.LinkEnd;
 import io.nettysmc.engine.wire.Llc;
 import io.nettysmc.engine.wire.MalformedMessageException;
 import java.io.IOException;
@@ -24,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * again, and then left alone until its completion channel fires or something is posted.
  */
 final class Link implements Poller {
+    /** The number of the link that founds a group. No later link has it. */
+    static final int FIRST = 1;
+
     private static final long PROBE_ID = -1;
     private static final long KEEP_ALIVE_NANOS = TimeUnit.SECONDS.toNanos(5);
     /** A sleeping loop is not woken for completions that nobody waits for. They are reaped after this. */
@@ -39,10 +44,10 @@ final class Link implements Poller {
     interface Owner {
         void onCdc(Cdc cdc);
 
-        void onLlc(Llc message) throws IOException;
+        void onLlc(Link from, Llc message) throws IOException;
 
         /** The link is dead, and all that arrived on it has been reported. */
-        void onLinkDown(Refusal why);
+        void onLinkDown(Link link, Refusal why);
     }
 
     private enum Armed {
@@ -51,10 +56,13 @@ final class Link implements Poller {
         FOR_ANY
     }
 
+    final int number;
     final LinkResources resources;
+    final Keyring keys;
     final SendQueue sends;
 
     private final Loop loop;
+    private final LinkEnd peer;
     private final Owner owner;
     private final CompletionQueue completions;
     private final Cdc received = new Cdc();
@@ -66,7 +74,13 @@ final class Link implements Poller {
     /** Whether the peer is known to be ready for our sends. */
     private boolean open;
 
+    private boolean confirmed;
+    /** Set when the link starts to stop. */
     private boolean down;
+    /** Set when all that arrived has been reported. */
+    private boolean stopped;
+
+    private Llc.@Nullable DeleteLink peersFarewell;
     private @Nullable Refusal failure;
     private boolean polling;
     private boolean hot = true;
@@ -75,11 +89,15 @@ final class Link implements Poller {
     private boolean heardSinceTick;
     private boolean probing;
     private int postedReceives;
+    private long messagesReceived;
 
-    /** Starts to poll a connected queue pair. The caller keeps the ownership of {@code resources}. */
-    Link(Loop loop, LinkResources resources, Owner owner) throws IOException {
+    /** Starts to poll a connected queue pair. The caller keeps the ownership of its resources. */
+    Link(Loop loop, Keyring keys, int number, LinkEnd peer, Owner owner) throws IOException {
         this.loop = loop;
-        this.resources = resources;
+        this.resources = keys.resources;
+        this.keys = keys;
+        this.number = number;
+        this.peer = peer;
         this.owner = owner;
         this.completions = resources.completions;
         this.sends = new SendQueue(resources, loop.counters());
@@ -93,11 +111,33 @@ final class Link implements Poller {
             rollback.commit();
         }
         loop.addPoller(this);
-        loop.counters().add(Counter.OPEN_RDMA_LINKS, 1);
     }
 
-    /** Allows sending. */
-    void open() {
+    /** Sends the server's CONFIRM LINK. */
+    void askToConfirm() {
+        open();
+        send(Llc.ConfirmLink.request(resources.end(), number, resources.pair.number()));
+    }
+
+    /** Takes the peer's CONFIRM LINK, which a client answers. */
+    void confirm(Llc.ConfirmLink message, boolean client) throws Refusal {
+        boolean inTurn = !confirmed && message.isReply() != client;
+        if (!inTurn
+                || !message.noEyecatcher()
+                || message.qpNumber() != peer.qpNumber()
+                || message.linkNumber() != number) {
+            throw Refusal.violation("a CONFIRM LINK came out of turn, or describes another link");
+        }
+        if (client) {
+            open();
+            send(message.reply(resources.end(), resources.pair.number()));
+        }
+        confirmed = true;
+        loop.counters().add(Counter.OPEN_RDMA_LINKS, 1);
+        keys.announceTo(this::send);
+    }
+
+    private void open() {
         open = true;
         heat();
         loop.schedule(keepAlive, KEEP_ALIVE_NANOS);
@@ -105,6 +145,18 @@ final class Link implements Poller {
 
     boolean isUp() {
         return failure == null;
+    }
+
+    boolean isConfirmed() {
+        return confirmed;
+    }
+
+    boolean isUsable() {
+        return confirmed && isUp();
+    }
+
+    boolean isStopped() {
+        return stopped;
     }
 
     /** Sends {@code message} at the next poll. */
@@ -199,12 +251,13 @@ final class Link implements Poller {
     private void onReceive(int index, int length) {
         ByteBuffer buffer = resources.messages.buffer();
         int offset = LinkResources.receiveOffset(index);
+        messagesReceived++;
         try {
             if (Cdc.isCdc(buffer, offset, length)) {
                 sends.credits.onGranted(received.wrap(buffer, offset).credits());
                 owner.onCdc(received);
             } else {
-                owner.onLlc(Llc.decode(buffer, offset, length));
+                owner.onLlc(this, Llc.decode(buffer, offset, length));
             }
             if ((index + 1) % LinkResources.RECEIVE_BATCH == 0 && isUp()) {
                 resources.batches[index / LinkResources.RECEIVE_BATCH].post();
@@ -296,6 +349,25 @@ final class Link implements Poller {
         }
     }
 
+    void onDeletedByPeer(Llc.DeleteLink message) {
+        peersFarewell = message;
+        fail(message.orderly() ? Refusals.LINK_WITHDRAWN : Refusals.linkFailed("the peer has lost it"));
+    }
+
+    /** The peer's DELETE LINK for this link, if it has come. */
+    Llc.@Nullable DeleteLink peersFarewell() {
+        return peersFarewell;
+    }
+
+    /** Our DELETE LINK for this link, which has stopped. Two requests that cross answer each other. */
+    Llc farewell() {
+        boolean orderly = requireNonNull(failure).reason() != Reason.LINK_FAILED;
+        int reason = orderly ? Llc.DeleteLink.PROGRAM_OR_IDLE : Llc.DeleteLink.PATH_LOST;
+        Llc.DeleteLink message =
+                peersFarewell == null ? Llc.DeleteLink.one(number, orderly, reason) : peersFarewell.reply(0);
+        return message.counting(messagesReceived);
+    }
+
     /** Takes the link down: at once, or at the end of the poll that is under way. */
     void fail(IOException cause) {
         if (failure == null) {
@@ -317,14 +389,15 @@ final class Link implements Poller {
         down = true;
         polling = true;
         flush();
-        sends.purge();
+        sends.dismissWaiters();
         keepAlive.cancel();
         tail.cancel();
         completionWatch.cancel();
         eventWatch.cancel();
         loop.removePoller(this);
-        loop.counters().add(Counter.OPEN_RDMA_LINKS, -1);
-        owner.onLinkDown(requireNonNull(failure));
+        loop.counters().add(Counter.OPEN_RDMA_LINKS, confirmed ? -1 : 0);
+        stopped = true;
+        owner.onLinkDown(this, requireNonNull(failure));
     }
 
     /**

@@ -16,6 +16,9 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
@@ -52,11 +55,16 @@ final class LinkResources implements Closeable {
 
     final int psn = ThreadLocalRandom.current().nextInt(1 << 24);
 
+    /** The setup thread's. */
+    final Set<Registration> registrations = new HashSet<>();
+
     /** Newest first. */
     private final Deque<Closeable> parts = new ArrayDeque<>();
 
-    LinkResources(Port port) throws IOException {
+    /** Closes {@code share}, its part of a budget, last of all, even if it fails. */
+    LinkResources(Port port, Closeable share) throws IOException {
         this.port = port;
+        keep(share);
         try {
             device = keep(Device.open(port.device()));
             domain = keep(device.newProtectionDomain());
@@ -66,6 +74,7 @@ final class LinkResources implements Closeable {
             messages = Memory.allocate(MEMORY_SIZE);
             keep(messages::unmap);
             MemoryRegion region = keep(domain.register(messages, MemoryRegion.Access.LOCAL));
+            keep(() -> List.copyOf(registrations).forEach(Registration::close));
             pair = keep(domain.newQueuePair(
                     port, completions, completions, new QueuePair.Capacity(sendDepth, RECEIVES, 2, INLINE_BYTES)));
 

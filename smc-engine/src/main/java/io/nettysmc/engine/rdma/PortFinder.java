@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -46,11 +47,23 @@ final class PortFinder {
             }
             onFound.accept(port);
         };
+        withPorts(loop, choose, onFailure);
+    }
+
+    /** Reports, perhaps at once, the ports that could carry a second link beside one on {@code taken}. */
+    static void findOthers(Loop loop, RdmaSettings settings, Port taken, Consumer<List<Port>> onFound) {
+        withPorts(
+                loop,
+                ports -> onFound.accept(ports.besides(taken, settings.port())),
+                cause -> onFound.accept(List.of()));
+    }
+
+    private static void withPorts(Loop loop, Consumer<Ports> user, Consumer<IOException> onFailure) {
         Ports known = fresh();
         if (known != null) {
-            choose.accept(known);
+            user.accept(known);
         } else {
-            SetupThread.run(loop, PortFinder::list, choose, onFailure, ports -> {});
+            SetupThread.run(loop, PortFinder::list, user, onFailure, ports -> {});
         }
     }
 

@@ -1,5 +1,7 @@
 package io.nettysmc.engine.rdma;
 
+import static java.util.Objects.requireNonNull;
+
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.ring.Conduit;
 import io.nettysmc.engine.ring.Snapshot;
@@ -15,12 +17,11 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One connection on a link. New bytes leave as at most two RDMA writes and a CDC, in one post; the queue pair's order
- * puts the bytes in place first. It outlives its connection until the peer has said that it writes no more.
+ * One connection on its group's current link. New bytes leave as at most two RDMA writes and a CDC, in one post; the
+ * queue pair's order puts the bytes in place first. It outlives its connection until the peer has said that it writes
+ * no more.
  */
 final class RdmaConduit implements Conduit {
-    private static final int STATE_FLAGS = Snapshot.DONE_WRITING | Snapshot.FINAL;
-
     final int token;
 
     // The send queue's.
@@ -28,11 +29,16 @@ final class RdmaConduit implements Conduit {
     boolean hasTurn;
 
     private final LinkGroup group;
-    private final Link link;
     private final Counters counters;
     private final RingBuffers buffers;
     private final RingElement peer;
     private final int peerSize;
+
+    private Link link;
+    /** The sndbuf as the link knows it. Null until the link has the keys of both ends. */
+    private @Nullable MemoryRegion source;
+
+    private int rkey;
 
     private @Nullable Listener listener;
     /** The client sends nothing until the server has, which is what lets the server give up an Accept safely. */
@@ -51,7 +57,15 @@ final class RdmaConduit implements Conduit {
     private long base;
     private int flags;
 
+    /** Whether a failover check must go before the next CDC. */
+    private boolean checkDue;
+    /** Whether no CDC has been posted on this link yet. */
+    private boolean newToLink = true;
+
+    // Counts: arrived <= posted <= produced.
+    private long arrived;
     private long posted;
+
     private int postedFlags;
     private int uncompleted;
     private int sequence;
@@ -60,7 +74,7 @@ final class RdmaConduit implements Conduit {
     /** Takes over {@code buffers}. */
     RdmaConduit(LinkGroup group, Counters counters, RingBuffers buffers, int token, RingElement peer) {
         this.group = group;
-        this.link = group.link();
+        this.link = group.links.carrier();
         this.counters = counters;
         this.buffers = buffers;
         this.token = token;
@@ -96,12 +110,12 @@ final class RdmaConduit implements Conduit {
 
     @Override
     public Memory sndbuf() {
-        return buffers.sndbuf.memory();
+        return buffers.sndbuf;
     }
 
     @Override
     public Memory rmb() {
-        return buffers.rmb.memory();
+        return buffers.rmb;
     }
 
     @Override
@@ -113,11 +127,12 @@ final class RdmaConduit implements Conduit {
     public void open(Listener newListener) {
         listener = newListener;
         group.add(this);
+        findKeys();
     }
 
     @Override
     public boolean canSend() {
-        if (!peerReady || !link.isUp()) {
+        if (!peerReady || source == null || !link.isUp()) {
             return false;
         }
         link.heat();
@@ -136,16 +151,26 @@ final class RdmaConduit implements Conduit {
     }
 
     private void postIfAllowed() {
+        if (checkDue && canSend()) {
+            checkDue = false;
+            link.sends.nextCdc().token(peer.token()).sequence(sequence).flags(Cdc.FAILOVER_CHECK);
+            post(null, SendQueue.UNAWAITED);
+        }
         if (!pending || !canSend()) {
+            return;
+        }
+        if (produced - posted > Math.min(buffers.sizes.sndbuf(), peerSize)) {
+            link.fail(Refusal.violation("it has read bytes that it never received"));
             return;
         }
         pending = false;
         hasTurn = false;
         // A CDC that only moves the consumer cursor need not be signalled.
-        boolean matters = produced != posted || ((flags ^ postedFlags) & STATE_FLAGS) != 0 || sequence == 0;
+        boolean matters = produced != posted || ((flags ^ postedFlags) & Snapshot.STATE) != 0 || newToLink;
+        newToLink = false;
         SendQueue sends = link.sends;
         stageWrites(sends.nextSlot());
-        sequence = (sequence & 0xFFFF) + 1;
+        sequence++;
         sends.nextCdc()
                 .token(peer.token())
                 .sequence(sequence)
@@ -156,9 +181,13 @@ final class RdmaConduit implements Conduit {
         posted = produced;
         postedFlags = flags;
         uncompleted += matters ? 1 : 0;
+        post(this, matters ? produced : SendQueue.UNAWAITED);
+    }
+
+    private void post(@Nullable RdmaConduit owner, long count) {
         counters.increment(Counter.RDMA_CDCS);
         try {
-            sends.postCdc(matters ? this : null, produced);
+            link.sends.postCdc(owner, count);
         } catch (IOException e) {
             link.fail(e);
         }
@@ -173,26 +202,30 @@ final class RdmaConduit implements Conduit {
         if (length == 0) {
             return;
         }
-        MemoryRegion source = buffers.sndbuf;
+        MemoryRegion region = requireNonNull(source);
         int size = buffers.sizes.sndbuf();
         int from = (int) posted & (size - 1);
         int to = (int) posted & (peerSize - 1);
         int first = Math.min(length, Math.min(size - from, peerSize - to));
-        slot.write(source, from, first, peer.address() + to, peer.rkey());
+        slot.write(region, from, first, peer.address() + to, rkey);
         if (first == length) {
             return;
         }
         int rest = (from + first) & (size - 1);
         if (to + first == peerSize) {
-            slot.write(source, rest, length - first, peer.address(), peer.rkey());
+            slot.write(region, rest, length - first, peer.address(), rkey);
         } else {
-            slot.gather(source, rest, length - first);
+            slot.gather(region, rest, length - first);
         }
     }
 
     /** The send queue has room for this conduit. */
     void onTurn() {
         hasTurn = true;
+        resume();
+    }
+
+    private void resume() {
         postIfAllowed();
         if (listener != null) {
             listener.onProgress();
@@ -201,6 +234,7 @@ final class RdmaConduit implements Conduit {
 
     void onCompleted(long count) {
         uncompleted--;
+        arrived = count;
         if (listener != null) {
             listener.onDelivered(count);
             listener.onProgress();
@@ -208,12 +242,53 @@ final class RdmaConduit implements Conduit {
         recycleIfDone();
     }
 
+    /** One of the latest CDCs never reached the peer, so its number is free again. */
+    void onLost() {
+        sequence--;
+    }
+
+    /** Continues on another link, from the last CDC that the peer received. The sndbuf still holds all after that. */
+    void moveTo(Link next) {
+        counters.add(Counter.REPLAYED_BYTES, posted - arrived);
+        link = next;
+        source = null;
+        posted = arrived;
+        uncompleted = 0;
+        hasTurn = false;
+        newToLink = true;
+        checkDue = peerReady;
+        pending |= peerReady;
+        findKeys();
+    }
+
+    /** Starts to send on the link, if it has come to know both rings. */
+    void findKeys() {
+        if (source != null) {
+            return;
+        }
+        Registration own = link.keys.get(buffers);
+        Integer peers =
+                link.number == Link.FIRST ? Integer.valueOf(peer.rkey()) : link.keys.peerKey(peer.regionAddress());
+        if (own != null && peers != null) {
+            source = own.sndbuf;
+            rkey = peers;
+            resume();
+        }
+    }
+
     boolean isAwaitingCompletion() {
         return listener == null || listener.isAwaitingProgress();
     }
 
     void onCdc(Cdc cdc) {
-        if ((short) (cdc.sequence() - peerSequence) < 0) {
+        int ahead = (short) (cdc.sequence() - peerSequence);
+        if ((cdc.flags() & Cdc.FAILOVER_CHECK) != 0) {
+            if (ahead > 0 && listener != null) {
+                listener.onFailure(Refusal.violation("its failover check counts a CDC that never arrived"));
+            }
+            return;
+        }
+        if (ahead < 0) {
             return;
         }
         peerSequence = cdc.sequence();
@@ -228,7 +303,7 @@ final class RdmaConduit implements Conduit {
         recycleIfDone();
     }
 
-    void onLinkDown(Refusal why) {
+    void onGroupEnded(Refusal why) {
         if (listener != null) {
             listener.onFailure(why);
         }
@@ -242,7 +317,7 @@ final class RdmaConduit implements Conduit {
 
     @Override
     public void poll() {
-        link.pollNow();
+        group.links.current().pollNow();
     }
 
     @Override
@@ -250,7 +325,7 @@ final class RdmaConduit implements Conduit {
 
     @Override
     public void abandon(Refusal why) {
-        link.fail(why);
+        group.end(why);
     }
 
     @Override

@@ -15,10 +15,8 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -35,8 +33,6 @@ public final class RdmaFabric implements Fabric {
     final RdmaSettings settings;
 
     private final Map<LinkGroup.Key, List<LinkGroup>> groups = new HashMap<>();
-    /** Those too that have ended, and whose buffers are still being read or set up. */
-    private final Set<LinkGroup> undisposed = new HashSet<>();
 
     private @Nullable ByteBuffer datagram;
     private byte @Nullable [] secret;
@@ -101,17 +97,11 @@ public final class RdmaFabric implements Fabric {
     LinkGroup found(LinkGroup.Key key, Port port, long ringBytes) throws Refusal {
         LinkGroup group = new LinkGroup(this, key, port, ringBytes);
         groups.computeIfAbsent(key, absent -> new ArrayList<>()).add(group);
-        undisposed.add(group);
         return group;
     }
 
     void remove(LinkGroup group) {
         groups.computeIfPresent(group.key, (key, list) -> list.remove(group) && list.isEmpty() ? null : list);
-    }
-
-    /** Returns false if the group has been disposed of already. */
-    boolean forget(LinkGroup group) {
-        return undisposed.remove(group);
     }
 
     @Override
@@ -121,7 +111,7 @@ public final class RdmaFabric implements Fabric {
 
     @Override
     public void close() {
-        List<LinkGroup> all = List.copyOf(undisposed);
+        List<LinkGroup> all = groups.values().stream().flatMap(List::stream).toList();
         all.forEach(LinkGroup::delete);
         long deadline = loop.nanoTime() + FAREWELL_NANOS;
         for (LinkGroup group : all) {
@@ -129,7 +119,6 @@ public final class RdmaFabric implements Fabric {
                 LockSupport.parkNanos(50_000);
             }
             group.end(Refusals.GROUP_DELETED);
-            group.dispose();
         }
         if (secret != null) {
             SetupThread.await();

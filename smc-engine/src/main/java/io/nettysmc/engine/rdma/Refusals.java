@@ -17,6 +17,9 @@ final class Refusals {
             new Refusal(Reason.RINGS_RELEASED, "The peer chose an RDMA link group that has been deleted here.");
     static final Refusal GIVEN_UP = new Refusal(Reason.RINGS_RELEASED, "The attempt was given up.");
 
+    static final Refusal LINK_WITHDRAWN =
+            new Refusal(Reason.PEER_DECLINED, "The peer withdrew the RDMA link. Check its limit on locked memory.");
+
     private Refusals() {}
 
     static Refusal linkFailed(String cause) {

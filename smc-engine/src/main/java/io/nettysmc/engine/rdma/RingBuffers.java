@@ -3,13 +3,12 @@ package io.nettysmc.engine.rdma;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.upgrade.Lease;
 import io.nettysmc.engine.upgrade.Rollback;
-import io.nettysmc.engine.verbs.MemoryRegion;
-import io.nettysmc.engine.verbs.ProtectionDomain;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 
-/** One connection's RMB and sndbuf, registered with its group's link. Made and destroyed on the setup thread. */
+/** One connection's RMB and sndbuf. They outlive any one link, and are made and destroyed on the setup thread. */
 final class RingBuffers implements Closeable {
     /** The two sizes. */
     record Sizes(int rmb, int sndbuf) {
@@ -19,37 +18,29 @@ final class RingBuffers implements Closeable {
     }
 
     final Sizes sizes;
-    final MemoryRegion rmb;
-    final MemoryRegion sndbuf;
-    final Lease lease;
+    final Memory rmb;
+    final Memory sndbuf;
+    /** The setup thread's. A loop asks a link's {@link Keyring}. */
+    final List<Registration> registrations = new ArrayList<>();
 
-    RingBuffers(ProtectionDomain domain, Sizes sizes, Lease lease) throws IOException {
+    private final Lease lease;
+
+    /** Takes over {@code lease}, even if it fails. */
+    RingBuffers(Sizes sizes, Lease lease) throws IOException {
         this.sizes = sizes;
-        this.lease = lease;
-        try (Rollback rollback = new Rollback()) {
-            rmb = register(domain, sizes.rmb, MemoryRegion.Access.REMOTE_WRITE, rollback);
-            sndbuf = register(domain, sizes.sndbuf, MemoryRegion.Access.LOCAL, rollback);
-            rollback.commit();
-        } catch (IOException e) {
-            throw Refusals.explain(e, sizes.total());
+        try (Rollback undo = new Rollback()) {
+            this.lease = undo.hold(lease, Lease::release);
+            rmb = undo.hold(Memory.allocate(sizes.rmb), Memory::unmap);
+            sndbuf = Memory.allocate(sizes.sndbuf);
+            undo.commit();
         }
-    }
-
-    private static MemoryRegion register(ProtectionDomain domain, int size, MemoryRegion.Access access, Rollback undo)
-            throws IOException {
-        Memory memory = undo.hold(Memory.allocate(size), Memory::unmap);
-        return undo.hold(domain.register(memory, access), SetupThread::closeNow);
     }
 
     @Override
-    public void close() throws IOException {
-        try {
-            for (MemoryRegion region : List.of(rmb, sndbuf)) {
-                region.close();
-                region.memory().unmap();
-            }
-        } finally {
-            lease.release();
-        }
+    public void close() {
+        List.copyOf(registrations).forEach(Registration::close);
+        rmb.unmap();
+        sndbuf.unmap();
+        lease.release();
     }
 }

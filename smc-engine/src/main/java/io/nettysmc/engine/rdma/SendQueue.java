@@ -8,7 +8,6 @@ import io.nettysmc.engine.wire.Cdc;
 import io.nettysmc.engine.wire.Llc;
 import java.io.IOException;
 import java.util.ArrayDeque;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +19,8 @@ final class SendQueue {
     private static final int SIGNAL_EVERY = 8;
     /** A peer that asks for answers and returns no credits is cut off at this many. */
     private static final int MAX_QUEUED_LLC = 4096;
+    /** In place of a count of bytes: nobody waits for this post. */
+    static final long UNAWAITED = -1;
 
     final Credits credits = new Credits();
 
@@ -27,7 +28,7 @@ final class SendQueue {
     private final Counters counters;
     private final Cdc cdc = new Cdc();
     private final int signalEvery;
-    /** For each slot, who wants its completion, and how many bytes that will confirm. */
+    /** For each slot, whose numbered CDC it holds, and how many bytes its completion will confirm. */
     private final @Nullable RdmaConduit[] owners;
 
     private final long[] counts;
@@ -82,11 +83,14 @@ final class SendQueue {
                 .credits(credits.spendAndAnnounce());
     }
 
-    /** Posts the staged writes and the CDC. An {@code owner} is told when its first {@code count} bytes are there. */
+    /**
+     * Posts the staged writes and the CDC. An {@code owner} is told when its first {@code count} bytes are there,
+     * unless that is {@link #UNAWAITED}.
+     */
     void postCdc(@Nullable RdmaConduit owner, long count) throws IOException {
         owners[index(posted)] = owner;
         counts[index(posted)] = count;
-        post(Cdc.LENGTH, owner != null);
+        post(Cdc.LENGTH, count != UNAWAITED);
     }
 
     private void post(int length, boolean awaited) throws IOException {
@@ -134,7 +138,7 @@ final class SendQueue {
     void announceCredits() throws IOException {
         if (credits.isAnnouncementDue() && freeSlots() > 0) {
             nextCdc().token(Cdc.CREDIT_ONLY_TOKEN);
-            postCdc(null, 0);
+            postCdc(null, UNAWAITED);
             counters.increment(Counter.RDMA_CREDIT_MESSAGES);
         }
     }
@@ -144,8 +148,8 @@ final class SendQueue {
         while (completed < number) {
             int slot = index(completed++);
             RdmaConduit owner = owners[slot];
-            if (owner != null) {
-                owners[slot] = null;
+            owners[slot] = null;
+            if (owner != null && counts[slot] != UNAWAITED) {
                 owner.onCompleted(counts[slot]);
             }
         }
@@ -168,19 +172,35 @@ final class SendQueue {
         }
         for (long post = completed; post < signalled; post++) {
             RdmaConduit owner = owners[index(post)];
-            if (owner != null && owner.isAwaitingCompletion()) {
+            if (owner != null && counts[index(post)] != UNAWAITED && owner.isAwaitingCompletion()) {
                 return true;
             }
         }
         return false;
     }
 
-    /** Forgets every post and waiter, after the queue pair has stopped. */
-    void purge() {
-        Arrays.fill(owners, null);
+    /** Empties the line, after the queue pair has stopped. */
+    void dismissWaiters() {
         llcs.clear();
+        waiters.forEach(conduit -> conduit.waiting = false);
         waiters.clear();
-        completed = posted;
-        signalled = posted;
+    }
+
+    /**
+     * Tells the owners of a stopped link's posts what became of them, given that the peer took the first
+     * {@code received}. Returns false if there never were so many.
+     */
+    boolean settle(long received) {
+        if (received < 0 || received > posted) {
+            return false;
+        }
+        onCompleted(received);
+        while (completed < posted) {
+            RdmaConduit owner = owners[index(completed++)];
+            if (owner != null) {
+                owner.onLost();
+            }
+        }
+        return true;
     }
 }

@@ -58,8 +58,8 @@ final class ServerHandshake extends Handshake {
         boolean ready = state == (firstContact ? LinkGroup.State.OPENED : LinkGroup.State.ACTIVE);
         if (!accepted && ready && hasBuffers()) {
             accepted = true;
-            negotiator.answer(Clc.Accept.of(
-                    ownPeerId(), group().resources().end(), ownRing(), EID, firstContact, extensions(upgrade)));
+            negotiator.answer(
+                    Clc.Accept.of(ownPeerId(), group().ownEnd(), ownRing(), EID, firstContact, extensions(upgrade)));
         } else if (confirm != null && state == LinkGroup.State.ACTIVE) {
             negotiator.checkStillOpen();
             attach(confirm);

@@ -7,7 +7,7 @@ import io.nettysmc.engine.loop.Loop;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -20,8 +20,10 @@ import java.util.function.Consumer;
  */
 final class SetupThread {
     private static final InternalLogger logger = InternalLoggerFactory.getInstance(SetupThread.class);
-    private static final ExecutorService EXECUTOR = new ThreadPoolExecutor(
-            0, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), new DefaultThreadFactory("smc-rdma-setup", true));
+
+    static final Executor IN_ORDER = newThread("smc-rdma-setup");
+    /** For connecting spare links. A dead path takes seconds to refuse, which must not hold up any handshake. */
+    static final Executor ASIDE = newThread("smc-rdma-spare");
 
     /** A slow call. */
     interface Work<T> {
@@ -30,12 +32,27 @@ final class SetupThread {
 
     private SetupThread() {}
 
+    private static Executor newThread(String name) {
+        return new ThreadPoolExecutor(
+                0, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), new DefaultThreadFactory(name, true));
+    }
+
     /**
      * Does {@code work}, and reports on {@code loop}. If that has ended, the result goes to {@code dispose} here.
      */
     static <T> void run(
             Loop loop, Work<T> work, Consumer<T> onDone, Consumer<IOException> onFailure, Consumer<T> dispose) {
-        EXECUTOR.execute(() -> {
+        run(IN_ORDER, loop, work, onDone, onFailure, dispose);
+    }
+
+    static <T> void run(
+            Executor thread,
+            Loop loop,
+            Work<T> work,
+            Consumer<T> onDone,
+            Consumer<IOException> onFailure,
+            Consumer<T> dispose) {
+        thread.execute(() -> {
             T result;
             try {
                 result = work.call();
@@ -61,7 +78,7 @@ final class SetupThread {
 
     /** Closes {@code resource} in the background. */
     static void close(Closeable resource) {
-        EXECUTOR.execute(() -> closeNow(resource));
+        IN_ORDER.execute(() -> closeNow(resource));
     }
 
     static void closeNow(Closeable resource) {
@@ -75,7 +92,7 @@ final class SetupThread {
     /** Waits, for a few seconds at most, until all that has been asked so far is done. */
     static void await() {
         CountDownLatch done = new CountDownLatch(1);
-        EXECUTOR.execute(done::countDown);
+        IN_ORDER.execute(done::countDown);
         try {
             if (!done.await(5, TimeUnit.SECONDS)) {
                 logger.debug("RDMA resources are still being freed.");

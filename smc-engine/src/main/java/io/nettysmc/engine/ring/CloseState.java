@@ -13,8 +13,6 @@ public final class CloseState {
         ABORTED
     }
 
-    private static final int STATE_FLAGS = Snapshot.DONE_WRITING | Snapshot.FINAL;
-
     private int localFlags;
     private int peerFlags;
 
@@ -31,7 +29,7 @@ public final class CloseState {
 
     void onPeerFlags(int flags) {
         if (!isPeerFinal()) {
-            peerFlags |= flags & STATE_FLAGS;
+            peerFlags |= flags & Snapshot.STATE;
         }
     }
 

@@ -19,6 +19,8 @@ public final class Snapshot {
     public static final int LEFT = 0x10;
     /** After any of these, the sender never touches the receiver's RMB again. */
     public static final int FINAL = CLOSED | ABORTED | LEFT;
+    /** Once raised, these repeat in every later CDC. */
+    public static final int STATE = DONE_WRITING | FINAL;
 
     long produced;
     long producer;

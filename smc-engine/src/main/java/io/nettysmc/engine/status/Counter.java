@@ -36,6 +36,7 @@ public enum Counter {
     SLOT_WAITS,
     CREDIT_WAITS,
     LINK_FAILURES,
+    /** Times that a link group moved its connections to its other link. */
     FAILOVERS,
     DOORBELLS,
     /** Spins that found work. */

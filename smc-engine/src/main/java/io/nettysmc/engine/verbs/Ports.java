@@ -141,6 +141,20 @@ public final class Ports {
                 .orElse(null);
     }
 
+    /**
+     * The active addresses, of {@code taken}'s family and not link-local, of the other ports that {@code selector}
+     * allows. Other devices come first.
+     */
+    public List<Port> besides(Port taken, @Nullable PortSelector selector) {
+        return ports.stream()
+                .filter(port -> !port.device().equals(taken.device()) || port.number() != taken.number())
+                .filter(port -> port.isActive() && (selector == null || selector.matches(port)))
+                .filter(port -> !port.gid().isLinkLocalAddress())
+                .filter(port -> isMapped(gidBytes(port.gid())) == isMapped(gidBytes(taken.gid())))
+                .sorted(Comparator.comparing(port -> port.device().equals(taken.device())))
+                .toList();
+    }
+
     private static boolean isMapped(byte[] gid) {
         return Arrays.equals(gid, 0, MAPPED_PREFIX.length, MAPPED_PREFIX, 0, MAPPED_PREFIX.length);
     }

@@ -18,14 +18,8 @@ public final class Cdc {
     /** The token of a message that belongs to no connection, and only returns credits. */
     public static final int CREDIT_ONLY_TOKEN = 0;
 
-    public static final int WRITE_BLOCKED = 0x8000;
-    public static final int URGENT_PENDING = 0x4000;
-    public static final int URGENT_PRESENT = 0x2000;
-    public static final int CURSOR_WANTED = 0x1000;
+    /** The flag of a message that says only which CDC its sender takes for received. The rings define the others. */
     public static final int FAILOVER_CHECK = 0x0800;
-    public static final int DONE_WRITING = 0x0080;
-    public static final int CLOSED = 0x0040;
-    public static final int ABORTED = 0x0020;
 
     private static final int TYPE = 0xFE;
     private static final short HEADER = (short) (TYPE << 8 | LENGTH);
@@ -121,7 +115,7 @@ public final class Cdc {
         return putLong(CONSUMER, cursor & CURSOR_MASK);
     }
 
-    /** Both flag bytes, from {@link #WRITE_BLOCKED} to {@link #ABORTED}. */
+    /** Both flag bytes, the first one high. */
     public int flags() {
         return getShort(FLAGS);
     }

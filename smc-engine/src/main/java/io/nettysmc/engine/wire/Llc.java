@@ -122,8 +122,10 @@ public sealed interface Llc {
      * Ends one link, or the whole group. The latter gets no reply.
      *
      * @param linkNumber 0 with {@code allLinks}
+     * @param received an extension, zero from Linux: the messages that the sender took from that link
      */
-    record DeleteLink(boolean isReply, boolean allLinks, boolean orderly, int linkNumber, int reason) implements Llc {
+    record DeleteLink(boolean isReply, boolean allLinks, boolean orderly, int linkNumber, int reason, long received)
+            implements Llc {
         public static final int PATH_LOST = 0x00010000;
         public static final int OPERATOR = 0x00020000;
         public static final int PROGRAM_OR_IDLE = 0x00030000;
@@ -137,16 +139,20 @@ public sealed interface Llc {
         }
 
         public static DeleteLink all(boolean orderly, int reason) {
-            return new DeleteLink(false, true, orderly, 0, reason);
+            return new DeleteLink(false, true, orderly, 0, reason, 0);
         }
 
         public static DeleteLink one(int linkNumber, boolean orderly, int reason) {
-            return new DeleteLink(false, false, orderly, linkNumber, reason);
+            return new DeleteLink(false, false, orderly, linkNumber, reason, 0);
         }
 
         /** {@code outcome} is 0, {@link #NO_SUCH_LINK} or {@link #NO_SUCH_GROUP}. */
         public DeleteLink reply(int outcome) {
-            return new DeleteLink(true, allLinks, orderly, linkNumber, outcome);
+            return new DeleteLink(true, allLinks, orderly, linkNumber, outcome, 0);
+        }
+
+        public DeleteLink counting(long messages) {
+            return new DeleteLink(isReply, allLinks, orderly, linkNumber, reason, messages);
         }
     }
 

@@ -144,7 +144,8 @@ final class LlcCodec {
     }
 
     private static Llc readDeleteLink(Fields in, boolean reply) {
-        return new Llc.DeleteLink(reply, in.flag(FLAGS, ALL_LINKS), in.flag(FLAGS, ORDERLY), in.u8(4), in.i32(5));
+        return new Llc.DeleteLink(
+                reply, in.flag(FLAGS, ALL_LINKS), in.flag(FLAGS, ORDERLY), in.u8(4), in.i32(5), in.i64(12));
     }
 
     private static void writeDeleteLink(Llc.DeleteLink message, Fields out) {
@@ -153,6 +154,7 @@ final class LlcCodec {
         out.putFlag(FLAGS, ORDERLY, message.orderly());
         out.put8(4, message.linkNumber());
         out.put32(5, message.reason());
+        out.put64(12, message.received());
     }
 
     private static Llc readConfirmRkey(Fields in, boolean reply) throws MalformedMessageException {

@@ -48,6 +48,17 @@ class PortsTest {
         assertThat(select("b:1", "10.0.0.1")).isNull();
     }
 
+    @Test
+    void aSecondLinkTakesAnotherActivePortOfTheSameFamily() {
+        Port sameDevice = port("a", 2, 1, "10.0.1.1", true);
+        Port otherDevice = port("c", 1, 1, "10.0.2.1", true);
+        Ports ports = new Ports(List.of(DOWN, LINK_LOCAL, IPV4, SECOND_IPV4, IPV6, sameDevice, otherDevice));
+        assertThat(ports.besides(IPV4, null)).containsExactly(otherDevice, sameDevice);
+        assertThat(ports.besides(IPV4, PortSelector.parse("a"))).containsExactly(sameDevice);
+        assertThat(ports.besides(IPV4, PortSelector.parse("a:1"))).isEmpty();
+        assertThat(ports.besides(port("c", 1, 2, "fd01::1", true), null)).containsExactly(IPV6);
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"", ":1", "a:", "a:0", "a:x", "a::1", "a:1:-1", "a:1:2:3", "a:99999999999", "a b"})
     void refusesABadSelector(String text) {

@@ -3,14 +3,15 @@ package io.nettysmc.engine.wire;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.nettysmc.engine.ring.Snapshot;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class CdcTest {
-    private static final int D = Cdc.DONE_WRITING;
-    private static final int C = Cdc.CLOSED;
+    private static final int D = Snapshot.DONE_WRITING;
+    private static final int C = Snapshot.CLOSED;
 
     /** Frame, sequence, token, producer, consumer, flags. */
     private static final int[][] CAPTURED = {
@@ -54,7 +55,7 @@ class CdcTest {
         ByteBuffer buffer = Capture.dirtyBuffer(Cdc.LENGTH);
         Cdc cdc = new Cdc().wrap(buffer, 0).reset().sequence(0x1FFFE).token(-2);
         cdc.producer(0x1_8001L << 32 | 9).consumer(Cdc.cursor(3, -1));
-        cdc.flags(Cdc.WRITE_BLOCKED | Cdc.ABORTED).credits(0xFFF0).streamBase(0x0102030405060708L);
+        cdc.flags(Snapshot.WRITE_BLOCKED | Snapshot.ABORTED).credits(0xFFF0).streamBase(0x0102030405060708L);
         assertThat(buffer.array())
                 .asHexString()
                 .isEqualToIgnoringCase("fe2cfffe" + "fffffffe" + "0000800100000009" + "00000003ffffffff" + "8020"

@@ -73,6 +73,9 @@ class LlcTest {
         assertLayout(
                 Llc.DeleteLink.one(2, false, Llc.DeleteLink.PATH_LOST).reply(Llc.DeleteLink.NO_SUCH_LINK),
                 "242c0080 02 00100000");
+        assertLayout(
+                Llc.DeleteLink.one(1, false, Llc.DeleteLink.PATH_LOST).counting(0x0102),
+                "242c0000 01 00010000 000000 0000000000000102");
         assertLayout(new Llc.TestLink(false, 1, 2).reply(), "272c0080 0000000000000001 0000000000000002");
         assertLayout(Llc.DeleteRkey.request(9).reply(1), "292c00a0 01 01");
         assertLayout(

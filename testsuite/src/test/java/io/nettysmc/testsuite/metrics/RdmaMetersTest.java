@@ -47,6 +47,7 @@ class RdmaMetersTest {
     private static Node node() {
         SmcIoHandlerConfig config = new SmcIoHandlerConfig()
                 .setRingSize(RING)
+                .setRdmaPort(Fabric.rdma().portName()) // One link, so one failure.
                 .setHandshakeTimeout(Waiting.DEADLINE)
                 .setLinkIdleTimeout(Waiting.DEADLINE);
         return Node.smc(Fabric.rdma(), config).mode(UpgradeMode.REQUIRED);

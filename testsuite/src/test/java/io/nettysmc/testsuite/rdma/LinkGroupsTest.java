@@ -36,6 +36,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LinkGroupsTest extends TwoLoops {
     @Test
@@ -136,20 +137,6 @@ class LinkGroupsTest extends TwoLoops {
         }
     }
 
-    private static long openDevices() throws IOException {
-        try (Stream<Path> descriptors = Files.list(Path.of("/proc/self/fd"))) {
-            return descriptors.filter(LinkGroupsTest::isDevice).count();
-        }
-    }
-
-    private static boolean isDevice(Path descriptor) {
-        try {
-            return Files.readSymbolicLink(descriptor).startsWith("/dev/infiniband");
-        } catch (IOException closedMeanwhile) {
-            return false;
-        }
-    }
-
     @Test
     void buffersAreReusedWithoutWaitingForThePeerToClose() {
         // Room for four connections at the client, whose peers all stay open.
@@ -177,6 +164,27 @@ class LinkGroupsTest extends TwoLoops {
         pair.server().setReading(true);
         pair.server().awaitCleanEnd(8 * KIB);
         assertThat(pair.server().smc().dataPath()).isEqualTo(DataPath.RDMA);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aHalfClosedChannelThatRequiresRdmaChangesLoops(boolean readerMoves) {
+        server.option(ChannelOption.ALLOW_HALF_CLOSURE, true);
+        Pair pair = connect().exchange(100);
+        End reader = pair.client();
+        End writer = pair.server();
+        await(reader.channel().shutdownOutput());
+        writer.awaitEvent(End.Event.INPUT_SHUTDOWN);
+        try (Node other = node(config())) {
+            End moving = readerMoves ? reader : writer;
+            await(moving.channel().deregister());
+            await(other.group().register(moving.channel()));
+            await(writer.stream(5000, 20));
+            await(writer.channel().close());
+            reader.awaitCleanEnd(writer.sent());
+            assertThat(grown(Counter.UPGRADES)).isEqualTo(4);
+            assertThat(grown(Counter.TCP_BYTES_SENT)).isZero();
+        }
     }
 
     @ParameterizedTest

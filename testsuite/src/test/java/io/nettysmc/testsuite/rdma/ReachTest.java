@@ -48,6 +48,7 @@ class ReachTest extends TwoLoops {
 
     @Test
     void ipv6() throws IOException {
+        restart(anyPort());
         InetAddress address = Ports.scan().all().stream()
                 .filter(port -> port.isActive() && port.gid() instanceof Inet6Address)
                 .map(Port::gid)
@@ -61,8 +62,8 @@ class ReachTest extends TwoLoops {
 
     @Test
     @Causes("fallbacks reason=rdma_unavailable")
-    void aPortCanBeNamed() throws IOException {
-        restart(config().setRdmaPort(Ports.scan().forAddress(fabric.address()).name()));
+    void aPortCanBeNamed() {
+        restart(anyPort().setRdmaPort(fabric.portName()));
         connect().assertUsesFabric();
 
         restart(config().setRdmaPort("nothing9"));
@@ -124,14 +125,8 @@ class ReachTest extends TwoLoops {
     @Test
     @Causes({"fallbacks reason=memlock_limit", "fallbacks reason=peer_declined"})
     void withLittleLockableMemoryConnectionsUseTcpAndOneLineSaysWhy(Meters meters) {
-        List<String> launcher = new ArrayList<>(List.of("prlimit", "--memlock=" + 64 * KIB));
-        if ("root".equals(System.getProperty("user.name"))) {
-            // An ordinary user who may read the class path, wherever that is.
-            launcher.addAll(List.of("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"));
-            launcher.addAll(List.of("--inh-caps=+dac_override", "--ambient-caps=+dac_override"));
-        }
         Fabric chosen = fabric;
-        try (Peer peer = Peer.start(launcher)) {
+        try (Peer peer = startWithMemlock(64 * KIB)) {
             peer.use(() -> {
                 recordLog();
                 return Node.smc(chosen, new SmcIoHandlerConfig().setHandshakeTimeout(Waiting.DEADLINE))

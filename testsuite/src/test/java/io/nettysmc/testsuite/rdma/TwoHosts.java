@@ -4,8 +4,10 @@ import static io.nettysmc.testsuite.support.Waiting.await;
 import static io.nettysmc.testsuite.support.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.netty.channel.ChannelFutureListener;
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.FallbackReason;
+import io.nettysmc.channel.SmcException;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.engine.status.Counter;
@@ -16,31 +18,61 @@ import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Waiting;
+import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 
-/** Both sides of {@code testsuite/lab/two-hosts}. The server answers every byte, and the client verifies them all. */
+/** Both sides of {@code testsuite/lab/two-hosts}. Each verifies every byte, and the server answers it with another. */
 final class TwoHosts {
     private static final InetSocketAddress CAPTURED = new InetSocketAddress("10.99.1.1", 8001);
+    /** Where the server only reads. */
+    private static final InetSocketAddress SINK = new InetSocketAddress("10.99.0.1", 8003);
+
     private static final InetSocketAddress CUT = new InetSocketAddress("10.99.0.1", 8002);
+
+    private static final int LAST_WORDS = 50_000;
+    private static final Path SINK_IS_CONTENT = Path.of(System.getenv("LAB_SHARED"), "sink-is-content");
 
     private TwoHosts() {}
 
-    public static void main(String[] args) throws InterruptedException {
+    public static void main(String[] args) throws IOException, InterruptedException {
         Leaks.watch();
-        SmcIoHandlerConfig config = new SmcIoHandlerConfig().setHandshakeTimeout(Waiting.DEADLINE);
-        try (Node node = Node.smc(Fabric.rdma(), config)) {
-            if (args[0].equals("serve")) {
-                node.answering().mode(UpgradeMode.REQUIRED).listen(CAPTURED);
-                node.mode(UpgradeMode.AUTO).listen(CUT);
-                Thread.currentThread().join(); // The lab ends it.
-            }
+        if (args[0].equals("serve")) {
+            serve();
+        }
+        try (Node node = node()) {
             exchange(node, Integer.parseInt(args[1]), Integer.parseInt(args[2]));
+        }
+        try (Node node = node()) {
             surviveCuts(node, Integer.parseInt(args[3]));
         }
         Leaks.assertNone();
+    }
+
+    private static Node node() {
+        return Node.smc(Fabric.rdma(), new SmcIoHandlerConfig().setHandshakeTimeout(Waiting.DEADLINE));
+    }
+
+    private static void serve() throws IOException, InterruptedException {
+        try (Node node = node()) {
+            node.answering().mode(UpgradeMode.REQUIRED).listen(CAPTURED);
+            node.listen(SINK);
+            node.mode(UpgradeMode.AUTO).listen(CUT);
+            End sink;
+            do {
+                sink = node.accept();
+            } while (!sink.channel().localAddress().equals(SINK));
+            sink.stopAnswering();
+            sink.send(1);
+            sink.awaitCleanEnd(LAST_WORDS);
+            Files.createFile(SINK_IS_CONTENT);
+            Thread.currentThread().join(); // The lab ends it.
+        }
     }
 
     private static void exchange(Node node, int count, int size) {
@@ -53,40 +85,129 @@ final class TwoHosts {
     }
 
     /** Each cut lands in the middle of a transfer, so some bytes are in flight and must be sent again. */
-    private static void surviveCuts(Node node, int cuts) {
-        End end = node.mode(UpgradeMode.AUTO).connect(CUT);
-        AtomicBoolean sending = new AtomicBoolean(true);
-        Future<?> pump = end.channel()
-                .eventLoop()
-                .scheduleWithFixedDelay(
-                        () -> {
-                            if (sending.get() && end.sent() - end.received() < 1 << 20) {
-                                end.send(7001);
-                            }
-                        },
-                        0,
-                        10,
-                        TimeUnit.MILLISECONDS);
-        for (int i = 1; i <= cuts; i++) {
-            awaitRdmaInUse(end);
-            Commands.run("lab-rdma", "cut", "rxe0");
-            end.awaitPath(DataPath.TCP);
-            long stalledAt = end.sent();
-            eventually(() -> assertThat(end.received()).isGreaterThan(stalledAt));
-            Commands.run("lab-rdma", "restore", "rxe0");
-            System.out.println("cut " + i + " of " + cuts + ": " + end.smc().snapshot());
+    private static void surviveCuts(Node node, int rounds) {
+        End auto = keepBusy(node.mode(UpgradeMode.AUTO).connect(CUT));
+        for (int round = 1; round <= rounds; round++) {
+            awaitRdmaInUse(auto);
+            End required = keepBusy(node.mode(UpgradeMode.REQUIRED).connect(CUT));
+            List<End> ends = List.of(auto, required);
+            awaitLinks(2);
+            // A group is founded on rxe0, so that is where each round begins.
+            if (round == 1) {
+                failOverWhileOpeningAndClosing(node, ends);
+            } else if (round % 2 == 1) {
+                failOver("rxe0", ends, () -> {});
+            } else if (round % 4 == 2) {
+                failOver("rxe0", ends, () -> {});
+                rdma("restore", "rxe0");
+                awaitLinks(2);
+                failOver("rxe1", ends, () -> {});
+            } else {
+                loseStandby("rxe1", ends);
+            }
+            loseLastLink(round % 2 == 1 ? "rxe1" : "rxe0", auto, required);
+            rdma("restore", "rxe1");
+            rdma("restore", "rxe0");
+            System.out.println("round " + round + " of " + rounds + ", after " + Counters.total(Counter.FAILOVERS)
+                    + " failovers: " + auto.smc().snapshot());
         }
-        awaitRdmaInUse(end);
-        end.onLoop(() -> sending.set(false));
-        pump.cancel(false);
-        end.awaitReceived(end.sent());
+        awaitRdmaInUse(auto);
+        auto.onLoop(() -> auto.channel().shutdownOutput());
+        auto.awaitCleanEnd(auto.sent());
 
-        assertThat(end.events()).isEmpty();
-        assertThat(end.pathEvents()).hasSize(2 * cuts + 1);
-        assertThat(end.pathEvents())
+        assertThat(auto.pathEvents()).hasSize(2 * rounds + 1);
+        assertThat(auto.pathEvents())
                 .filteredOn(event -> event.path() == DataPath.TCP)
                 .allMatch(event -> event.fallback().reason() == FallbackReason.LINK_FAILED);
-        assertThat(Counters.total(Counter.REPLAYED_BYTES)).isPositive();
+    }
+
+    /** None of these may use TCP, so only a replay on the other link can finish what they begin on the dead one. */
+    private static void failOverWhileOpeningAndClosing(Node node, List<End> ends) {
+        End halfClosing = node.connect(CUT);
+        End closing = node.connect(SINK);
+        closing.awaitReceived(1);
+        List<Future<End>> opening = new ArrayList<>();
+        failOver("rxe0", ends, () -> {
+            halfClosing
+                    .send(LAST_WORDS)
+                    .addListener(ignored -> halfClosing.channel().shutdownOutput());
+            closing.send(LAST_WORDS).addListener(ChannelFutureListener.CLOSE);
+            opening.add(node.startConnecting(CUT));
+        });
+        halfClosing.awaitCleanEnd(LAST_WORDS);
+        eventually(() -> assertThat(SINK_IS_CONTENT).exists());
+        opening.add(node.startConnecting(CUT));
+        for (Future<End> connect : opening) {
+            End late = await(connect);
+            late.send(LAST_WORDS);
+            late.awaitReceived(LAST_WORDS);
+            await(late.channel().close());
+        }
+    }
+
+    private static void failOver(String device, List<End> ends, Runnable meanwhile) {
+        long failovers = Counters.total(Counter.FAILOVERS);
+        long replayed = Counters.total(Counter.REPLAYED_BYTES);
+        assertStayOnRdma(ends, () -> {
+            rdma("cut", device);
+            meanwhile.run();
+            eventually(() -> assertThat(Counters.total(Counter.FAILOVERS)).isEqualTo(failovers + 1));
+        });
+        assertThat(Counters.total(Counter.REPLAYED_BYTES)).isGreaterThan(replayed);
+    }
+
+    /** Nothing travels there, so it takes the keep-alive to notice. */
+    private static void loseStandby(String device, List<End> ends) {
+        long failovers = Counters.total(Counter.FAILOVERS);
+        assertStayOnRdma(ends, () -> rdma("cut", device));
+        assertThat(Counters.total(Counter.FAILOVERS)).isEqualTo(failovers);
+    }
+
+    private static void assertStayOnRdma(List<End> ends, Runnable loseOneLink) {
+        long returns = Counters.total(Counter.RETURNS_TO_TCP);
+        loseOneLink.run();
+        awaitLinks(1);
+        for (End end : ends) {
+            long sent = end.sent();
+            eventually(() -> assertThat(end.received()).as(end::toString).isGreaterThan(sent));
+            awaitRdmaInUse(end);
+            assertThat(end.events()).isEmpty();
+        }
+        assertThat(Counters.total(Counter.RETURNS_TO_TCP)).isEqualTo(returns);
+    }
+
+    private static void loseLastLink(String device, End auto, End required) {
+        rdma("cut", device);
+        auto.awaitPath(DataPath.TCP);
+        long sent = auto.sent();
+        eventually(() -> assertThat(auto.received()).isGreaterThan(sent));
+        required.awaitEvent(End.Event.INACTIVE);
+        assertThat(required.exceptions())
+                .first()
+                .isInstanceOfSatisfying(SmcException.class, e -> assertThat(e).hasMessageStartingWith("LINK_FAILED"));
+    }
+
+    /** Keeps sending until the output closes. */
+    private static End keepBusy(End end) {
+        Runnable send = () -> {
+            if (end.channel().isActive()
+                    && !end.channel().isOutputShutdown()
+                    && end.sent() - end.received() < 1 << 19) {
+                // As on TCP, an error goes to whichever of a read and a write comes first.
+                end.send(7001).addListener(ChannelFutureListener.FIRE_EXCEPTION_ON_FAILURE);
+            }
+        };
+        Future<?> pump = end.channel().eventLoop().scheduleWithFixedDelay(send, 0, 20, TimeUnit.MILLISECONDS);
+        end.channel().closeFuture().addListener(closed -> pump.cancel(false));
+        return end;
+    }
+
+    private static void rdma(String action, String device) {
+        Commands.run("lab-rdma", action, device);
+    }
+
+    private static void awaitLinks(int count) {
+        eventually(() -> assertThat(Counters.total(Counter.OPEN_RDMA_LINKS)).isEqualTo(count));
     }
 
     private static void awaitRdmaInUse(End end) {

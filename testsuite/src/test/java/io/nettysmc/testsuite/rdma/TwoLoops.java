@@ -10,9 +10,16 @@ import io.nettysmc.engine.status.Counters;
 import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Pair;
+import io.nettysmc.testsuite.support.Peer;
 import io.nettysmc.testsuite.support.Waiting;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -28,7 +35,12 @@ abstract class TwoLoops {
 
     private final Map<Counter, Long> marks = new EnumMap<>(Counter.class);
 
+    /** Names the port, so that each group has exactly one link on any host. */
     static SmcIoHandlerConfig config() {
+        return anyPort().setRdmaPort(Fabric.rdma().portName());
+    }
+
+    static SmcIoHandlerConfig anyPort() {
         return new SmcIoHandlerConfig().setRingSize(RING).setHandshakeTimeout(Waiting.DEADLINE);
     }
 
@@ -40,6 +52,17 @@ abstract class TwoLoops {
         stop();
         client = node(config);
         server = node(config);
+    }
+
+    /** Starts a process that may lock so many bytes. */
+    static Peer startWithMemlock(int bytes) {
+        List<String> launcher = new ArrayList<>(List.of("prlimit", "--memlock=" + bytes));
+        if ("root".equals(System.getProperty("user.name"))) {
+            // An ordinary user who may read the class path, wherever that is.
+            launcher.addAll(List.of("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"));
+            launcher.addAll(List.of("--inh-caps=+dac_override", "--ambient-caps=+dac_override"));
+        }
+        return Peer.start(launcher);
     }
 
     Pair connect() {
@@ -55,6 +78,20 @@ abstract class TwoLoops {
 
     long grown(Counter counter) {
         return Counters.total(counter) - marks.get(counter);
+    }
+
+    static long openDevices() throws IOException {
+        try (Stream<Path> descriptors = Files.list(Path.of("/proc/self/fd"))) {
+            return descriptors.filter(TwoLoops::isDevice).count();
+        }
+    }
+
+    private static boolean isDevice(Path descriptor) {
+        try {
+            return Files.readSymbolicLink(descriptor).startsWith("/dev/infiniband");
+        } catch (IOException closedMeanwhile) {
+            return false;
+        }
     }
 
     @AfterEach

@@ -14,6 +14,15 @@ public record Fabric(DataPath path, InetAddress address) implements Serializable
         return new Fabric(DataPath.SHARED_MEMORY, InetAddress.getLoopbackAddress());
     }
 
+    /** The name of the RDMA port that has the address. */
+    public String portName() {
+        try {
+            return Ports.scan().forAddress(address).name();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     /** The first active RoCE v2 port with an IPv4 address, or the one that {@code -Dsmc.test.port} names. */
     public static Fabric rdma() {
         String chosen = System.getProperty("smc.test.port");

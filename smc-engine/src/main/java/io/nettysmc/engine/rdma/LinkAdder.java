@@ -1,0 +1,179 @@
+package io.nettysmc.engine.rdma;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nettysmc.engine.loop.Timer;
+import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.verbs.Port;
+import io.nettysmc.engine.wire.LinkEnd;
+import io.nettysmc.engine.wire.Llc;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ADD LINK exchange, which gives a group its standby. The server offers one whenever there is none, with back-off.
+ *
+ * <pre>
+ *  server:  IDLE --timer--> OPENING --> OFFERED --reply--> CONNECTING --> ADDED
+ *  client:  IDLE --offer--> OPENING ---------------------> CONNECTING --> ADDED      (and replies)
+ * </pre>
+ *
+ * A failure, or the loss of a link, leads back to IDLE. No step has a deadline: a path that does not work fails the new
+ * link, and a peer that is paused is waited for.
+ */
+final class LinkAdder {
+    /** Also spares a short-lived group the cost. */
+    private static final long FIRST_DELAY_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    private static final long LONGEST_DELAY_NANOS = TimeUnit.SECONDS.toNanos(64);
+    private static final int LAST_NUMBER = 255;
+
+    private enum State {
+        IDLE,
+        OPENING,
+        OFFERED,
+        CONNECTING,
+        ADDED,
+        STOPPED
+    }
+
+    private final RdmaFabric fabric;
+    private final LinkGroup.Key key;
+    private final Links links;
+    private final Timer timer = new Timer(this::offer);
+
+    private State state = State.ADDED;
+    private @Nullable LinkOpener opener;
+    private @Nullable Port port;
+    /** What the peer must be told if this attempt fails now. */
+    private @Nullable Llc apology;
+
+    private int number = Link.FIRST;
+    private int offers;
+    private long delay = FIRST_DELAY_NANOS;
+
+    LinkAdder(RdmaFabric fabric, LinkGroup.Key key, Links links) {
+        this.fabric = fabric;
+        this.key = key;
+        this.links = links;
+    }
+
+    /** The group has one link. Unless this is {@code news}, an attempt has failed, and the next waits longer. */
+    void onSingle(boolean news) {
+        if (state == State.STOPPED) {
+            return;
+        }
+        state = State.IDLE;
+        delay = news ? FIRST_DELAY_NANOS : Math.min(2 * delay, LONGEST_DELAY_NANOS);
+        if (!key.client()) {
+            fabric.loop.schedule(timer, delay);
+        }
+    }
+
+    private void offer() {
+        do {
+            number = number == LAST_NUMBER ? Link.FIRST + 1 : number + 1;
+        } while (number == links.current().number);
+        apology = null;
+        withOtherPorts(ports -> open(ports.isEmpty() ? null : ports.get(Math.floorMod(offers++, ports.size())), own -> {
+            state = State.OFFERED;
+            links.send(Llc.AddLink.request(own.end(), number, List.of()));
+        }));
+    }
+
+    void onRequest(Link from, Llc.AddLink offer) {
+        LinkEnd peer = offer.link();
+        boolean inTurn = key.client() && state == State.IDLE && from == links.current();
+        if (!inTurn || offer.linkNumber() <= Link.FIRST || offer.linkNumber() == from.number || !peer.hasValidMtu()) {
+            from.send(offer.reject());
+            return;
+        }
+        number = offer.linkNumber();
+        apology = offer.reject();
+        withOtherPorts(ports -> open(
+                ports.stream()
+                        .filter(other -> fabric.settings.reaches(other, peer.gid()))
+                        .findFirst()
+                        .orElse(null),
+                own -> connect(peer, link -> links.send(offer.accept(own.end(), List.of())))));
+    }
+
+    void onReply(Llc.AddLink reply) throws Refusal {
+        if (state != State.OFFERED) {
+            return;
+        }
+        if (reply.isRejected()) {
+            giveUp();
+            return;
+        }
+        if (reply.linkNumber() != number || !reply.link().hasValidMtu()) {
+            throw Refusal.violation("an ADD LINK describes another link than was offered, or has a reserved MTU code");
+        }
+        apology = Llc.DeleteLink.one(number, true, Llc.DeleteLink.PATH_LOST);
+        if (fabric.settings.reaches(requireNonNull(port), reply.link().gid())) {
+            connect(reply.link(), Link::askToConfirm);
+        } else {
+            giveUp();
+        }
+    }
+
+    private void withOtherPorts(Consumer<List<Port>> user) {
+        state = State.OPENING;
+        PortFinder.findOthers(fabric.loop, fabric.settings, links.current().resources.port, ports -> {
+            if (state == State.OPENING) {
+                user.accept(ports);
+            }
+        });
+    }
+
+    private void open(@Nullable Port chosen, Consumer<LinkResources> onOpened) {
+        if (chosen == null) {
+            giveUp();
+            return;
+        }
+        port = chosen;
+        opener = new LinkOpener(fabric, why -> giveUp());
+        try {
+            opener.open(key.host(), chosen, 0, onOpened);
+        } catch (Refusal e) {
+            giveUp();
+        }
+    }
+
+    private void connect(LinkEnd peer, Consumer<Link> onAdded) {
+        state = State.CONNECTING;
+        requireNonNull(opener).connect(peer, true, own -> {
+            try {
+                Link link = links.add(new Keyring(own), number, peer);
+                state = State.ADDED;
+                onAdded.accept(link);
+            } catch (IOException e) {
+                giveUp();
+            }
+        });
+    }
+
+    private void giveUp() {
+        cancelOpener();
+        onSingle(false);
+        if (apology != null) {
+            links.send(apology);
+        }
+    }
+
+    void stop() {
+        state = State.STOPPED;
+        timer.cancel();
+        cancelOpener();
+    }
+
+    private void cancelOpener() {
+        if (opener != null) {
+            opener.cancel();
+            opener = null;
+        }
+    }
+}

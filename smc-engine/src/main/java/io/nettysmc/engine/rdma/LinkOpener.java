@@ -1,0 +1,102 @@
+package io.nettysmc.engine.rdma;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.upgrade.Lease;
+import io.nettysmc.engine.verbs.Port;
+import io.nettysmc.engine.verbs.QueuePair;
+import io.nettysmc.engine.wire.LinkEnd;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Makes one link's resources and connects its queue pair, both off the loop. It owns them until they are connected. */
+final class LinkOpener {
+    /** Six retries, because Soft-RoCE takes seven as for ever. A dead link is noticed in about four seconds. */
+    private static final int RETRIES = 6;
+
+    private static final int RNR_FOR_EVER = 7;
+    private static final int ACK_TIMEOUT = 17;
+
+    private final RdmaFabric fabric;
+    private final Consumer<Refusal> onFailure;
+    /** Null while another thread has them. */
+    private @Nullable LinkResources opened;
+
+    private boolean cancelled;
+
+    LinkOpener(RdmaFabric fabric, Consumer<Refusal> onFailure) {
+        this.fabric = fabric;
+        this.onFailure = onFailure;
+    }
+
+    /** {@code ringBytes} only serves to explain a failure. */
+    void open(InetAddress host, Port port, long ringBytes, Consumer<LinkResources> onOpened) throws Refusal {
+        Lease lease = fabric.budget.takeLink(host);
+        SetupThread.run(
+                fabric.loop,
+                () -> make(port, lease, ringBytes),
+                own -> deliver(own, onOpened, true),
+                cause -> fail(Refusal.of(cause)),
+                LinkResources::close);
+    }
+
+    private static LinkResources make(Port port, Lease lease, long ringBytes) throws IOException {
+        try {
+            return new LinkResources(port, lease::release);
+        } catch (IOException e) {
+            throw Refusals.explain(e, ringBytes);
+        }
+    }
+
+    /** Hands the resources over to {@code onConnected}. A {@code spare} link is one that no connection waits for. */
+    void connect(LinkEnd peer, boolean spare, Consumer<LinkResources> onConnected) {
+        LinkResources own = requireNonNull(opened);
+        opened = null;
+        QueuePair.Peer target = new QueuePair.Peer(peer.gid(), peer.qpNumber(), peer.psn(), peer.mtuCode());
+        QueuePair.Tuning tuning =
+                new QueuePair.Tuning(RETRIES, RNR_FOR_EVER, ACK_TIMEOUT, fabric.settings.trafficClass());
+        SetupThread.Work<LinkResources> work = () -> {
+            try {
+                own.pair.connect(target, own.psn, tuning);
+                return own;
+            } catch (IOException e) {
+                SetupThread.close(own);
+                throw Refusals.linkFailed(String.valueOf(e.getMessage()));
+            }
+        };
+        SetupThread.run(
+                spare ? SetupThread.ASIDE : SetupThread.IN_ORDER,
+                fabric.loop,
+                work,
+                connected -> deliver(connected, onConnected, false),
+                cause -> fail(Refusal.of(cause)),
+                SetupThread::close);
+    }
+
+    private void deliver(LinkResources own, Consumer<LinkResources> next, boolean keep) {
+        if (cancelled) {
+            SetupThread.close(own);
+        } else {
+            opened = keep ? own : null;
+            next.accept(own);
+        }
+    }
+
+    private void fail(Refusal why) {
+        if (!cancelled) {
+            onFailure.accept(why);
+        }
+    }
+
+    /** Frees what has not been handed over. No report follows. */
+    void cancel() {
+        cancelled = true;
+        if (opened != null) {
+            SetupThread.close(opened);
+            opened = null;
+        }
+    }
+}
