@@ -27,15 +27,13 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/**
- * Two threads pass a number back and forth on each of their connections, through real rings, mailboxes and doorbells.
- * Each goes to sleep after a random few polls, to meet the other's write at every point. Nothing else wakes it, so one
- * lost wake-up stops that connection for good.
- */
+/** Two threads pass a number back and forth on each of their connections, through real rings, mailboxes and doorbells. */
 class WakeUpStressTest {
     private static final int SCALE = Boolean.getBoolean("smc.full") ? 20 : 1;
     private static final int INTERRUPTION_ODDS = 500;
@@ -43,13 +41,34 @@ class WakeUpStressTest {
     private static final Limits LIMITS = new Limits(1 << 30, 1 << 30, RING, RING, RING, 1, 1, 1, 1, 1L << 40);
     private static final UnixSocket.Credentials PEER = new UnixSocket.Credentials(1, 1);
 
-    /** One connection makes each hand-off a race with sleep. Many also race with cooling, and share the map's words. */
+    private Side server;
+    private Side client;
+
+    /**
+     * Each thread goes to sleep after a random few polls. Nothing else wakes it, so one lost wake-up stops that
+     * connection for good. Many connections also race with cooling, and share the map's words.
+     */
     @ParameterizedTest(name = "{0} connections, {1} hand-offs on each")
     @CsvSource({"1, 200000", "3, 100000", "300, 10000"})
     void noWakeUpIsLost(int connections, int handOffs) throws Exception {
-        ExecutorService threads = Executors.newFixedThreadPool(2);
-        Side server = new Side(handOffs * SCALE);
-        Side client = new Side(handOffs * SCALE);
+        connect(connections, handOffs * SCALE);
+        runTogether(server, client);
+    }
+
+    /**
+     * A missing fence shows only if a write and an arming fall within nanoseconds of each other, which real sleeps
+     * make rare. Here nobody sleeps, and every round is aimed at that moment. It takes two free cores to hit it.
+     */
+    @Test
+    void aWriteThatRacesArmingIsSeenOrRungFor() throws Exception {
+        connect(1, Integer.MAX_VALUE);
+        Race race = new Race();
+        runTogether(() -> race.run(server, client, 0), () -> race.run(client, server, 1));
+    }
+
+    private void connect(int connections, int lastNumber) throws IOException {
+        server = new Side(lastNumber);
+        client = new Side(lastNumber);
         server.link = server.fabric.serverLink(PEER, 1);
         client.link = client.fabric.clientLink(PEER, server.link.id, copy(server.link.invitation(), client));
         server.link.withdrawInvitation();
@@ -59,14 +78,114 @@ class WakeUpStressTest {
             client.connect(fd).send(1);
             Linux.close(fd);
         }
+    }
+
+    private void runTogether(Callable<Long> first, Callable<Long> second) throws Exception {
+        ExecutorService threads = Executors.newFixedThreadPool(2);
         try {
-            for (Future<Long> doorbells : threads.invokeAll(List.of(server, client))) {
+            for (Future<Long> doorbells : threads.invokeAll(List.of(first, second))) {
                 assertThat(doorbells.get()).as("doorbells rung").isPositive();
             }
         } finally {
             threads.shutdown();
             server.close();
             client.close();
+        }
+    }
+
+    /** Rounds in lockstep, in each of which one side answers while the other arms. */
+    private static final class Race {
+        private static final int MIN_ROUNDS = 1000;
+        private static final int MAX_LEAD = 2000;
+        private static final int JITTER = 32;
+        private static final int SPINS_BEFORE_YIELD = 1000;
+
+        /** Each needs its own aim, since the writer's path differs. */
+        private enum Start {
+            /** No race. The writer catches up with the attention word, so that it has no cause to signal next time. */
+            AWAKE,
+            /** The connection is being polled: the race is between its CDC and its attention word. */
+            HOT,
+            /** The connection is armed already: the race is in the mailbox. */
+            COLD
+        }
+
+        private static final Start[] STARTS = Start.values();
+
+        private final long end = System.nanoTime() + TimeUnit.SECONDS.toNanos(2L * SCALE);
+        private final AtomicLong arrivals = new AtomicLong();
+        /** How long the reader waits before it arms; if negative, how long the writer waits. */
+        private final int[] leads = new int[STARTS.length];
+
+        private volatile boolean over;
+
+        long run(Side own, Side other, int parity) {
+            SplittableRandom random = new SplittableRandom(parity);
+            try {
+                own.loop.poll();
+                for (int round = 0; !over; round++) {
+                    Start start = STARTS[round / 2 % STARTS.length];
+                    if (round % 2 == parity) {
+                        write(own, start, random);
+                    } else {
+                        read(own, other, start, random);
+                        if (round > MIN_ROUNDS && System.nanoTime() - end > 0) {
+                            break;
+                        }
+                    }
+                }
+            } finally {
+                over = true;
+            }
+            return own.doorbells();
+        }
+
+        private void write(Side own, Start start, SplittableRandom random) {
+            meet();
+            delay(-leads[start.ordinal()], random);
+            own.loop.runJobs();
+            meet();
+        }
+
+        private void read(Side own, Side writer, Start start, SplittableRandom random) {
+            if (start == Start.COLD) {
+                own.loop.arm();
+                own.loop.disarm();
+            }
+            long rung = writer.doorbells();
+            meet();
+            delay(leads[start.ordinal()], random);
+            boolean asleep = start != Start.AWAKE && own.loop.arm();
+            meet();
+            if (over) {
+                return;
+            }
+            if (asleep && writer.doorbells() == rung) {
+                throw new AssertionError("A wake-up was lost, from " + start);
+            }
+            int lead = leads[start.ordinal()] + (asleep ? 1 : -1);
+            leads[start.ordinal()] = Math.max(-MAX_LEAD, Math.min(MAX_LEAD, lead));
+            own.loop.disarm();
+            own.loop.poll();
+            if (!own.loop.hasJobs()) {
+                throw new AssertionError("A write was neither seen nor marked, from " + start);
+            }
+        }
+
+        private static void delay(int steps, SplittableRandom random) {
+            for (int i = Math.max(0, steps) + random.nextInt(JITTER); i > 0; i--) {
+                random.nextLong(i);
+            }
+        }
+
+        /** A barrier that both threads leave at almost the same moment. */
+        private void meet() {
+            long both = (arrivals.getAndIncrement() | 1) + 1;
+            for (int spins = 0; arrivals.get() < both && !over; spins++) {
+                if (spins > SPINS_BEFORE_YIELD) {
+                    Thread.yield();
+                }
+            }
         }
     }
 
@@ -121,6 +240,10 @@ class WakeUpStressTest {
                 }
                 sleep();
             }
+            return doorbells();
+        }
+
+        long doorbells() {
             return loop.counters().get(Counter.DOORBELLS);
         }
 
