@@ -65,8 +65,16 @@ SYSCALL(jint, sendmsg, jint fd, jlong message) {
     RETURN_RESULT(sendmsg(fd, POINTER(message), MSG_DONTWAIT | MSG_NOSIGNAL));
 }
 
-SYSCALL(jint, recvmsg, jint fd, jlong message) {
-    RETURN_RESULT(recvmsg(fd, POINTER(message), MSG_DONTWAIT | MSG_CMSG_CLOEXEC));
+SYSCALL(jint, recvmsg, jint fd, jlong message, jint flags) {
+    RETURN_RESULT(recvmsg(fd, POINTER(message), flags | MSG_DONTWAIT | MSG_CMSG_CLOEXEC));
+}
+
+SYSCALL(jint, shutdown, jint fd, jint how) {
+    RETURN_RESULT(shutdown(fd, how));
+}
+
+SYSCALL(jint, setsockopt, jint fd, jint level, jint name, jint value) {
+    RETURN_RESULT(setsockopt(fd, level, name, &value, sizeof value));
 }
 
 SYSCALL(jint, getsockopt, jint fd, jint level, jint name, jlong value, jint capacity) {

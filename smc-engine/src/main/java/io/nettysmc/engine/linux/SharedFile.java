@@ -40,6 +40,11 @@ public final class SharedFile {
                 && Syscalls.fileSize(fd) == size;
     }
 
+    /** Whether a descriptor is a file that lives in memory, so that closing it waits for nobody. */
+    static boolean isInMemory(int fd) {
+        return Syscalls.fcntl(fd, F_GET_SEALS, 0) >= 0;
+    }
+
     /** Maps the file. The mapping outlives the descriptor. */
     public static Memory map(int fd, int size) throws IOException {
         return Memory.mapShared(fd, size);

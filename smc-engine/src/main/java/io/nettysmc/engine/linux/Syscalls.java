@@ -19,6 +19,7 @@ final class Syscalls {
     static final int SOCK_DGRAM = 2;
     static final int SOCK_SEQPACKET = 5;
     static final int SOL_SOCKET = 1;
+    static final int MSG_PEEK = 2;
 
     static final int ENOENT = 2;
     static final int EAGAIN = 11;
@@ -63,7 +64,11 @@ final class Syscalls {
 
     static native int sendmsg(int fd, long message);
 
-    static native int recvmsg(int fd, long message);
+    static native int recvmsg(int fd, long message, int flags);
+
+    static native int shutdown(int fd, int how);
+
+    static native int setsockopt(int fd, int level, int name, int value);
 
     static native int getsockopt(int fd, int level, int name, long value, int capacity);
 

@@ -9,7 +9,6 @@ import java.nio.channels.FileChannel;
 public final class TcpCalls {
     private static final int SIOCOUTQ = 0x5411;
     private static final int SIOCINQ = 0x541B;
-    private static final int MSG_PEEK = 2;
 
     private TcpCalls() {}
 
@@ -23,7 +22,7 @@ public final class TcpCalls {
 
     public static int peek(int fd, byte[] target) throws IOException {
         Scratch scratch = Scratch.get();
-        int count = Syscalls.check("recv", Syscalls.recv(fd, scratch.address, target.length, MSG_PEEK));
+        int count = Syscalls.check("recv", Syscalls.recv(fd, scratch.address, target.length, Syscalls.MSG_PEEK));
         scratch.buffer.get(target, 0, count);
         return count;
     }

@@ -9,17 +9,25 @@ import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A Unix-domain socket. No call blocks, whatever flags another holder of the same socket sets. */
+/**
+ * A Unix-domain socket. No call blocks, whatever flags another holder of the same socket sets.
+ *
+ * <p>Whoever drops a message also closes the descriptors in it, which {@linkplain Disposal may be slow}. So everything
+ * is peeked at first, and taken only if its descriptors are in our hands. The rest stays for {@link #close}.
+ */
 public final class UnixSocket {
     /** What {@link #receive} and {@link #drain} return once the peer has gone. */
     public static final int END = -1;
 
     private static final int SOCK_STREAM = 1;
     private static final int SO_TYPE = 3;
+    private static final int SO_OOBINLINE = 10;
+    private static final int SO_PASSCRED = 16;
     private static final int SO_PEERCRED = 17;
     private static final int SO_DOMAIN = 39;
     private static final int SCM_RIGHTS = 1;
     private static final int MSG_CTRUNC = 0x8;
+    private static final int SHUT_RDWR = 2;
     private static final int EMFILE = 24;
     private static final int BACKLOG = 8;
 
@@ -31,32 +39,50 @@ public final class UnixSocket {
     private static final int CMSG_HEADER = 16;
     private static final int MAX_FDS = 4;
     private static final int DATA_AT = 256;
+    private static final int MAX_DRAIN = 2048;
 
     /** The process at the other end, as the kernel saw it. The pid is 0 if it lives in an unrelated namespace. */
     public record Credentials(int pid, int uid) {}
 
-    private int fd;
+    /** What the socket is for, which decides what others can have left in it. */
+    private enum Kind {
+        UNCONNECTED,
+        LISTENER,
+        MESSAGES,
+        STREAM
+    }
 
-    private UnixSocket(int fd) {
+    private int fd;
+    private Kind kind;
+
+    private UnixSocket(int fd, Kind kind) {
         this.fd = fd;
+        this.kind = kind;
+        if (kind == Kind.STREAM) {
+            Syscalls.setsockopt(fd, Syscalls.SOL_SOCKET, SO_OOBINLINE, 1); // Or a peek would miss an urgent byte.
+        }
     }
 
     /** A socket for messages. */
     public static UnixSocket open() throws IOException {
-        return new UnixSocket(Syscalls.check("socket", Syscalls.socket(Syscalls.AF_UNIX, Syscalls.SOCK_SEQPACKET, 0)));
+        return new UnixSocket(
+                Syscalls.check("socket", Syscalls.socket(Syscalls.AF_UNIX, Syscalls.SOCK_SEQPACKET, 0)),
+                Kind.UNCONNECTED);
     }
 
     /** Two connected stream sockets. */
     public static List<UnixSocket> streamPair() throws IOException {
         Scratch scratch = Scratch.get();
         Syscalls.check("socketpair", Syscalls.socketpair(Syscalls.AF_UNIX, SOCK_STREAM, scratch.address));
-        return List.of(new UnixSocket(scratch.buffer.getInt(0)), new UnixSocket(scratch.buffer.getInt(4)));
+        return List.of(
+                new UnixSocket(scratch.buffer.getInt(0), Kind.STREAM),
+                new UnixSocket(scratch.buffer.getInt(4), Kind.STREAM));
     }
 
     /** Takes over a stranger's descriptor if it is a Unix stream socket, and otherwise returns null. */
     public static @Nullable UnixSocket adoptStream(int fd) {
         return intOption(fd, SO_DOMAIN) == Syscalls.AF_UNIX && intOption(fd, SO_TYPE) == SOCK_STREAM
-                ? new UnixSocket(fd)
+                ? new UnixSocket(fd, Kind.STREAM)
                 : null;
     }
 
@@ -79,6 +105,7 @@ public final class UnixSocket {
         }
         Syscalls.check("bind", result);
         Syscalls.check("listen", Syscalls.listen(fd, BACKLOG));
+        kind = Kind.LISTENER;
         return true;
     }
 
@@ -86,7 +113,12 @@ public final class UnixSocket {
     public boolean connect(String name) throws IOException {
         Scratch address = address(name);
         int result = Syscalls.connect(fd, address.address, address.buffer.position());
-        return result != -Syscalls.ECONNREFUSED && result != -Syscalls.EAGAIN && Syscalls.check("connect", result) == 0;
+        if (result == -Syscalls.ECONNREFUSED || result == -Syscalls.EAGAIN) {
+            return false;
+        }
+        Syscalls.check("connect", result);
+        kind = Kind.MESSAGES;
+        return true;
     }
 
     private static Scratch address(String name) {
@@ -98,7 +130,7 @@ public final class UnixSocket {
     /** Returns null if nobody is waiting. */
     public @Nullable UnixSocket accept() throws IOException {
         int result = Syscalls.accept(fd);
-        return result == -Syscalls.EAGAIN ? null : new UnixSocket(Syscalls.check("accept", result));
+        return result == -Syscalls.EAGAIN ? null : new UnixSocket(Syscalls.check("accept", result), Kind.MESSAGES);
     }
 
     public Credentials peerCredentials() throws IOException {
@@ -107,33 +139,26 @@ public final class UnixSocket {
         return new Credentials(scratch.buffer.getInt(0), scratch.buffer.getInt(4));
     }
 
-    /** Sends one message, with copies of up to four descriptors. Returns false if the peer has gone. */
+    /** Sends one message, with copies of a few descriptors. Returns false if the peer has gone. */
     public boolean send(byte[] message, int... fds) throws IOException {
-        Scratch scratch = header(message.length, fds.length == 0 ? 0 : CMSG_HEADER + MAX_FDS * Integer.BYTES);
+        Scratch scratch = header(message.length, fds.length == 0 ? 0 : CMSG_HEADER + fds.length * Integer.BYTES);
         scratch.buffer.put(DATA_AT, message).position(CONTROL_AT);
         scratch.buffer
                 .putLong(CMSG_HEADER + (long) fds.length * Integer.BYTES)
                 .putInt(Syscalls.SOL_SOCKET)
                 .putInt(SCM_RIGHTS);
         Arrays.stream(fds).forEach(scratch.buffer::putInt);
-        if (fds.length > 0) {
-            scratch.buffer.putLong(CONTROL_LENGTH_AT, scratch.buffer.getLong(CONTROL_AT));
-        }
         int result = Syscalls.sendmsg(fd, scratch.address);
         return !isDisconnection(result) && Syscalls.check("sendmsg", result) > 0;
     }
 
     /**
      * Receives one message, cut to the size of {@code target}, and adds its descriptors to {@code fds}, which the
-     * caller closes even after an exception. Returns its length, 0 if there is none, or {@link #END}.
+     * caller {@linkplain Disposal disposes of} even after an exception. Returns its length, 0 if there is none, or {@link #END}.
      */
     public int receive(byte[] target, Collection<Integer> fds) throws IOException {
         Scratch scratch = header(target.length, CMSG_HEADER + MAX_FDS * Integer.BYTES);
-        int result = Syscalls.recvmsg(fd, scratch.address);
-        if (result == Errors.ERRNO_ECONNRESET_NEGATIVE) {
-            // The peer closed with a message of ours unread. That is reported first, and its own messages still wait.
-            result = Syscalls.recvmsg(fd, scratch.address);
-        }
+        int result = peek(scratch);
         if (result == -Syscalls.EAGAIN) {
             return 0;
         }
@@ -144,11 +169,29 @@ public final class UnixSocket {
                 fds.add(buffer.getInt(CONTROL_AT + at));
             }
         }
-        if ((buffer.getInt(FLAGS_AT) & MSG_CTRUNC) != 0) {
+        if (isControlLeft(scratch)) {
             throw Errors.newIOException("recvmsg", -EMFILE);
         }
         buffer.get(DATA_AT, target, 0, result);
-        return result == 0 ? END : result;
+        return take(scratch, result);
+    }
+
+    private int peek(Scratch header) {
+        int result = Syscalls.recvmsg(fd, header.address, Syscalls.MSG_PEEK);
+        // If the peer closed with a message of ours unread, that is reported first, and its own messages still wait.
+        return result == Errors.ERRNO_ECONNRESET_NEGATIVE
+                ? Syscalls.recvmsg(fd, header.address, Syscalls.MSG_PEEK)
+                : result;
+    }
+
+    /** Whether what was peeked at has descriptors or credentials for which there was no room. */
+    private static boolean isControlLeft(Scratch header) {
+        return (header.buffer.getInt(FLAGS_AT) & MSG_CTRUNC) != 0;
+    }
+
+    /** Drops the bytes that were peeked at, and returns their number, or {@link #END} if there were none. */
+    private int take(Scratch scratch, int length) {
+        return length > 0 && Syscalls.recv(fd, scratch.address + DATA_AT, length, 0) > 0 ? length : END;
     }
 
     private static Scratch header(int dataLength, int controlLength) {
@@ -172,18 +215,50 @@ public final class UnixSocket {
         Syscalls.send(fd, scratch.address, 1);
     }
 
-    /** Drops what is waiting, up to 4 KiB. Returns the number of bytes, or {@link #END}. */
+    /** Drops what is waiting, up to 2 KiB. Returns the number of bytes, or {@link #END}, also for a descriptor. */
     public int drain() {
-        Scratch scratch = Scratch.get();
-        int result = Syscalls.recv(fd, scratch.address, scratch.buffer.capacity(), 0);
-        return result == -Syscalls.EAGAIN ? 0 : result > 0 ? result : END;
+        Scratch scratch = header(MAX_DRAIN, 0);
+        int result = peek(scratch);
+        return result == -Syscalls.EAGAIN ? 0 : isControlLeft(scratch) ? END : take(scratch, result);
     }
 
-    /** Closes the socket. A second call does nothing. */
+    /** Ends the socket for all its holders, and closes it. A second call does nothing. */
     public void close() {
-        if (fd >= 0) {
+        if (fd < 0) {
+            return;
+        }
+        if (kind == Kind.UNCONNECTED || (Syscalls.shutdown(fd, SHUT_RDWR) == 0 && tryToEmpty())) {
             Syscalls.close(fd);
-            fd = -1;
+        } else {
+            Disposal.close(fd);
+        }
+        fd = -1;
+    }
+
+    /** Returns whether the socket, which admits nothing new, now certainly holds nothing. */
+    private boolean tryToEmpty() {
+        if (kind == Kind.LISTENER) {
+            return turnVisitorsAway();
+        }
+        if (kind == Kind.STREAM) {
+            drain();
+        } else {
+            // Credentials tell an empty message from the end.
+            Syscalls.setsockopt(fd, Syscalls.SOL_SOCKET, SO_PASSCRED, 1);
+        }
+        Scratch scratch = header(1, 0);
+        int result = peek(scratch);
+        return (result == 0 || result == -Syscalls.EAGAIN) && !isControlLeft(scratch);
+    }
+
+    private boolean turnVisitorsAway() {
+        try {
+            for (UnixSocket visitor = accept(); visitor != null; visitor = accept()) {
+                visitor.close();
+            }
+            return true;
+        } catch (IOException e) {
+            return false;
         }
     }
 }

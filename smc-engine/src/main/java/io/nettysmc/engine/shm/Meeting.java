@@ -1,5 +1,6 @@
 package io.nettysmc.engine.shm;
 
+import io.nettysmc.engine.linux.Disposal;
 import io.nettysmc.engine.linux.SocketOwners;
 import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.loop.Loop;
@@ -58,6 +59,7 @@ final class Meeting {
 
     /** Joins the peer, or waits for it until {@link #cancel}. */
     void attend() throws IOException {
+        checkDisposal();
         UnixSocket socket = UnixSocket.open();
         listening = socket;
         if (socket.listen(name)) {
@@ -80,6 +82,7 @@ final class Meeting {
 
     /** Joins the peer if it is waiting, and returns whether it was. */
     boolean visit() throws IOException {
+        checkDisposal();
         try (Rollback rollback = new Rollback()) {
             UnixSocket socket = rollback.hold(UnixSocket.open(), UnixSocket::close);
             if (!socket.connect(name)) {
@@ -99,6 +102,7 @@ final class Meeting {
 
     private void onVisitor(UnixSocket socket) {
         try (Rollback rollback = new Rollback()) {
+            checkDisposal();
             UnixSocket visitor = socket.accept();
             if (visitor == null) {
                 return;
@@ -113,6 +117,16 @@ final class Meeting {
             }
         } catch (IOException e) {
             listener.onFailure(e);
+        }
+    }
+
+    /** Whoever is met can leave more to close. */
+    private static void checkDisposal() throws Refusal {
+        if (Disposal.pending() >= Disposal.MAX_PENDING) {
+            throw new Refusal(
+                    Reason.OUT_OF_RESOURCES,
+                    "A process on this host has passed descriptors that will not close, and " + Disposal.MAX_PENDING
+                            + " are waiting. End that process.");
         }
     }
 

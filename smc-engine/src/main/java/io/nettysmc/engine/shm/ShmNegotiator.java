@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.nettysmc.engine.connection.Connection;
 import io.nettysmc.engine.connection.SocketSettings;
 import io.nettysmc.engine.connection.Traffic;
+import io.nettysmc.engine.linux.Disposal;
 import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.linux.SharedFile;
@@ -128,7 +129,7 @@ final class ShmNegotiator implements Negotiator, Meeting.Listener {
         } catch (IOException e) {
             onFailure(e);
         } finally {
-            fds.forEach(Linux::close);
+            fds.forEach(Disposal::close);
         }
     }
 

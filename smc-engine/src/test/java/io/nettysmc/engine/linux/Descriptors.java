@@ -1,10 +1,13 @@
 package io.nettysmc.engine.linux;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** Files that the engine would never make, and a count of what this process holds. */
@@ -22,6 +25,15 @@ public final class Descriptors {
         Syscalls.check("ftruncate", Syscalls.ftruncate(fd, size));
         Syscalls.check("fcntl", Syscalls.fcntl(fd, F_ADD_SEALS, seals));
         return fd;
+    }
+
+    /** Waits until all that was to be closed in the background has been. */
+    public static void awaitDisposal() throws InterruptedException {
+        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(30);
+        while (Disposal.pending() > 0) {
+            assertThat(deadline - System.nanoTime()).as("time left to wait").isPositive();
+            Thread.sleep(1);
+        }
     }
 
     /** Open sockets, pipes and memory files, and mappings of the latter. */

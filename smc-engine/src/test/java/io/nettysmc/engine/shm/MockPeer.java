@@ -41,6 +41,7 @@ final class MockPeer implements AutoCloseable {
     private final long heldBefore;
     private final Rollback cleanUp = new Rollback();
     private final List<Integer> receivedFds = new ArrayList<>();
+    private final List<Integer> passedDoorbells = new ArrayList<>();
     private Mailbox outbox;
     private int realSlot;
 
@@ -102,13 +103,20 @@ final class MockPeer implements AutoCloseable {
 
     /** What a server sends with its first Accept: the rings, the link's file, and the client's end of the doorbell. */
     int[] soundDescriptors() throws IOException {
-        List<UnixSocket> pair = cleanUp.hold(UnixSocket.streamPair(), ends -> ends.forEach(UnixSocket::close));
-        doorbell = pair.get(0);
+        List<UnixSocket> pair = UnixSocket.streamPair();
+        doorbell = cleanUp.hold(pair.get(0), UnixSocket::close);
+        passedDoorbells.add(pair.get(1).fd());
         return new int[] {
             own(SharedFile.create(LAYOUT.size())),
             own(SharedFile.create(Mailbox.FILE_SIZE)),
             pair.get(1).fd()
         };
+    }
+
+    /** Leaves the real end with the last reference to the doorbell that it was given. */
+    void dropPassedDoorbell() {
+        passedDoorbells.forEach(Linux::close);
+        passedDoorbells.clear();
     }
 
     /** The client's handshake, up to the moment at which the server has attached the rings. */
@@ -176,7 +184,9 @@ final class MockPeer implements AutoCloseable {
         tcp.close();
         real.close();
         receivedFds.forEach(Linux::close);
+        dropPassedDoorbell();
         cleanUp.close();
+        Descriptors.awaitDisposal();
         assertThat(Descriptors.held()).as("descriptors and mappings").isLessThanOrEqualTo(heldBefore);
     }
 }
