@@ -1,5 +1,7 @@
 package io.nettysmc.engine.rdma;
 
+import io.nettysmc.engine.status.Refusal;
+
 /**
  * Keeps a send from ever meeting an empty receive queue. A <b>credit</b> is a receive that the peer has posted and
  * announced. Every CDC announces those posted since the last.
@@ -19,8 +21,11 @@ final class Credits {
         unannounced += receives;
     }
 
-    void onGranted(int credits) {
-        available = Math.min(available + credits, MOST);
+    void onGranted(int credits) throws Refusal {
+        if (available + credits > MOST) {
+            throw Refusal.violation("it has granted more credits than a link can have");
+        }
+        available += credits;
     }
 
     /** How many messages may go. The last credit is kept for one that returns credits, or both ends could run dry. */

@@ -7,6 +7,7 @@ import io.nettysmc.engine.ring.Conduit;
 import io.nettysmc.engine.ring.Snapshot;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Counters;
+import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.status.Route;
 import io.nettysmc.engine.verbs.MemoryRegion;
@@ -305,7 +306,9 @@ final class RdmaConduit implements Conduit {
 
     void onGroupEnded(Refusal why) {
         if (listener != null) {
-            listener.onFailure(why);
+            // A violation resets the link's connections, but not one that has yet to move.
+            boolean spared = !peerReady && why.reason() == Reason.PROTOCOL_ERROR;
+            listener.onFailure(spared ? Refusals.linkFailed("the peer broke its protocol") : why);
         }
         recycleIfDone();
     }

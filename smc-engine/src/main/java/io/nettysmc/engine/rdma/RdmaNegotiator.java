@@ -225,10 +225,10 @@ final class RdmaNegotiator implements Negotiator, SideChannel.Listener {
     @Override
     public void onClc(ByteBuffer bytes) {
         try {
-            Clc message = decode(bytes);
             if (unstarted != null && unstarted.isPeerReady()) {
                 awaitFirstCdc(unstarted);
             }
+            Clc message = Clc.decode(bytes);
             if (message instanceof Clc.Decline decline && turn != Turn.PROPOSAL && turn != Turn.OURS) {
                 onDecline(decline);
             } else if (message instanceof Clc.Proposal proposal && turn == Turn.PROPOSAL && !client) {
@@ -242,23 +242,27 @@ final class RdmaNegotiator implements Negotiator, SideChannel.Listener {
                 }
                 server.onConfirm(confirm);
             } else {
-                connection.fail(Refusal.violation("a CLC message came out of turn"));
+                onViolation("a CLC message came out of turn", !(message instanceof Clc.Decline));
             }
+        } catch (MalformedMessageException e) {
+            onViolation("a CLC message is malformed", true);
         } catch (IOException e) {
             decline(e);
         }
     }
 
-    private Clc decode(ByteBuffer bytes) throws Refusal {
-        try {
-            return Clc.decode(bytes);
-        } catch (MalformedMessageException e) {
-            // It stands in the place of the message that was due, so a Decline is still the answer.
-            if (turn != Turn.FIRST_CDC && !(client && turn == Turn.PROPOSAL)) {
-                turn = Turn.OURS;
-            }
-            throw Refusal.violation("a CLC message is malformed");
+    /** Before the move the stream itself is sound, and carries on. */
+    private void onViolation(String what, boolean wantsAnswer) {
+        Refusal why = Refusal.violation(what);
+        if (upgrade.isUpgraded()) {
+            connection.fail(why);
+            return;
         }
+        // It stands in the place of the message that was due, so a Decline is still the answer.
+        if (wantsAnswer && turn != Turn.FIRST_CDC && !(client && turn == Turn.PROPOSAL)) {
+            turn = Turn.OURS;
+        }
+        decline(why);
     }
 
     private void begin(PortUser starter) throws IOException {

@@ -2,6 +2,7 @@ package io.nettysmc.engine.rdma;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nettysmc.engine.status.Refusal;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.Random;
@@ -43,7 +44,7 @@ class CreditsTest {
             return true;
         }
 
-        boolean receive() {
+        boolean receive() throws Refusal {
             if (inbound.isEmpty()) {
                 return false;
             }
@@ -58,7 +59,7 @@ class CreditsTest {
     }
 
     @Test
-    void noSendMeetsAnEmptyQueueNoEndRunsDryAndTheEndsFallSilent() {
+    void noSendMeetsAnEmptyQueueNoEndRunsDryAndTheEndsFallSilent() throws Refusal {
         for (int seed = 0; seed < 500; seed++) {
             Random random = new Random(seed);
             Model[] ends = {new Model(BATCH * (4 + random.nextInt(9))), new Model(BATCH * (4 + random.nextInt(9)))};

@@ -1,0 +1,175 @@
+package io.nettysmc.testsuite.rdma;
+
+import static io.nettysmc.testsuite.support.Waiting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nettysmc.engine.linux.Memory;
+import io.nettysmc.engine.verbs.CompletionQueue;
+import io.nettysmc.engine.verbs.Device;
+import io.nettysmc.engine.verbs.MemoryRegion;
+import io.nettysmc.engine.verbs.Port;
+import io.nettysmc.engine.verbs.Ports;
+import io.nettysmc.engine.verbs.ProtectionDomain;
+import io.nettysmc.engine.verbs.QueuePair;
+import io.nettysmc.engine.verbs.SendSlot;
+import io.nettysmc.engine.wire.Cdc;
+import io.nettysmc.engine.wire.LinkEnd;
+import io.nettysmc.engine.wire.Llc;
+import io.nettysmc.engine.wire.RingElement;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
+
+/** One end of a link, played by hand on a queue pair of its own. It sends whatever it is given. */
+final class MockLink implements AutoCloseable {
+    static final int RING = TwoLoops.RING;
+
+    private static final AtomicLong PEER_IDS = new AtomicLong();
+    private static final int MESSAGE = 256;
+    private static final int RECEIVES = 64;
+    private static final int CREDITS = RECEIVES / 2;
+    private static final int OUTGOING_AT = RECEIVES * MESSAGE;
+    private static final int PAYLOAD_AT = OUTGOING_AT + 4096;
+    private static final long SEND_ID = -1;
+    private static final int PSN = 1;
+    private static final QueuePair.Tuning TUNING = new QueuePair.Tuning(6, 7, 18, 0);
+
+    /** Each mock is another process to the transport, and gets a link group of its own. */
+    final long peerId = PEER_IDS.incrementAndGet();
+
+    private final Deque<Closeable> parts = new ArrayDeque<>();
+    private final Port port;
+    private final CompletionQueue completions;
+    private final MemoryRegion local;
+    private final MemoryRegion ring;
+    private final QueuePair pair;
+    private final SendSlot slot;
+    private final List<Object> received = new ArrayList<>();
+    private int uncompleted;
+    private int lastToken;
+
+    MockLink(InetAddress address) throws IOException {
+        port = Ports.scan().all().stream()
+                .filter(candidate -> candidate.gid().equals(address))
+                .findFirst()
+                .orElseThrow();
+        Device device = keep(Device.open(port.device()));
+        ProtectionDomain domain = keep(device.newProtectionDomain());
+        completions = keep(device.newCompletionQueue(2 * RECEIVES, 16));
+        Memory memory = Memory.allocate(3 * RING);
+        keep(memory::unmap);
+        local = keep(domain.register(memory.slice(0, 2 * RING), MemoryRegion.Access.LOCAL));
+        ring = keep(domain.register(memory.slice(2 * RING, RING), MemoryRegion.Access.REMOTE_WRITE));
+        pair = keep(domain.newQueuePair(port, completions, completions, new QueuePair.Capacity(16, RECEIVES, 2, 0)));
+        slot = pair.newSendSlot(local, OUTGOING_AT);
+        pair.newReceives(local, 0, MESSAGE, RECEIVES, 0).post();
+    }
+
+    private <T extends Closeable> T keep(T part) {
+        parts.push(part);
+        return part;
+    }
+
+    LinkEnd end() {
+        return new LinkEnd(port.gid(), port.mac(), pair.number(), PSN, port.mtuCode());
+    }
+
+    /** Names a ring for a new connection. All of them lie in the same memory, whatever their size. */
+    RingElement newRing(int size) {
+        return RingElement.of(ring.rkey(), ring.address(), size, ++lastToken);
+    }
+
+    ByteBuffer ringBytes(int offset, int length) {
+        return ring.memory().buffer().slice(offset, length);
+    }
+
+    void connect(LinkEnd peer) throws IOException {
+        pair.connect(new QueuePair.Peer(peer.gid(), peer.qpNumber(), peer.psn(), peer.mtuCode()), PSN, TUNING);
+    }
+
+    /** Runs CONFIRM LINK, and grants credits enough for a test. */
+    void confirm(boolean client) throws IOException {
+        if (client) {
+            send(encode(await(Llc.ConfirmLink.class, any -> true).reply(end(), 1)));
+        } else {
+            send(encode(Llc.ConfirmLink.request(end(), 1, 1)));
+            await(Llc.ConfirmLink.class, Llc::isReply);
+        }
+        grant(CREDITS);
+    }
+
+    void grant(int credits) throws IOException {
+        byte[] message = new byte[Cdc.LENGTH];
+        new Cdc().wrap(ByteBuffer.wrap(message), 0).reset().credits(credits);
+        send(message);
+    }
+
+    static byte[] encode(Llc message) {
+        ByteBuffer bytes = ByteBuffer.allocate(message.length());
+        message.encode(bytes, 0);
+        return bytes.array();
+    }
+
+    /** Has an RDMA write go ahead of the next message. */
+    void write(byte[] bytes, RingElement target, int offset) {
+        local.memory().buffer().put(PAYLOAD_AT, bytes);
+        slot.write(local, PAYLOAD_AT, bytes.length, target.address() + offset, target.rkey());
+    }
+
+    /** Returns when the message has arrived, or has failed. */
+    void send(byte[] message) throws IOException {
+        local.memory().buffer().put(OUTGOING_AT, message);
+        slot.send(message.length, SEND_ID, SendSlot.SIGNALLED | SendSlot.SOLICITED);
+        uncompleted = 1;
+        eventually(() -> {
+            poll();
+            assertThat(uncompleted).as("sends under way").isZero();
+        });
+    }
+
+    /** Waits for an {@link Llc} or a {@link Cdc}, and meanwhile rejects any further link. */
+    <T> T await(Class<T> type, Predicate<T> wanted) {
+        List<T> found = new ArrayList<>();
+        eventually(() -> {
+            poll();
+            for (Object message : List.copyOf(received)) {
+                if (message instanceof Llc.AddLink add && !add.isReply() && received.remove(add)) {
+                    send(encode(add.reject()));
+                } else if (type.isInstance(message) && wanted.test(type.cast(message))) {
+                    found.add(type.cast(message));
+                }
+            }
+            assertThat(found).as("the wanted %s among %s", type, received).isNotEmpty();
+        });
+        return found.get(0);
+    }
+
+    private void poll() throws IOException {
+        ByteBuffer buffer = local.memory().buffer();
+        for (int i = 0, count = completions.poll(); i < count; i++) {
+            long id = completions.wrId(i);
+            if (id == SEND_ID) {
+                uncompleted = 0;
+            } else if (completions.status(i) == CompletionQueue.SUCCESS) {
+                int at = (int) id * MESSAGE;
+                int length = completions.byteLength(i);
+                received.add(
+                        Cdc.isCdc(buffer, at, length) ? new Cdc().wrap(buffer, at) : Llc.decode(buffer, at, length));
+            }
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        for (Closeable part : parts) {
+            part.close();
+        }
+    }
+}
