@@ -18,6 +18,7 @@ import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.SmcEventLoopGroup;
 import io.nettysmc.channel.SmcIoHandler;
 import io.nettysmc.channel.UpgradeMode;
+import io.nettysmc.testsuite.support.CloseRace;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Footprint;
@@ -30,14 +31,7 @@ import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -194,42 +188,9 @@ class EventLoopsTest {
     @Test
     void closeRacesWritesFromOtherThreads() throws InterruptedException {
         Footprint before = Footprint.now();
-        ExecutorService writers = Executors.newFixedThreadPool(3);
-        try {
-            InetSocketAddress address = server.eager().listen();
-            for (int round = 0; round < Scale.of(40, 1000); round++) {
-                Pair pair = Pair.connect(client.eager(), server, address);
-                race(round % 2 == 0 ? pair : pair.awaitPath(DataPath.SHARED_MEMORY), writers, round % 40);
-            }
-        } finally {
-            writers.shutdownNow();
-        }
+        CloseRace.run(client, server, Scale.of(40, 1000));
         client.close();
         server.close();
         before.awaitRestored();
-    }
-
-    /** Every promise completes, and exactly the bytes of the successful ones arrive. */
-    private static void race(Pair pair, ExecutorService writers, int writesBeforeClose) throws InterruptedException {
-        End writer = pair.client();
-        CountDownLatch started = new CountDownLatch(writesBeforeClose);
-        Queue<ChannelFuture> writes = new ConcurrentLinkedQueue<>();
-        Runnable task = () -> IntStream.range(0, 30).forEach(i -> {
-            synchronized (writer) { // Keeps the sequence in order. The close takes no part in it.
-                writes.add(writer.send(1000));
-            }
-            started.countDown();
-        });
-        List<Future<?>> tasks = List.of(writers.submit(task), writers.submit(task), writers.submit(task));
-
-        assertThat(started.await(Waiting.DEADLINE.toSeconds(), TimeUnit.SECONDS))
-                .isTrue();
-        writer.channel().close();
-
-        tasks.forEach(Waiting::await);
-        eventually(() -> assertThat(writes).allMatch(ChannelFuture::isDone));
-        pair.server()
-                .awaitCleanEnd(
-                        1000 * writes.stream().filter(ChannelFuture::isSuccess).count());
     }
 }
