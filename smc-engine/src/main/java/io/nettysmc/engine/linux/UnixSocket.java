@@ -154,7 +154,8 @@ public final class UnixSocket {
 
     /**
      * Receives one message, cut to the size of {@code target}, and adds its descriptors to {@code fds}, which the
-     * caller {@linkplain Disposal disposes of} even after an exception. Returns its length, 0 if there is none, or {@link #END}.
+     * caller gives to {@link Disposal} even after an exception. Returns its length, 0 if there is none, or
+     * {@link #END}.
      */
     public int receive(byte[] target, Collection<Integer> fds) throws IOException {
         Scratch scratch = header(target.length, CMSG_HEADER + MAX_FDS * Integer.BYTES);

@@ -33,7 +33,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Two threads pass a number back and forth on each of their connections, through real rings, mailboxes and doorbells. */
+/** Two threads pass a number back and forth on each connection, through real rings, mailboxes and doorbells. */
 class WakeUpStressTest {
     private static final int SCALE = Boolean.getBoolean("smc.full") ? 20 : 1;
     private static final int INTERRUPTION_ODDS = 500;
