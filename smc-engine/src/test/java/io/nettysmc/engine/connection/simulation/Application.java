@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.NotYetConnectedException;
 import java.util.Random;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Uses a connection as a channel does, and checks every byte that it reads. It never tries again of its own accord, so
@@ -239,10 +240,16 @@ final class Application {
             closed = true;
             outputShut = true;
             try {
-                connection.close(() -> closeCallbacks++);
+                long lingerEnd = world.now() + TimeUnit.SECONDS.toNanos(connection.settings().linger);
+                connection.close(() -> onClosed(lingerEnd));
             } catch (IOException e) {
                 throw new AssertionError(e);
             }
         }
+    }
+
+    private void onClosed(long lingerEnd) {
+        closeCallbacks++;
+        check(host.dead || world.now() >= lingerEnd || host.socket.isSettled(), host + " stopped lingering early");
     }
 }

@@ -174,7 +174,7 @@ final class DirectConduit implements Conduit, Boundary {
 
     @Override
     public Runnable charge(int bytes) {
-        return () -> {};
+        return fabric.charge(bytes);
     }
 
     @Override

@@ -266,7 +266,7 @@ final class RemoteConduit implements Conduit {
     /** A pending CDC still leaves, when it gets a slot. */
     @Override
     public Runnable charge(int bytes) {
-        return () -> {};
+        return fabric.charge(bytes);
     }
 
     @Override

@@ -22,6 +22,7 @@ abstract class SimulatedFabric {
     boolean linkFailed;
 
     private boolean wanted;
+    private long charged;
 
     SimulatedFabric(World world, Host client, Host server) {
         this.world = world;
@@ -83,7 +84,14 @@ abstract class SimulatedFabric {
         return world.pick(16, 64, 256, 1024);
     }
 
+    /** Stands in for the budget, and returns the refund. */
+    Runnable charge(int bytes) {
+        charged += bytes;
+        return () -> charged -= bytes;
+    }
+
     void finish() {
+        check(charged == 0, "bytes saved from a ring were not refunded once each");
         check(openConduits == 0, "a conduit was never released");
     }
 }

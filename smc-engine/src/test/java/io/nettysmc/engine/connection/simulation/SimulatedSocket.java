@@ -314,6 +314,11 @@ final class SimulatedSocket implements TcpSocket, Selector {
         resetOnClose = true;
     }
 
+    /** Whether the peer's kernel has acknowledged everything up to the FIN, or never will. */
+    boolean isSettled() {
+        return broken || (finSent && inFlight == 0);
+    }
+
     boolean isClosed() {
         return closed;
     }
