@@ -15,6 +15,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.nettysmc.channel.FallbackReason;
 import io.nettysmc.channel.SmcException;
+import io.nettysmc.engine.ring.Snapshot;
 import io.nettysmc.engine.upgrade.Budget;
 import io.nettysmc.engine.wire.Cdc;
 import io.nettysmc.engine.wire.Clc;
@@ -286,8 +287,8 @@ class BadPeerTest {
 
         mock.sendCdc(cdc -> cdc.producer(1).consumer(1));
         mock.sendCdc(cdc -> cdc.producer(Cdc.cursor(-1, RING - 1)));
-        mock.sendCdc(cdc -> cdc.sequence(1).producer(Cdc.cursor(9, 0)).flags(Cdc.ABORTED));
-        mock.sendCdc(cdc -> cdc.token(~cdc.token()).producer(Cdc.cursor(9, 0)).flags(Cdc.ABORTED));
+        mock.sendCdc(cdc -> cdc.sequence(1).producer(Cdc.cursor(9, 0)).flags(Snapshot.ABORTED));
+        mock.sendCdc(cdc -> cdc.token(~cdc.token()).producer(Cdc.cursor(9, 0)).flags(Snapshot.ABORTED));
 
         mock.assertUsesRings();
     }
