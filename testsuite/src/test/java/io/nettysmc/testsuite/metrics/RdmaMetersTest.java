@@ -45,11 +45,16 @@ class RdmaMetersTest {
     private final Node server = node();
 
     private static Node node() {
-        SmcIoHandlerConfig config = new SmcIoHandlerConfig()
-                .setRingSize(RING)
-                .setRdmaPort(Fabric.rdma().portName()) // One link, so one failure.
-                .setHandshakeTimeout(Waiting.DEADLINE)
-                .setLinkIdleTimeout(Waiting.DEADLINE);
+        return node(new SmcIoHandlerConfig());
+    }
+
+    /** With a named port its groups have one link, and so one failure. */
+    private static Node nodeOnOnePort() {
+        return node(new SmcIoHandlerConfig().setRdmaPort(Fabric.rdma().portName()));
+    }
+
+    private static Node node(SmcIoHandlerConfig config) {
+        config.setRingSize(RING).setHandshakeTimeout(Waiting.DEADLINE).setLinkIdleTimeout(Waiting.DEADLINE);
         return Node.smc(Fabric.rdma(), config).mode(UpgradeMode.REQUIRED);
     }
 
@@ -143,7 +148,7 @@ class RdmaMetersTest {
     @EnabledIfSystemProperty(named = "smc.full", matches = "true", disabledReason = "starts a JVM under emulation")
     @Causes("rdma.link.failures")
     void aDeadPeerFailsTheLink() {
-        try (Peer peer = Peer.start().use(RdmaMetersTest::node)) {
+        try (Peer peer = Peer.start().use(RdmaMetersTest::nodeOnOnePort)) {
             End end = client.connect(peer.get(Node::listen));
             CompletableFuture<Void> dead = new CompletableFuture<>();
             // The loop sends before it can learn from TCP that nobody will acknowledge it.
