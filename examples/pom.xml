@@ -34,7 +34,6 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
-      <version>${slf4j.version}</version>
       <scope>runtime</scope>
     </dependency>
   </dependencies>
