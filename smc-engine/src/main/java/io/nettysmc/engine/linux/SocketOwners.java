@@ -8,6 +8,8 @@ import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Asks the kernel who owns a TCP socket in this network namespace (NETLINK_SOCK_DIAG, which needs no privilege). */
 public final class SocketOwners {
@@ -23,6 +25,8 @@ public final class SocketOwners {
     private static final int REQUEST_SIZE = 72;
     /** ESTABLISHED, FIN_WAIT1, FIN_WAIT2, CLOSE_WAIT, LAST_ACK and CLOSING, as bits. */
     private static final int CONNECTED = 1 << 1 | 1 << 4 | 1 << 5 | 1 << 8 | 1 << 9 | 1 << 11;
+    /** EPERM, EACCES, EPROTONOSUPPORT and EAFNOSUPPORT: a sandbox bars such sockets, or the kernel has none. */
+    private static final Set<Integer> BARRED = Set.of(1, 13, 93, 97);
 
     // The answer: an nlmsghdr, then an inet_diag_msg or an errno.
     private static final int TYPE_AT = 4;
@@ -35,17 +39,22 @@ public final class SocketOwners {
 
     private SocketOwners() {}
 
-    /** Whether the kernel has tcp_diag. Without it every socket seems to be {@link #NOBODY}'s. */
+    /** Whether the kernel has tcp_diag, and may be asked. If not, every socket seems to be {@link #NOBODY}'s. */
     public static boolean canAnswer() throws IOException {
         InetSocketAddress nowhere = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
         // A listing of the sockets that are in no state is empty, and fails only for lack of the module.
         ByteBuffer answer = ask(nowhere, nowhere, NLM_F_DUMP, 0);
-        return answer.getShort(TYPE_AT) == NLMSG_DONE && answer.getInt(FAMILY_AT) == 0;
+        return answer != null && answer.getShort(TYPE_AT) == NLMSG_DONE && answer.getInt(FAMILY_AT) == 0;
     }
 
-    private static ByteBuffer ask(InetSocketAddress local, InetSocketAddress remote, int flags, int states)
+    /** Returns null if this process cannot ask at all. */
+    private static @Nullable ByteBuffer ask(InetSocketAddress local, InetSocketAddress remote, int flags, int states)
             throws IOException {
-        int fd = Syscalls.check("socket", Syscalls.socket(Syscalls.AF_NETLINK, Syscalls.SOCK_DGRAM, NETLINK_SOCK_DIAG));
+        int fd = Syscalls.socket(Syscalls.AF_NETLINK, Syscalls.SOCK_DGRAM, NETLINK_SOCK_DIAG);
+        if (BARRED.contains(-fd)) {
+            return null;
+        }
+        Syscalls.check("socket", fd);
         Scratch scratch = Scratch.get();
         try {
             writeRequest(scratch.buffer, local, remote, flags, states);
@@ -61,6 +70,9 @@ public final class SocketOwners {
     /** The uid of the connected socket with exactly these two addresses, or {@link #NOBODY}. */
     public static long ownerOf(InetSocketAddress local, InetSocketAddress remote) throws IOException {
         ByteBuffer buffer = ask(local, remote, 0, CONNECTED);
+        if (buffer == null) {
+            return NOBODY;
+        }
         if (buffer.getShort(TYPE_AT) != SOCK_DIAG_BY_FAMILY) {
             int error = buffer.getInt(FAMILY_AT);
             if (error != -Syscalls.ENOENT) {

@@ -137,7 +137,7 @@ final class Meeting {
                     ? new Refusal(Reason.PEER_CLOSED, "The other end of the connection has been closed.")
                     : new Refusal(
                             Reason.PEER_UNPROVEN,
-                            "The kernel does not say who owns a TCP socket. Load its module tcp_diag.");
+                            "The kernel does not say who owns a TCP socket. Load tcp_diag, and allow AF_NETLINK.");
         }
         return owner == Integer.toUnsignedLong(visitor.uid());
     }

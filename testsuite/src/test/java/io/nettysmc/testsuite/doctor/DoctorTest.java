@@ -2,8 +2,12 @@ package io.nettysmc.testsuite.doctor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nettysmc.testsuite.support.Commands;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Unless a test adds the export flag, RDMA cannot work, whether or not this host has a device. */
 class DoctorTest {
@@ -28,6 +32,27 @@ class DoctorTest {
         assertThat(Visit.run(1, List.of("-Dio.netty.transport.noNative=true")))
                 .containsPattern("failed +libraries .*io.netty.transport.noNative")
                 .contains("Working fabrics: none");
+    }
+
+    @Test
+    void aSandboxWithoutNetlinkIsNamed(@TempDir Path folder) throws Exception {
+        Path source = Files.writeString(folder.resolve("sandbox.c"), """
+                #include <errno.h>
+                #include <sys/socket.h>
+                #include <sys/syscall.h>
+                #include <unistd.h>
+                int socket(int family, int type, int protocol) {
+                    if (family == AF_NETLINK) {
+                        errno = EAFNOSUPPORT;
+                        return -1;
+                    }
+                    return syscall(SYS_socket, family, type, protocol);
+                }
+                """);
+        Path library = folder.resolve("sandbox.so");
+        Commands.run("cc", "-shared", "-fPIC", "-o", library.toString(), source.toString());
+        assertThat(Visit.runThrough(List.of("env", "LD_PRELOAD=" + library), 1, List.of()))
+                .containsPattern("failed +shared_memory .*allow AF_NETLINK");
     }
 
     @Test
