@@ -10,9 +10,13 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.util.concurrent.Future;
 import io.nettysmc.channel.DataPath;
+import io.nettysmc.channel.Fallback;
+import io.nettysmc.channel.FallbackReason;
 import io.nettysmc.channel.SmcChannelOption;
 import io.nettysmc.channel.SmcEventLoopGroup;
+import io.nettysmc.channel.SmcException;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.SmcServerSocketChannel;
 import io.nettysmc.channel.SmcSocketChannel;
@@ -26,25 +30,31 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
-/** An echo within this process, of more than a ring holds. Both ends require the fabric, so no byte can take TCP. */
+/** An echo within this process, of more than a ring holds. The client requires the fabric, so no byte can take TCP. */
 final class SelfTest {
     private static final int SIZE = 1 << 20;
     private static final Duration HANDSHAKE_TIMEOUT = Duration.ofSeconds(30);
     private static final int DEADLINE_SECONDS = 60;
+    private static final Set<FallbackReason> TURNED_AWAY =
+            Set.of(FallbackReason.PEER_DECLINED, FallbackReason.PEER_CLOSED);
 
     private final CompletableFuture<Boolean> outcome = new CompletableFuture<>();
+
+    private volatile @Nullable SmcSocketChannel accepted;
 
     private SelfTest() {}
 
     static void run(DataPath fabric, InetAddress address, SmcIoHandlerConfig config) throws IOException {
         EventLoopGroup group = new SmcEventLoopGroup(2, config.setHandshakeTimeout(HANDSHAKE_TIMEOUT));
+        SelfTest test = new SelfTest();
         try {
-            if (!new SelfTest().start(group, fabric, address).get(DEADLINE_SECONDS, TimeUnit.SECONDS)) {
+            if (!test.start(group, fabric, address).get(DEADLINE_SECONDS, TimeUnit.SECONDS)) {
                 throw new IOException("It came back changed. Please report this as a bug.");
             }
         } catch (ExecutionException e) {
-            throw new IOException(String.valueOf(e.getCause()), e);
+            throw new IOException(test.explain(e.getCause()), e);
         } catch (TimeoutException e) {
             throw new IOException("It was not back within " + DEADLINE_SECONDS + " seconds.", e);
         } catch (InterruptedException e) {
@@ -55,11 +65,28 @@ final class SelfTest {
         }
     }
 
+    /** A client that was turned away does not know why, but the server does. */
+    private String explain(@Nullable Throwable cause) {
+        if (!(cause instanceof SmcException refusal)) {
+            return String.valueOf(cause);
+        }
+        SmcSocketChannel server = accepted;
+        Fallback theirs = null;
+        if (server != null && TURNED_AWAY.contains(refusal.reason())) {
+            // On its loop, where it tells the client first and notes the reason afterwards.
+            Future<Fallback> asked = server.eventLoop().submit(server::fallback);
+            asked.awaitUninterruptibly(DEADLINE_SECONDS, TimeUnit.SECONDS);
+            theirs = asked.getNow();
+        }
+        return theirs == null ? String.valueOf(refusal.getMessage()) : theirs.reason() + ": " + theirs.message();
+    }
+
     private CompletableFuture<Boolean> start(EventLoopGroup group, DataPath fabric, InetAddress address) {
         ChannelFuture bound = new ServerBootstrap()
                 .group(group)
                 .channel(SmcServerSocketChannel.class)
-                .childOption(SmcChannelOption.UPGRADE, UpgradeMode.REQUIRED)
+                .childOption(SmcChannelOption.UPGRADE, UpgradeMode.AUTO)
+                .childOption(SmcChannelOption.UPGRADE_THRESHOLD, 0)
                 .childOption(SmcChannelOption.FABRICS, Set.of(fabric))
                 .childHandler(new Server())
                 .bind(address, 0);
@@ -84,7 +111,12 @@ final class SelfTest {
     }
 
     @ChannelHandler.Sharable
-    private static final class Server extends ChannelInboundHandlerAdapter {
+    private final class Server extends ChannelInboundHandlerAdapter {
+        @Override
+        public void handlerAdded(ChannelHandlerContext ctx) {
+            accepted = (SmcSocketChannel) ctx.channel();
+        }
+
         @Override
         public void channelRead(ChannelHandlerContext ctx, Object message) {
             ctx.writeAndFlush(message);

@@ -41,7 +41,8 @@ class RdmaDoctorTest {
         }
         assertThat(Visit.runThrough(launcher, 1, EXPORT, "--require", "rdma"))
                 .containsPattern("warning +memlock .* 64 KiB.* ulimit -l")
-                .containsPattern("failed +rdma .*(MEMLOCK_LIMIT|PEER_DECLINED)")
+                .containsPattern("failed +rdma .*MEMLOCK_LIMIT.* ulimit -l")
+                .doesNotContain("PEER_")
                 .contains("Working fabrics: shared_memory\n");
     }
 
