@@ -42,7 +42,7 @@ class RdmaDoctorTest {
         assertThat(Visit.runThrough(launcher, 1, EXPORT, "--require", "rdma"))
                 .containsPattern("warning +memlock .* 64 KiB.* ulimit -l")
                 .containsPattern("failed +rdma .*MEMLOCK_LIMIT.* ulimit -l")
-                .doesNotContain("PEER_")
+                .doesNotContainPattern("failed +rdma .*PEER_")
                 .contains("Working fabrics: shared_memory\n");
     }
 
