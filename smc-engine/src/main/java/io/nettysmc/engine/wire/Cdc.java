@@ -51,15 +51,6 @@ public final class Cdc {
         return (wrapCount & 0xFFFFL) << 32 | Integer.toUnsignedLong(offset);
     }
 
-    public static int wrapCountOf(long cursor) {
-        return (int) (cursor >>> 32) & 0xFFFF;
-    }
-
-    /** A long, so that no offset from a peer looks negative. */
-    public static long offsetOf(long cursor) {
-        return cursor & 0xFFFF_FFFFL;
-    }
-
     /** Points this view at the message that starts at {@code offset}. */
     public Cdc wrap(ByteBuffer buffer, int offset) {
         this.buffer = buffer;

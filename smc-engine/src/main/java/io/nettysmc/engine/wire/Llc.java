@@ -127,12 +127,8 @@ public sealed interface Llc {
     record DeleteLink(boolean isReply, boolean allLinks, boolean orderly, int linkNumber, int reason, long received)
             implements Llc {
         public static final int PATH_LOST = 0x00010000;
-        public static final int OPERATOR = 0x00020000;
         public static final int PROGRAM_OR_IDLE = 0x00030000;
-        public static final int PROTOCOL_VIOLATION = 0x00040000;
-        public static final int ASYMMETRIC_LINK_NOT_NEEDED = 0x00050000;
         public static final int NO_SUCH_LINK = 0x00100000;
-        public static final int NO_SUCH_GROUP = 0x00200000;
 
         public DeleteLink {
             Fields.checkBits("link number", linkNumber, 8);
@@ -146,7 +142,7 @@ public sealed interface Llc {
             return new DeleteLink(false, false, orderly, linkNumber, reason, 0);
         }
 
-        /** {@code outcome} is 0, {@link #NO_SUCH_LINK} or {@link #NO_SUCH_GROUP}. */
+        /** {@code outcome} is 0 or {@link #NO_SUCH_LINK}. */
         public DeleteLink reply(int outcome) {
             return new DeleteLink(true, allLinks, orderly, linkNumber, outcome, 0);
         }

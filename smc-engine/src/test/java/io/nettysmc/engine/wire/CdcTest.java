@@ -63,8 +63,8 @@ class CdcTest {
         assertThat(cdc.sequence()).isEqualTo(0xFFFE);
         assertThat(cdc.credits()).isEqualTo(0xFFF0);
         assertThat(cdc.streamBase()).isEqualTo(0x0102030405060708L);
-        assertThat(Cdc.wrapCountOf(cdc.producer())).isEqualTo(0x8001);
-        assertThat(Cdc.offsetOf(cdc.consumer())).isEqualTo(0xFFFFFFFFL);
+        assertThat(cdc.producer()).isEqualTo(0x8001_0000_0009L);
+        assertThat(cdc.consumer()).isEqualTo(0x0003_FFFF_FFFFL);
     }
 
     @Test

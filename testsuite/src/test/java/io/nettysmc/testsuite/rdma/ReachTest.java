@@ -6,6 +6,7 @@ import static io.nettysmc.testsuite.support.Waiting.await;
 import static io.nettysmc.testsuite.support.Waiting.eventually;
 import static io.nettysmc.testsuite.support.Waiting.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.netty.util.internal.logging.InternalLoggerFactory;
 import io.netty.util.internal.logging.JdkLoggerFactory;
@@ -73,6 +74,21 @@ class ReachTest extends TwoLoops {
         Pair pair = Pair.connect(client.mode(UpgradeMode.AUTO).eager(), server.mode(UpgradeMode.AUTO));
         pair.client().awaitFallback(FallbackReason.RDMA_UNAVAILABLE);
         assertThat(pair.client().smc().fallback().message()).contains("nothing9");
+    }
+
+    @Test
+    void aWellKnownPortStaysOnTcpUnlessItIsAllowed() {
+        assumeTrue("root".equals(System.getProperty("user.name")), "Only root, as in the lab, may bind such a port");
+        server.mode(UpgradeMode.AUTO).eager();
+        client.mode(UpgradeMode.AUTO).eager();
+        Pair pair = Pair.connect(client, server, server.listen(new InetSocketAddress(fabric.address(), 1023)));
+        pair.client().awaitFallback(FallbackReason.NO_FABRIC);
+        assertThat(pair.client().smc().fallback().message()).contains("rdmaOnWellKnownPorts");
+
+        restart(config().setRdmaOnWellKnownPorts(true));
+        Pair.connect(client, server, server.listen(new InetSocketAddress(fabric.address(), 1022)))
+                .awaitPath(DataPath.RDMA)
+                .assertUsesFabric();
     }
 
     @Test
