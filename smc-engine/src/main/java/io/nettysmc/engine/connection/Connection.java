@@ -71,7 +71,7 @@ public final class Connection {
         this.settings = settings;
         this.onReady = onReady;
         this.input = new TcpInput(socket, new ControlRecords());
-        this.output = new TcpOutput(socket);
+        this.output = new TcpOutput(socket, input);
         this.receiver = new Receiver(input);
         this.sender = new Sender(output, input, settings, this::wake);
         this.outputEnd = new OutputEnd(sender, output);
@@ -255,19 +255,20 @@ public final class Connection {
         sender.hurry();
     }
 
-    /** Ends the output after all that was accepted. */
+    /** Ends the output after all that was accepted. Call it once. */
     public void shutdownOutput() throws IOException {
         if (rings != null) {
             rings.raise(Snapshot.DONE_WRITING);
         }
         outputEnd.begin();
+        if (output.isFinished()) {
+            throw new NotYetConnectedException(); // It was reset, which TCP's shutdown reports in this way.
+        }
         try {
-            if (!output.isFinished()) {
-                outputEnd.step(workspace(), observer == null);
-            }
+            outputEnd.step(workspace(), observer == null);
         } catch (IOException e) {
             onOwnWriteFailed(e);
-            // The END record found the connection reset, which TCP's shutdown reports in this way.
+            // The END record found it reset.
             NotYetConnectedException reset = new NotYetConnectedException();
             reset.initCause(e);
             throw reset;

@@ -16,6 +16,7 @@ public final class TcpOutput {
     private static final int MAX_CONTROL = 64;
 
     private final TcpSocket socket;
+    private final TcpInput input;
     private final ArrayDeque<byte[]> control = new ArrayDeque<>(0);
     /** Bytes of the first control message that the kernel has taken. */
     private int controlSent;
@@ -41,8 +42,9 @@ public final class TcpOutput {
     private int recordLength;
     private int recordSent;
 
-    TcpOutput(TcpSocket socket) {
+    TcpOutput(TcpSocket socket, TcpInput input) {
         this.socket = socket;
+        this.input = input;
     }
 
     /** The number of plain bytes written. */
@@ -182,10 +184,15 @@ public final class TcpOutput {
         return count;
     }
 
-    /** A reset is our own doing if it came after the peer's FIN, and found only control messages on their way. */
+    /**
+     * A reset is our own doing if it came after the peer's FIN, and found only control messages on their way. A broken
+     * pipe shows that there was a FIN, unless an earlier read or write has taken the socket's error.
+     */
     private void throwUnlessDrawnByControl(IOException cause) throws IOException {
-        int lost = trailingControl > 0 && TcpSocket.isBrokenPipe(cause) ? socket.lostToReset() : 0;
+        boolean afterFin = TcpSocket.isBrokenPipe(cause) && !input.hasError();
+        int lost = trailingControl > 0 && afterFin ? socket.lostToReset() : 0;
         if (lost == 0 || lost > trailingControl) {
+            trailingControl = 0;
             throw cause;
         }
     }

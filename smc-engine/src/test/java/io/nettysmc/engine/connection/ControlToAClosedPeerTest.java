@@ -1,6 +1,7 @@
 package io.nettysmc.engine.connection;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import io.netty.buffer.ByteBuf;
@@ -15,6 +16,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.ByteBuffer;
+import java.nio.channels.NotYetConnectedException;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
@@ -32,6 +34,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ControlToAClosedPeerTest implements Connection.Observer {
     private static final byte[] CONTROL = new byte[Records.HEADER_SIZE];
     private static final int LENGTH = 100;
+    private static final int IPPROTO_TCP = 6;
+    private static final int TCP_CORK = 3;
 
     private final EpollWait epoll = new EpollWait();
     private final Loop loop = Loops.strict(epoll, System::nanoTime);
@@ -109,11 +113,46 @@ class ControlToAClosedPeerTest implements Connection.Observer {
         peer.shutdownOutput();
         sendToken();
         runUntil(() -> connection.isInputEnding() && socket.unacknowledged() == 0);
-        peer.setSoLinger(true, 0);
-        peer.close();
-        awaitReset();
+        resetPeer();
 
         assertWriteFails();
+    }
+
+    @Test
+    void shuttingDownFailsAfterAReadHasReportedAResetThatMetOurControl() throws Exception {
+        resetWhileControlIsUnacknowledged();
+        assertThatIOException().isThrownBy(() -> connection.read(buffer.clear()));
+
+        assertThatExceptionOfType(NotYetConnectedException.class).isThrownBy(connection::shutdownOutput);
+    }
+
+    @Test
+    void shuttingDownFailsAfterAWriteHasReportedIt() throws Exception {
+        resetWhileControlIsUnacknowledged();
+        assertThatIOException().isThrownBy(this::write).withMessageContaining("reset");
+
+        assertThatExceptionOfType(NotYetConnectedException.class).isThrownBy(connection::shutdownOutput);
+    }
+
+    @Test
+    void shuttingDownFailsAfterAControlMessageHasFoundAReset() throws Exception {
+        resetPeer();
+        sendToken();
+
+        assertThatExceptionOfType(NotYetConnectedException.class).isThrownBy(connection::shutdownOutput);
+    }
+
+    /** The cork keeps the token in our kernel, as a delayed ACK would. */
+    private void resetWhileControlIsUnacknowledged() throws Exception {
+        descriptor.setIntOpt(IPPROTO_TCP, TCP_CORK, 1);
+        sendToken();
+        resetPeer();
+    }
+
+    private void resetPeer() throws Exception {
+        peer.setSoLinger(true, 0);
+        peer.close();
+        runUntil(() -> connection.isInputEnding() && descriptor.remoteAddress() == null);
     }
 
     private void closePeer() throws Exception {
