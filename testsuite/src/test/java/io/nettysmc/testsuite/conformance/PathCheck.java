@@ -26,6 +26,9 @@ final class PathCheck {
     /** The tests whose connections last too long to end before the handover, however loaded the machine. */
     private static final Set<String> LONG_LIVED = Set.of("ConditionalWritability", "TrafficShaping");
 
+    /** The exception among them: it shapes nothing, and is over after three messages. */
+    private static final String UNSHAPED = "TrafficShaping.testNoTrafficShapping";
+
     /** The reasons that a short connection may have for being on TCP under AUTO. */
     private static final Set<FallbackReason> TOO_SHORT =
             Set.of(FallbackReason.NOT_YET, FallbackReason.PEER_CLOSED, FallbackReason.RINGS_RELEASED);
@@ -82,7 +85,8 @@ final class PathCheck {
 
     private static void verifyHandover(Row row, String method, Witness witness) {
         Fallback fallback = witness.channel.fallback();
-        if (LONG_LIVED.contains(method.substring(0, method.indexOf('.'))) || witness.bestPath != DataPath.TCP) {
+        boolean longLived = LONG_LIVED.contains(method.substring(0, method.indexOf('.'))) && !method.equals(UNSHAPED);
+        if (longLived || witness.bestPath != DataPath.TCP) {
             assertThat(witness.bestPath).as("the path of %s", witness).isEqualTo(row.path);
         } else if (fallback != null && !Exclusions.hasPlainPeer(method)) {
             assertThat(fallback.reason())
