@@ -58,6 +58,9 @@ public interface Conduit {
         /** The peer's {@link Snapshot#origin} has changed. It comes before the CDC that brought it. */
         void onRewind(long origin);
 
+        /** Asks for the memory of the next read, and of its answer, to be brought into this core's cache. */
+        void prefetch();
+
         /** The first {@code count} bytes are in the peer's RMB, and it will find them. */
         void onDelivered(long count);
 

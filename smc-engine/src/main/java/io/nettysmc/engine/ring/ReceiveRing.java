@@ -69,6 +69,11 @@ final class ReceiveRing {
         return true;
     }
 
+    /** Loads the next byte's cache line. Only a load with an ordering is safe from the compiler. */
+    void prefetch() {
+        rmb.getLongAcquire((int) (consumed - origin) & (size - 1) & -Long.BYTES);
+    }
+
     /** Moves {@code length} bytes, no more than {@link #readable}, to {@code target}. */
     void take(ByteBuf target, int length) {
         copyOut(rmb, consumed - origin, target, length);

@@ -224,6 +224,16 @@ public final class Rings implements Conduit.Listener {
     }
 
     @Override
+    public void prefetch() {
+        if (rx.readable() > 0) {
+            rx.prefetch();
+            if (isWritable() && isDrained()) {
+                tx.prefetch();
+            }
+        }
+    }
+
+    @Override
     public void onDelivered(long count) {
         tx.onDelivered(count);
     }

@@ -74,6 +74,12 @@ final class SendRing {
         produced += length;
     }
 
+    /** Takes the next byte's cache line for writing. Java can do that only by a store, so the ring must be drained. */
+    void prefetch() {
+        int offset = (int) (produced - origin) & (size - 1);
+        sndbuf.putLongRelease(offset >= rewindAfter ? 0 : offset & -Long.BYTES, 0);
+    }
+
     void copyUnconfirmed(ByteBuf target) {
         ReceiveRing.copyOut(sndbuf, delivered - origin, target, unconfirmed());
     }

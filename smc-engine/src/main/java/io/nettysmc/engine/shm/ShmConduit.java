@@ -189,6 +189,10 @@ final class ShmConduit implements Conduit {
         return true;
     }
 
+    void prefetch() {
+        requireNonNull(listener).prefetch();
+    }
+
     private void report(int extraFlags) {
         int flags = (int) (peerProducer >>> SegmentLayout.FLAGS_SHIFT);
         requireNonNull(listener).onCdc(peerProducer & Cursor.MASK, peerConsumer, flags | extraFlags, peerBase);

@@ -84,6 +84,9 @@ final class ShmPoller implements Poller {
             if (isDue(conduit) && conduit.takeNews()) {
                 found = true;
                 conduit.quietPolls = 0;
+                if (hot.size() > 1) {
+                    conduit.prefetch(); // Here the misses of all overlap. In the jobs, each would be waited for.
+                }
             } else if ((conduit.quietPolls += hot.size()) > PATIENCE) {
                 // The more there are, the sooner each cools, which bounds the time spent on the quiet ones.
                 conduit.arm();

@@ -155,6 +155,7 @@ final class DirectConduit implements Conduit, Boundary {
             }
             seen = peer.published;
             seen.report(listener, 0);
+            listener.prefetch();
         }
         world.preempt();
     }
