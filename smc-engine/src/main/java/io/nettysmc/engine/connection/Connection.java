@@ -255,8 +255,11 @@ public final class Connection {
         sender.hurry();
     }
 
-    /** Ends the output after all that was accepted. Call it once. */
+    /** Ends the output after all that was accepted. A second call does nothing. */
     public void shutdownOutput() throws IOException {
+        if (outputEnd.hasBegun()) {
+            return;
+        }
         if (rings != null) {
             rings.raise(Snapshot.DONE_WRITING);
         }

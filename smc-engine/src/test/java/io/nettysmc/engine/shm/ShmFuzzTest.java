@@ -3,6 +3,7 @@ package io.nettysmc.engine.shm;
 import static io.nettysmc.engine.shm.RealEnd.RING;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.code_intelligence.jazzer.api.FuzzedDataProvider;
@@ -25,6 +26,7 @@ import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.upgrade.Budget;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.NotYetConnectedException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -161,11 +163,17 @@ public class ShmFuzzTest {
                 case 1 -> link.close();
                 case 2 -> socket.feedEnd();
                 case 3 -> close();
-                case 4 -> {
-                    outputShut = true;
-                    connection.shutdownOutput();
-                }
+                case 4 -> shutdownOutput();
                 default -> connection.settings().corked = choice == 5;
+            }
+        }
+
+        private void shutdownOutput() throws IOException {
+            outputShut = true;
+            try {
+                connection.shutdownOutput();
+            } catch (NotYetConnectedException e) {
+                assertNotNull(connection.failure(), "As on TCP, only a connection that was reset may refuse");
             }
         }
 
