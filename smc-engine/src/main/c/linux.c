@@ -33,10 +33,6 @@ SYSCALL(jint, socket, jint domain, jint type, jint protocol) {
     RETURN_RESULT(socket(domain, type | SOCK_NONBLOCK | SOCK_CLOEXEC, protocol));
 }
 
-SYSCALL(jint, socketpair, jint domain, jint type, jlong fds) {
-    RETURN_RESULT(socketpair(domain, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, POINTER(fds)));
-}
-
 SYSCALL(jint, bind, jint fd, jlong address, jint length) {
     RETURN_RESULT(bind(fd, (struct sockaddr *) POINTER(address), length));
 }

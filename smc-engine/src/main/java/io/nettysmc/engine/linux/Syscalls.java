@@ -48,8 +48,6 @@ final class Syscalls {
 
     static native int socket(int domain, int type, int protocol);
 
-    static native int socketpair(int domain, int type, long fds);
-
     static native int bind(int fd, long address, int length);
 
     static native int connect(int fd, long address, int length);

@@ -6,11 +6,10 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Unix-domain socket. No call blocks, whatever flags another holder of the same socket sets.
+ * A Unix-domain socket. No call blocks.
  *
  * <p>Whoever drops a message also closes the descriptors in it, which {@linkplain Disposal may be slow}. So everything
  * is peeked at first, and taken only if its descriptors are in our hands. The rest stays for {@link #close}.
@@ -19,17 +18,17 @@ public final class UnixSocket {
     /** What {@link #receive} and {@link #drain} return once the peer has gone. */
     public static final int END = -1;
 
+    /** How many may wait at a listener. */
+    public static final int MAX_VISITORS = 9;
+
     private static final int SOCK_STREAM = 1;
-    private static final int SO_TYPE = 3;
     private static final int SO_OOBINLINE = 10;
     private static final int SO_PASSCRED = 16;
     private static final int SO_PEERCRED = 17;
-    private static final int SO_DOMAIN = 39;
     private static final int SCM_RIGHTS = 1;
     private static final int MSG_CTRUNC = 0x8;
     private static final int SHUT_RDWR = 2;
     private static final int EMFILE = 24;
-    private static final int BACKLOG = 8;
 
     // The scratch memory of sendmsg and recvmsg: a msghdr at 0, an iovec, a cmsghdr with its descriptors, the bytes.
     private static final int CONTROL_LENGTH_AT = 40;
@@ -44,52 +43,39 @@ public final class UnixSocket {
     /** The process at the other end, as the kernel saw it. The pid is 0 if it lives in an unrelated namespace. */
     public record Credentials(int pid, int uid) {}
 
-    /** What the socket is for, which decides what others can have left in it. */
-    private enum Kind {
+    /** It decides what others can have left in the socket. */
+    private enum State {
         UNCONNECTED,
-        LISTENER,
-        MESSAGES,
-        STREAM
+        LISTENING,
+        CONNECTED
     }
 
+    private final boolean stream;
     private int fd;
-    private Kind kind;
+    private State state;
 
-    private UnixSocket(int fd, Kind kind) {
+    private UnixSocket(int fd, boolean stream, State state) {
         this.fd = fd;
-        this.kind = kind;
-        if (kind == Kind.STREAM) {
+        this.stream = stream;
+        this.state = state;
+        if (stream) {
             Syscalls.setsockopt(fd, Syscalls.SOL_SOCKET, SO_OOBINLINE, 1); // Or a peek would miss an urgent byte.
         }
     }
 
     /** A socket for messages. */
     public static UnixSocket open() throws IOException {
-        return new UnixSocket(
-                Syscalls.check("socket", Syscalls.socket(Syscalls.AF_UNIX, Syscalls.SOCK_SEQPACKET, 0)),
-                Kind.UNCONNECTED);
+        return open(Syscalls.SOCK_SEQPACKET);
     }
 
-    /** Two connected stream sockets. */
-    public static List<UnixSocket> streamPair() throws IOException {
-        Scratch scratch = Scratch.get();
-        Syscalls.check("socketpair", Syscalls.socketpair(Syscalls.AF_UNIX, SOCK_STREAM, scratch.address));
-        return List.of(
-                new UnixSocket(scratch.buffer.getInt(0), Kind.STREAM),
-                new UnixSocket(scratch.buffer.getInt(4), Kind.STREAM));
+    /** A socket for a stream of bytes. */
+    public static UnixSocket openStream() throws IOException {
+        return open(SOCK_STREAM);
     }
 
-    /** Takes over a stranger's descriptor if it is a Unix stream socket, and otherwise returns null. */
-    public static @Nullable UnixSocket adoptStream(int fd) {
-        return intOption(fd, SO_DOMAIN) == Syscalls.AF_UNIX && intOption(fd, SO_TYPE) == SOCK_STREAM
-                ? new UnixSocket(fd, Kind.STREAM)
-                : null;
-    }
-
-    private static int intOption(int fd, int name) {
-        Scratch scratch = Scratch.get();
-        int result = Syscalls.getsockopt(fd, Syscalls.SOL_SOCKET, name, scratch.address, Integer.BYTES);
-        return result < 0 ? result : scratch.buffer.getInt(0);
+    private static UnixSocket open(int type) throws IOException {
+        int fd = Syscalls.check("socket", Syscalls.socket(Syscalls.AF_UNIX, type, 0));
+        return new UnixSocket(fd, type == SOCK_STREAM, State.UNCONNECTED);
     }
 
     public int fd() {
@@ -104,8 +90,8 @@ public final class UnixSocket {
             return false;
         }
         Syscalls.check("bind", result);
-        Syscalls.check("listen", Syscalls.listen(fd, BACKLOG));
-        kind = Kind.LISTENER;
+        Syscalls.check("listen", Syscalls.listen(fd, MAX_VISITORS - 1)); // Linux admits one more.
+        state = State.LISTENING;
         return true;
     }
 
@@ -117,7 +103,7 @@ public final class UnixSocket {
             return false;
         }
         Syscalls.check("connect", result);
-        kind = Kind.MESSAGES;
+        state = State.CONNECTED;
         return true;
     }
 
@@ -130,7 +116,9 @@ public final class UnixSocket {
     /** Returns null if nobody is waiting. */
     public @Nullable UnixSocket accept() throws IOException {
         int result = Syscalls.accept(fd);
-        return result == -Syscalls.EAGAIN ? null : new UnixSocket(Syscalls.check("accept", result), Kind.MESSAGES);
+        return result == -Syscalls.EAGAIN
+                ? null
+                : new UnixSocket(Syscalls.check("accept", result), stream, State.CONNECTED);
     }
 
     public Credentials peerCredentials() throws IOException {
@@ -223,12 +211,12 @@ public final class UnixSocket {
         return result == -Syscalls.EAGAIN ? 0 : isControlLeft(scratch) ? END : take(scratch, result);
     }
 
-    /** Ends the socket for all its holders, and closes it. A second call does nothing. */
+    /** Closes the socket. A second call does nothing. */
     public void close() {
         if (fd < 0) {
             return;
         }
-        if (kind == Kind.UNCONNECTED || (Syscalls.shutdown(fd, SHUT_RDWR) == 0 && tryToEmpty())) {
+        if (state == State.UNCONNECTED || (Syscalls.shutdown(fd, SHUT_RDWR) == 0 && tryToEmpty())) {
             Syscalls.close(fd);
         } else {
             Disposal.close(fd);
@@ -238,10 +226,10 @@ public final class UnixSocket {
 
     /** Returns whether the socket, which admits nothing new, now certainly holds nothing. */
     private boolean tryToEmpty() {
-        if (kind == Kind.LISTENER) {
+        if (state == State.LISTENING) {
             return turnVisitorsAway();
         }
-        if (kind == Kind.STREAM) {
+        if (stream) {
             drain();
         } else {
             // Credentials tell an empty message from the end.

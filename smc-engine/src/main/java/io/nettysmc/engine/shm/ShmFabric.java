@@ -7,7 +7,6 @@ import io.nettysmc.engine.linux.SocketOwners;
 import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.status.Counter;
-import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.status.Route;
 import io.nettysmc.engine.upgrade.Budget;
@@ -64,41 +63,34 @@ public final class ShmFabric implements Fabric {
         }
         try (Rollback rollback = new Rollback()) {
             int fd = rollback.hold(SharedFile.create(Mailbox.FILE_SIZE), Linux::close);
-            List<UnixSocket> ends = rollback.hold(UnixSocket.streamPair(), pair -> pair.forEach(UnixSocket::close));
-            link = open(key, ThreadLocalRandom.current().nextLong(), fd, ends.get(0));
-            link.invite(fd, ends.get(1).fd());
+            link = open(key, ThreadLocalRandom.current().nextLong(), fd);
+            link.invite(fd);
             rollback.commit();
             return link;
         }
     }
 
-    /**
-     * The client's link {@code id}, made from {@code invitation} if need be: its file and its doorbell. A
-     * descriptor that is kept is taken out of the list.
-     */
-    ShmLink clientLink(UnixSocket.Credentials peer, long id, List<Integer> invitation) throws IOException {
+    /** The client's link {@code id}, made if need be from the file that came with an Invitation. */
+    ShmLink join(UnixSocket.Credentials peer, long id, int fd) throws IOException {
         ShmLink.Key key = new ShmLink.Key(peer, true, id);
         ShmLink link = links.get(key);
-        if (link != null) {
-            return link;
+        return link != null ? link : open(key, id, fd);
+    }
+
+    /** The client's link {@code id}, which it has joined before. */
+    ShmLink clientLink(UnixSocket.Credentials peer, long id) throws Refusal {
+        ShmLink link = links.get(new ShmLink.Key(peer, true, id));
+        if (link == null) {
+            throw ShmLink.gone();
         }
-        if (invitation.isEmpty()) {
-            throw new Refusal(Reason.RINGS_RELEASED, "The link was closed as idle just as it was needed again.");
-        }
-        UnixSocket doorbell = invitation.size() == 2 ? UnixSocket.adoptStream(invitation.get(1)) : null;
-        if (doorbell == null || !SharedFile.isSafe(invitation.get(0), Mailbox.FILE_SIZE)) {
-            throw Refusal.violation("a link's descriptors are unsealed, or of the wrong size or kind");
-        }
-        link = open(key, id, invitation.get(0), doorbell);
-        invitation.remove(1);
         return link;
     }
 
-    private ShmLink open(ShmLink.Key key, long id, int fd, UnixSocket doorbell) throws IOException {
+    private ShmLink open(ShmLink.Key key, long id, int fd) throws IOException {
         try (Rollback rollback = new Rollback()) {
             Lease lease = rollback.hold(budget.takeLink(key.peer()), Lease::release);
             Memory file = rollback.hold(SharedFile.map(fd, Mailbox.FILE_SIZE), Memory::unmap);
-            ShmLink link = new ShmLink(this, key, id, lease, file, doorbell);
+            ShmLink link = new ShmLink(this, key, id, lease, file);
             rollback.commit();
             if (links.isEmpty()) {
                 loop.addPoller(poller);

@@ -4,24 +4,21 @@ import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.loop.Loop;
-import io.nettysmc.engine.loop.Selector;
 import io.nettysmc.engine.loop.Timer;
 import io.nettysmc.engine.status.Counter;
+import io.nettysmc.engine.status.Reason;
+import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.upgrade.Lease;
+import io.nettysmc.engine.upgrade.Rollback;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.IntConsumer;
 
-/**
- * Joins this loop to one other. It is a {@link Mailbox} each way and a socket, the doorbell, whose end also tells that
- * the peer has gone.
- */
+/** Joins this loop to one other. It is a {@link Mailbox} each way, and a {@link Doorbell}. */
 final class ShmLink {
-    /** The doorbell is edge-triggered and rung once per sleep, so its bytes need to be dropped only now and then. */
-    private static final int SLEEPS_PER_DRAIN = 32;
+    private static final int NO_FILE = -1;
 
     /** How a link is found: by the client's loop at the server, and by the link's own id at the client. */
     record Key(UnixSocket.Credentials peer, boolean client, long id) {}
@@ -35,20 +32,19 @@ final class ShmLink {
     private final Memory file;
     private final Mailbox inbox;
     private final Mailbox outbox;
-    private final UnixSocket doorbell;
-    private final Selector.Watch watch;
+    private final Doorbell doorbell;
     private final Set<ShmConduit> conduits = new HashSet<>();
     private final Timer idleTimer = new Timer(this::close);
     private final IntConsumer onMarked;
 
-    /** The server's copies of what the client needs, kept until it is known to have them. */
-    private int[] invitation = {};
+    /** The server's descriptor of the file, kept until the client has joined. */
+    private int invitation = NO_FILE;
 
-    private int sleepsSinceDrain;
+    private int handshakes;
     private boolean closed;
 
-    /** Takes over the lease, the mapping and the socket, unless it throws. */
-    ShmLink(ShmFabric fabric, Key key, long id, Lease lease, Memory file, UnixSocket doorbell) throws IOException {
+    /** Takes over the lease and the mapping, unless it throws. */
+    ShmLink(ShmFabric fabric, Key key, long id, Lease lease, Memory file) throws IOException {
         this.fabric = fabric;
         this.loop = fabric.loop;
         this.key = key;
@@ -57,28 +53,58 @@ final class ShmLink {
         this.file = file;
         this.inbox = new Mailbox(file, key.client);
         this.outbox = new Mailbox(file, !key.client);
-        this.doorbell = doorbell;
         this.onMarked = slot -> fabric.poller.onMarked(slot, this);
-        this.watch = loop.selector()
-                .watch(
-                        doorbell.fd(),
-                        Selector.READABLE | Selector.PEER_SHUT_DOWN | Selector.EDGE_TRIGGERED,
-                        this::onDoorbell);
-        scheduleIdleClose();
+        try (Rollback rollback = new Rollback()) {
+            doorbell = rollback.hold(new Doorbell(loop.selector(), key.peer, this::close), Doorbell::close);
+            if (key.client) {
+                doorbell.connect(id);
+            } else {
+                doorbell.listen(id);
+            }
+            rollback.commit();
+        }
+        closeLaterIfIdle();
     }
 
-    void invite(int... fds) {
-        invitation = fds;
+    static Refusal gone() {
+        return new Refusal(Reason.RINGS_RELEASED, "The link was closed as idle just as it was needed again.");
     }
 
-    /** The link's file and the client's end of the doorbell, or nothing once the client has confirmed. */
-    int[] invitation() {
+    /** Takes over the descriptor of the link's file, for the client. */
+    void invite(int fd) {
+        invitation = fd;
+    }
+
+    /** The descriptor for a client that has not joined. */
+    int invitation() {
         return invitation;
     }
 
-    void withdrawInvitation() {
-        Arrays.stream(invitation).forEach(Linux::close);
-        invitation = new int[0];
+    /** The server's side: returns whether the client has joined, which it does by connecting to the doorbell. */
+    boolean admitClient() throws IOException {
+        boolean joined = doorbell.admit();
+        if (joined) {
+            withdrawInvitation();
+        }
+        return joined;
+    }
+
+    private void withdrawInvitation() {
+        if (invitation != NO_FILE) {
+            Linux.close(invitation);
+            invitation = NO_FILE;
+        }
+    }
+
+    /** Keeps the link from counting as idle, until {@link #endHandshake}. */
+    void beginHandshake() {
+        handshakes++;
+        idleTimer.cancel();
+    }
+
+    void endHandshake() {
+        handshakes--;
+        closeLaterIfIdle();
     }
 
     void add(ShmConduit conduit) {
@@ -87,13 +113,15 @@ final class ShmLink {
     }
 
     void remove(ShmConduit conduit) {
-        if (conduits.remove(conduit) && conduits.isEmpty() && !closed) {
-            scheduleIdleClose();
+        if (conduits.remove(conduit)) {
+            closeLaterIfIdle();
         }
     }
 
-    private void scheduleIdleClose() {
-        loop.schedule(idleTimer, fabric.budget.limits().linkIdleNanos());
+    private void closeLaterIfIdle() {
+        if (conduits.isEmpty() && handshakes == 0 && !closed) {
+            loop.schedule(idleTimer, fabric.budget.limits().linkIdleNanos());
+        }
     }
 
     Lease chargeMemory(int bytes) {
@@ -116,18 +144,7 @@ final class ShmLink {
     void setAsleep(boolean asleep) {
         inbox.setAsleep(asleep);
         if (asleep) {
-            sleepsSinceDrain = Math.min(sleepsSinceDrain + 1, SLEEPS_PER_DRAIN);
-        }
-    }
-
-    private void onDoorbell(int events) {
-        if (events == Selector.READABLE && sleepsSinceDrain < SLEEPS_PER_DRAIN) {
-            return;
-        }
-        sleepsSinceDrain = 0;
-        // At the end there may be bytes before it, and no further event.
-        if (doorbell.drain() == UnixSocket.END || (events != Selector.READABLE && doorbell.drain() != 0)) {
-            close();
+            doorbell.onSleep();
         }
     }
 
@@ -139,7 +156,6 @@ final class ShmLink {
         fabric.remove(this);
         List.copyOf(conduits).forEach(ShmConduit::onLinkClosed);
         idleTimer.cancel();
-        watch.cancel();
         doorbell.close();
         withdrawInvitation();
         file.unmap();

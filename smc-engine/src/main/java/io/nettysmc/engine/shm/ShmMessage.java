@@ -7,7 +7,8 @@ import java.util.List;
 
 /**
  * A message of the side channel, in the order of SMC's CLC: Proposal, Accept, Confirm, or a Decline in place of any.
- * Big-endian. The version covers these messages, the shared layouts and the records; its place never changes.
+ * At first contact an Invitation to the link comes in place of the Accept, and the client proposes again. Big-endian.
+ * The version covers these messages, the shared layouts and the records; its place never changes.
  *
  * <pre>
  *  0  version   1  type   2  flags: 1 = requires a fabric   3  reason   4  slot (4)   8  id (8)
@@ -15,7 +16,7 @@ import java.util.List;
  * 24  default ring size (4)   28  the same for bulk (4)
  * </pre>
  *
- * @param id the client's loop in a Proposal, and the link in an Accept
+ * @param id the client's loop in a Proposal, and the link in an Accept or Invitation
  * @param clientRmb in a Proposal, what the client's options ask for, or 0; in an Accept, the decision
  */
 record ShmMessage(
@@ -47,7 +48,12 @@ record ShmMessage(
         PROPOSAL,
         ACCEPT,
         CONFIRM,
-        DECLINE
+        DECLINE,
+        INVITATION
+    }
+
+    static ShmMessage invitation(long linkId) {
+        return new ShmMessage(Type.INVITATION, false, Reason.PEER_DECLINED, 0, linkId, 0, 0, 0, 0);
     }
 
     static ShmMessage confirm() {

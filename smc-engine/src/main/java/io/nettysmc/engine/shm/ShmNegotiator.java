@@ -28,7 +28,8 @@ import org.jspecify.annotations.Nullable;
  * The handshake on one host, over the {@link Meeting}'s socket. Nothing is written to the TCP stream.
  *
  * <p>The server attaches the rings as it sends its Accept, since the client may use them from then on. Whatever goes
- * wrong afterwards is undone by leaving them, as at any other time.
+ * wrong afterwards is undone by leaving them, as at any other time. Leaving needs the link, so no Accept is sent before
+ * the client has joined that.
  */
 final class ShmNegotiator implements Negotiator, Meeting.Listener {
     private static final int NO_SLOT = -1;
@@ -51,6 +52,10 @@ final class ShmNegotiator implements Negotiator, Meeting.Listener {
         Selector.@Nullable Watch watch;
         /** Reserved, until a conduit takes it over. */
         int slot = NO_SLOT;
+
+        /** The link of this attempt's Invitation, if it has had one. */
+        @Nullable
+        ShmLink invitedTo;
 
         @Nullable
         ShmConduit conduit;
@@ -136,29 +141,59 @@ final class ShmNegotiator implements Negotiator, Meeting.Listener {
     private void onMessage(Session current, ShmMessage message, List<Integer> fds) throws IOException {
         if (message.type() == ShmMessage.Type.DECLINE) {
             upgrade.fail(Refusal.declined(message.reason()));
+        } else if (message.type() == ShmMessage.Type.INVITATION
+                && current.expected == ShmMessage.Type.ACCEPT
+                && current.invitedTo == null) {
+            join(current, message, fds);
         } else if (message.type() != current.expected) {
             throw Refusal.violation("a side-channel message came out of turn");
         } else if (message.type() == ShmMessage.Type.PROPOSAL) {
-            accept(current, message);
+            answer(current, message);
         } else if (message.type() == ShmMessage.Type.ACCEPT) {
             confirm(current, message, fds);
         } else {
-            requireNonNull(current.conduit).link.withdrawInvitation();
             start(current);
         }
     }
 
-    private void accept(Session current, ShmMessage proposal) throws IOException {
+    private void answer(Session current, ShmMessage proposal) throws IOException {
+        ShmLink link = fabric.serverLink(current.peer, proposal.id());
+        if (link.admitClient()) {
+            accept(current, link, proposal);
+        } else if (current.invitedTo == null) {
+            hold(current, link);
+            current.socket.send(ShmMessage.invitation(link.id).encode(), link.invitation());
+        } else {
+            throw ShmLink.gone();
+        }
+    }
+
+    private void join(Session current, ShmMessage invitation, List<Integer> fds) throws IOException {
+        hold(current, fabric.join(current.peer, invitation.id(), onlyFile(fds, Mailbox.FILE_SIZE)));
+        propose(current);
+    }
+
+    private static void hold(Session current, ShmLink link) {
+        current.invitedTo = link;
+        link.beginHandshake();
+    }
+
+    private static int onlyFile(List<Integer> fds, int size) throws IOException {
+        if (fds.size() != 1 || !SharedFile.isSafe(fds.get(0), size)) {
+            throw Refusal.violation("a shared file is missing, not alone, unsealed, or of the wrong size or kind");
+        }
+        return fds.get(0);
+    }
+
+    private void accept(Session current, ShmLink link, ShmMessage proposal) throws IOException {
         SocketSettings settings = connection.settings();
         Traffic traffic = connection.traffic();
         int clientRmb = decide(proposal.clientRmb(), settings.sendBufferSize, usual(proposal, traffic.bytesWritten()));
         int serverRmb = decide(proposal.serverRmb(), settings.receiveBufferSize, usual(proposal, traffic.bytesRead()));
         SegmentLayout layout = new SegmentLayout(clientRmb, serverRmb);
-        ShmLink link = fabric.serverLink(current.peer, proposal.id());
         int fd = SharedFile.create(layout.size());
         try {
             attach(current, link, proposal, layout, fd);
-            int[] invitation = link.invitation();
             current.expected = ShmMessage.Type.CONFIRM;
             current.socket.send(
                     new ShmMessage(
@@ -172,7 +207,7 @@ final class ShmNegotiator implements Negotiator, Meeting.Listener {
                                     0,
                                     0)
                             .encode(),
-                    invitation.length == 0 ? new int[] {fd} : new int[] {fd, invitation[0], invitation[1]});
+                    fd);
         } finally {
             Linux.close(fd);
         }
@@ -203,11 +238,8 @@ final class ShmNegotiator implements Negotiator, Meeting.Listener {
                             + limits.maxRingSize() + " bytes. Raise maxRingSize, or lower its socket buffer options.");
         }
         SegmentLayout layout = new SegmentLayout(accept.clientRmb(), accept.serverRmb());
-        if (fds.isEmpty() || !SharedFile.isSafe(fds.get(0), layout.size())) {
-            throw Refusal.violation("the rings' descriptor is missing, unsealed, or of the wrong size or kind");
-        }
-        ShmLink link = fabric.clientLink(current.peer, accept.id(), fds.subList(1, fds.size()));
-        attach(current, link, accept, layout, fds.get(0));
+        int fd = onlyFile(fds, layout.size());
+        attach(current, fabric.clientLink(current.peer, accept.id()), accept, layout, fd);
         current.socket.send(ShmMessage.confirm().encode());
         start(current);
     }
@@ -260,6 +292,9 @@ final class ShmNegotiator implements Negotiator, Meeting.Listener {
                 ended.watch.cancel();
             }
             ended.socket.close();
+            if (ended.invitedTo != null) {
+                ended.invitedTo.endHandshake();
+            }
             if (ended.slot != NO_SLOT) {
                 fabric.poller.freeSlot(ended.slot);
             }

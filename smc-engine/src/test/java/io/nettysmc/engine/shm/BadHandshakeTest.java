@@ -22,15 +22,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whatever a peer gets wrong before the move, the connection carries on over plain TCP, and says why. */
 class BadHandshakeTest {
-    private static final int RINGS = 0;
-    private static final int LINK = 1;
-    private static final int DOORBELL = 2;
-
     @TempDir
     static Path directory;
 
@@ -44,10 +42,11 @@ class BadHandshakeTest {
                         message(client, "too long", Reason.PROTOCOL_ERROR, bytes -> Arrays.copyOf(bytes, 3000)),
                         message(client, "empty", Reason.RINGS_RELEASED, bytes -> new byte[0]),
                         message(client, "type 0", Reason.PROTOCOL_ERROR, bytes -> with(bytes, 1, 0)),
-                        message(client, "type 5", Reason.PROTOCOL_ERROR, bytes -> with(bytes, 1, 5)),
+                        message(client, "type 6", Reason.PROTOCOL_ERROR, bytes -> with(bytes, 1, 6)),
                         message(client, "type 255", Reason.PROTOCOL_ERROR, bytes -> with(bytes, 1, 255)),
                         message(client, "a negative slot", Reason.PROTOCOL_ERROR, bytes -> withSlot(bytes, -1)),
                         message(client, "a slot too far", Reason.PROTOCOL_ERROR, b -> withSlot(b, Mailbox.SLOTS)),
+                        message(client, "an Invitation to rings", Reason.PROTOCOL_ERROR, b -> with(b, 1, 5)),
                         message(client, "an early Confirm", Reason.PROTOCOL_ERROR, bytes -> with(bytes, 1, 3)),
                         message(client, "the other role's", Reason.PROTOCOL_ERROR, b -> with(b, 1, client ? 2 : 1)),
                         message(client, "an odd Decline", Reason.PEER_DECLINED, b -> with(with(b, 1, 4), 3, 200))));
@@ -55,7 +54,7 @@ class BadHandshakeTest {
 
     private static Arguments message(boolean client, String name, Reason reason, UnaryOperator<byte[]> spoil) {
         return arguments(
-                client, named(name, spoil.apply(client ? MockPeer.proposal(RING) : MockPeer.accept(RING))), reason);
+                client, named(name, spoil.apply(client ? MockPeer.proposal(RING) : MockPeer.accept(1, RING))), reason);
     }
 
     private static byte[] with(byte[] bytes, int index, int value) {
@@ -71,7 +70,7 @@ class BadHandshakeTest {
     @MethodSource("messages")
     void aBadFirstMessage(boolean client, byte[] message, Reason reason) throws Exception {
         try (MockPeer peer = new MockPeer(client)) {
-            peer.side.send(message, peer.soundDescriptors());
+            peer.side.send(message, peer.ringsFile());
             assertThat(peer.real.awaitRefusal()).isEqualTo(reason);
             peer.assertPlainTcp();
         }
@@ -88,7 +87,8 @@ class BadHandshakeTest {
     static Stream<Arguments> inPlaceOfTheConfirm() {
         return Stream.of(
                 arguments(named("a second Proposal", MockPeer.proposal(RING)), Reason.PROTOCOL_ERROR),
-                arguments(named("an Accept", MockPeer.accept(RING)), Reason.PROTOCOL_ERROR),
+                arguments(named("an Accept", MockPeer.accept(1, RING)), Reason.PROTOCOL_ERROR),
+                arguments(named("an Invitation", ShmMessage.invitation(1).encode()), Reason.PROTOCOL_ERROR),
                 arguments(named("a fragment", new byte[] {ShmMessage.VERSION, 3}), Reason.PROTOCOL_ERROR),
                 arguments(named("a later version", with(ShmMessage.confirm().encode(), 0, 2)), Reason.VERSION_MISMATCH),
                 arguments(
@@ -123,7 +123,8 @@ class BadHandshakeTest {
     @ValueSource(ints = {Integer.MIN_VALUE, -RING, 0, RING / 2, RING + 1, 8 * RING, Integer.MAX_VALUE})
     void anImpossibleRingSize(int size) throws Exception {
         try (MockPeer peer = new MockPeer(false)) {
-            peer.side.send(MockPeer.accept(size), peer.soundDescriptors());
+            peer.invite();
+            peer.side.send(MockPeer.accept(peer.linkId, size), peer.ringsFile());
             assertThat(peer.real.awaitRefusal()).isEqualTo(Reason.MEMORY_BUDGET);
             peer.assertPlainTcp();
         }
@@ -132,19 +133,44 @@ class BadHandshakeTest {
     @Test
     void aWishBeyondTheBudget() throws Exception {
         try (MockPeer peer = new MockPeer(true)) {
+            peer.connectToLink(peer.awaitInvitation());
             peer.side.send(MockPeer.proposal(Integer.MAX_VALUE));
             assertThat(peer.receive(ShmMessage.Type.DECLINE).reason()).isEqualTo(Reason.MEMORY_BUDGET);
             peer.assertPlainTcp();
         }
     }
 
-    /** Makes a descriptor to go in place of a file of {@code size}, or of the doorbell. */
+    /** The files that a server passes, each in a message of its own. */
+    private enum Place {
+        LINK(Mailbox.FILE_SIZE),
+        RINGS(MockPeer.LAYOUT.size());
+
+        final int size;
+
+        Place(int size) {
+            this.size = size;
+        }
+
+        void assertRefused(MockPeer peer, int... fds) throws Exception {
+            if (this == LINK) {
+                peer.listenForLink();
+                peer.side.send(ShmMessage.invitation(peer.linkId).encode(), fds);
+            } else {
+                peer.invite();
+                peer.side.send(MockPeer.accept(peer.linkId, RING), fds);
+            }
+            assertThat(peer.real.awaitRefusal()).isEqualTo(Reason.PROTOCOL_ERROR);
+            peer.assertPlainTcp();
+        }
+    }
+
+    /** Makes a descriptor to go in place of a file of {@code size}. */
     private interface Fake {
         int open(MockPeer peer, int size) throws IOException;
     }
 
     static Stream<Arguments> descriptors() {
-        return Stream.of(RINGS, LINK, DOORBELL)
+        return Stream.of(Place.values())
                 .flatMap(place -> Stream.of(
                         fake(place, "unsealed", (peer, size) -> Descriptors.memoryFile(size, 0)),
                         fake(place, "free to shrink", (p, size) -> Descriptors.memoryFile(size, Descriptors.SEAL_GROW)),
@@ -163,7 +189,7 @@ class BadHandshakeTest {
                                 (peer, size) -> UnixSocket.open().fd())));
     }
 
-    private static Arguments fake(int place, String name, Fake fake) {
+    private static Arguments fake(Place place, String name, Fake fake) {
         return arguments(place, named(name, fake));
     }
 
@@ -180,42 +206,29 @@ class BadHandshakeTest {
         return ends[0].intValue();
     }
 
-    @ParameterizedTest(name = "descriptor {0} is {1}")
+    @ParameterizedTest(name = "the file for {0} is {1}")
     @MethodSource("descriptors")
-    void aBadDescriptor(int place, Fake fake) throws Exception {
+    void aBadDescriptor(Place place, Fake fake) throws Exception {
         try (MockPeer peer = new MockPeer(false)) {
-            int[] fds = peer.soundDescriptors();
-            fds[place] = peer.own(fake.open(peer, place == RINGS ? MockPeer.LAYOUT.size() : Mailbox.FILE_SIZE));
-            peer.side.send(MockPeer.accept(RING), fds);
-            assertThat(peer.real.awaitRefusal()).isEqualTo(Reason.PROTOCOL_ERROR);
-            peer.assertPlainTcp();
+            place.assertRefused(peer, peer.own(fake.open(peer, place.size)));
         }
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {RINGS, LINK})
-    void aFileThatCannotBeWritten(int place) throws Exception {
+    @EnumSource
+    void aFileThatCannotBeWritten(Place place) throws Exception {
         try (MockPeer peer = new MockPeer(false)) {
-            int[] fds = peer.soundDescriptors();
-            int size = place == RINGS ? MockPeer.LAYOUT.size() : Mailbox.FILE_SIZE;
-            fds[place] = peer.own(Descriptors.memoryFile(size, Descriptors.SEAL_SHRINK_AND_WRITE));
-            peer.side.send(MockPeer.accept(RING), fds);
-            assertThat(peer.real.awaitRefusal()).isEqualTo(Reason.PROTOCOL_ERROR);
-            peer.assertPlainTcp();
+            place.assertRefused(peer, peer.own(Descriptors.memoryFile(place.size, Descriptors.SEAL_SHRINK_AND_WRITE)));
         }
     }
 
-    /** The rings alone are what a server sends if it takes the link for known. */
-    @ParameterizedTest(name = "{0} descriptors")
-    @ValueSource(ints = {0, 1, 2, 4})
-    void theWrongNumberOfDescriptors(int count) throws Exception {
+    @ParameterizedTest(name = "{1} for {0}")
+    @CsvSource({"LINK, 0", "LINK, 2", "LINK, 4", "RINGS, 0", "RINGS, 2", "RINGS, 4"})
+    void theWrongNumberOfDescriptors(Place place, int count) throws Exception {
         try (MockPeer peer = new MockPeer(false)) {
-            int[] sound = peer.soundDescriptors();
             int[] fds = new int[count];
-            Arrays.setAll(fds, i -> sound[i % sound.length]);
-            peer.side.send(MockPeer.accept(RING), fds);
-            assertThat(peer.real.awaitRefusal()).isEqualTo(count == 1 ? Reason.RINGS_RELEASED : Reason.PROTOCOL_ERROR);
-            peer.assertPlainTcp();
+            Arrays.fill(fds, peer.own(SharedFile.create(place.size)));
+            place.assertRefused(peer, fds);
         }
     }
 }

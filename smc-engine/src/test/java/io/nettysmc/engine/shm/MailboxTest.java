@@ -50,7 +50,7 @@ class MailboxTest {
         }
     }
 
-    /** A client that has dropped an idle link is given the same file again if its Confirm was never read. */
+    /** A client that has dropped an idle link is given the same file again if the server never admitted it. */
     @Test
     void wakesAnOwnerThatHasOpenedTheFileAgain() {
         owner.setAsleep(true);

@@ -3,6 +3,7 @@ package io.nettysmc.engine.shm;
 import static io.nettysmc.engine.shm.RealEnd.RING;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.security.auth.module.UnixSystem;
 import io.netty.channel.unix.Socket;
 import io.nettysmc.engine.linux.Descriptors;
 import io.nettysmc.engine.linux.Linux;
@@ -20,6 +21,7 @@ import java.net.ServerSocket;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * The other end of a {@link RealEnd}'s connection, played by hand. Closing it closes both, and checks that every
@@ -27,6 +29,11 @@ import java.util.List;
  */
 final class MockPeer implements AutoCloseable {
     static final SegmentLayout LAYOUT = new SegmentLayout(RING, RING);
+    static final UnixSocket.Credentials THIS_PROCESS =
+            new UnixSocket.Credentials((int) ProcessHandle.current().pid(), (int) new UnixSystem().getUid());
+
+    /** The link that this end offers as a server. */
+    final long linkId = ThreadLocalRandom.current().nextLong();
 
     final RealEnd real;
     final java.net.Socket tcp;
@@ -41,7 +48,6 @@ final class MockPeer implements AutoCloseable {
     private final long heldBefore;
     private final Rollback cleanUp = new Rollback();
     private final List<Integer> receivedFds = new ArrayList<>();
-    private final List<Integer> passedDoorbells = new ArrayList<>();
     private Mailbox outbox;
     private int realSlot;
 
@@ -83,8 +89,8 @@ final class MockPeer implements AutoCloseable {
                 .encode();
     }
 
-    static byte[] accept(int ringSize) {
-        return new ShmMessage(ShmMessage.Type.ACCEPT, false, Reason.PEER_DECLINED, 7, 1, ringSize, ringSize, 0, 0)
+    static byte[] accept(long linkId, int ringSize) {
+        return new ShmMessage(ShmMessage.Type.ACCEPT, false, Reason.PEER_DECLINED, 7, linkId, ringSize, ringSize, 0, 0)
                 .encode();
     }
 
@@ -101,41 +107,71 @@ final class MockPeer implements AutoCloseable {
         return cleanUp.hold(fd, Linux::close);
     }
 
-    /** What a server sends with its first Accept: the rings, the link's file, and the client's end of the doorbell. */
-    int[] soundDescriptors() throws IOException {
-        List<UnixSocket> pair = UnixSocket.streamPair();
-        doorbell = cleanUp.hold(pair.get(0), UnixSocket::close);
-        passedDoorbells.add(pair.get(1).fd());
-        return new int[] {
-            own(SharedFile.create(LAYOUT.size())),
-            own(SharedFile.create(Mailbox.FILE_SIZE)),
-            pair.get(1).fd()
-        };
+    int ringsFile() throws IOException {
+        return own(SharedFile.create(LAYOUT.size()));
     }
 
-    /** Leaves the real end with the last reference to the doorbell that it was given. */
-    void dropPassedDoorbell() {
-        passedDoorbells.forEach(Linux::close);
-        passedDoorbells.clear();
+    UnixSocket listenForLink() throws IOException {
+        UnixSocket listener = cleanUp.hold(UnixSocket.openStream(), UnixSocket::close);
+        assertThat(listener.listen(Doorbell.name(linkId))).isTrue();
+        return listener;
+    }
+
+    UnixSocket connectToLink(long id) throws IOException {
+        UnixSocket socket = cleanUp.hold(UnixSocket.openStream(), UnixSocket::close);
+        assertThat(socket.connect(Doorbell.name(id))).isTrue();
+        return socket;
+    }
+
+    /** The server's first contact, up to the client's second Proposal. */
+    void invite() throws Exception {
+        UnixSocket listener = listenForLink();
+        int fd = own(SharedFile.create(Mailbox.FILE_SIZE));
+        mapLink(fd);
+        side.send(ShmMessage.invitation(linkId).encode(), fd);
+        receive(ShmMessage.Type.PROPOSAL);
+        doorbell = cleanUp.hold(listener.accept(), UnixSocket::close);
+    }
+
+    /** The client's first contact, up to the Invitation. Returns the link's id. */
+    long awaitInvitation() throws Exception {
+        side.send(proposal(RING));
+        long id = receive(ShmMessage.Type.INVITATION).id();
+        mapLink(receivedFds.get(0));
+        return id;
     }
 
     /** The client's handshake, up to the moment at which the server has attached the rings. */
     void propose() throws Exception {
+        join(awaitInvitation());
+    }
+
+    void join(long id) throws Exception {
+        doorbell = connectToLink(id);
         side.send(proposal(RING));
         realSlot = receive(ShmMessage.Type.ACCEPT).slot();
-        doorbell = cleanUp.hold(UnixSocket.adoptStream(receivedFds.remove(2)), UnixSocket::close);
-        map(receivedFds.get(0), receivedFds.get(1));
+        assertThat(receivedFds).as("the link's file and the rings").hasSize(2);
+        mapRings(receivedFds.get(1));
     }
 
     /** The whole handshake, done right. */
     MockPeer upgrade() throws Exception {
         if (client) {
             propose();
+        } else {
+            invite();
+        }
+        return finish();
+    }
+
+    /** The rest of the handshake, after {@link #propose} or {@link #invite}. */
+    MockPeer finish() throws Exception {
+        if (client) {
             side.send(ShmMessage.confirm().encode());
         } else {
-            int[] fds = soundDescriptors();
-            map(fds[0], fds[1]);
-            side.send(accept(RING), fds);
+            int fd = ringsFile();
+            mapRings(fd);
+            side.send(accept(linkId, RING), fd);
             receive(ShmMessage.Type.CONFIRM);
         }
         real.runUntil(() -> real.route() == Route.SHARED_MEMORY);
@@ -143,9 +179,12 @@ final class MockPeer implements AutoCloseable {
         return this;
     }
 
-    private void map(int segmentFd, int linkFd) throws IOException {
-        segment = cleanUp.hold(SharedFile.map(segmentFd, LAYOUT.size()), Memory::unmap);
-        linkFile = cleanUp.hold(SharedFile.map(linkFd, Mailbox.FILE_SIZE), Memory::unmap);
+    private void mapRings(int fd) throws IOException {
+        segment = cleanUp.hold(SharedFile.map(fd, LAYOUT.size()), Memory::unmap);
+    }
+
+    private void mapLink(int fd) throws IOException {
+        linkFile = cleanUp.hold(SharedFile.map(fd, Mailbox.FILE_SIZE), Memory::unmap);
         outbox = new Mailbox(linkFile, !client);
     }
 
@@ -184,7 +223,6 @@ final class MockPeer implements AutoCloseable {
         tcp.close();
         real.close();
         receivedFds.forEach(Linux::close);
-        dropPassedDoorbell();
         cleanUp.close();
         Descriptors.awaitDisposal();
         assertThat(Descriptors.held()).as("descriptors and mappings").isLessThanOrEqualTo(heldBefore);

@@ -96,7 +96,7 @@ public class ShmFuzzTest {
         final ShmFabric fabric = new ShmFabric(loop, budget);
         final Connection connection = new Connection(socket, new SocketSettings(), () -> {});
         final ShmLink link = fabric.serverLink(PEER, 1);
-        final Memory mailboxes = SharedFile.map(link.invitation()[0], Mailbox.FILE_SIZE);
+        final Memory mailboxes = SharedFile.map(link.invitation(), Mailbox.FILE_SIZE);
         final Memory segment = Memory.allocate(MockPeer.LAYOUT.size());
         final ShmConduit conduit;
         long now;

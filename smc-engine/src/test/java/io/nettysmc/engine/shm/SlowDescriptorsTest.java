@@ -39,7 +39,7 @@ class SlowDescriptorsTest {
     void inAMessageThatIsRefused(boolean client) throws Exception {
         try (MockPeer peer = new MockPeer(client);
                 Sink sink = new Sink()) {
-            sink.passLingering(peer.side, MockPeer.accept(RING));
+            sink.passLingering(peer.side, MockPeer.accept(1, RING));
             assertThat(peer.real.awaitRefusal()).isEqualTo(Reason.PROTOCOL_ERROR);
             peer.assertPlainTcp();
             sink.assertStillClosing();
@@ -64,8 +64,8 @@ class SlowDescriptorsTest {
     void behindMoreDescriptorsThanAMessageMayHave() throws Exception {
         try (MockPeer peer = new MockPeer(false);
                 Sink sink = new Sink()) {
-            int filler = peer.soundDescriptors()[0];
-            sink.passLingering(peer.side, MockPeer.accept(RING), filler, filler, filler, filler);
+            int filler = peer.ringsFile();
+            sink.passLingering(peer.side, MockPeer.accept(1, RING), filler, filler, filler, filler);
             peer.real.awaitRefusal();
             peer.assertPlainTcp();
             sink.assertStillClosing();
@@ -78,12 +78,23 @@ class SlowDescriptorsTest {
         try (MockPeer peer = new MockPeer(client).upgrade();
                 Sink sink = new Sink()) {
             sink.passLingering(peer.doorbell, new byte[1]);
-            peer.dropPassedDoorbell();
             peer.real.runUntil(() -> {
                 peer.doorbell.ring();
                 return Disposal.pending() > 0;
             });
             peer.real.runUntilAsleep();
+            sink.assertStillClosing();
+        }
+    }
+
+    @Test
+    void onADoorbellThatHasYetToBeAdmitted() throws Exception {
+        try (MockPeer peer = new MockPeer(true);
+                Sink sink = new Sink()) {
+            long id = peer.awaitInvitation();
+            sink.passLingering(peer.connectToLink(id), new byte[1]);
+            peer.join(id);
+            peer.finish();
             sink.assertStillClosing();
         }
     }

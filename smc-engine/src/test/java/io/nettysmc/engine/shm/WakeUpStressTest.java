@@ -39,7 +39,7 @@ class WakeUpStressTest {
     private static final int INTERRUPTION_ODDS = 500;
     private static final long STUCK_NANOS = TimeUnit.SECONDS.toNanos(30);
     private static final Limits LIMITS = new Limits(1 << 30, 1 << 30, RING, RING, RING, 1, 1, 1, 1, 1L << 40);
-    private static final UnixSocket.Credentials PEER = new UnixSocket.Credentials(1, 1);
+    private static final UnixSocket.Credentials PEER = MockPeer.THIS_PROCESS;
 
     private Side server;
     private Side client;
@@ -70,8 +70,8 @@ class WakeUpStressTest {
         server = new Side(lastNumber);
         client = new Side(lastNumber);
         server.link = server.fabric.serverLink(PEER, 1);
-        client.link = client.fabric.clientLink(PEER, server.link.id, copy(server.link.invitation(), client));
-        server.link.withdrawInvitation();
+        client.link = client.fabric.join(PEER, server.link.id, server.link.invitation());
+        assertThat(server.link.admitClient()).isTrue();
         for (int slot = 0; slot < connections; slot++) {
             int fd = SharedFile.create(MockPeer.LAYOUT.size());
             server.connect(fd);
@@ -189,17 +189,6 @@ class WakeUpStressTest {
         }
     }
 
-    /** Copies descriptors by passing them through a socket. */
-    private static List<Integer> copy(int[] fds, Side taker) throws IOException {
-        List<UnixSocket> pair = UnixSocket.streamPair();
-        List<Integer> copies = new ArrayList<>();
-        pair.get(0).send(new byte[1], fds);
-        pair.get(1).receive(new byte[1], copies);
-        pair.forEach(UnixSocket::close);
-        taker.leftOver = copies;
-        return copies;
-    }
-
     private static final class Side implements Callable<Long> {
         final EpollWait epoll = new EpollWait();
         final Loop loop = Loops.strict(epoll, System::nanoTime);
@@ -208,7 +197,6 @@ class WakeUpStressTest {
         final ByteBuf number = Unpooled.wrappedBuffer(ByteBuffer.allocateDirect(Integer.BYTES));
         final int lastNumber;
         ShmLink link;
-        List<Integer> leftOver = List.of();
         int playing;
 
         Side(int lastNumber) {
@@ -267,7 +255,6 @@ class WakeUpStressTest {
 
         void close() {
             players.forEach(player -> player.rings.conduit().release());
-            leftOver.forEach(Linux::close);
             fabric.close();
             epoll.close();
         }

@@ -1,0 +1,128 @@
+package io.nettysmc.engine.shm;
+
+import static io.nettysmc.engine.shm.RealEnd.RING;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.nettysmc.engine.linux.Linux;
+import io.nettysmc.engine.linux.SharedFile;
+import io.nettysmc.engine.linux.UnixSocket;
+import io.nettysmc.engine.loop.Loops;
+import io.nettysmc.engine.status.Reason;
+import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.upgrade.Budget;
+import io.nettysmc.engine.upgrade.Rollback;
+import java.io.IOException;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** How two loops come to share a link, and what keeps them from it. */
+class FirstContactTest {
+    private static final UnixSocket.Credentials ANOTHER_PROCESS =
+            new UnixSocket.Credentials(MockPeer.THIS_PROCESS.pid() + 1, MockPeer.THIS_PROCESS.uid());
+
+    @BeforeAll
+    static void load() throws IOException {
+        Linux.probe();
+    }
+
+    @Test
+    void aClientThatProposesAgainWithoutJoiningGetsNoRings() throws Exception {
+        try (MockPeer peer = new MockPeer(true)) {
+            peer.awaitInvitation();
+            peer.side.send(MockPeer.proposal(RING));
+            assertThat(peer.receive(ShmMessage.Type.DECLINE).reason()).isEqualTo(Reason.RINGS_RELEASED);
+            peer.assertPlainTcp();
+        }
+    }
+
+    @Test
+    void aDoorbellThatTheClientHasClosedIsPassedOver() throws Exception {
+        try (MockPeer peer = new MockPeer(true)) {
+            long id = peer.awaitInvitation();
+            peer.connectToLink(id).close();
+            peer.join(id);
+            peer.finish().sendByRing("ping");
+            peer.real.runUntil(() -> peer.real.received.length() == 4);
+            assertThat(peer.real.received).hasToString("ping");
+        }
+    }
+
+    @Test
+    void anAcceptForALinkThatWasNeverJoined() throws Exception {
+        try (MockPeer peer = new MockPeer(false)) {
+            peer.side.send(MockPeer.accept(peer.linkId, RING), peer.ringsFile());
+            assertThat(peer.real.awaitRefusal()).isEqualTo(Reason.RINGS_RELEASED);
+            peer.assertPlainTcp();
+        }
+    }
+
+    @Test
+    void anInvitationToALinkThatNobodyListensFor() throws Exception {
+        try (MockPeer peer = new MockPeer(false)) {
+            sendInvitation(peer);
+            assertThat(peer.real.awaitRefusal()).isEqualTo(Reason.RINGS_RELEASED);
+            peer.assertPlainTcp();
+        }
+    }
+
+    @Test
+    void aSecondInvitation() throws Exception {
+        try (MockPeer peer = new MockPeer(false)) {
+            peer.invite();
+            sendInvitation(peer);
+            assertThat(peer.real.awaitRefusal()).isEqualTo(Reason.PROTOCOL_ERROR);
+            peer.assertPlainTcp();
+        }
+    }
+
+    private static void sendInvitation(MockPeer peer) throws IOException {
+        peer.side.send(ShmMessage.invitation(peer.linkId).encode(), peer.own(SharedFile.create(Mailbox.FILE_SIZE)));
+    }
+
+    @Test
+    void aServerTurnsAnotherProcessAway() throws Exception {
+        long id = ThreadLocalRandom.current().nextLong();
+        try (Rollback cleanUp = new Rollback()) {
+            Doorbell doorbell = cleanUp.hold(new Doorbell(Loops.DEAF, ANOTHER_PROCESS, () -> {}), Doorbell::close);
+            doorbell.listen(id);
+            UnixSocket visitor = cleanUp.hold(UnixSocket.openStream(), UnixSocket::close);
+            assertThat(visitor.connect(Doorbell.name(id))).isTrue();
+
+            assertThat(doorbell.admit()).isFalse();
+            assertThat(visitor.drain()).isEqualTo(UnixSocket.END);
+        }
+    }
+
+    @Test
+    void aClientRefusesAnotherProcessThatHoldsTheName() throws Exception {
+        long id = ThreadLocalRandom.current().nextLong();
+        try (Rollback cleanUp = new Rollback()) {
+            UnixSocket listener = cleanUp.hold(UnixSocket.openStream(), UnixSocket::close);
+            assertThat(listener.listen(Doorbell.name(id))).isTrue();
+            Doorbell doorbell = cleanUp.hold(new Doorbell(Loops.DEAF, ANOTHER_PROCESS, () -> {}), Doorbell::close);
+
+            assertThatThrownBy(() -> doorbell.connect(id))
+                    .isInstanceOfSatisfying(
+                            Refusal.class, e -> assertThat(e.reason()).isEqualTo(Reason.PEER_UNPROVEN));
+        }
+    }
+
+    @Test
+    void aLinkIsNotIdleWhileAHandshakeWaitsForIt() throws Exception {
+        long idle = RealEnd.LIMITS.linkIdleNanos();
+        AtomicLong now = new AtomicLong();
+        ShmFabric fabric = new ShmFabric(Loops.strict(Loops.DEAF, now::get), new Budget(RealEnd.LIMITS));
+        ShmLink link = fabric.serverLink(MockPeer.THIS_PROCESS, 1);
+
+        link.beginHandshake();
+        fabric.loop.runTimers(now.addAndGet(idle));
+        assertThat(fabric.isBusy()).isTrue();
+
+        link.endHandshake();
+        fabric.loop.runTimers(now.addAndGet(idle));
+        assertThat(fabric.isBusy()).isFalse();
+    }
+}
