@@ -43,6 +43,14 @@ public final class UnixSocket {
     /** The process at the other end, as the kernel saw it. The pid is 0 if it lives in an unrelated namespace. */
     public record Credentials(int pid, int uid) {}
 
+    /** What {@link #connect} finds at a name. */
+    public enum Answer {
+        CONNECTED,
+        NOBODY,
+        /** As many are waiting as the listener allows. */
+        CROWDED
+    }
+
     /** It decides what others can have left in the socket. */
     private enum State {
         UNCONNECTED,
@@ -95,16 +103,19 @@ public final class UnixSocket {
         return true;
     }
 
-    /** Connects to an abstract name. Returns false if nobody listens there, or the backlog is full. */
-    public boolean connect(String name) throws IOException {
+    /** Connects to an abstract name. */
+    public Answer connect(String name) throws IOException {
         Scratch address = address(name);
         int result = Syscalls.connect(fd, address.address, address.buffer.position());
-        if (result == -Syscalls.ECONNREFUSED || result == -Syscalls.EAGAIN) {
-            return false;
+        if (result == -Syscalls.ECONNREFUSED) {
+            return Answer.NOBODY;
+        }
+        if (result == -Syscalls.EAGAIN) {
+            return Answer.CROWDED;
         }
         Syscalls.check("connect", result);
         state = State.CONNECTED;
-        return true;
+        return Answer.CONNECTED;
     }
 
     private static Scratch address(String name) {

@@ -43,17 +43,19 @@ final class Doorbell {
     }
 
     void connect(long linkId) throws IOException {
-        if (!socket.connect(name(linkId))) {
+        UnixSocket.Answer answer = socket.connect(name(linkId));
+        if (answer == UnixSocket.Answer.NOBODY) {
             throw ShmLink.gone();
         }
-        if (!socket.peerCredentials().equals(peer)) {
+        if (answer == UnixSocket.Answer.CROWDED || !socket.peerCredentials().equals(peer)) {
             throw nameTaken();
         }
         watch(socket);
     }
 
     private static Refusal nameTaken() {
-        return new Refusal(Reason.PEER_UNPROVEN, "Another process holds the link's name. It was given nothing.");
+        return new Refusal(
+                Reason.PEER_UNPROVEN, "Another process holds or crowds the link's name. It was given nothing.");
     }
 
     /** Returns whether the client is connected, having admitted it if it was waiting. Others are turned away. */

@@ -85,7 +85,7 @@ final class Meeting {
         checkDisposal();
         try (Rollback rollback = new Rollback()) {
             UnixSocket socket = rollback.hold(UnixSocket.open(), UnixSocket::close);
-            if (!socket.connect(name)) {
+            if (socket.connect(name) != UnixSocket.Answer.CONNECTED) {
                 return false;
             }
             UnixSocket.Credentials peer = socket.peerCredentials();

@@ -69,6 +69,19 @@ class FirstContactTest {
     }
 
     @Test
+    void anInvitationToALinkWhoseNameIsCrowded() throws Exception {
+        try (MockPeer peer = new MockPeer(false)) {
+            peer.listenForLink();
+            for (int i = 0; i < UnixSocket.MAX_VISITORS; i++) {
+                peer.connectToLink(peer.linkId);
+            }
+            sendInvitation(peer);
+            assertThat(peer.real.awaitRefusal()).isEqualTo(Reason.PEER_UNPROVEN);
+            peer.assertPlainTcp();
+        }
+    }
+
+    @Test
     void aSecondInvitation() throws Exception {
         try (MockPeer peer = new MockPeer(false)) {
             peer.invite();
@@ -89,7 +102,7 @@ class FirstContactTest {
             Doorbell doorbell = cleanUp.hold(new Doorbell(Loops.DEAF, ANOTHER_PROCESS, () -> {}), Doorbell::close);
             doorbell.listen(id);
             UnixSocket visitor = cleanUp.hold(UnixSocket.openStream(), UnixSocket::close);
-            assertThat(visitor.connect(Doorbell.name(id))).isTrue();
+            assertThat(visitor.connect(Doorbell.name(id))).isEqualTo(UnixSocket.Answer.CONNECTED);
 
             assertThat(doorbell.admit()).isFalse();
             assertThat(visitor.drain()).isEqualTo(UnixSocket.END);

@@ -69,7 +69,7 @@ final class MockPeer implements AutoCloseable {
         real = new RealEnd(socket, new Endpoints(other, own, !client));
         side = cleanUp.hold(UnixSocket.open(), UnixSocket::close);
         assertThat(side.connect(client ? Meeting.name(own, other) : Meeting.name(other, own)))
-                .isTrue();
+                .isEqualTo(UnixSocket.Answer.CONNECTED);
         if (!client) {
             realSlot = receive(ShmMessage.Type.PROPOSAL).slot();
         }
@@ -119,7 +119,7 @@ final class MockPeer implements AutoCloseable {
 
     UnixSocket connectToLink(long id) throws IOException {
         UnixSocket socket = cleanUp.hold(UnixSocket.openStream(), UnixSocket::close);
-        assertThat(socket.connect(Doorbell.name(id))).isTrue();
+        assertThat(socket.connect(Doorbell.name(id))).isEqualTo(UnixSocket.Answer.CONNECTED);
         return socket;
     }
 

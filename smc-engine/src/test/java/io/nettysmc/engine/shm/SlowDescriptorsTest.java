@@ -106,7 +106,8 @@ class SlowDescriptorsTest {
                 Sink sink = new Sink()) {
             UnixSocket listener = cleanUp.hold(UnixSocket.open(), UnixSocket::close);
             UnixSocket visitor = cleanUp.hold(UnixSocket.open(), UnixSocket::close);
-            assertThat(listener.listen(name) && visitor.connect(name)).isTrue();
+            assertThat(listener.listen(name)).isTrue();
+            assertThat(visitor.connect(name)).isEqualTo(UnixSocket.Answer.CONNECTED);
             sink.passLingering(visitor, new byte[1]);
 
             listener.close();

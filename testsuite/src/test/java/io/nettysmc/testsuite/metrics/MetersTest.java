@@ -204,7 +204,7 @@ class MetersTest {
         try {
             eventually(() -> {
                 pair.exchange(1);
-                assertThat(visitor.connect(pair.meetingName())).isTrue();
+                assertThat(visitor.connect(pair.meetingName())).isEqualTo(UnixSocket.Answer.CONNECTED);
             });
             byte[] proposal = new byte[32];
             eventually(() ->

@@ -155,7 +155,7 @@ class OtherUsersTest {
 
             peer.run(there -> {
                 UnixSocket visitor = UnixSocket.open();
-                eventually(() -> assertThat(visitor.connect(name)).isTrue());
+                eventually(() -> assertThat(visitor.connect(name)).isEqualTo(UnixSocket.Answer.CONNECTED));
                 assertEndsEmpty(visitor);
             });
 
