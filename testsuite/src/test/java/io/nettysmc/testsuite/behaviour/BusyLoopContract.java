@@ -12,6 +12,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.FixedRecvByteBufAllocator;
+import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.testsuite.support.End;
@@ -53,6 +54,9 @@ abstract class BusyLoopContract {
 
     private Node node() {
         SmcIoHandlerConfig config = new SmcIoHandlerConfig().setRingSize(RING).setHandshakeTimeout(Waiting.DEADLINE);
+        if (fabric.path() == DataPath.RDMA) {
+            config.setRdmaPort(fabric.portName()); // Or a second link would be set up among the messages.
+        }
         return Node.smc(fabric, config).mode(UpgradeMode.REQUIRED);
     }
 
@@ -73,16 +77,19 @@ abstract class BusyLoopContract {
     @ParameterizedTest(name = "{2} bursts of {0} messages of {1} B")
     @CsvSource({"1, 64, 500", "20, 64, 50", "20, 20000, 10"})
     void allocatesNothingPerMessage(int messages, int size, int bursts) {
-        List<Volley> volleys = new ArrayList<>();
-        client.initializing(channel -> volleys.add(new Volley(channel, messages, size)));
-        server.initializing(channel -> new Volley(channel, messages, size));
+        CompletableFuture<Volley> serving = new CompletableFuture<>();
+        CompletableFuture<Volley> answering = new CompletableFuture<>();
+        client.initializing(channel -> serving.complete(new Volley(channel, messages, size)));
+        server.initializing(channel -> answering.complete(new Volley(channel, messages, size)));
         Pair pair = connect();
+        await(await(serving).fillRecycler());
+        await(await(answering).fillRecycler());
         long[] loops = {threadOf(client), threadOf(server)};
 
         long least = Long.MAX_VALUE;
         for (int window = 0; window < WINDOWS; window++) {
             long before = allocatedBy(loops);
-            await(volleys.get(0).serve(bursts));
+            await(await(serving).serve(bursts));
             least = Math.min(least, allocatedBy(loops) - before);
         }
 

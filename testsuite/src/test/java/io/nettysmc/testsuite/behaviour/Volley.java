@@ -39,6 +39,16 @@ final class Volley extends ChannelInboundHandlerAdapter {
         return Unpooled.wrappedBuffer(ByteBuffer.allocateDirect(size));
     }
 
+    /** Fills the loop's pool of outbound entries, which keeps one new entry in eight and so fills slowly by itself. */
+    Future<?> fillRecycler() {
+        return channel.eventLoop().submit(() -> {
+            for (int i = 0; i < 16 * burst.length; i++) {
+                channel.write(Unpooled.EMPTY_BUFFER, channel.voidPromise());
+            }
+            channel.flush();
+        });
+    }
+
     /** Sends {@code count} bursts, each once the last has been answered. */
     Future<Void> serve(int count) {
         CompletableFuture<Void> served = new CompletableFuture<>();
