@@ -16,6 +16,7 @@ import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -92,6 +93,7 @@ class VerbsTest {
 
     @Test
     @Tag("rdma")
+    @EnabledIfSystemProperty(named = "smc.full", matches = "true", disabledReason = "starts a JVM under emulation")
     void namesThePackageWhenLibibverbsIsUnusable() throws Exception {
         Files.createFile(folder.resolve("libibverbs.so.1"));
         assertThat(probe(List.of("env", "LD_LIBRARY_PATH=" + folder), EXPORT))
@@ -112,6 +114,7 @@ class VerbsTest {
 
     @Test
     @Tag("rdma")
+    @EnabledIfSystemProperty(named = "smc.full", matches = "true", disabledReason = "starts a JVM under emulation")
     void leavesDisniToAnApplicationThatHasItsLibrary() throws Exception {
         Files.createFile(folder.resolve("libdisni.so"));
         String path = "-Djava.library.path=" + folder;
@@ -130,6 +133,7 @@ class VerbsTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 65536})
     @Tag("rdma")
+    @EnabledIfSystemProperty(named = "smc.full", matches = "true", disabledReason = "starts a JVM under emulation")
     void recognisesTheMemlockLimit(int limit) throws Exception {
         List<String> launcher = new ArrayList<>(List.of("prlimit", "--memlock=" + limit));
         if (System.getProperty("user.name").equals("root")) {
