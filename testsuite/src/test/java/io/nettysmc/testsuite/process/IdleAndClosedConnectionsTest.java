@@ -2,6 +2,7 @@ package io.nettysmc.testsuite.process;
 
 import static io.nettysmc.testsuite.support.Scale.KIB;
 import static io.nettysmc.testsuite.support.Waiting.await;
+import static io.nettysmc.testsuite.support.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nettysmc.channel.DataPath;
@@ -37,9 +38,25 @@ class IdleAndClosedConnectionsTest {
                 .eager();
     }
 
-    private static void use(List<End> ends) {
-        ends.forEach(end -> end.awaitPath(DataPath.SHARED_MEMORY));
-        ends.forEach(end -> end.send(100));
+    /**
+     * Returns the bytes sent. An end waits only two seconds for a peer that is behind with its accepts, and after that
+     * it takes traffic to bring another attempt.
+     */
+    private static long use(List<End> ends) {
+        eventually(() -> {
+            List<End> onTcp = ends.stream()
+                    .filter(end -> end.smc().dataPath() != DataPath.SHARED_MEMORY)
+                    .toList();
+            onTcp.forEach(end -> await(end.send(1)));
+            assertThat(onTcp).isEmpty();
+        });
+        ends.forEach(end -> await(end.send(100)));
+        return ends.stream().mapToLong(End::sent).sum();
+    }
+
+    private static void awaitReceived(List<End> ends, long total) {
+        eventually(
+                () -> assertThat(ends.stream().mapToLong(End::received).sum()).isEqualTo(total));
     }
 
     /** Connects {@code count} times in each direction, so that the peer is measured as client and as server. */
@@ -52,10 +69,9 @@ class IdleAndClosedConnectionsTest {
             there.connect(here);
         }));
         IntStream.range(0, count).forEach(i -> node.accept());
-        use(node.ends());
-        peer.run(there -> use(there.ends()));
-        node.ends().forEach(end -> end.awaitReceived(100));
-        peer.run(there -> there.ends().forEach(end -> end.awaitReceived(100)));
+        long sent = use(node.ends());
+        awaitReceived(node.ends(), peer.get(there -> use(there.ends())));
+        peer.run(there -> awaitReceived(there.ends(), sent));
     }
 
     @Test
