@@ -4,6 +4,7 @@ import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.loop.Selector;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.upgrade.Rollback;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -65,16 +66,15 @@ final class Doorbell {
             if (visitor == null) {
                 break;
             }
-            UnixSocket unwanted = visitor;
-            try {
+            try (Rollback rollback = new Rollback()) {
+                rollback.hold(visitor, UnixSocket::close);
                 // The client may have come for an earlier handshake, and have left again.
                 if (visitor.peerCredentials().equals(peer) && visitor.drain() != UnixSocket.END) {
                     watch(visitor);
-                    unwanted = socket;
+                    rollback.commit();
+                    socket.close();
                     socket = visitor;
                 }
-            } finally {
-                unwanted.close();
             }
         }
         return watch != null;
