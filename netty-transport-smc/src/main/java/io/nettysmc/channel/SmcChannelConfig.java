@@ -81,6 +81,7 @@ abstract class SmcChannelConfig<C extends ChannelConfig> extends DefaultChannelC
                 SmcChannelOption.UPGRADE,
                 SmcChannelOption.FABRICS,
                 SmcChannelOption.UPGRADE_THRESHOLD,
+                SmcChannelOption.MEETING_TIMEOUT_MILLIS,
                 SmcChannelOption.AUTOCORK_SIZE,
                 ChannelOption.SO_RCVBUF);
         return getOptions(options, KernelOptions.ALL.keySet().toArray(ChannelOption<?>[]::new));
@@ -118,6 +119,8 @@ abstract class SmcChannelConfig<C extends ChannelConfig> extends DefaultChannelC
                     : Set.of(settings.rdma ? DataPath.RDMA : DataPath.SHARED_MEMORY);
         } else if (option == SmcChannelOption.UPGRADE_THRESHOLD) {
             return settings.upgradeThreshold;
+        } else if (option == SmcChannelOption.MEETING_TIMEOUT_MILLIS) {
+            return settings.meetingTimeoutMillis;
         } else if (option == SmcChannelOption.AUTOCORK_SIZE) {
             return settings.autocorkSize;
         } else if (option == ChannelOption.SO_RCVBUF) {
@@ -139,6 +142,8 @@ abstract class SmcChannelConfig<C extends ChannelConfig> extends DefaultChannelC
             setFabrics(settings, (Set<?>) value);
         } else if (option == SmcChannelOption.UPGRADE_THRESHOLD) {
             settings.upgradeThreshold = Checks.inRange("UPGRADE_THRESHOLD", (int) value, 0, Integer.MAX_VALUE);
+        } else if (option == SmcChannelOption.MEETING_TIMEOUT_MILLIS) {
+            settings.meetingTimeoutMillis = Checks.inRange("MEETING_TIMEOUT_MILLIS", (int) value, 1, Integer.MAX_VALUE);
         } else if (option == SmcChannelOption.AUTOCORK_SIZE) {
             settings.autocorkSize = Checks.inRange("AUTOCORK_SIZE", (int) value, 0, Limits.LARGEST_RING_SIZE / 2);
         } else if (option == ChannelOption.SO_RCVBUF) {

@@ -32,6 +32,14 @@ public final class SmcChannelOption<T> extends UnixChannelOption<T> {
     public static final ChannelOption<Integer> UPGRADE_THRESHOLD = valueOf(SmcChannelOption.class, "UPGRADE_THRESHOLD");
 
     /**
+     * How long {@link UpgradeMode#AUTO} looks for the peer, in milliseconds; 2,000 by default. The channel works on TCP
+     * meanwhile, and only further traffic makes it look again. Raise this if quiet connections to a peer that is slow
+     * to accept must upgrade.
+     */
+    public static final ChannelOption<Integer> MEETING_TIMEOUT_MILLIS =
+            valueOf(SmcChannelOption.class, "MEETING_TIMEOUT_MILLIS");
+
+    /**
      * On RDMA, the most bytes that flushes may gather while an earlier one is in flight, and never more than half the
      * ring. The default is 64 KiB; 0 turns autocorking off.
      */

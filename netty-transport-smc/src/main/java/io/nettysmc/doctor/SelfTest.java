@@ -87,6 +87,7 @@ final class SelfTest {
                 .channel(SmcServerSocketChannel.class)
                 .childOption(SmcChannelOption.UPGRADE, UpgradeMode.AUTO)
                 .childOption(SmcChannelOption.UPGRADE_THRESHOLD, 0)
+                .childOption(SmcChannelOption.MEETING_TIMEOUT_MILLIS, (int) HANDSHAKE_TIMEOUT.toMillis())
                 .childOption(SmcChannelOption.FABRICS, Set.of(fabric))
                 .childHandler(new Server())
                 .bind(address, 0);

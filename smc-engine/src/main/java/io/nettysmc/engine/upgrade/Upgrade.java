@@ -27,7 +27,6 @@ public final class Upgrade implements Connection.Observer {
     /** A read or write counts as at least this, so that a few small exchanges pass the threshold too. */
     private static final int MIN_TRANSFER = 4096;
 
-    private static final long MEETING_NANOS = TimeUnit.SECONDS.toNanos(2);
     private static final long REQUIRED_RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
     /** A silent connection looks after this, then at four times the interval, in case its peer requires a fabric. */
     private static final long FIRST_LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
@@ -248,11 +247,17 @@ public final class Upgrade implements Connection.Observer {
         try {
             Negotiator chosen = negotiator();
             beginAttempt();
-            host().loop.schedule(timer, MEETING_NANOS);
+            host().loop.schedule(timer, meetingNanos());
             chosen.attempt();
         } catch (IOException e) {
             fail(e);
         }
+    }
+
+    /** A connection that requires a fabric starts meeting after meeting, and checks its deadline between them. */
+    private long meetingNanos() {
+        return TimeUnit.MILLISECONDS.toNanos(
+                required ? SocketSettings.DEFAULT_MEETING_TIMEOUT_MILLIS : settings.meetingTimeoutMillis);
     }
 
     private void beginAttempt() throws Refusal {

@@ -27,6 +27,7 @@ import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Footprint;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Pair;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -137,6 +138,25 @@ class LimitsTest {
 
             occupier.channel().close();
             pair.exchangeUntil(DataPath.SHARED_MEMORY).assertUsesFabric();
+        }
+    }
+
+    @Test
+    void aLongerMeetingTimeoutOutlastsAServerThatIsSlowToAccept() {
+        ManualIoEventLoop stalling = new ManualIoEventLoop(Thread.currentThread(), SmcIoHandler.newFactory());
+        try (Node client = Node.smc();
+                Node server = Node.smc(Fabric.sharedMemory(), stalling)) {
+            InetSocketAddress address = server.eager().listen();
+            End patient = client.eager().connect(address);
+            End usual = client.option(SmcChannelOption.MEETING_TIMEOUT_MILLIS, null).connect(address);
+
+            usual.awaitFallback(FallbackReason.NO_ANSWER);
+
+            assertThat(patient.fallbackReason()).isEqualTo(FallbackReason.NOT_YET);
+            eventually(() -> {
+                stalling.runNow();
+                assertThat(patient.smc().dataPath()).isEqualTo(DataPath.SHARED_MEMORY);
+            });
         }
     }
 

@@ -63,6 +63,7 @@ class RefusedSettingsTest {
 
     static Stream<Arguments> channelOptions() {
         return Stream.of(
+                arguments(SmcChannelOption.MEETING_TIMEOUT_MILLIS, 0, "MEETING_TIMEOUT_MILLIS: 0 (expected: 1 to "),
                 arguments(SmcChannelOption.UPGRADE_THRESHOLD, -1, "UPGRADE_THRESHOLD: -1 (expected: 0 to "),
                 arguments(SmcChannelOption.AUTOCORK_SIZE, -1, "AUTOCORK_SIZE: -1 (expected: 0 to "),
                 arguments(SmcChannelOption.FABRICS, Set.of(), "FABRICS: [] (expected: SHARED_MEMORY, RDMA"),

@@ -18,6 +18,7 @@ import io.nettysmc.channel.SmcChannelOption;
 import io.nettysmc.channel.SmcServerSocketChannel;
 import io.nettysmc.channel.SmcSocketChannel;
 import io.nettysmc.testsuite.support.Fabric;
+import io.nettysmc.testsuite.support.Waiting;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Queue;
@@ -64,6 +65,7 @@ final class Harness implements BootstrapComboFactory<ServerBootstrap, Bootstrap>
     private <B extends AbstractBootstrap<B, ?>> B configure(B bootstrap) {
         if (row.path != DataPath.TCP) {
             bootstrap.option(SmcChannelOption.FABRICS, Set.of(row.path));
+            bootstrap.option(SmcChannelOption.MEETING_TIMEOUT_MILLIS, (int) Waiting.DEADLINE.toMillis());
         }
         return bootstrap.option(SmcChannelOption.UPGRADE, row.mode).option(SmcChannelOption.UPGRADE_THRESHOLD, 0);
     }

@@ -118,6 +118,7 @@ final class Network implements AutoCloseable {
         bootstrap.option(SmcChannelOption.UPGRADE_THRESHOLD, threshold);
         if (path.hasFabric()) {
             bootstrap.option(SmcChannelOption.FABRICS, Set.of(path.dataPath));
+            bootstrap.option(SmcChannelOption.MEETING_TIMEOUT_MILLIS, (int) Waiting.DEADLINE.toMillis());
         }
     }
 

@@ -13,6 +13,7 @@ import io.netty.util.internal.logging.JdkLoggerFactory;
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.FallbackReason;
 import io.nettysmc.channel.SmcException;
+import io.nettysmc.channel.SmcChannelOption;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.engine.verbs.Port;
@@ -119,7 +120,7 @@ class ReachTest extends TwoLoops {
             service.setReuseAddress(true);
             service.bind(new InetSocketAddress(fabric.address(), 0));
             InetSocketAddress address = (InetSocketAddress) service.getLocalSocketAddress();
-            client.mode(UpgradeMode.AUTO).eager();
+            client.mode(UpgradeMode.AUTO).option(SmcChannelOption.UPGRADE_THRESHOLD, 0);
             Pair pair = Pair.connect(
                     client, server, server.mode(UpgradeMode.AUTO).eager().listen(address));
             pair.server().awaitFallback(FallbackReason.NO_FABRIC);

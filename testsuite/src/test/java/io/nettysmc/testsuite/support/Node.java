@@ -119,9 +119,14 @@ public final class Node implements AutoCloseable {
         return option(SmcChannelOption.UPGRADE, mode);
     }
 
-    /** Makes connections look for their peer at once, not after some traffic. */
+    /** Makes connections look for their peer at once, not after some traffic, and wait for a slow one. */
     public Node eager() {
-        return option(SmcChannelOption.UPGRADE_THRESHOLD, 0);
+        return option(SmcChannelOption.UPGRADE_THRESHOLD, 0).patient();
+    }
+
+    /** Makes connections that look for their peer wait for it as long as a test does. */
+    public Node patient() {
+        return option(SmcChannelOption.MEETING_TIMEOUT_MILLIS, (int) Waiting.DEADLINE.toMillis());
     }
 
     /** Chooses the family of later SMC sockets. */
