@@ -134,8 +134,7 @@ NATIVE(jintArray, queryDevice, jlong context) {
     if (CHECK(ibv_query_device, AS(ibv_context, context), &attr)) {
         return NULL;
     }
-    RETURN_INTS(attr.max_qp, attr.max_qp_wr, attr.max_sge, attr.max_cq, attr.max_cqe, attr.max_mr,
-                AS(ibv_context, context)->num_comp_vectors);
+    RETURN_INTS(attr.max_qp_wr, attr.max_sge, attr.max_cqe, AS(ibv_context, context)->num_comp_vectors);
 }
 
 NATIVE(jintArray, queryPort, jlong context, jint port) {

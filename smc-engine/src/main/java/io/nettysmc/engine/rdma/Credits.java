@@ -8,9 +8,9 @@ import io.nettysmc.engine.status.Refusal;
  */
 final class Credits {
     /** What each end may assume before it has heard anything. */
-    static final int INITIAL = 4;
+    private static final int INITIAL = 4;
     /** A message only for credits uses one itself, so it waits until this many are due, or the ends would echo. */
-    static final int THRESHOLD = 16;
+    private static final int THRESHOLD = 16;
 
     private static final int MOST = 0xFFFF;
 

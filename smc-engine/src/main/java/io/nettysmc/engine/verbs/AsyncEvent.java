@@ -9,7 +9,7 @@ import java.util.Arrays;
  */
 public record AsyncEvent(Type type, int element) {
     /** What an event is about. */
-    public enum Scope {
+    private enum Scope {
         QUEUE_PAIR,
         PORT,
         OTHER
@@ -42,10 +42,6 @@ public record AsyncEvent(Type type, int element) {
 
         Type(Scope scope) {
             this.scope = scope;
-        }
-
-        public Scope scope() {
-            return scope;
         }
     }
 

@@ -21,21 +21,14 @@ public final class Device implements Closeable {
     private int openChildren;
 
     /** The most that the device allows. No device states its inline size: see {@link QueuePair#capacity}. */
-    public record Limits(
-            int queuePairs,
-            int queueDepth,
-            int segments,
-            int completionQueues,
-            int completionQueueSize,
-            int memoryRegions,
-            int completionVectors) {}
+    public record Limits(int queueDepth, int segments, int completionQueueSize, int completionVectors) {}
 
     // DiSNI's dispatcher has no public constructor, and a context uses it only for getters that are never called here.
     private Device(String name, long pointer) throws IOException {
         this.name = name;
         context = new NatIbvContext(pointer, null);
         int[] most = Native.queryDevice(pointer);
-        limits = new Limits(most[0], most[1], most[2], most[3], most[4], most[5], most[6]);
+        limits = new Limits(most[0], most[1], most[2], most[3]);
         eventFd = Native.asyncFd(pointer);
         Native.setNonBlocking(eventFd);
     }

@@ -118,10 +118,6 @@ public final class QueuePair implements Closeable {
         return number;
     }
 
-    public Port port() {
-        return port;
-    }
-
     /** What the device granted, which may be more or less than was wanted. */
     public Capacity capacity() {
         return capacity;

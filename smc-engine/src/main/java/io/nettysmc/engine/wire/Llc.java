@@ -204,10 +204,6 @@ public sealed interface Llc {
 
     /** Asks the peer's software to echo 16 bytes. */
     record TestLink(boolean isReply, long first, long second) implements Llc {
-        public static TestLink request(long data) {
-            return new TestLink(false, data, 0);
-        }
-
         public TestLink reply() {
             return new TestLink(true, first, second);
         }

@@ -25,7 +25,7 @@ public record RingElement(int rkey, long regionAddress, int index, int sizeCode,
         return new RingElement(rkey, address, 1, sizeCodeOf(size), token);
     }
 
-    public static int sizeCodeOf(int size) {
+    private static int sizeCodeOf(int size) {
         if (Integer.bitCount(size) != 1 || size < MIN_SIZE || size > MAX_SIZE) {
             throw new IllegalArgumentException("a ring's size is a power of two from 16 KiB to 512 MiB, not " + size);
         }
