@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 
 /**
  * Makes the verbs calls that take milliseconds, so that no loop does. It never touches the data path, and exists only
- * while it has work. There is one, so that what is made and destroyed happens in the order asked.
+ * while it has work. One thread makes and destroys everything, so that this happens in the order asked.
  */
 final class SetupThread {
     private static final InternalLogger logger = InternalLoggerFactory.getInstance(SetupThread.class);

@@ -9,7 +9,7 @@ import java.io.IOException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** An open RDMA device. Each event loop opens its own, so that it has the events of its own queue pairs. */
+/** An open RDMA device. Each opening gets the events of its own queue pairs, and of no others. */
 public final class Device implements Closeable {
     /** Spreads the interrupts of all loops' completion queues over the device's vectors. */
     private static final AtomicInteger NEXT_VECTOR = new AtomicInteger();

@@ -17,7 +17,7 @@ public sealed interface Clc {
     /** No longer message is sent or accepted. */
     int MAX_LENGTH = 1024;
 
-    /** Names the sending process. It must differ between processes, and across restarts. */
+    /** Names the sender, which here is one event loop. It must differ between senders, and across restarts. */
     long peerId();
 
     /** The whole length of the message at the buffer's position, judged by its header. The position stays. */
@@ -141,7 +141,7 @@ public sealed interface Clc {
     /**
      * A refusal. It is read in the forms of both versions, and written in that of version 2.
      *
-     * @param outOfSync asks the peer to destroy the link group that it chose, with all its connections
+     * @param outOfSync says that the sender does not know the link group that the peer chose
      */
     record Decline(long peerId, int reasonCode, boolean outOfSync) implements Clc {
         public static Decline of(long peerId, DeclineReason reason) {
