@@ -19,7 +19,7 @@ public record Jvms(List<String> wrapper, List<String> flags) {
      * The heap is touched at the start, so that no round pays for its page faults. Its limit is above 512 MiB, up to
      * which Netty's allocator saves memory by giving event loops no caches of their own.
      */
-    public static final List<String> STANDARD_FLAGS = List.of(
+    private static final List<String> STANDARD_FLAGS = List.of(
             "-Xms256m",
             "-Xmx1g",
             "-XX:+AlwaysPreTouch",

@@ -13,7 +13,7 @@ public final class Measurement {
     private final List<Footprint> footprints = new ArrayList<>();
     private @Nullable String failure;
 
-    public Measurement(Case subject) {
+    Measurement(Case subject) {
         this.subject = subject;
     }
 
