@@ -46,7 +46,7 @@ import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The recipe of docs/frameworks.md, with messages larger than a ring. */
+/** The recipe of docs/frameworks.md, with large messages. */
 @ParameterizedClass(name = "TLS {0}")
 @ValueSource(booleans = {false, true})
 class GrpcTest {

@@ -10,7 +10,7 @@ import java.util.concurrent.Semaphore;
 
 /**
  * Runs on the servers' host. For each connection it starts a server worker, and joins the two. The command that it runs
- * is its own: the other host chooses only among the scenarios.
+ * is its own: the other host chooses only the transport and the traffic, at any size.
  */
 public final class Agent {
     /** More than the cases of any workload. */

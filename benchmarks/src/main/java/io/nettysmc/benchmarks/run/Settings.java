@@ -11,7 +11,7 @@ import io.nettysmc.channel.DataPath;
  * @param forks the sets of JVMs for each workload
  * @param repeats the rounds of each case in each set
  * @param roundNanos the length of a round
- * @param warmUpNanos the longest warm-up of a case
+ * @param warmUpNanos the longest warm-up of a case, before its pattern's factor
  */
 public record Settings(
         String host,

@@ -1,4 +1,4 @@
-/** The loads as Netty handlers. They are the same for every transport, and run on one event loop. */
+/** The loads on Netty, as handlers or through gRPC. They are the same for every transport. Each end has one loop. */
 @NullMarked
 package io.nettysmc.benchmarks.load.netty;
 
