@@ -26,7 +26,7 @@ public final class Fuzzer {
 
     private Fuzzer() {}
 
-    /** Fails on a finding, and also if fewer than {@code edges} of the engine's code were reached. */
+    /** Fails on a finding, and also if fewer than {@code edges} were reached in the engine and the target. */
     public static void run(Class<?> target, int runs, int edges, Collection<byte[]> examples)
             throws IOException, InterruptedException {
         Path parent = Files.createDirectories(Path.of("target", "fuzz").toAbsolutePath());

@@ -263,12 +263,12 @@ final class RemoteConduit implements Conduit {
         poll();
     }
 
-    /** A pending CDC still leaves, when it gets a slot. */
     @Override
     public Runnable charge(int bytes) {
         return fabric.charge(bytes);
     }
 
+    /** A pending CDC still leaves, when it gets a slot. */
     @Override
     public void release() {
         check(listener != null, "a conduit was released twice");
