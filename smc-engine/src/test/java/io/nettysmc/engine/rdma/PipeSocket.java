@@ -4,7 +4,9 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.DefaultFileRegion;
 import io.nettysmc.engine.connection.Gather;
 import io.nettysmc.engine.connection.TcpSocket;
+import io.nettysmc.engine.loop.Loops;
 import io.nettysmc.engine.loop.Selector;
+import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.util.ArrayDeque;
 import java.util.Iterator;
@@ -26,15 +28,9 @@ final class PipeSocket implements TcpSocket, Selector {
     }
 
     @Override
-    public Watch watch(int fd, int events, Watcher newWatcher) {
+    public Watch watch(int fd, int events, Watcher newWatcher) throws IOException {
         watcher = newWatcher;
-        return new Watch() {
-            @Override
-            public void change(int ignored) {}
-
-            @Override
-            public void cancel() {}
-        };
+        return Loops.DEAF.watch(fd, events, newWatcher);
     }
 
     @Override

@@ -20,7 +20,7 @@ class TokenBoundaryTest {
     private final TokenBoundary boundary = new TokenBoundary(TOKEN, () -> now, nanos -> wait = nanos);
 
     @BeforeEach
-    void acknowledgePlace() {
+    void acknowledgePlace() throws IOException {
         socket.watch(0, 0, events -> {});
         boundary.moveTo(10);
     }
