@@ -1,5 +1,6 @@
 package io.nettysmc.testsuite.behaviour;
 
+import static io.nettysmc.testsuite.support.Scale.KIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nettysmc.channel.DataPath;
@@ -14,7 +15,6 @@ import org.junit.jupiter.api.Test;
 
 /** How much shared memory a connection is given, and how much of it it touches. */
 class RingMemoryTest {
-    private static final int KIB = 1024;
     private static final int USUAL = 256 * KIB;
     private static final int BULK = 4096 * KIB;
 
