@@ -34,7 +34,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class EndingAtEveryStepContract {
     private static final int MESSAGE = 100;
-    /** Passed by the second message, so that bytes precede the upgrade and flow throughout. */
+    /** The second message passes it, as each counts for 4 KiB, so bytes precede the upgrade and flow throughout. */
     private static final int THRESHOLD = 8 * KIB;
 
     private static final int MAX_TURNS = 1000;

@@ -81,7 +81,7 @@ class MessagesTest {
                 .flatMap(kind -> Stream.of(UpgradeMode.values()).map(mode -> arguments(kind, mode)));
     }
 
-    /** OFF is all TCP, REQUIRED is all ring, and AUTO moves in the middle of a message. */
+    /** OFF is all TCP, REQUIRED is all ring, and AUTO passes its threshold within the last message. */
     @ParameterizedTest
     @MethodSource("kindsAndModes")
     void arrives(Kind kind, UpgradeMode mode) throws IOException {

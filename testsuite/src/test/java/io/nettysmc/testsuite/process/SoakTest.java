@@ -86,7 +86,7 @@ class SoakTest {
         eventually(() -> assertThat(directMemory()).isLessThanOrEqualTo(direct));
     }
 
-    /** The server closes, so that TIME-WAIT does not use up the machine's ports. Every tenth client resets. */
+    /** The server closes, so that TIME-WAIT does not use up the machine's ports. A tenth of the clients reset. */
     private void openAndClose(InetSocketAddress address) {
         List<End> ends = connect(address, BATCH);
         ends.forEach(end -> end.awaitPath(DataPath.SHARED_MEMORY));
