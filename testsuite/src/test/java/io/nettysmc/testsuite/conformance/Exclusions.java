@@ -10,7 +10,7 @@ import java.util.Optional;
 /** The methods that cannot run in a row. Each of them runs in some other row. */
 final class Exclusions {
     /** A method, as {@code Class.method} of {@link NettySuite}, in one row. */
-    record Exclusion(String method, Row row, String reason) {}
+    private record Exclusion(String method, Row row, String reason) {}
 
     private static final String PLAIN_PEER = "The test makes its own plain TCP server, which REQUIRED refuses.";
     private static final String LATE_ACCEPT =
@@ -18,7 +18,7 @@ final class Exclusions {
     private static final String NOT_FOR_NIO = "The test returns at once if the client is NIO.";
     private static final String LOOPBACK = "The test binds to loopback, which no RDMA port serves.";
 
-    static final List<Exclusion> ALL = List.of(
+    private static final List<Exclusion> ALL = List.of(
             new Exclusion("ShutdownOutputBySelf.testShutdownOutput", SHARED_MEMORY, PLAIN_PEER),
             new Exclusion("ShutdownOutputBySelf.testShutdownOutput", RDMA, PLAIN_PEER),
             new Exclusion("ShutdownOutputBySelf.testShutdownOutputAfterClosed", SHARED_MEMORY, PLAIN_PEER),

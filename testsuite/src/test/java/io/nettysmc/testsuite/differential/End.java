@@ -1,6 +1,5 @@
 package io.nettysmc.testsuite.differential;
 
-import static io.nettysmc.testsuite.support.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBuf;

@@ -16,7 +16,6 @@ import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.socket.SocketChannel;
-import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.SmcChannelOption;
@@ -167,16 +166,13 @@ final class Network implements AutoCloseable {
         }
     }
 
-    /** Starts both groups' shutdown, with a time-out that outlasts the deadline and so cannot hide a hang. */
-    List<Future<?>> shutDown() {
-        long timeout = 2 * Waiting.DEADLINE.toSeconds();
-        return List.of(
-                clientGroup.shutdownGracefully(0, timeout, TimeUnit.SECONDS),
-                serverGroup.shutdownGracefully(0, timeout, TimeUnit.SECONDS));
-    }
-
+    /** Shuts both groups down at once, with a time-out that outlasts the deadline and so cannot hide a hang. */
     @Override
     public void close() {
-        shutDown().forEach(Waiting::await);
+        long timeout = 2 * Waiting.DEADLINE.toSeconds();
+        clientGroup.shutdownGracefully(0, timeout, TimeUnit.SECONDS);
+        serverGroup.shutdownGracefully(0, timeout, TimeUnit.SECONDS);
+        await(clientGroup.terminationFuture());
+        await(serverGroup.terminationFuture());
     }
 }
