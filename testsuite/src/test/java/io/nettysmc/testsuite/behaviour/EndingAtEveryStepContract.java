@@ -107,7 +107,8 @@ abstract class EndingAtEveryStepContract {
     private Node smc() {
         SmcIoHandlerConfig config = new SmcIoHandlerConfig().setRingSize(16 * KIB);
         return Node.smc(fabric, new ManualIoEventLoop(Thread.currentThread(), SmcIoHandler.newFactory(config)))
-                .option(SmcChannelOption.UPGRADE_THRESHOLD, THRESHOLD).patient();
+                .option(SmcChannelOption.UPGRADE_THRESHOLD, THRESHOLD)
+                .patient();
     }
 
     private static Node epoll() {

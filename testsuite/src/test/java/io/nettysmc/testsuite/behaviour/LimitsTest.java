@@ -148,7 +148,8 @@ class LimitsTest {
                 Node server = Node.smc(Fabric.sharedMemory(), stalling)) {
             InetSocketAddress address = server.eager().listen();
             End patient = client.eager().connect(address);
-            End usual = client.option(SmcChannelOption.MEETING_TIMEOUT_MILLIS, null).connect(address);
+            End usual =
+                    client.option(SmcChannelOption.MEETING_TIMEOUT_MILLIS, null).connect(address);
 
             usual.awaitFallback(FallbackReason.NO_ANSWER);
 

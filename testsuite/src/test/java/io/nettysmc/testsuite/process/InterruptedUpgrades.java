@@ -69,7 +69,8 @@ final class InterruptedUpgrades implements AutoCloseable {
         SmcIoHandlerConfig config =
                 new SmcIoHandlerConfig().setRingSize(16 * Scale.KIB).setLinkIdleTimeout(Duration.ofMillis(100));
         return Node.smc(fabric, new ManualIoEventLoop(Thread.currentThread(), SmcIoHandler.newFactory(config)))
-                .option(SmcChannelOption.UPGRADE_THRESHOLD, 1).patient();
+                .option(SmcChannelOption.UPGRADE_THRESHOLD, 1)
+                .patient();
     }
 
     private static Node victim() {
