@@ -36,6 +36,7 @@ public final class RdmaFabric implements Fabric {
 
     private @Nullable ByteBuffer datagram;
     private byte @Nullable [] secret;
+    private boolean everFounded;
 
     public RdmaFabric(Loop loop, Budget budget, RdmaSettings settings) {
         this.loop = loop;
@@ -96,6 +97,7 @@ public final class RdmaFabric implements Fabric {
 
     LinkGroup found(LinkGroup.Key key, Port port, long ringBytes) throws Refusal {
         LinkGroup group = new LinkGroup(this, key, port, ringBytes);
+        everFounded = true;
         groups.computeIfAbsent(key, absent -> new ArrayList<>()).add(group);
         return group;
     }
@@ -120,7 +122,7 @@ public final class RdmaFabric implements Fabric {
             }
             group.end(Refusals.GROUP_DELETED);
         }
-        if (secret != null) {
+        if (everFounded) {
             SetupThread.await();
         }
     }
