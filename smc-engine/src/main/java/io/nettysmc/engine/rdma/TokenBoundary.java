@@ -21,6 +21,8 @@ final class TokenBoundary implements Boundary {
     private static final long NOWHERE = -1;
     /** How long a few bytes that begin like the token are held back, if nothing follows and the peer says nothing. */
     private static final long HOLD_NANOS = TimeUnit.SECONDS.toNanos(2);
+    /** Where tokens are read to. Nothing reads it, so all loops may write to it at once. */
+    private static final ByteBuffer DISCARDED = ByteBuffer.allocateDirect(TOKEN_SIZE);
 
     private final byte[] token;
     private final LongSupplier clock;
@@ -70,8 +72,7 @@ final class TokenBoundary implements Boundary {
         if (seen > 0) {
             throw Refusal.violation("its token was so long in arriving that a part was taken for data");
         }
-        socket.read(
-                Unpooled.wrappedBuffer(ByteBuffer.allocateDirect(TOKEN_SIZE)).clear(), TOKEN_SIZE);
+        socket.read(Unpooled.wrappedBuffer(DISCARDED.duplicate()).clear(), TOKEN_SIZE);
         return REACHED;
     }
 
