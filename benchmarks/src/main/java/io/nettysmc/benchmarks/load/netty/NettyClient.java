@@ -54,6 +54,7 @@ public final class NettyClient implements Client {
         Bootstrap bootstrap = new Bootstrap()
                 .group(stack.newLoop())
                 .channel(stack.client())
+                .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) Stack.HANDSHAKE_TIMEOUT.toMillis())
                 .option(ChannelOption.AUTO_READ, scenario.pattern() != Pattern.HTTP_MANUAL_READ)
                 .option(ChannelOption.WRITE_BUFFER_WATER_MARK, new WriteBufferWaterMark(high / 2, high))
                 .remoteAddress(

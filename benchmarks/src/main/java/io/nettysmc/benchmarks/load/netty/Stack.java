@@ -15,14 +15,23 @@ import io.netty.channel.uring.IoUringServerSocketChannel;
 import io.netty.channel.uring.IoUringSocketChannel;
 import io.nettysmc.benchmarks.load.Transport;
 import io.nettysmc.channel.SmcIoHandler;
+import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.SmcServerSocketChannel;
 import io.nettysmc.channel.SmcSocketChannel;
+import java.time.Duration;
 
-/** All that differs between Netty's transports. Each has its default settings. */
+/** All that differs between Netty's transports. Each has the default for every setting that bears on speed. */
 record Stack(IoHandlerFactory factory, Class<? extends ServerChannel> server, Class<? extends Channel> client) {
+    /** Two cold JVMs on one emulated core need more than the default for their first contact. */
+    static final Duration HANDSHAKE_TIMEOUT = Duration.ofMinutes(1);
+
     static Stack of(Transport transport) {
         return switch (transport) {
-            case SMC -> new Stack(SmcIoHandler.newFactory(), SmcServerSocketChannel.class, SmcSocketChannel.class);
+            case SMC ->
+                new Stack(
+                        SmcIoHandler.newFactory(new SmcIoHandlerConfig().setHandshakeTimeout(HANDSHAKE_TIMEOUT)),
+                        SmcServerSocketChannel.class,
+                        SmcSocketChannel.class);
             case EPOLL ->
                 new Stack(EpollIoHandler.newFactory(), EpollServerSocketChannel.class, EpollSocketChannel.class);
             case IO_URING ->
