@@ -96,6 +96,12 @@ public final class HttpServer extends Example {
             ctx.flush();
         }
 
+        /** A client that asks without reading the answers is made to wait. */
+        @Override
+        public void channelWritabilityChanged(ChannelHandlerContext ctx) {
+            ctx.channel().config().setAutoRead(ctx.channel().isWritable());
+        }
+
         @Override
         public void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
             System.err.println(ctx.channel() + ": " + cause);
