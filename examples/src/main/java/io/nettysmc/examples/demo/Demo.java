@@ -50,6 +50,7 @@ public final class Demo implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         if (ports.length > 0) {
+            DemoServers.checkPorts(ports);
             compare();
             return 0;
         }

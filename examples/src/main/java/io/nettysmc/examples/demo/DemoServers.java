@@ -18,11 +18,13 @@ import picocli.CommandLine.Option;
 /** The demo's second process: both example servers, on SMC and on epoll. It prints their ports as one line. */
 @Command(name = "demo-servers")
 public final class DemoServers implements Callable<Integer> {
+    private static final int SERVERS = 4;
+
     @Option(names = "--host")
     private String host = "127.0.0.1";
 
     @Option(names = "--ports", split = ",", description = "Echo and HTTP on SMC, and then on epoll.")
-    private int[] ports = new int[4];
+    private int[] ports = new int[SERVERS];
 
     @Option(names = "--child", description = "End with standard input, and so with the parent process.")
     private boolean child;
@@ -33,6 +35,7 @@ public final class DemoServers implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException, IOException {
+        checkPorts(ports);
         EventLoopGroup smc = Transport.SMC.newGroup();
         EventLoopGroup epoll = Transport.EPOLL.newGroup();
         StringJoiner bound = new StringJoiner(",");
@@ -50,6 +53,12 @@ public final class DemoServers implements Callable<Integer> {
             smc.terminationFuture().sync();
         }
         return 0;
+    }
+
+    static void checkPorts(int[] ports) {
+        if (ports.length != SERVERS) {
+            throw new IllegalArgumentException("--ports needs four: echo and HTTP on SMC, and then on epoll");
+        }
     }
 
     private InetSocketAddress address(int index) {
