@@ -30,6 +30,7 @@ import io.netty.channel.EventLoopGroup;
 import io.netty.pkitesting.CertificateBuilder;
 import io.netty.pkitesting.X509Bundle;
 import io.nettysmc.channel.SmcEventLoopGroup;
+import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.SmcServerSocketChannel;
 import io.nettysmc.channel.SmcSocketChannel;
 import java.io.ByteArrayInputStream;
@@ -46,7 +47,7 @@ import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The recipe of docs/frameworks.md, with large messages. */
+/** The recipe of docs/frameworks.md, with messages larger than the rings. */
 @ParameterizedClass(name = "TLS {0}")
 @ValueSource(booleans = {false, true})
 class GrpcTest {
@@ -57,7 +58,7 @@ class GrpcTest {
     @Parameter
     private boolean tls;
 
-    private final EventLoopGroup group = new SmcEventLoopGroup(2);
+    private final EventLoopGroup group = new SmcEventLoopGroup(2, new SmcIoHandlerConfig().setRingSize(SIZE / 4));
     private final CallOptions options = CallOptions.DEFAULT.withDeadlineAfter(DEADLINE.multipliedBy(2));
     private Server server;
     private ManagedChannel smc;

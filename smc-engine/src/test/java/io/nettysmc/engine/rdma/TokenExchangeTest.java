@@ -9,6 +9,7 @@ import io.nettysmc.engine.connection.Connection;
 import io.nettysmc.engine.connection.SocketSettings;
 import io.nettysmc.engine.connection.Workspace;
 import io.nettysmc.engine.loop.Loop;
+import io.nettysmc.engine.loop.Loops;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import java.io.IOException;
@@ -22,7 +23,7 @@ import org.junit.jupiter.api.Test;
 class TokenExchangeTest {
     private static final class Side implements Connection.Observer {
         final PipeSocket socket = new PipeSocket();
-        final Loop loop = new Loop(socket, Runnable::run, () -> 0);
+        final Loop loop = Loops.strict(socket, () -> 0);
         final Workspace workspace = new Workspace(loop);
         final Connection connection = new Connection(socket, new SocketSettings(), () -> {});
         final List<byte[]> datagrams = new ArrayList<>();

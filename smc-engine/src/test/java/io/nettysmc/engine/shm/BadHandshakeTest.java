@@ -36,7 +36,11 @@ class BadHandshakeTest {
         return Stream.of(true, false)
                 .flatMap(client -> Stream.of(
                         message(client, "a later version", Reason.VERSION_MISMATCH, bytes -> with(bytes, 0, 2)),
-                        message(client, "a later, longer one", Reason.VERSION_MISMATCH, bytes -> new byte[200]),
+                        message(
+                                client,
+                                "a later, longer one",
+                                Reason.VERSION_MISMATCH,
+                                b -> with(Arrays.copyOf(b, 200), 0, 2)),
                         message(client, "too short", Reason.PROTOCOL_ERROR, bytes -> Arrays.copyOf(bytes, 31)),
                         message(client, "one byte", Reason.PROTOCOL_ERROR, bytes -> Arrays.copyOf(bytes, 1)),
                         message(client, "too long", Reason.PROTOCOL_ERROR, bytes -> Arrays.copyOf(bytes, 3000)),

@@ -119,14 +119,17 @@ class BudgetTest {
     void threadsNeverHoldMoreThanTheLimit() {
         Quota quota = new Quota(2, 2);
         AtomicInteger holders = new AtomicInteger();
+        AtomicInteger granted = new AtomicInteger();
         IntStream.range(0, 200_000).parallel().forEach(i -> {
             Lease lease = quota.take(i % 3, 2);
             if (lease != null) {
                 assertThat(holders.incrementAndGet()).isOne();
+                granted.incrementAndGet();
                 holders.decrementAndGet();
                 lease.release();
             }
         });
+        assertThat(granted).hasPositiveValue();
         assertThat(quota.used()).isZero();
     }
 

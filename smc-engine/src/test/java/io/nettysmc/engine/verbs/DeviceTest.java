@@ -11,6 +11,7 @@ import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
@@ -116,9 +117,17 @@ class DeviceTest {
         int count = 0;
         try (DirectoryStream<Path> descriptors = Files.newDirectoryStream(Path.of("/proc/self/fd"))) {
             for (Path descriptor : descriptors) {
-                count += Files.readSymbolicLink(descriptor).toString().contains("infiniband") ? 1 : 0;
+                count += isVerbs(descriptor) ? 1 : 0;
             }
         }
         return count;
+    }
+
+    private static boolean isVerbs(Path descriptor) throws IOException {
+        try {
+            return Files.readSymbolicLink(descriptor).toString().contains("infiniband");
+        } catch (NoSuchFileException closedMeanwhile) {
+            return false;
+        }
     }
 }

@@ -26,6 +26,7 @@ import io.nettysmc.testsuite.support.Footprint;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Pair;
 import io.nettysmc.testsuite.support.Sequence;
+import io.nettysmc.testsuite.support.Waiting;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.WritableByteChannel;
@@ -81,19 +82,24 @@ class MessagesTest {
                 .flatMap(kind -> Stream.of(UpgradeMode.values()).map(mode -> arguments(kind, mode)));
     }
 
-    /** OFF is all TCP, REQUIRED is all ring, and AUTO passes its threshold within the last message. */
+    /** OFF is all TCP, REQUIRED is all ring, and AUTO goes on until this kind of message has crossed the handover. */
     @ParameterizedTest
     @MethodSource("kindsAndModes")
     void arrives(Kind kind, UpgradeMode mode) throws IOException {
         Pair pair = Pair.connect(client.mode(mode), server.mode(mode));
         End writer = pair.client();
 
-        for (int size : SIZES) {
-            ReferenceCounted message = message(kind, writer.next(size));
-            await(writer.channel().writeAndFlush(message));
-            assertThat(message == Unpooled.EMPTY_BUFFER || message.refCnt() == 0)
-                    .isTrue();
-        }
+        long deadline = System.nanoTime() + Waiting.DEADLINE.toNanos();
+        do {
+            assertThat(deadline - System.nanoTime()).as("time left to upgrade").isPositive();
+            for (int size : SIZES) {
+                ReferenceCounted message = message(kind, writer.next(size));
+                await(writer.channel().writeAndFlush(message));
+                assertThat(message == Unpooled.EMPTY_BUFFER || message.refCnt() == 0)
+                        .isTrue();
+            }
+            pair.server().awaitReceived(writer.sent());
+        } while (mode == UpgradeMode.AUTO && pair.server().receivedByFabric() == 0);
 
         assertArrived(pair, mode);
     }

@@ -77,7 +77,7 @@ class ModesTest {
 
     @Test
     void eightSmallExchangesAreEnough() {
-        Pair pair = Pair.connect(client, server);
+        Pair pair = Pair.connect(client.patient(), server.patient());
 
         IntStream.range(0, 8).forEach(i -> pair.exchange(1));
 
@@ -86,7 +86,7 @@ class ModesTest {
 
     @Test
     void aOneWayStreamIsEnough() {
-        Pair pair = Pair.connect(client, server);
+        Pair pair = Pair.connect(client.patient(), server.patient());
 
         pair.server().send(64 * KIB);
 

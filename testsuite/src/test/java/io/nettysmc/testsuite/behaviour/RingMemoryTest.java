@@ -20,8 +20,8 @@ class RingMemoryTest {
 
     /** One end's ring memory, after an upgrade in which only the client sent, in messages of {@code size}. */
     private static long ringMemoryAfter(int size, SmcIoHandlerConfig clientConfig) {
-        try (Node client = Node.smc(clientConfig);
-                Node server = Node.smc()) {
+        try (Node client = Node.smc(clientConfig).patient();
+                Node server = Node.smc().patient()) {
             long before = Budget.totalMemoryUsed();
             Pair pair = Pair.connect(client, server);
             for (int i = 0; i < 16; i++) {

@@ -170,15 +170,16 @@ class RdmaMetersTest {
     void bytesInFlightAreReplayedWhenACloseCannotWaitForThem() {
         client.mode(UpgradeMode.AUTO);
         server.mode(UpgradeMode.AUTO);
-        eventually(() -> {
+        // Whether any bytes are still in flight at the close is a race. None may be lost, however it ends.
+        for (int round = 0; round < 100 && meters.grown("replayed") == 0; round++) {
             Pair pair = Pair.connect(client.eager(), server.eager()).exchangeUntil(DataPath.RDMA);
             pair.client().onLoop(() -> {
                 pair.client().send(4 * RING);
                 pair.client().channel().close();
             });
             pair.server().awaitCleanEnd(pair.client().sent());
-            assertThat(meters.grown("replayed")).isPositive();
-        });
+        }
+        assertThat(meters.grown("replayed")).isPositive();
     }
 
     @Test

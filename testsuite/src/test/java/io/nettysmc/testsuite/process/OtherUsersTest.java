@@ -146,8 +146,8 @@ class OtherUsersTest {
 
     @Test
     void aStrangerWhoVisitsIsDroppedAndThePeerStillMeets() {
-        try (Node client = Node.smc();
-                Node server = Node.smc()) {
+        try (Node client = Node.smc().patient();
+                Node server = Node.smc().patient()) {
             Pair pair = Pair.connect(client, server).exchange(1);
             pair.server().channel().config().setOption(SmcChannelOption.UPGRADE_THRESHOLD, 1);
             pair.exchange(1);

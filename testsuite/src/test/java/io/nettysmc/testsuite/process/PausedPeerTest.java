@@ -60,6 +60,8 @@ class PausedPeerTest {
                 writers.stream().map(end -> end.stream(CHUNK, CHUNKS)).toList();
         await(closing.send(MIB));
         await(closing.channel().close());
+        Waiting.eventually(
+                () -> assertThat(writers).noneMatch(end -> end.channel().isWritable()));
         do {
             others.assertUsesFabric();
         } while (System.nanoTime() - resumeAt < 0);

@@ -126,6 +126,9 @@ class LinkGroupsTest extends TwoLoops {
 
     @Test
     void loopsThatEndAtAnyMomentLeaveNoDeviceOpen() throws IOException {
+        connect().assertUsesFabric();
+        assertThat(openDevices()).isPositive();
+        restart(config());
         for (int waitMillis : new int[] {0, 30, 100, 300, 1000}) {
             InetSocketAddress address = server.listen();
             for (int i = 0; i < 3; i++) {

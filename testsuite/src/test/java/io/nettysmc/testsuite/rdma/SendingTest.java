@@ -32,14 +32,17 @@ class SendingTest extends TwoLoops {
     @Test
     void anExchangeTakesOnePostEachWayAndNoWindowUpdate() {
         server.answering();
-        End end = connect().client();
+        Pair pair = connect();
+        End end = pair.client();
         end.send(64);
         end.awaitReceived(64);
+        awaitCounts(pair);
         mark();
         for (int i = 0; i < EXCHANGES; i++) {
             end.send(64);
             end.awaitReceived(end.sent());
         }
+        awaitCounts(pair);
         assertThat(grown(Counter.RDMA_POSTS)).isEqualTo(2 * EXCHANGES);
         assertThat(grown(Counter.WINDOW_UPDATES)).isZero();
         assertThat(grown(Counter.AUTOCORKED_FLUSHES)).isZero();
@@ -65,7 +68,13 @@ class SendingTest extends TwoLoops {
             }
         });
         pair.server().awaitReceived(640);
-        pair.client().onLoop(() -> {}); // The loop counts after it posts.
+        awaitCounts(pair);
         return grown(Counter.RDMA_WRITES);
+    }
+
+    /** A loop counts after it posts, so bytes can arrive before their count. */
+    private static void awaitCounts(Pair pair) {
+        pair.client().onLoop(() -> {});
+        pair.server().onLoop(() -> {});
     }
 }
