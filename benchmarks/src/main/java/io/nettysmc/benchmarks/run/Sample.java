@@ -39,7 +39,10 @@ public record Sample(Outcome client, Usage server) {
     static void checkFabricCarriedMost(List<Sample> samples, String path) throws IOException {
         if (path.equals(DataPath.SHARED_MEMORY.name()) || path.equals(DataPath.RDMA.name())) {
             double share = tcpShare(samples.stream().map(Sample::usage).reduce(Usage.NONE, Usage::plus));
-            if (Double.isNaN(share) || share > 0.5) {
+            if (Double.isNaN(share)) {
+                throw new IOException("The path is " + path + ", but the engine counted no bytes");
+            }
+            if (share > 0.5) {
                 throw new IOException("The path is " + path + ", but " + Math.round(100 * share) + "% went by TCP");
             }
         }
