@@ -16,6 +16,7 @@ import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.unix.RawUnixChannelOption;
 import io.netty.util.concurrent.Promise;
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.SmcChannelOption;
@@ -27,6 +28,8 @@ import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Waiting;
 import java.net.InetAddress;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -36,6 +39,10 @@ import java.util.function.Consumer;
 final class Network implements AutoCloseable {
     /** The most hops that one operation sets off: the CDC that aborts, its completion, the reset, and a reply. */
     private static final int ROUND_TRIPS = 4;
+
+    private static final byte[] RENO = "reno".getBytes(StandardCharsets.US_ASCII);
+    private static final RawUnixChannelOption TCP_CONGESTION =
+            new RawUnixChannelOption("TCP_CONGESTION", 6, 13, RENO.length);
 
     /** The two ends of a connection. */
     record Pair(End client, End server) {
@@ -98,11 +105,13 @@ final class Network implements AutoCloseable {
         }
         ChannelFuture bound = bootstrap.bind(address, 0);
         await(bound);
+        avoidPacing(bound.channel());
         return bound.channel();
     }
 
     Bootstrap client(UpgradeMode mode, int threshold, Consumer<SocketChannel> setUp, Consumer<End> onEnd) {
-        Bootstrap bootstrap = new Bootstrap().group(clientGroup).handler(initializer(setUp, onEnd));
+        Bootstrap bootstrap =
+                new Bootstrap().group(clientGroup).handler(initializer(setUp.andThen(Network::avoidPacing), onEnd));
         bootstrap.option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) Waiting.DEADLINE.toMillis());
         if (clientGroup instanceof SmcEventLoopGroup) {
             configure(bootstrap.channel(SmcSocketChannel.class), mode, threshold);
@@ -110,6 +119,15 @@ final class Network implements AutoCloseable {
             bootstrap.channel(EpollSocketChannel.class);
         }
         return bootstrap;
+    }
+
+    /**
+     * A small write must have reached the peer when the call returns. BBR, the default of some hosts, may leave it to a
+     * timer, which {@link #settle} then overtakes. Any user may choose Reno, and accepted sockets inherit it.
+     */
+    private static void avoidPacing(Channel channel) {
+        assertThat(channel.config().setOption(TCP_CONGESTION, ByteBuffer.wrap(RENO)))
+                .isTrue();
     }
 
     private void configure(AbstractBootstrap<?, ?> bootstrap, UpgradeMode mode, int threshold) {
