@@ -18,6 +18,10 @@
 
   <modules>
     <module>testsuite/leak-check</module>
+    <module>default-netty/level-1.xml</module>
+    <module>default-netty/level-2.xml</module>
+    <module>default-netty/level-3.xml</module>
+    <module>default-netty/level-4.xml</module>
     <module>smc-engine</module>
     <module>netty-transport-smc</module>
     <module>integrations</module>
@@ -29,8 +33,6 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
-    <!-- Each module that is for users has a name of its own. -->
-    <module.name>io.nettysmc.internal</module.name>
     <netty.version>4.2.21.Final</netty.version>
     <grpc.version>1.85.1</grpc.version>
     <micrometer.version>1.18.0</micrometer.version>
@@ -122,15 +124,35 @@
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
           <configuration>
+            <!-- Later steps rewrite the jar, and must not find their own work in it. -->
+            <forceCreation>true</forceCreation>
             <archive>
               <manifest>
                 <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
               </manifest>
-              <manifestEntries>
-                <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
-              </manifestEntries>
             </archive>
           </configuration>
+        </plugin>
+        <!-- Adds src/main/module/module-info.java to a jar. Kept from the compiler, it leaves tests on the class path. -->
+        <plugin>
+          <groupId>org.moditect</groupId>
+          <artifactId>moditect-maven-plugin</artifactId>
+          <version>1.3.0.Final</version>
+          <executions>
+            <execution>
+              <phase>package</phase>
+              <goals>
+                <goal>add-module-info</goal>
+              </goals>
+              <configuration>
+                <jvmVersion>17</jvmVersion>
+                <overwriteExistingFiles>true</overwriteExistingFiles>
+                <module>
+                  <moduleInfoFile>${project.basedir}/src/main/module/module-info.java</moduleInfoFile>
+                </module>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -212,23 +234,6 @@
           </plugin>
         </plugins>
       </build>
-    </profile>
-    <!-- A leaked buffer fails the build, in every module that has tests. -->
-    <profile>
-      <id>leak-check</id>
-      <activation>
-        <file>
-          <exists>${basedir}/src/test/java</exists>
-        </file>
-      </activation>
-      <dependencies>
-        <dependency>
-          <groupId>io.nettysmc</groupId>
-          <artifactId>smc-leak-check</artifactId>
-          <version>${project.version}</version>
-          <scope>test</scope>
-        </dependency>
-      </dependencies>
     </profile>
     <!-- The formatter check and Checkstyle on all Java; Error Prone and NullAway on main sources. -->
     <profile>

@@ -13,7 +13,6 @@
   <description>Runs Reactor Netty, Spring WebFlux and Vert.x on netty-transport-smc.</description>
 
   <properties>
-    <module.name>io.nettysmc.integrations</module.name>
     <reactor-netty.version>1.4.0</reactor-netty.version>
     <spring.version>7.1.0</spring.version>
   </properties>
@@ -35,6 +34,23 @@
       <artifactId>vertx-core</artifactId>
       <version>5.2.3</version>
       <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-classes-epoll</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-native-epoll</artifactId>
+      <classifier>linux-x86_64</classifier>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-native-epoll</artifactId>
+      <classifier>linux-aarch_64</classifier>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.projectreactor.netty</groupId>
@@ -88,5 +104,20 @@
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.nettysmc</groupId>
+      <artifactId>smc-leak-check</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.moditect</groupId>
+        <artifactId>moditect-maven-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

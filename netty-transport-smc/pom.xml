@@ -13,7 +13,8 @@
   <description>The Netty transport: channels, IoHandler and options.</description>
 
   <properties>
-    <module.name>io.nettysmc.channel</module.name>
+    <!-- Compiled against the oldest release, so that it can use nothing that one of them lacks. -->
+    <netty.version>4.2.0.Final</netty.version>
   </properties>
 
   <dependencies>
@@ -23,9 +24,35 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>io.nettysmc</groupId>
+      <artifactId>smc-default-netty-1</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-classes-epoll</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.projectreactor.tools</groupId>
+      <artifactId>blockhound</artifactId>
+      <version>1.0.13.RELEASE</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-core</artifactId>
       <optional>true</optional>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.moditect</groupId>
+        <artifactId>moditect-maven-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -19,7 +19,7 @@ build() {
         need_build_tools
         echo "smc: building $1; the first time, Maven downloads its dependencies" >&2
         rm -f "$file"
-        mvn -B -q -f "$project/pom.xml" -pl "$1" -am compile dependency:build-classpath \
+        mvn -B -q -f "$project/pom.xml" -pl "$1" -am package -Dmaven.test.skip dependency:build-classpath \
             -DincludeScope=runtime -Dmdep.outputFile=target/classpath.txt >&2
     fi
     read -r -a options <<<"${JAVA_OPTS-}"

@@ -12,31 +12,13 @@
   <artifactId>smc-engine</artifactId>
   <description>The internals of netty-transport-smc. Not an API: it may change in any release.</description>
 
-  <properties>
-    <module.name>io.nettysmc.engine</module.name>
-  </properties>
-
   <dependencies>
-    <dependency>
-      <groupId>io.netty</groupId>
-      <artifactId>netty-transport-classes-epoll</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.netty</groupId>
-      <artifactId>netty-transport-native-epoll</artifactId>
-      <classifier>linux-x86_64</classifier>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.netty</groupId>
-      <artifactId>netty-transport-native-epoll</artifactId>
-      <classifier>linux-aarch_64</classifier>
-      <scope>runtime</scope>
-    </dependency>
     <dependency>
       <groupId>com.ibm.disni</groupId>
       <artifactId>disni</artifactId>
       <version>2.1</version>
+      <!-- The jar holds a copy: see below. -->
+      <optional>true</optional>
       <!-- It needs only slf4j-api, but would bring Log4j 1 and the libraries of its examples. -->
       <exclusions>
         <exclusion>
@@ -48,6 +30,8 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
+      <!-- For DiSNI in the tests of this module, which run before it is copied. -->
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.code-intelligence</groupId>
@@ -89,6 +73,43 @@
             </configuration>
           </execution>
         </executions>
+      </plugin>
+      <!-- Copies DiSNI into the jar, with its logging pointed at the engine's in place of SLF4J. -->
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <version>3.6.2</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <filters>
+                <filter>
+                  <artifact>com.ibm.disni:disni</artifact>
+                  <excludes>
+                    <exclude>META-INF/MANIFEST.MF</exclude>
+                  </excludes>
+                </filter>
+              </filters>
+              <relocations>
+                <relocation>
+                  <pattern>com.ibm.disni</pattern>
+                  <shadedPattern>io.nettysmc.shaded.disni</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.slf4j</pattern>
+                  <shadedPattern>io.nettysmc.engine.disnilog</shadedPattern>
+                </relocation>
+              </relocations>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.moditect</groupId>
+        <artifactId>moditect-maven-plugin</artifactId>
       </plugin>
     </plugins>
   </build>

@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>smc-leak-check</artifactId>
-  <description>Fails any test class that leaks a Netty buffer. The parent gives it to every module with tests.</description>
+  <description>Fails any test class that leaks a Netty buffer.  Every module whose tests use Netty has it.</description>
 
   <dependencies>
     <dependency>

@@ -4,6 +4,7 @@ set -eu
 java_home=$1 headers=$2 output=$3
 sources=$(dirname "$0")
 mkdir -p "$output"
+rm -f "$output"/*.so
 
 # compile COMPILER ARCH NAME SOURCE [LINKER_ARGUMENT...]
 compile() {
@@ -21,17 +22,17 @@ has_verbs_headers() {
 # glibc 2.34 moved dlopen from libdl to libc, under a new symbol version that older systems lack. Linking with this
 # stand-in instead asks for libdl.so.2 and for no version, which every glibc satisfies. make_libdl COMPILER FILE
 make_libdl() {
-    printf 'void %s(void) {}\n' dlopen dlsym dladdr dlerror | $1 -shared -nostdlib -Wl,-soname,libdl.so.2 -o "$2" -x c -
+    printf 'void %s(void) {}\n' dlopen dlclose dlsym dladdr dlerror |
+        $1 -shared -nostdlib -Wl,-soname,libdl.so.2 -o "$2" -x c -
 }
 
 # build COMPILER ARCH
 build() {
-    compile "$1" "$2" netty_smc_linux linux.c
+    make_libdl "$1" "$headers/libdl_$2.so"
+    compile "$1" "$2" smc_linux linux.c "$headers/libdl_$2.so"
     if has_verbs_headers "$1"; then
-        make_libdl "$1" "$headers/libdl_$2.so"
-        compile "$1" "$2" netty_smc_verbs verbs.c "$headers/libdl_$2.so"
+        compile "$1" "$2" smc_verbs verbs.c "$headers/libdl_$2.so"
     else
-        rm -f "$output/libnetty_smc_verbs_$2.so"
         cat >&2 <<END
 [WARNING] ************************************************************************
 [WARNING] RDMA WAS LEFT OUT of this build for $2: there are no verbs headers.
@@ -41,10 +42,8 @@ END
     fi
 }
 
-# Netty's names for architectures, which its loader looks for.
-arch=$(uname -m | sed 's/^aarch64$/aarch_64/')
-
+arch=$(uname -m)
 build "${CC:-cc}" "$arch"
-if [ "$arch" != aarch_64 ] && command -v aarch64-linux-gnu-gcc >/dev/null; then
-    build aarch64-linux-gnu-gcc aarch_64
+if [ "$arch" != aarch64 ] && command -v aarch64-linux-gnu-gcc >/dev/null; then
+    build aarch64-linux-gnu-gcc aarch64
 fi

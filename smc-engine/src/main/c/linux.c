@@ -1,16 +1,24 @@
 /*
- * The Linux calls that neither the JDK nor Netty exposes. Each function makes one call and returns its result, or
- * -errno. Decisions belong to the Java side: see Syscalls.java for the contracts.
+ * The engine's Linux calls. Each function makes one call and returns its result, or -errno. Decisions belong to the
+ * Java side: see Syscalls.java for the contracts.
  */
 #define _GNU_SOURCE
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
 #include <stdint.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/timerfd.h>
+#include <sys/uio.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -19,7 +27,7 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter" /* JNI fixes the first two of every function. */
 
 #define SYSCALL(type, name, ...) \
-    JNIEXPORT type JNICALL Java_io_nettysmc_engine_linux_Syscalls_##name(JNIEnv *env, jclass cls, __VA_ARGS__)
+    JNIEXPORT type JNICALL Java_io_nettysmc_engine_linux_Syscalls_##name(JNIEnv *env, jclass cls, ##__VA_ARGS__)
 #define POINTER(address) ((void *) (intptr_t) (address))
 #define RETURN_RESULT(call)                           \
     long result;                                      \
@@ -27,6 +35,45 @@
         result = (call);                              \
     } while (result == -1 && errno == EINTR);         \
     return result == -1 ? -errno : result
+
+/* Binding: see NativeLibraries.java */
+
+static jboolean bind_method(JNIEnv *env, jclass cls, jstring file, jstring symbol, jclass owner, jstring name,
+                            jstring descriptor) {
+    jstring strings[] = {file, symbol, name, descriptor};
+    char text[4][PATH_MAX] = {0};
+    for (int i = 0; i < 4 && (*env)->GetStringUTFLength(env, strings[i]) < PATH_MAX; i++) {
+        (*env)->GetStringUTFRegion(env, strings[i], 0, (*env)->GetStringLength(env, strings[i]), text[i]);
+    }
+    void *library = dlopen(text[0], RTLD_NOW | RTLD_NOLOAD);
+    if (!library) {
+        return JNI_FALSE;
+    }
+    JNINativeMethod method = {text[2], text[3], dlsym(library, text[1])};
+    dlclose(library);
+    return method.fnPtr && (*env)->RegisterNatives(env, owner, &method, 1) == JNI_OK;
+}
+
+/* This file's name ends with '@' and the name that NativeLibraries has after any relocation. */
+JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM *vm, void *reserved) {
+    JNIEnv *env;
+    Dl_info own;
+    if ((*vm)->GetEnv(vm, (void **) &env, JNI_VERSION_1_8) != JNI_OK || !dladdr((void *) bind_method, &own)) {
+        return JNI_ERR;
+    }
+    const char *suffix = strrchr(own.dli_fname, '@');
+    char name[NAME_MAX + 1] = {0};
+    for (int i = 0; suffix && suffix[i + 1] && i < NAME_MAX; i++) {
+        name[i] = suffix[i + 1] == '.' ? '/' : suffix[i + 1];
+    }
+    JNINativeMethod method = {
+        "bind", "(Ljava/lang/String;Ljava/lang/String;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;)Z",
+        (void *) bind_method};
+    jclass owner = (*env)->FindClass(env, name);
+    return owner && (*env)->RegisterNatives(env, owner, &method, 1) == JNI_OK ? JNI_VERSION_1_8 : JNI_ERR;
+}
+
+/* Sockets */
 
 SYSCALL(jint, socket, jint domain, jint type, jint protocol) {
     RETURN_RESULT(socket(domain, type | SOCK_NONBLOCK | SOCK_CLOEXEC, protocol));
@@ -44,8 +91,19 @@ SYSCALL(jint, listen, jint fd, jint backlog) {
     RETURN_RESULT(listen(fd, backlog));
 }
 
-SYSCALL(jint, accept, jint fd) {
-    RETURN_RESULT(accept4(fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC));
+SYSCALL(jint, accept, jint fd, jlong address, jint capacity) {
+    socklen_t length = capacity;
+    RETURN_RESULT(accept4(fd, (struct sockaddr *) POINTER(address), &length, SOCK_NONBLOCK | SOCK_CLOEXEC));
+}
+
+SYSCALL(jint, getsockname, jint fd, jlong address, jint capacity) {
+    socklen_t length = capacity;
+    RETURN_RESULT(getsockname(fd, (struct sockaddr *) POINTER(address), &length));
+}
+
+SYSCALL(jint, getpeername, jint fd, jlong address, jint capacity) {
+    socklen_t length = capacity;
+    RETURN_RESULT(getpeername(fd, (struct sockaddr *) POINTER(address), &length));
 }
 
 SYSCALL(jint, send, jint fd, jlong buffer, jint length) {
@@ -54,6 +112,10 @@ SYSCALL(jint, send, jint fd, jlong buffer, jint length) {
 
 SYSCALL(jint, recv, jint fd, jlong buffer, jint length, jint flags) {
     RETURN_RESULT(recv(fd, POINTER(buffer), length, flags | MSG_DONTWAIT));
+}
+
+SYSCALL(jlong, writev, jint fd, jlong iovecs, jint count) {
+    RETURN_RESULT(writev(fd, POINTER(iovecs), count));
 }
 
 SYSCALL(jint, sendmsg, jint fd, jlong message) {
@@ -72,10 +134,57 @@ SYSCALL(jint, setsockopt, jint fd, jint level, jint name, jint value) {
     RETURN_RESULT(setsockopt(fd, level, name, &value, sizeof value));
 }
 
+SYSCALL(jint, setsockoptBytes, jint fd, jint level, jint name, jlong value, jint length) {
+    RETURN_RESULT(setsockopt(fd, level, name, POINTER(value), length));
+}
+
 SYSCALL(jint, getsockopt, jint fd, jint level, jint name, jlong value, jint capacity) {
     socklen_t length = capacity;
     RETURN_RESULT(getsockopt(fd, level, name, POINTER(value), &length));
 }
+
+/* Waiting */
+
+SYSCALL(jint, pollNow, jint fd, jint events) {
+    struct pollfd entry = {.fd = fd, .events = events};
+    RETURN_RESULT(poll(&entry, 1, 0) == -1 ? -1 : entry.revents);
+}
+
+SYSCALL(jint, epollCreate) {
+    RETURN_RESULT(epoll_create1(EPOLL_CLOEXEC));
+}
+
+SYSCALL(jint, epollCtl, jint epoll, jint operation, jint fd, jint events, jlong data) {
+    struct epoll_event event = {.events = events, .data.u64 = data};
+    RETURN_RESULT(epoll_ctl(epoll, operation, fd, &event));
+}
+
+SYSCALL(jint, epollWait, jint epoll, jlong events, jint capacity, jint millis) {
+    RETURN_RESULT(epoll_wait(epoll, POINTER(events), capacity, millis));
+}
+
+SYSCALL(jint, epollEventSize) {
+    return sizeof(struct epoll_event);
+}
+
+SYSCALL(jint, eventfd) {
+    RETURN_RESULT(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC));
+}
+
+SYSCALL(jint, eventfdWrite, jint fd) {
+    RETURN_RESULT(eventfd_write(fd, 1));
+}
+
+SYSCALL(jint, timerfdCreate) {
+    RETURN_RESULT(timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC));
+}
+
+SYSCALL(jint, timerfdSet, jint fd, jlong seconds, jlong nanos) {
+    struct itimerspec setting = {.it_value = {seconds, nanos}};
+    RETURN_RESULT(timerfd_settime(fd, 0, &setting, NULL));
+}
+
+/* Descriptors, files and memory */
 
 SYSCALL(jint, ioctlInt, jint fd, jint request) {
     int value;
@@ -115,32 +224,41 @@ SYSCALL(jint, munmap, jlong address, jint length) {
     RETURN_RESULT(munmap(POINTER(address), length));
 }
 
-SYSCALL(jobject, wrap, jlong address, jint length) {
-    return (*env)->NewDirectByteBuffer(env, POINTER(address), length);
-}
-
 SYSCALL(jlong, sendfile, jint socket, jint file, jlong position, jlong length) {
     off_t offset = position;
     RETURN_RESULT(sendfile(socket, file, &offset, length));
 }
 
-static jfieldID field(JNIEnv *env, jobject object, const char *name, const char *type) {
-    return (*env)->GetFieldID(env, (*env)->GetObjectClass(env, object), name, type);
+SYSCALL(jint, pread, jint fd, jlong buffer, jint length, jlong position) {
+    RETURN_RESULT(pread(fd, POINTER(buffer), length, position));
 }
 
-SYSCALL(jint, descriptorOf, jobject channel) {
-    jfieldID outer = field(env, channel, "fd", "Ljava/io/FileDescriptor;");
-    if (outer == NULL) {
-        return -EBADF;
-    }
-    jobject descriptor = (*env)->GetObjectField(env, channel, outer);
-    jfieldID inner = field(env, descriptor, "fd", "I");
-    return inner == NULL ? -EBADF : (*env)->GetIntField(env, descriptor, inner);
+SYSCALL(jstring, strerror, jint error) {
+    return (*env)->NewStringUTF(env, strerror(error));
 }
 
-SYSCALL(void, setTransferred, jobject region, jlong transferred) {
-    jfieldID id = field(env, region, "transferred", "J");
-    if (id != NULL) {
-        (*env)->SetLongField(env, region, id, transferred);
-    }
+/* What only JNI can reach */
+
+SYSCALL(jobject, wrap, jlong address, jint length) {
+    return (*env)->NewDirectByteBuffer(env, POINTER(address), length);
+}
+
+SYSCALL(jlong, addressOf, jobject buffer) {
+    return (intptr_t) (*env)->GetDirectBufferAddress(env, buffer);
+}
+
+SYSCALL(jlong, fieldId, jobject field) {
+    return (intptr_t) (*env)->FromReflectedField(env, field);
+}
+
+SYSCALL(jobject, getObjectField, jobject owner, jlong field) {
+    return (*env)->GetObjectField(env, owner, POINTER(field));
+}
+
+SYSCALL(jint, getIntField, jobject owner, jlong field) {
+    return (*env)->GetIntField(env, owner, POINTER(field));
+}
+
+SYSCALL(void, setLongField, jobject owner, jlong field, jlong value) {
+    (*env)->SetLongField(env, owner, POINTER(field), value);
 }

@@ -19,7 +19,8 @@ import reactor.netty.resources.LoopResources;
 
 /**
  * Event loops for Reactor Netty's {@code runOn}, whose TCP servers and clients use SMC channels. Datagram and Unix
- * sockets use epoll's channels on the same loops. The threads are daemons, and {@code preferNative} has no effect.
+ * sockets use epoll's or NIO's channels on the same loops.
+ * The threads are daemons, and {@code preferNative} has no effect.
  */
 public final class SmcLoopResources implements LoopResources {
     private final EventLoopGroup group;

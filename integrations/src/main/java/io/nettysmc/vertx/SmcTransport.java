@@ -1,5 +1,6 @@
 package io.nettysmc.vertx;
 
+import io.netty.channel.IoHandlerFactory;
 import io.nettysmc.channel.Smc;
 import io.nettysmc.channel.SmcIoHandler;
 import io.nettysmc.channel.SmcIoHandlerConfig;
@@ -8,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The transport for {@code Vertx.builder().withTransport(...)}. TCP servers and clients use SMC channels; datagram and
- * Unix sockets use epoll's. Where it is not {@linkplain #available available}, Vert.x uses NIO.
+ * Unix sockets use epoll's where the application has those, and otherwise NIO's.
+ * Where it is not {@linkplain #available available}, Vert.x uses NIO.
  */
 public final class SmcTransport implements Transport {
     private final io.vertx.core.spi.transport.Transport implementation;
@@ -20,7 +22,8 @@ public final class SmcTransport implements Transport {
 
     /** Creates the transport with settings whose limits hold for all the loops that use it. */
     public SmcTransport(SmcIoHandlerConfig config) {
-        implementation = new SmcChannels(Smc.isAvailable() ? SmcIoHandler.newFactory(config) : null);
+        IoHandlerFactory handlers = Smc.isAvailable() ? SmcIoHandler.newFactory(config) : null;
+        implementation = EPOLL != null && EPOLL.available() ? new SmcOverEpoll(handlers) : new SmcOverNio(handlers);
     }
 
     @Override

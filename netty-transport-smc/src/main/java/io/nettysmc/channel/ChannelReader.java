@@ -8,13 +8,13 @@ import io.netty.channel.socket.ChannelInputShutdownReadComplete;
 import io.netty.channel.socket.SocketChannelConfig;
 import io.netty.channel.unix.PreferredDirectByteBufAllocator;
 import io.netty.util.UncheckedBooleanSupplier;
-import io.nettysmc.engine.connection.Connection;
+import io.nettysmc.engine.SmcSocket;
 import java.io.IOException;
 
-/** Moves bytes from a connection into its channel's pipeline, with the events that epoll's channels fire. */
+/** Moves bytes from a socket into its channel's pipeline, with the events that epoll's channels fire. */
 final class ChannelReader {
     private final SmcSocketChannel channel;
-    private final Connection connection;
+    private final SmcSocket socket;
     private final PreferredDirectByteBufAllocator directAllocator = new PreferredDirectByteBufAllocator();
     private final UncheckedBooleanSupplier mayHaveMore;
 
@@ -23,10 +23,10 @@ final class ChannelReader {
     /** Whether the last event has been fired. */
     private boolean finished;
 
-    ChannelReader(SmcSocketChannel channel, Connection connection) {
+    ChannelReader(SmcSocketChannel channel, SmcSocket socket) {
         this.channel = channel;
-        this.connection = connection;
-        this.mayHaveMore = connection::isReadable;
+        this.socket = socket;
+        this.mayHaveMore = socket::mayBeReadable;
     }
 
     boolean isShutDown() {
@@ -36,7 +36,7 @@ final class ChannelReader {
     /** The application's {@code shutdownInput}: what has arrived is still delivered, and the peer is told nothing. */
     void shutDown() {
         shutDown = true;
-        connection.wake();
+        socket.wake();
     }
 
     /** Whether {@link #read} has something to do. */
@@ -48,7 +48,7 @@ final class ChannelReader {
             return channel.config().isAllowHalfClosure();
         }
         // Once the peer has stopped writing, epoll reads to the end whatever autoRead says.
-        return (channel.isReading() || connection.isInputEnding()) && connection.isReadable();
+        return (channel.isReading() || socket.isInputEnding()) && socket.mayBeReadable();
     }
 
     @SuppressWarnings("deprecation") // The handle's type, which Unsafe still returns.
@@ -70,7 +70,7 @@ final class ChannelReader {
             } while (count > 0 && continues(handle));
             ended = count < 0 || (count == 0 && shutDown);
         } catch (IOException e) {
-            failure = SmcException.translate(e);
+            failure = NettyErrors.of(e);
             ended = true;
         } catch (Throwable t) {
             failure = t;
@@ -95,7 +95,9 @@ final class ChannelReader {
         int count = 0;
         try {
             handle.attemptedBytesRead(buffer.writableBytes());
-            count = buffer.isWritable() ? connection.read(buffer) : 0;
+            int index = buffer.writerIndex();
+            int room = buffer.writableBytes();
+            count = room > 0 ? socket.read(DirectBuffers.addressOf(buffer, index, room), room) : 0;
         } finally {
             if (count <= 0) {
                 buffer.release();
@@ -103,6 +105,7 @@ final class ChannelReader {
         }
         handle.lastBytesRead(count);
         if (count > 0) {
+            buffer.writerIndex(buffer.writerIndex() + count);
             handle.incMessagesRead(1);
             channel.readPending = false;
             pipeline.fireChannelRead(buffer);
@@ -114,7 +117,7 @@ final class ChannelReader {
         if (!channel.isUsable() || (shutDown && !channel.config().isAllowHalfClosure())) {
             return false;
         }
-        return shutDown || connection.isInputEnding() || handle.continueReading(mayHaveMore);
+        return shutDown || socket.isInputEnding() || handle.continueReading(mayHaveMore);
     }
 
     private void onEnd(ChannelPipeline pipeline) {

@@ -1,6 +1,6 @@
 package io.nettysmc.channel;
 
-import io.nettysmc.engine.status.Route;
+import io.nettysmc.engine.status.StreamPath;
 
 /** The way by which a channel's bytes travel. */
 public enum DataPath {
@@ -11,8 +11,8 @@ public enum DataPath {
     /** RDMA writes between two hosts. */
     RDMA;
 
-    static DataPath of(Route route) {
-        return switch (route) {
+    static DataPath of(StreamPath path) {
+        return switch (path) {
             case TCP -> TCP;
             case SHARED_MEMORY -> SHARED_MEMORY;
             case RDMA -> RDMA;

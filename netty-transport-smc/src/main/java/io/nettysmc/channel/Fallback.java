@@ -1,7 +1,7 @@
 package io.nettysmc.channel;
 
 import io.nettysmc.engine.status.Refusal;
-import io.nettysmc.engine.upgrade.Status;
+import io.nettysmc.engine.status.Status;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,33 +1,53 @@
 package io.nettysmc.channel;
 
-import io.netty.channel.epoll.Epoll;
-import io.netty.util.internal.PlatformDependent;
-import io.nettysmc.engine.linux.Linux;
+import io.nettysmc.engine.SmcEngine;
+import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** Tells whether the SMC transport can be used here, as {@link Epoll} does for epoll. */
+/** Tells whether the SMC transport can be used here, as Netty's {@code Epoll} does for epoll. */
 public final class Smc {
+    private static final String NO_NATIVE = "io.netty.transport.noNative";
+    private static final String WORKDIR = "io.netty.native.workdir";
     private static final @Nullable Throwable UNAVAILABILITY_CAUSE = probe();
 
     private Smc() {}
 
     private static @Nullable Throwable probe() {
-        if (!"linux".equals(PlatformDependent.normalizedOs())) {
+        if (!"Linux".equals(System.getProperty("os.name"))) {
             return new UnsupportedOperationException("The SMC transport needs Linux, and this is "
                     + System.getProperty("os.name") + ". Use NIO where Smc.isAvailable() is false.");
         }
-        if (!Epoll.isAvailable()) {
-            return Epoll.unavailabilityCause();
+        if (Boolean.getBoolean(NO_NATIVE)) {
+            return new UnsupportedOperationException(
+                    "Native transports are turned off. Remove -D" + NO_NATIVE + "=true.");
         }
         try {
-            Linux.probe();
+            NettyRelease.check();
+            loadEngine();
+            NettyEpoll.isAvailable(); // Settled here, since finding out reads files, which a loop should not.
             return null;
         } catch (LinkageError | RuntimeException e) {
             return e;
         }
     }
 
-    /** Whether the transport's native libraries have loaded. RDMA is not needed for this. */
+    /** Its libraries are unpacked where Netty's own are. */
+    private static void loadEngine() {
+        String folder = System.getProperty(
+                WORKDIR, System.getProperty("io.netty.tmpdir", System.getProperty("java.io.tmpdir")));
+        try {
+            SmcEngine.load(Path.of(folder), new NettyLog());
+        } catch (UnsatisfiedLinkError e) {
+            // The engine names the cause, but not the property.
+            throw e.getCause() == null
+                    ? e
+                    : (Error) new UnsatisfiedLinkError(e.getMessage() + " Name another with -D" + WORKDIR + "=FOLDER.")
+                            .initCause(e);
+        }
+    }
+
+    /** Whether this is Linux, Netty is one release of 4.2, and the native library has loaded. Neither RDMA nor Netty's
+     * epoll library is needed for this. */
     public static boolean isAvailable() {
         return UNAVAILABILITY_CAUSE == null;
     }
@@ -39,8 +59,9 @@ public final class Smc {
      */
     public static void ensureAvailability() {
         if (UNAVAILABILITY_CAUSE != null) {
-            throw (Error) new UnsatisfiedLinkError("The SMC transport is unavailable: " + UNAVAILABILITY_CAUSE)
-                    .initCause(UNAVAILABILITY_CAUSE);
+            throw (Error)
+                    new UnsatisfiedLinkError("The SMC transport is unavailable: " + UNAVAILABILITY_CAUSE.getMessage())
+                            .initCause(UNAVAILABILITY_CAUSE);
         }
     }
 

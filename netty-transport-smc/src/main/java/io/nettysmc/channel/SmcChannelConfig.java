@@ -5,23 +5,25 @@ import static java.util.Objects.requireNonNull;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelConfig;
-import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.DefaultChannelConfig;
 import io.netty.channel.MessageSizeEstimator;
 import io.netty.channel.RecvByteBufAllocator;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.unix.RawUnixChannelOption;
-import io.netty.channel.unix.Socket;
-import io.netty.util.internal.SystemPropertyUtil;
-import io.nettysmc.engine.connection.SocketSettings;
-import io.nettysmc.engine.upgrade.Limits;
+import io.nettysmc.engine.linux.SocketOptions;
+import io.nettysmc.engine.settings.Limits;
+import io.nettysmc.engine.settings.Mode;
+import io.nettysmc.engine.settings.SocketSettings;
+import io.nettysmc.engine.status.StreamPath;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,30 +32,35 @@ import org.jspecify.annotations.Nullable;
  * @param <C> the configuration interface of the subclass, which every setter returns
  */
 abstract class SmcChannelConfig<C extends ChannelConfig> extends DefaultChannelConfig {
-    private static final String UPGRADE_PROPERTY = "io.nettysmc.upgrade";
-    private static final String FABRICS_PROPERTY = "io.nettysmc.fabrics";
+    private static final String UPGRADE_PROPERTY = "upgrade";
+    private static final String FABRICS_PROPERTY = "fabrics";
 
-    final Socket socket;
+    final SocketOptions socket;
     final SocketSettings settings;
 
-    SmcChannelConfig(Channel channel, RecvByteBufAllocator allocator, Socket socket, SocketSettings settings) {
+    SmcChannelConfig(Channel channel, RecvByteBufAllocator allocator, SocketOptions socket, SocketSettings settings) {
         super(channel, allocator);
         this.socket = socket;
         this.settings = settings;
     }
 
-    /** The settings of a channel that has no parent. Reading them first keeps a bad property from leaking a socket. */
+    /** The settings that the system properties give. */
     static SocketSettings defaultSettings() {
         SocketSettings settings = new SocketSettings();
-        String mode = SystemPropertyUtil.get(UPGRADE_PROPERTY);
+        String mode = SystemProperties.get(UPGRADE_PROPERTY);
         if (mode != null) {
-            setMode(settings, Checks.oneOf(UPGRADE_PROPERTY, mode, List.of(UpgradeMode.values())));
+            setMode(
+                    settings,
+                    Checks.oneOf(SystemProperties.fullName(UPGRADE_PROPERTY), mode, List.of(UpgradeMode.values())));
         }
-        String fabrics = SystemPropertyUtil.get(FABRICS_PROPERTY);
+        String fabrics = SystemProperties.get(FABRICS_PROPERTY);
         if (fabrics != null) {
             Set<DataPath> paths = EnumSet.noneOf(DataPath.class);
             for (String name : fabrics.split(",", -1)) {
-                paths.add(Checks.oneOf(FABRICS_PROPERTY, name, List.of(DataPath.SHARED_MEMORY, DataPath.RDMA)));
+                paths.add(Checks.oneOf(
+                        SystemProperties.fullName(FABRICS_PROPERTY),
+                        name,
+                        List.of(DataPath.SHARED_MEMORY, DataPath.RDMA)));
             }
             setFabrics(settings, paths);
         }
@@ -61,8 +68,7 @@ abstract class SmcChannelConfig<C extends ChannelConfig> extends DefaultChannelC
     }
 
     private static void setMode(SocketSettings settings, UpgradeMode mode) {
-        settings.upgrade = mode != UpgradeMode.OFF;
-        settings.required = mode == UpgradeMode.REQUIRED;
+        settings.mode = Mode.valueOf(mode.name());
     }
 
     private static void setFabrics(SocketSettings settings, Set<?> paths) {
@@ -70,8 +76,9 @@ abstract class SmcChannelConfig<C extends ChannelConfig> extends DefaultChannelC
             throw new IllegalArgumentException(
                     "FABRICS: " + paths + " (expected: SHARED_MEMORY, RDMA or both; for TCP alone set UPGRADE to OFF)");
         }
-        settings.sharedMemory = paths.contains(DataPath.SHARED_MEMORY);
-        settings.rdma = paths.contains(DataPath.RDMA);
+        settings.fabrics = Arrays.stream(StreamPath.values())
+                .filter(path -> paths.contains(DataPath.of(path)))
+                .collect(Collectors.toUnmodifiableSet());
     }
 
     @Override
@@ -94,7 +101,7 @@ abstract class SmcChannelConfig<C extends ChannelConfig> extends DefaultChannelC
             Object value = get(requireNonNull(option, "option"));
             return value != null ? (T) value : super.getOption(option);
         } catch (IOException e) {
-            throw new ChannelException(e);
+            throw NettyErrors.unchecked(e);
         }
     }
 
@@ -104,7 +111,7 @@ abstract class SmcChannelConfig<C extends ChannelConfig> extends DefaultChannelC
         try {
             return set(option, value) || super.setOption(option, value);
         } catch (IOException e) {
-            throw new ChannelException(e);
+            throw NettyErrors.unchecked(e);
         }
     }
 
@@ -112,11 +119,9 @@ abstract class SmcChannelConfig<C extends ChannelConfig> extends DefaultChannelC
     @Nullable
     Object get(ChannelOption<?> option) throws IOException {
         if (option == SmcChannelOption.UPGRADE) {
-            return settings.required ? UpgradeMode.REQUIRED : settings.upgrade ? UpgradeMode.AUTO : UpgradeMode.OFF;
+            return UpgradeMode.valueOf(settings.mode.name());
         } else if (option == SmcChannelOption.FABRICS) {
-            return settings.sharedMemory && settings.rdma
-                    ? Set.of(DataPath.SHARED_MEMORY, DataPath.RDMA)
-                    : Set.of(settings.rdma ? DataPath.RDMA : DataPath.SHARED_MEMORY);
+            return settings.fabrics.stream().map(DataPath::of).collect(Collectors.toUnmodifiableSet());
         } else if (option == SmcChannelOption.UPGRADE_THRESHOLD) {
             return settings.upgradeThreshold;
         } else if (option == SmcChannelOption.MEETING_TIMEOUT_MILLIS) {
@@ -124,11 +129,9 @@ abstract class SmcChannelConfig<C extends ChannelConfig> extends DefaultChannelC
         } else if (option == SmcChannelOption.AUTOCORK_SIZE) {
             return settings.autocorkSize;
         } else if (option == ChannelOption.SO_RCVBUF) {
-            return socket.getReceiveBufferSize();
+            return socket.get(SocketOptions.SOL_SOCKET, SocketOptions.SO_RCVBUF);
         } else if (option instanceof RawUnixChannelOption raw) {
-            ByteBuffer value = ByteBuffer.allocate(raw.length());
-            socket.getRawOpt(raw.level(), raw.optname(), value);
-            return value.flip();
+            return socket.getBytes(raw.level(), raw.optname(), raw.length());
         }
         KernelOptions.Entry entry = KernelOptions.find(option);
         return entry == null ? null : entry.get(socket);
@@ -148,9 +151,9 @@ abstract class SmcChannelConfig<C extends ChannelConfig> extends DefaultChannelC
             settings.autocorkSize = Checks.inRange("AUTOCORK_SIZE", (int) value, 0, Limits.LARGEST_RING_SIZE / 2);
         } else if (option == ChannelOption.SO_RCVBUF) {
             settings.receiveBufferSize = bufferSize(option, value);
-            socket.setReceiveBufferSize((int) value);
+            socket.set(SocketOptions.SOL_SOCKET, SocketOptions.SO_RCVBUF, (int) value);
         } else if (option instanceof RawUnixChannelOption raw) {
-            socket.setRawOpt(raw.level(), raw.optname(), (ByteBuffer) value);
+            socket.setBytes(raw.level(), raw.optname(), (ByteBuffer) value);
         } else {
             KernelOptions.Entry entry = KernelOptions.find(option);
             if (entry == null) {

@@ -1,12 +1,11 @@
 package io.nettysmc.channel;
 
 import io.netty.channel.ChannelOption;
-import io.netty.channel.epoll.EpollChannelOption;
 import io.netty.channel.unix.UnixChannelOption;
 import java.util.Set;
 
 /**
- * The options of SMC channels, besides the usual ones and those of {@link EpollChannelOption} for TCP. Set on a server
+ * The options of SMC channels, besides the usual ones and those of {@code EpollChannelOption} for TCP. Set on a server
  * channel, they are the defaults of the channels that it accepts. {@code SO_SNDBUF} and {@code SO_RCVBUF} size the
  * rings that are made after they are set.
  *

@@ -1,7 +1,7 @@
 package io.nettysmc.channel;
 
-import io.nettysmc.engine.connection.Traffic;
-import io.nettysmc.engine.upgrade.Status;
+import io.nettysmc.engine.status.Status;
+import io.nettysmc.engine.status.Traffic;
 import org.jspecify.annotations.Nullable;
 
 /** One channel's state at one moment. Taken from outside its event loop, the counts may lag a little. */
@@ -16,7 +16,7 @@ public final class SmcChannelSnapshot {
 
     /** See {@link SmcSocketChannel#dataPath}. */
     public DataPath dataPath() {
-        return DataPath.of(status.route());
+        return DataPath.of(status.path());
     }
 
     /** See {@link SmcSocketChannel#fallback}. */

@@ -9,14 +9,9 @@ public final class SmcException extends IOException {
 
     private final FallbackReason reason;
 
-    private SmcException(Refusal refusal) {
+    SmcException(Refusal refusal) {
         super(refusal.reason() + ": " + refusal.sentence());
         this.reason = FallbackReason.of(refusal.reason());
-    }
-
-    /** Keeps the engine's own exception out of pipelines. */
-    static IOException translate(IOException cause) {
-        return cause instanceof Refusal refusal ? new SmcException(refusal) : cause;
     }
 
     /** The kind of cause. */

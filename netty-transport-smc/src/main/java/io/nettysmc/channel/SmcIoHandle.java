@@ -1,18 +1,60 @@
 package io.nettysmc.channel;
 
-import io.netty.channel.Channel;
+import io.netty.channel.EventLoop;
 import io.netty.channel.IoEvent;
+import io.netty.channel.IoEventLoop;
 import io.netty.channel.IoHandle;
 import io.netty.channel.IoRegistration;
-import io.nettysmc.engine.Engine;
+import io.netty.util.concurrent.Future;
+import io.nettysmc.engine.SmcLoop;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What an SMC channel registers with its loop. Its events come from the {@link Engine} that the registration holds. */
-interface SmcIoHandle extends IoHandle {
-    /** The channel, or null for a handle that only keeps the loop from being suspended. */
-    @Nullable
-    Channel channel();
+/**
+ * What an SMC channel registers with its loop. Its events come from the {@link SmcLoop} that is the registration's
+ * attachment. The channels leave Netty 4.2's types to this class, so that on 4.1 they load, and can say what is wrong.
+ */
+final class SmcIoHandle implements IoHandle {
+    /** Null for a handle that only keeps the loop from being suspended. */
+    final @Nullable AbstractSmcChannel channel;
+
+    private @Nullable IoRegistration registration;
+
+    SmcIoHandle(@Nullable AbstractSmcChannel channel) {
+        this.channel = channel;
+    }
+
+    static boolean isCompatible(EventLoop loop) {
+        return loop instanceof IoEventLoop ioLoop && ioLoop.isCompatible(SmcIoHandle.class);
+    }
+
+    /** Calls one of the two: at once, since this is the loop's thread. */
+    void register(EventLoop loop, Consumer<SmcLoop> onRegistered, Consumer<Throwable> onFailure) {
+        Future<IoRegistration> future = ((IoEventLoop) loop).register(this);
+        future.addListener(done -> {
+            if (done.isSuccess()) {
+                registration = future.getNow();
+                onRegistered.accept(registration.attachment());
+            } else {
+                onFailure.accept(done.cause());
+            }
+        });
+    }
+
+    void cancel() {
+        if (registration != null) {
+            registration.cancel();
+            registration = null;
+        }
+    }
 
     @Override
-    default void handle(IoRegistration registration, IoEvent event) {}
+    public void handle(IoRegistration ignored, IoEvent event) {}
+
+    @Override
+    public void close() {
+        if (channel != null) {
+            channel.closeForShutdown();
+        }
+    }
 }

@@ -8,15 +8,12 @@ import io.netty.channel.IoHandlerContext;
 import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.IoOps;
 import io.netty.channel.IoRegistration;
-import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.ThreadAwareExecutor;
-import io.netty.util.internal.logging.InternalLogger;
-import io.netty.util.internal.logging.InternalLoggerFactory;
-import io.nettysmc.engine.Engine;
-import io.nettysmc.engine.connection.Workspace;
-import io.nettysmc.engine.rdma.RdmaSettings;
-import io.nettysmc.engine.upgrade.Budget;
+import io.nettysmc.engine.SmcEngine;
+import io.nettysmc.engine.SmcLoop;
+import io.nettysmc.engine.status.Log;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -26,33 +23,39 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@link IoHandler} of the SMC transport. It wraps epoll's, so epoll's own channels, such as the datagram channel
- * of a DNS resolver, work on the same loops.
+ * The {@link IoHandler} of the SMC transport. Other channels, such as the datagram channel of a DNS resolver, work on
+ * the same loops: epoll's where Netty's epoll transport is available, and otherwise NIO's.
  */
 public final class SmcIoHandler implements IoHandler {
     /** As Netty's default for a graceful shutdown. */
     private static final long DEFAULT_DRAIN_NANOS = TimeUnit.SECONDS.toNanos(15);
 
     private final ThreadAwareExecutor executor;
-    private final IoHandler epoll;
-    private final Engine engine;
-    private final LoopDriver driver;
+    private final SmcLoop loop;
+    private final OtherTransport otherTransport = OtherTransport.choose();
+
     /** Concurrent because anyone may cancel a registration. */
     private final Set<Registration> registrations = ConcurrentHashMap.newKeySet();
 
     /** Held while the engine has work of its own, since a loop with no registration may be suspended. */
     private @Nullable Future<IoRegistration> pin;
 
+    /** Null until another transport's channel is registered. */
+    private @Nullable OtherChannels others;
+
+    private @Nullable EventLoopTasks tasks;
+
     private volatile long drainNanos = DEFAULT_DRAIN_NANOS;
     private boolean shuttingDown;
     private long shutdownStart;
 
-    private SmcIoHandler(ThreadAwareExecutor executor, Budget budget, RdmaSettings rdma, long spinLimitNanos) {
+    private SmcIoHandler(ThreadAwareExecutor executor, SmcEngine engine) {
         this.executor = executor;
-        this.epoll = EpollIoHandler.newFactory().newHandler(executor);
-        EpollSelector selector = new EpollSelector(epoll);
-        this.engine = new Engine(selector, executor, budget, rdma);
-        this.driver = new LoopDriver(engine.loop(), selector, spinLimitNanos);
+        try {
+            this.loop = engine.newLoop(executor, () -> executor.isExecutorThread(Thread.currentThread()));
+        } catch (IOException e) {
+            throw NettyErrors.unchecked(e);
+        }
     }
 
     /** Returns a factory with the default settings. */
@@ -63,38 +66,40 @@ public final class SmcIoHandler implements IoHandler {
     /** Returns a factory whose handlers share the limits in {@code config}. */
     public static IoHandlerFactory newFactory(SmcIoHandlerConfig config) {
         Smc.ensureAvailability();
-        Budget budget = new Budget(config.limits());
-        RdmaSettings rdma = config.rdmaSettings();
-        long spinLimitNanos = config.spinLimitNanos();
+        SmcEngine engine = config.newEngine();
         return new IoHandlerFactory() {
             @Override
             public IoHandler newHandler(ThreadAwareExecutor executor) {
-                return new SmcIoHandler(executor, budget, rdma, spinLimitNanos);
+                return new SmcIoHandler(executor, engine);
             }
 
-            @Override
+            /** Overrides a method that the first releases of 4.2 lack. */
+            @SuppressWarnings({"UnusedMethod", "EffectivelyPrivate", "MissingOverride"})
             public boolean isChangingThreadSupported() {
                 return true;
             }
         };
     }
 
+    /** Does nothing: a loop needs no more than its construction. */
     @Override
-    public void initialize() {
-        epoll.initialize();
-    }
+    public void initialize() {}
 
     @Override
     public int run(IoHandlerContext context) {
-        int handled = driver.run(context);
+        if (tasks == null || tasks.context != context) {
+            tasks = new EventLoopTasks(context);
+        }
+        int handled = loop.run(tasks);
+        tasks.reportActiveTime(loop.takeActiveNanos());
         updatePin();
         return handled;
     }
 
     private void updatePin() {
-        boolean needed = !shuttingDown && engine.isBusy();
-        if (needed && pin == null && executor instanceof IoEventLoop loop) {
-            pin = loop.register(new Pin());
+        boolean needed = !shuttingDown && loop.isBusy();
+        if (needed && pin == null && executor instanceof IoEventLoop eventLoop) {
+            pin = eventLoop.register(new SmcIoHandle(null));
         } else if (!needed && pin != null) {
             IoRegistration held = pin.getNow();
             pin = null;
@@ -107,22 +112,33 @@ public final class SmcIoHandler implements IoHandler {
     @Override
     public IoRegistration register(IoHandle handle) throws Exception {
         Registration registration =
-                new Registration(handle, handle instanceof SmcIoHandle ? null : epoll.register(handle));
+                new Registration(handle, handle instanceof SmcIoHandle ? null : registerOther(handle));
         registrations.add(registration);
         return registration;
     }
 
+    private IoRegistration registerOther(IoHandle handle) throws Exception {
+        if (!otherTransport.isCompatible(handle.getClass())) {
+            throw new IllegalArgumentException(
+                    "IoHandle of type " + handle.getClass().getName() + " not supported");
+        }
+        if (others == null) {
+            others = new OtherChannels(otherTransport, loop, executor);
+        }
+        return others.register(handle);
+    }
+
     @Override
     public void wakeup() {
-        epoll.wakeup();
+        loop.wakeUp();
     }
 
     @Override
     public boolean isCompatible(Class<? extends IoHandle> handleType) {
-        return SmcIoHandle.class.isAssignableFrom(handleType) || epoll.isCompatible(handleType);
+        return SmcIoHandle.class.isAssignableFrom(handleType) || otherTransport.isCompatible(handleType);
     }
 
-    /** Closes every channel. It is not passed on to epoll's handler, which would drop the engine's descriptors too. */
+    /** Closes every channel. */
     @Override
     public void prepareToDestroy() {
         if (!shuttingDown) {
@@ -137,14 +153,11 @@ public final class SmcIoHandler implements IoHandler {
     public void destroy() {
         try {
             prepareToDestroy();
-            engine.workspace().hurry();
-            Drain drain = new Drain(engine.workspace(), shutdownStart + drainNanos);
-            while (drain.canBlock()) {
-                driver.run(drain);
-            }
-            engine.close();
+            loop.close(shutdownStart + drainNanos);
         } finally {
-            epoll.destroy();
+            if (others != null) {
+                others.destroy();
+            }
         }
     }
 
@@ -157,16 +170,15 @@ public final class SmcIoHandler implements IoHandler {
     List<Channel> channels() {
         List<Channel> channels = new ArrayList<>();
         for (Registration registration : registrations) {
-            if (registration.handle instanceof SmcIoHandle handle && handle.channel() != null) {
-                channels.add(handle.channel());
+            if (registration.handle instanceof SmcIoHandle handle && handle.channel != null) {
+                channels.add(handle.channel);
             }
         }
         return Collections.unmodifiableList(channels);
     }
 
-    /** An SMC channel's, whose attachment is the engine, or a stand-in for one of epoll's. */
+    /** An SMC channel's, whose attachment is the engine's loop, or a stand-in for another transport's. */
     private final class Registration implements IoRegistration {
-        private static final InternalLogger logger = InternalLoggerFactory.getInstance(SmcIoHandler.class);
 
         private final IoHandle handle;
         private final @Nullable IoRegistration delegate;
@@ -179,7 +191,7 @@ public final class SmcIoHandler implements IoHandler {
         @Override
         @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
         public <T> T attachment() {
-            return delegate != null ? delegate.attachment() : (T) engine;
+            return delegate != null ? delegate.attachment() : (T) loop;
         }
 
         @Override
@@ -212,38 +224,9 @@ public final class SmcIoHandler implements IoHandler {
             try {
                 handle.close();
             } catch (Exception e) {
-                logger.debug("Failed to close {}", handle, e);
+                Log.debug("Failed to close " + handle + ": " + e);
             }
             cancel();
-        }
-    }
-
-    private static final class Pin implements SmcIoHandle {
-        @Override
-        public @Nullable Channel channel() {
-            return null;
-        }
-
-        @Override
-        public void close() {}
-    }
-
-    /** Stands in for the event loop, which runs no more tasks by the time it destroys its handler. */
-    private record Drain(Workspace workspace, long at) implements IoHandlerContext {
-        /** A timer may end the last connection early in a turn, which must then not go on to sleep. */
-        @Override
-        public boolean canBlock() {
-            return workspace.isDraining() && delayNanos(System.nanoTime()) > 0;
-        }
-
-        @Override
-        public long delayNanos(long now) {
-            return Math.max(0, at - now);
-        }
-
-        @Override
-        public long deadlineNanos() {
-            return at & (Long.MAX_VALUE >> 1);
         }
     }
 }

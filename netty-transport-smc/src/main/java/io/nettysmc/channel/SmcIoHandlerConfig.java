@@ -1,10 +1,10 @@
 package io.nettysmc.channel;
 
-import io.netty.util.internal.SystemPropertyUtil;
-import io.nettysmc.engine.rdma.Prefix;
-import io.nettysmc.engine.rdma.RdmaSettings;
-import io.nettysmc.engine.upgrade.Limits;
-import io.nettysmc.engine.verbs.PortSelector;
+import io.nettysmc.engine.SmcEngine;
+import io.nettysmc.engine.settings.Limits;
+import io.nettysmc.engine.settings.PortSelector;
+import io.nettysmc.engine.settings.Prefix;
+import io.nettysmc.engine.settings.RdmaSettings;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -37,8 +37,8 @@ public final class SmcIoHandlerConfig {
 
     /** Creates the default settings. */
     public SmcIoHandlerConfig() {
-        setRdmaPort(SystemPropertyUtil.get("io.nettysmc.rdmaPort"));
-        String prefixes = SystemPropertyUtil.get("io.nettysmc.rdmaPrefixes");
+        setRdmaPort(SystemProperties.get("rdmaPort"));
+        String prefixes = SystemProperties.get("rdmaPrefixes");
         if (prefixes != null) {
             setRdmaPrefixes(prefixes.split(",", -1));
         }
@@ -156,15 +156,12 @@ public final class SmcIoHandlerConfig {
         return this;
     }
 
-    RdmaSettings rdmaSettings() {
-        return new RdmaSettings(rdmaPort, rdmaPrefixes, rdmaOnWellKnownPorts, rdmaTrafficClass);
+    SmcEngine newEngine() {
+        RdmaSettings rdma = new RdmaSettings(rdmaPort, rdmaPrefixes, rdmaOnWellKnownPorts, rdmaTrafficClass);
+        return new SmcEngine(limits(), rdma, spinLimit.toNanos());
     }
 
-    long spinLimitNanos() {
-        return spinLimit.toNanos();
-    }
-
-    Limits limits() {
+    private Limits limits() {
         Checks.inRange("ringSize", ringSize, Limits.MIN_RING_SIZE, maxRingSize);
         return new Limits(
                 memoryBudget,

@@ -1,42 +1,66 @@
 package io.nettysmc.channel;
 
-import static java.util.Objects.requireNonNull;
-
 import io.netty.channel.ChannelOutboundBuffer;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.RecvByteBufAllocator;
 import io.netty.channel.socket.ServerSocketChannel;
 import io.netty.channel.socket.ServerSocketChannelConfig;
 import io.netty.channel.socket.SocketProtocolFamily;
-import io.netty.channel.unix.NativeInetAddress;
-import io.netty.channel.unix.Socket;
-import io.nettysmc.engine.Engine;
-import io.nettysmc.engine.connection.SocketSettings;
-import io.nettysmc.engine.linux.Linux;
-import io.nettysmc.engine.loop.Selector;
+import io.nettysmc.engine.SmcLoop;
+import io.nettysmc.engine.SmcServerSocket;
+import io.nettysmc.engine.SmcSocket;
+import io.nettysmc.engine.linux.InetSocket;
+import io.nettysmc.engine.settings.SocketSettings;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link ServerSocketChannel} that accepts {@link SmcSocketChannel}s. To its clients it is a plain TCP listener. */
 public final class SmcServerSocketChannel extends AbstractSmcChannel implements ServerSocketChannel {
+    private final InetSocket socket;
+    private final SmcServerSocket server;
     private final SmcServerSocketChannelConfig config;
-    /** Where accept leaves the peer's address: its length, then up to 16 bytes, a scope and a port. */
-    private final byte[] peerAddress = new byte[25];
-
-    private @Nullable Selector selector;
-    private Selector.@Nullable Watch watch;
 
     /** Creates a channel of the system's preferred protocol family. */
     public SmcServerSocketChannel() {
-        this(null);
+        this(Sockets.defaultSettings(), Sockets.open(null));
     }
 
     /** Creates a channel of {@code family}, or of the system's preferred one for null. */
     public SmcServerSocketChannel(@Nullable SocketProtocolFamily family) {
-        super(null, SmcChannelConfig.defaultSettings(), newSocket(family));
-        config = new SmcServerSocketChannelConfig(this, socket, settings);
+        this(Sockets.defaultSettings(), Sockets.open(family));
+    }
+
+    /**
+     * Creates a channel that takes over a TCP socket, such as one from systemd's socket activation. If that is
+     * listening, register the channel, and do not bind it.
+     *
+     * @throws IllegalArgumentException if {@code fd} is not an open TCP socket
+     */
+    public SmcServerSocketChannel(int fd) {
+        this(Sockets.defaultSettings(), Sockets.adopt(fd));
+    }
+
+    private SmcServerSocketChannel(SocketSettings settings, InetSocket socket) {
+        super(null);
+        this.socket = socket;
+        this.server = Sockets.wrap(settings, socket, SmcServerSocket::new);
+        this.config = new SmcServerSocketChannelConfig(this, socket.options(), settings);
+    }
+
+    @Override
+    public boolean isOpen() {
+        return socket.isOpen();
+    }
+
+    @Override
+    public boolean isActive() {
+        return server.isListening();
+    }
+
+    @Override
+    protected @Nullable SocketAddress localAddress0() {
+        return server.localAddress();
     }
 
     @Override
@@ -51,7 +75,7 @@ public final class SmcServerSocketChannel extends AbstractSmcChannel implements 
 
     @Override
     protected AbstractUnsafe newUnsafe() {
-        return new SmcUnsafe() {
+        return new AbstractUnsafe() {
             @Override
             public void connect(SocketAddress remote, SocketAddress localAddress, ChannelPromise promise) {
                 promise.setFailure(new UnsupportedOperationException());
@@ -60,40 +84,27 @@ public final class SmcServerSocketChannel extends AbstractSmcChannel implements 
     }
 
     @Override
-    void onRegistered(Engine engine, ChannelPromise promise) throws IOException {
-        selector = engine.loop().selector();
-        if (active) {
-            startWatching();
-        }
+    void onRegistered(SmcLoop loop, ChannelPromise promise) throws IOException {
+        server.setAccepting(isReading());
+        server.attach(loop, this::accept);
         promise.setSuccess();
     }
 
     @Override
     protected void doBind(SocketAddress address) throws Exception {
-        super.doBind(address);
-        socket.listen(config.getBacklog());
-        active = true;
-        if (selector != null) {
-            startWatching();
+        try {
+            server.listen(checkAddress(address), config.getBacklog());
+        } catch (IOException e) {
+            throw NettyErrors.of(e);
         }
-    }
-
-    private void startWatching() throws IOException {
-        watch = requireNonNull(selector).watch(socket.intValue(), interest(), events -> accept());
-    }
-
-    private int interest() {
-        return isReading() ? Selector.READABLE : 0;
     }
 
     @Override
     void onReadingChanged() {
         try {
-            if (watch != null) {
-                watch.change(interest());
-            }
+            server.setAccepting(isReading());
         } catch (IOException e) {
-            pipeline().fireExceptionCaught(e);
+            pipeline().fireExceptionCaught(NettyErrors.of(e));
             unsafe().close(unsafe().voidPromise());
         }
     }
@@ -108,16 +119,18 @@ public final class SmcServerSocketChannel extends AbstractSmcChannel implements 
         handle.attemptedBytesRead(1);
         Throwable failure = null;
         try {
-            int fd;
+            SmcSocket child;
             do {
-                fd = socket.accept(peerAddress);
-                if (fd >= 0) {
+                child = server.accept();
+                if (child != null) {
                     handle.lastBytesRead(1);
                     handle.incMessagesRead(1);
                     readPending = false;
-                    pipeline().fireChannelRead(newChild(fd));
+                    pipeline().fireChannelRead(newChild(child));
                 }
-            } while (fd >= 0 && active && handle.continueReading());
+            } while (child != null && isActive() && handle.continueReading());
+        } catch (IOException e) {
+            failure = NettyErrors.of(e);
         } catch (Throwable t) {
             failure = t;
         }
@@ -129,33 +142,25 @@ public final class SmcServerSocketChannel extends AbstractSmcChannel implements 
         stopReadingIfSatisfied();
     }
 
-    private SmcSocketChannel newChild(int fd) {
-        SocketSettings inherited = new SocketSettings();
-        inherited.inherit(settings);
+    private SmcSocketChannel newChild(SmcSocket child) throws IOException {
         try {
-            InetSocketAddress remote = NativeInetAddress.address(peerAddress, 1, peerAddress[0]);
-            return new SmcSocketChannel(this, inherited, new Socket(fd), remote);
+            return new SmcSocketChannel(this, child);
         } catch (RuntimeException e) {
-            Linux.close(fd);
+            child.close(() -> {});
             throw e;
         }
     }
 
     @Override
     protected void doDeregister() {
-        if (watch != null) {
-            watch.cancel();
-            watch = null;
-        }
-        selector = null;
+        server.detach();
         cancelRegistration();
     }
 
     @Override
-    protected void doClose() throws IOException {
-        active = false;
-        doDeregister();
-        socket.close();
+    protected void doClose() {
+        server.close();
+        cancelRegistration();
     }
 
     @Override

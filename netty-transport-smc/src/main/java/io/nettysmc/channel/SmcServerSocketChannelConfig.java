@@ -3,9 +3,9 @@ package io.nettysmc.channel;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ServerChannelRecvByteBufAllocator;
 import io.netty.channel.socket.ServerSocketChannelConfig;
-import io.netty.channel.unix.Socket;
 import io.netty.util.NetUtil;
-import io.nettysmc.engine.connection.SocketSettings;
+import io.nettysmc.engine.linux.SocketOptions;
+import io.nettysmc.engine.settings.SocketSettings;
 import java.io.IOException;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +15,7 @@ final class SmcServerSocketChannelConfig extends SmcChannelConfig<ServerSocketCh
         implements ServerSocketChannelConfig {
     private volatile int backlog = NetUtil.SOMAXCONN;
 
-    SmcServerSocketChannelConfig(SmcServerSocketChannel channel, Socket socket, SocketSettings settings) {
+    SmcServerSocketChannelConfig(SmcServerSocketChannel channel, SocketOptions socket, SocketSettings settings) {
         super(channel, new ServerChannelRecvByteBufAllocator(), socket, settings);
         setReuseAddress(true);
     }

@@ -1,35 +1,24 @@
 package io.nettysmc.channel;
 
-import static java.util.Objects.requireNonNull;
-
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelOutboundBuffer;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.DefaultFileRegion;
-import io.netty.channel.EventLoop;
 import io.netty.channel.socket.ServerSocketChannel;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.SocketChannelConfig;
 import io.netty.channel.socket.SocketProtocolFamily;
-import io.netty.channel.unix.Socket;
 import io.netty.channel.unix.UnixChannelUtil;
-import io.nettysmc.engine.Engine;
-import io.nettysmc.engine.connection.Connection;
-import io.nettysmc.engine.connection.KernelTcpSocket;
-import io.nettysmc.engine.connection.SocketSettings;
-import io.nettysmc.engine.status.Counter;
-import io.nettysmc.engine.status.Refusal;
-import io.nettysmc.engine.status.Route;
-import io.nettysmc.engine.upgrade.Endpoints;
-import io.nettysmc.engine.upgrade.Status;
-import io.nettysmc.engine.upgrade.Upgrade;
+import io.nettysmc.engine.SmcLoop;
+import io.nettysmc.engine.SmcSocket;
+import io.nettysmc.engine.settings.Mode;
+import io.nettysmc.engine.status.Status;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.nio.channels.AlreadyConnectedException;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ConnectionPendingException;
-import java.nio.channels.FileChannel;
 import java.nio.channels.NotYetConnectedException;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -42,62 +31,49 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
     /** Bounds the last flush before the output closes, to which write listeners could keep adding. */
     private static final int LAST_FLUSH_ATTEMPTS = 1024;
 
-    private enum State {
-        NEW,
-        CONNECTING,
-        /** Connected by TCP, and kept from the pipeline until it is registered and has any fabric that it requires. */
-        CONNECTED,
-        ACTIVE,
-        /** The connection has been told to close. With SO_LINGER the channel stays open until it has. */
-        CLOSING
-    }
-
     private final SmcSocketChannelConfig config;
-    private final Connection connection;
-    private final Upgrade upgrade;
+    private final SmcSocket socket;
+
     private final ChannelReader reader;
     private final ChannelWriter writer;
     private final Activation activation = new Activation(this);
 
     private volatile @Nullable InetSocketAddress remote;
+    private volatile boolean active;
     private volatile boolean closed;
     private volatile boolean outputShutDown;
 
-    private State state;
-    /** That of the loop on which the channel is, or last was, registered. */
-    private @Nullable Engine engine;
-
-    private @Nullable EventLoop engineLoop;
-    private Route announced = Route.TCP;
     private boolean lastFlush;
 
     /** Creates a channel of the system's preferred protocol family. */
     public SmcSocketChannel() {
-        this(null);
+        this(null, Sockets.wrap(Sockets.defaultSettings(), Sockets.open(null), SmcSocket::unconnected));
     }
 
     /** Creates a channel of {@code family}, or of the system's preferred one for null. */
     public SmcSocketChannel(@Nullable SocketProtocolFamily family) {
-        this(null, SmcChannelConfig.defaultSettings(), newSocket(family), null);
+        this(null, Sockets.wrap(Sockets.defaultSettings(), Sockets.open(family), SmcSocket::unconnected));
     }
 
-    SmcSocketChannel(
-            @Nullable SmcServerSocketChannel parent,
-            SocketSettings settings,
-            Socket socket,
-            @Nullable InetSocketAddress acceptedFrom) {
-        super(parent, settings, socket);
-        config = new SmcSocketChannelConfig(this, socket, settings);
-        connection = new Connection(new KernelTcpSocket(socket), settings, this::onReady);
-        upgrade = new Upgrade(connection);
-        reader = new ChannelReader(this, connection);
-        writer = new ChannelWriter(this, connection);
-        state = acceptedFrom == null ? State.NEW : State.CONNECTED;
-        if (acceptedFrom != null) {
-            remote = acceptedFrom;
-            local = socket.localAddress();
-            active = !settings.required;
-        }
+    /**
+     * Creates a channel that takes over a TCP socket. One that is connected already may have carried any number of
+     * bytes, so it stays on TCP, with the reason {@link FallbackReason#DISABLED}. Register such a channel, and do not
+     * connect it.
+     *
+     * @throws IllegalArgumentException if {@code fd} is not an open TCP socket
+     */
+    public SmcSocketChannel(int fd) {
+        this(null, Sockets.wrap(Sockets.defaultSettings(), Sockets.adopt(fd), SmcSocket::adopted));
+    }
+
+    SmcSocketChannel(@Nullable SmcServerSocketChannel parent, SmcSocket socket) {
+        super(parent);
+        this.socket = socket;
+        config = new SmcSocketChannelConfig(this, socket.options(), socket.settings());
+        reader = new ChannelReader(this, socket);
+        writer = new ChannelWriter(this, socket);
+        remote = socket.remoteAddress();
+        active = remote != null && socket.settings().mode != Mode.REQUIRED;
     }
 
     /**
@@ -105,17 +81,17 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
      * reader leaves waiting may still overflow into TCP: {@link #snapshot} counts them.
      */
     public DataPath dataPath() {
-        return DataPath.of(upgrade.status().route());
+        return DataPath.of(socket.status().path());
     }
 
     /** Why this channel is on TCP, or null if it is not. Any thread. */
     public @Nullable Fallback fallback() {
-        return Fallback.of(upgrade.status());
+        return Fallback.of(socket.status());
     }
 
     /** This channel's path and byte counts. Any thread. */
     public SmcChannelSnapshot snapshot() {
-        return new SmcChannelSnapshot(upgrade.status(), connection.traffic());
+        return new SmcChannelSnapshot(socket.status(), socket.traffic());
     }
 
     @Override
@@ -133,6 +109,16 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
         return remote;
     }
 
+    @Override
+    protected @Nullable SocketAddress localAddress0() {
+        return socket.localAddress();
+    }
+
+    @Override
+    public boolean isActive() {
+        return active;
+    }
+
     /** The socket itself may stay open a little longer, to deliver what the channel accepted. */
     @Override
     public boolean isOpen() {
@@ -141,7 +127,7 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
 
     /** Whether the connection may be read and written. */
     boolean isUsable() {
-        return state == State.ACTIVE;
+        return socket.isEstablished();
     }
 
     @Override
@@ -149,82 +135,53 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
         return new SocketUnsafe();
     }
 
+    @Override
+    public Unsafe unsafe() {
+        return socketUnsafe().deferring;
+    }
+
     private SocketUnsafe socketUnsafe() {
-        return (SocketUnsafe) unsafe();
+        return (SocketUnsafe) super.unsafe();
     }
 
     @Override
-    void onRegistered(Engine target, ChannelPromise promise) throws IOException {
-        engine = target;
-        engineLoop = eventLoop();
-        if (state != State.NEW) {
-            connection.enter(target.workspace());
+    protected void doBind(SocketAddress address) throws Exception {
+        try {
+            socket.bind(checkAddress(address));
+        } catch (IOException e) {
+            throw NettyErrors.of(e);
         }
-        if (state == State.CONNECTED || state == State.ACTIVE) {
-            startUpgrade();
-        }
-        if (state == State.CONNECTED && !activation.isConnecting()) {
-            active = false;
+    }
+
+    /** By the end of a linger the loop would run no more handlers. */
+    @Override
+    void closeForShutdown() {
+        super.closeForShutdown();
+        socketUnsafe().endLinger();
+    }
+
+    @Override
+    void onRegistered(SmcLoop loop, ChannelPromise promise) throws IOException {
+        socket.attach(loop, socketUnsafe());
+        active = socket.isEstablished();
+        if (!active && remote != null) {
             activation.awaitRegistration(promise);
-            activateIfReady();
         } else {
-            connection.wake();
             promise.setSuccess();
         }
     }
 
-    private void startUpgrade() {
-        Endpoints ends = new Endpoints(requireNonNull(local), requireNonNull(remote), parent() == null);
-        upgrade.start(requireNonNull(engine).upgrades(), ends);
-    }
-
-    /** Called by the connection, from the top of the loop. */
-    private void onReady() {
-        if (state == State.CONNECTING) {
-            socketUnsafe().finishConnect();
-        }
-        if (state == State.CONNECTED) {
-            activateIfReady();
-        }
-        if (state == State.ACTIVE && upgrade.status().route() != announced) {
-            Status status = upgrade.status();
-            announced = status.route();
-            pipeline().fireUserEventTriggered(new DataPathEvent(DataPath.of(announced), Fallback.of(status)));
-        }
-        if (state == State.ACTIVE) {
-            socketUnsafe().resumeFlush();
-        }
-        if (state == State.ACTIVE && reader.isDue()) {
-            reader.read();
-            onReadingChanged();
-        }
-    }
-
-    private void activateIfReady() {
-        Refusal failure = connection.failure();
-        if (upgrade.isAwaited()) {
-            if (failure != null) {
-                activation.fail(SmcException.translate(failure));
-                unsafe().close(unsafe().voidPromise());
-            }
-            return;
-        }
-        state = State.ACTIVE;
-        active = true;
-        activation.succeed();
-    }
-
     @Override
     void onReadingChanged() {
-        if (state == State.ACTIVE && reader.isDue()) {
-            connection.wake();
+        if (isUsable() && reader.isDue()) {
+            socket.wake();
         }
     }
 
     /** Any thread. */
     void onCorkChanged() {
         if (isRegistered()) {
-            onLoop(connection::wake);
+            onLoop(socket::wake);
         }
     }
 
@@ -242,18 +199,13 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
     }
 
     @Override
-    protected void doWrite(ChannelOutboundBuffer outbound) throws IOException {
+    protected void doWrite(ChannelOutboundBuffer outbound) throws Exception {
         try {
             int attempts = lastFlush ? LAST_FLUSH_ATTEMPTS : config.getWriteSpinCount();
-            writer.write(outbound, requireNonNull(engine).workspace().gather(), attempts);
+            writer.write(outbound, attempts);
         } catch (IOException e) {
-            throw SmcException.translate(e);
+            throw NettyErrors.of(e);
         }
-    }
-
-    @Nullable
-    FileChannel fileOf(DefaultFileRegion region) {
-        return fileChannel(region);
     }
 
     /** Throws if the region reaches beyond the end of its file. */
@@ -263,9 +215,8 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
 
     /** Gives TCP the flushed bytes that wait for a ring or a cork: on TCP alone they would be in the kernel by now. */
     private void flushBeforeClosingOutput() {
-        if (state == State.ACTIVE && !lastFlush && !connection.isPlain()) {
+        if (isUsable() && !lastFlush && socket.beginClosing()) {
             lastFlush = true;
-            connection.hurry();
             socketUnsafe().resumeFlush();
         }
     }
@@ -293,12 +244,11 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
     @Override
     public ChannelFuture shutdownInput(ChannelPromise promise) {
         onLoop(() -> {
-            if (state == State.ACTIVE) {
+            if (isUsable()) {
                 reader.shutDown();
                 promise.trySuccess();
             } else {
-                promise.tryFailure(
-                        state == State.CLOSING ? new ClosedChannelException() : new NotYetConnectedException());
+                promise.tryFailure(socket.isClosed() ? new ClosedChannelException() : new NotYetConnectedException());
             }
         });
         return promise;
@@ -319,12 +269,16 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
     }
 
     @Override
-    protected void doShutdownOutput() throws IOException {
+    protected void doShutdownOutput() throws Exception {
         outputShutDown = true;
-        if (state != State.ACTIVE) {
+        if (!isUsable()) {
             throw new NotYetConnectedException();
         }
-        connection.shutdownOutput();
+        try {
+            socket.shutdownOutput();
+        } catch (IOException e) {
+            throw NettyErrors.of(e);
+        }
     }
 
     @Override
@@ -348,10 +302,7 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
 
     @Override
     protected void doDeregister() {
-        if (state != State.CLOSING) {
-            upgrade.stop();
-            connection.exit();
-        }
+
         cancelRegistration();
     }
 
@@ -360,7 +311,7 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
         active = false;
         closed = true;
         try {
-            closeConnection(() -> {});
+            socket.close(() -> {});
         } finally {
             cancelRegistration();
             if (activation.isAwaited()) {
@@ -369,21 +320,10 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
         }
     }
 
-    private void closeConnection(Runnable onClosed) throws IOException {
-        if (state == State.CLOSING) {
-            return;
-        }
-        state = State.CLOSING;
-        if (engineLoop != null && engineLoop.inEventLoop()) {
-            upgrade.stop();
-            connection.close(onClosed);
-        } else {
-            connection.closeNow();
-            onClosed.run();
-        }
-    }
+    private final class SocketUnsafe extends AbstractUnsafe implements SmcSocket.Listener {
+        /** What the pipeline calls. Rings belong to one loop, so they are given up before a deregistration. */
+        final Unsafe deferring = new DeferringUnsafe(this, then -> socket.detach(then));
 
-    private final class SocketUnsafe extends SmcUnsafe {
         private @Nullable Runnable afterLinger;
 
         @Override
@@ -391,44 +331,56 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
             if (promise.isDone() || !ensureOpen(promise)) {
                 return;
             }
-            if (state != State.NEW) {
+            if (activation.isConnecting() || socket.remoteAddress() != null) {
                 promise.tryFailure(
                         activation.isConnecting() ? new ConnectionPendingException() : new AlreadyConnectedException());
                 return;
             }
+            InetSocketAddress address;
             try {
-                InetSocketAddress address = checkAddress(target);
+                address = checkAddress(target);
                 if (source != null) {
-                    socket.bind(checkAddress(source));
+                    doBind(source);
                 }
-                state = State.CONNECTING;
-                socket.connect(address);
-                local = socket.localAddress();
-                connection.enter(requireNonNull(engine).workspace());
-                activation.awaitConnect(address, promise);
-            } catch (IOException | RuntimeException e) {
+            } catch (Exception e) {
                 promise.tryFailure(annotateConnectException(e, target));
-                if (state == State.CONNECTING) {
-                    close(voidPromise());
-                }
+                return;
+            }
+            activation.awaitConnect(address, promise);
+            try {
+                socket.connect(address);
+            } catch (IOException e) {
+                onFailed(e);
             }
         }
 
-        void finishConnect() {
-            InetSocketAddress target = activation.target();
-            try {
-                socket.finishConnect();
-            } catch (IOException e) {
-                activation.fail(annotateConnectException(e, target));
-                close(voidPromise());
-                return;
+        @Override
+        public void onEstablished() {
+            if (activation.isConnecting()) {
+                remote = UnixChannelUtil.computeRemoteAddr(activation.target(), socket.remoteAddress());
             }
-            InetSocketAddress peer = socket.remoteAddress();
-            // Without a peer or a reset, this was no answer to the connect, but a stale event or a job.
-            if (peer != null || connection.isInputEnding()) {
-                remote = UnixChannelUtil.computeRemoteAddr(target, peer);
-                state = State.CONNECTED;
-                startUpgrade();
+            active = true;
+            activation.succeed();
+        }
+
+        @Override
+        public void onFailed(IOException cause) {
+            Exception error = NettyErrors.of(cause);
+            activation.fail(activation.isConnecting() ? annotateConnectException(error, activation.target()) : error);
+            close(voidPromise());
+        }
+
+        @Override
+        public void onPathChanged(Status status) {
+            pipeline().fireUserEventTriggered(new DataPathEvent(DataPath.of(status.path()), Fallback.of(status)));
+        }
+
+        @Override
+        public void onReady() {
+            resumeFlush();
+            if (isUsable() && reader.isDue()) {
+                reader.read();
+                onReadingChanged();
             }
         }
 
@@ -436,8 +388,8 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
         @Override
         protected void flush0() {
             if (!activation.isConnecting()) {
-                if (state == State.ACTIVE) {
-                    requireNonNull(engine).loop().counters().increment(Counter.FLUSHES);
+                if (isUsable()) {
+                    socket.countFlush();
                 }
                 super.flush0();
             }
@@ -459,13 +411,13 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
         /** With SO_LINGER, Netty's part of the close runs when the connection's is done. */
         @Override
         protected @Nullable Executor prepareToClose() {
-            if (state != State.ACTIVE || settings.linger <= 0) {
+            if (!isUsable() || socket.settings().linger <= 0) {
                 return null;
             }
             return rest -> {
                 afterLinger = rest;
                 try {
-                    closeConnection(this::endLinger);
+                    socket.close(this::endLinger);
                 } catch (IOException e) {
                     endLinger();
                 }
@@ -477,21 +429,6 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
             afterLinger = null;
             if (rest != null) {
                 rest.run();
-            }
-        }
-
-        /** The loop is shutting down, and by the end of a linger it would run no more handlers. */
-        @Override
-        public void close() {
-            super.close();
-            endLinger();
-        }
-
-        /** Rings belong to one loop, so they are given up first. */
-        @Override
-        public void deregister(ChannelPromise promise) {
-            if (promise.setUncancellable()) {
-                upgrade.suspend(() -> super.deregister(promise));
             }
         }
     }

@@ -2,10 +2,10 @@ package io.nettysmc.channel;
 
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.ChannelOption;
-import io.netty.channel.epoll.EpollChannelOption;
 import io.netty.channel.socket.SocketChannelConfig;
-import io.netty.channel.unix.Socket;
-import io.nettysmc.engine.connection.SocketSettings;
+import io.nettysmc.engine.linux.SocketOptions;
+import io.nettysmc.engine.settings.Mode;
+import io.nettysmc.engine.settings.SocketSettings;
 import java.io.IOException;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +16,7 @@ final class SmcSocketChannelConfig extends SmcChannelConfig<SocketChannelConfig>
 
     private volatile boolean allowHalfClosure;
 
-    SmcSocketChannelConfig(SmcSocketChannel channel, Socket socket, SocketSettings settings) {
+    SmcSocketChannelConfig(SmcSocketChannel channel, SocketOptions socket, SocketSettings settings) {
         super(channel, new AdaptiveRecvByteBufAllocator(), socket, settings);
         setTcpNoDelay(true);
     }
@@ -35,11 +35,11 @@ final class SmcSocketChannelConfig extends SmcChannelConfig<SocketChannelConfig>
     @Nullable
     Object get(ChannelOption<?> option) throws IOException {
         if (option == ChannelOption.SO_SNDBUF) {
-            return socket.getSendBufferSize();
+            return socket.get(SocketOptions.SOL_SOCKET, SocketOptions.SO_SNDBUF);
         } else if (option == ChannelOption.SO_LINGER) {
             return settings.linger;
         } else if (option == ChannelOption.IP_TOS) {
-            return socket.getTrafficClass();
+            return socket.trafficClass();
         }
         return option == ChannelOption.ALLOW_HALF_CLOSURE ? (Object) allowHalfClosure : super.get(option);
     }
@@ -48,22 +48,22 @@ final class SmcSocketChannelConfig extends SmcChannelConfig<SocketChannelConfig>
     boolean set(ChannelOption<?> option, Object value) throws IOException {
         if (option == ChannelOption.SO_SNDBUF) {
             settings.sendBufferSize = bufferSize(option, value);
-            socket.setSendBufferSize((int) value);
+            socket.set(SocketOptions.SOL_SOCKET, SocketOptions.SO_SNDBUF, (int) value);
         } else if (option == ChannelOption.SO_LINGER) {
             int seconds = Math.max(-1, Math.min((int) value, MAX_LINGER));
             // The engine does the lingering: the kernel would block the loop in close.
-            socket.setSoLinger(seconds == 0 ? 0 : -1);
+            socket.setResetOnClose(seconds == 0);
             settings.linger = seconds;
         } else if (option == ChannelOption.IP_TOS) {
             socket.setTrafficClass((int) value);
         } else if (option == ChannelOption.ALLOW_HALF_CLOSURE) {
             allowHalfClosure = (boolean) value;
-        } else if (option == EpollChannelOption.TCP_CORK) {
+        } else if (option == KernelOptions.TCP_CORK) {
             super.set(option, value);
             settings.corked = (boolean) value;
             ((SmcSocketChannel) channel).onCorkChanged();
         } else if (value == UpgradeMode.REQUIRED
-                && !settings.required
+                && settings.mode != Mode.REQUIRED
                 && channel.isRegistered()
                 && channel.isActive()) {
             throw new IllegalStateException("UPGRADE cannot become REQUIRED on an active channel. Set it through"

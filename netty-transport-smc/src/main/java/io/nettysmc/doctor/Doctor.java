@@ -21,8 +21,6 @@ public final class Doctor {
 
     /** Examines this host, prints the findings, and exits. */
     public static void main(String[] args) {
-        // The jars alone hold no SLF4J provider, and its complaint would read like a finding.
-        System.setProperty("slf4j.internal.verbosity", "ERROR");
         System.exit(run(args));
     }
 

@@ -63,15 +63,9 @@ final class Examination {
     private boolean checkLibraries() {
         Throwable cause = Smc.unavailabilityCause();
         if (cause == null) {
-            add("libraries", Status.OK, "Netty's epoll library and the transport's own have loaded");
-        } else if (cause instanceof UnsupportedOperationException) {
-            add("libraries", Status.FAILED, String.valueOf(cause.getMessage()));
+            add("libraries", Status.OK, "Netty is one release of 4.2, and the native library has loaded");
         } else {
-            add(
-                    "libraries",
-                    Status.FAILED,
-                    cause + ". The jars must hold the libraries for this architecture. If the temporary folder"
-                            + " is noexec or read-only, name another with -Dio.netty.native.workdir=FOLDER");
+            add("libraries", Status.FAILED, String.valueOf(cause.getMessage()));
         }
         return cause == null;
     }

@@ -1,4 +1,7 @@
-/** The internals of the SMC transport. Nothing in or below this package is an API: it may change in any release. */
+/**
+ * The facade on which a front end stands: a {@link io.nettysmc.engine.SmcLoop}, and non-blocking sockets on it. It
+ * deals in descriptors, addresses and errno. Nothing in or below this package is an API: it may change in any release.
+ */
 @NullMarked
 package io.nettysmc.engine;
 

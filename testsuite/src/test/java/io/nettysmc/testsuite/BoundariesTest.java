@@ -13,6 +13,10 @@ import com.tngtech.archunit.core.domain.JavaMember;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.nettysmc.channel.FallbackReason;
+import io.nettysmc.channel.UpgradeMode;
+import io.nettysmc.engine.settings.Mode;
+import io.nettysmc.engine.status.Reason;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,20 +35,43 @@ class BoundariesTest {
     private static final String ENGINE = "io.nettysmc.engine";
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
-            .importPackages(ENGINE, "io.nettysmc.channel", "io.nettysmc.metrics", "io.nettysmc.doctor");
+            .importPackages(
+                    ENGINE,
+                    "io.nettysmc.channel",
+                    "io.nettysmc.metrics",
+                    "io.nettysmc.doctor",
+                    "io.nettysmc.blockhound");
 
     /** Each package of the engine, and the others that it may use. */
-    private static final Map<String, List<String>> LAYERS = Map.of(
-            "status", List.of(),
-            "wire", List.of(),
-            "linux", List.of(),
-            "loop", List.of("status"),
-            "verbs", List.of("linux"),
-            "ring", List.of("status", "linux"),
-            "connection", List.of("status", "linux", "loop", "ring"),
-            "upgrade", List.of("status", "linux", "loop", "ring", "connection"),
-            "shm", List.of("status", "linux", "loop", "ring", "connection", "upgrade"),
-            "rdma", List.of("status", "linux", "loop", "ring", "connection", "upgrade", "verbs", "wire"));
+    private static final Map<String, List<String>> LAYERS = Map.ofEntries(
+            layer("status"),
+            layer("wire"),
+            layer("linux"),
+            layer("settings", "status"),
+            layer("disnilog", "status"),
+            layer("loop", "status", "linux"),
+            layer("verbs", "settings", "linux"),
+            layer("ring", "status", "settings", "linux"),
+            layer("stream", "status", "settings", "linux", "loop", "ring"),
+            layer("rendezvous", "status", "linux", "loop", "stream"),
+            layer("upgrade", "status", "settings", "loop", "stream", "rendezvous"),
+            layer("shm", "status", "settings", "linux", "loop", "ring", "stream", "rendezvous", "upgrade"),
+            layer(
+                    "rdma",
+                    "status",
+                    "settings",
+                    "linux",
+                    "loop",
+                    "ring",
+                    "stream",
+                    "rendezvous",
+                    "upgrade",
+                    "verbs",
+                    "wire"));
+
+    private static Map.Entry<String, List<String>> layer(String name, String... below) {
+        return Map.entry(name, List.of(below));
+    }
 
     @Test
     void theEnginesPackagesDependOneWay() {
@@ -59,16 +86,17 @@ class BoundariesTest {
                     .that()
                     .resideInAPackage(ENGINE + '.' + layer)
                     .should()
-                    .dependOnClassesThat(resideInAPackage("io.nettysmc..").and(not(resideInAnyPackage(allowed))))
+                    .dependOnClassesThat(resideInAPackage(ENGINE + "..").and(not(resideInAnyPackage(allowed))))
                     .check(CLASSES);
         });
     }
 
     @ParameterizedTest
     @CsvSource({
-        "com.ibm.disni.., io.nettysmc.engine.verbs",
+        "..disni.., io.nettysmc.engine.verbs",
         "jdk.jfr.., io.nettysmc.engine.upgrade",
         "io.micrometer.., io.nettysmc.metrics",
+        "reactor.blockhound.., io.nettysmc.blockhound",
         "io.nettysmc.metrics, io.nettysmc.metrics",
         "io.nettysmc.doctor, io.nettysmc.doctor"
     })
@@ -83,31 +111,71 @@ class BoundariesTest {
     }
 
     @Test
-    void theEngineKnowsNoChannelsPipelinesOrEventLoops() {
+    void theEngineNeedsNothingButTheJdkAndDisni() {
         noClasses()
                 .that()
                 .resideInAPackage(ENGINE + "..")
                 .should()
-                .dependOnClassesThat()
-                .haveNameMatching(
-                        "io\\.netty\\.channel\\.(Channel|ChannelPipeline|ChannelPromise|.*Handler.*|.*EventLoop.*)")
+                .dependOnClassesThat(
+                        not(resideInAnyPackage(ENGINE + "..", "..disni..", "java..", "jdk.jfr", "org.jspecify..", "")))
                 .check(CLASSES);
     }
 
+    /** Comments and constants included, which the classes do not show. */
+    @ParameterizedTest
+    @CsvSource({"stream, (?i)rdma|\\bCLC\\b|token|shm", "rendezvous, \\bCLC\\b|[vV]erbs|shm"})
+    void aLayerSpeaksOfNoFabric(String layer, String words) throws IOException {
+        try (Stream<Path> files = Files.list(Path.of("../smc-engine/src/main/java/io/nettysmc/engine", layer))) {
+            assertThat(files)
+                    .isNotEmpty()
+                    .allSatisfy(file -> assertThat(file).content().doesNotContainPattern(words));
+        }
+    }
+
     @Test
-    void channelsKnowNoFabric() {
+    void channelsUseOnlyTheFacadeAndTheTypesInItsMethods() {
         noClasses()
                 .that()
                 .resideInAPackage("io.nettysmc.channel")
                 .should()
-                .dependOnClassesThat(resideInAnyPackage(ENGINE + ".shm", ENGINE + ".wire", "com.ibm.disni..")
-                        .or(resideInAnyPackage(ENGINE + ".rdma", ENGINE + ".verbs")
-                                .and(not(nameMatching(".*\\.(RdmaSettings|Prefix|PortSelector)")))))
-                .as("a channel knows only the settings of a fabric")
+                .dependOnClassesThat(resideInAPackage(ENGINE + "..")
+                        .and(not(resideInAnyPackage(
+                                ENGINE, ENGINE + ".status", ENGINE + ".settings", ENGINE + ".linux")))
+                        .and(not(nameMatching(".*\\.loop\\.(Tasks|Job|FdSelector.*)"))))
                 .check(CLASSES);
     }
 
-    /** An application without RDMA may exclude it. */
+    @Test
+    void channelsUseNoInternalsOfNettyButItsLogger() {
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.netty.util.internal")
+                .check(CLASSES);
+    }
+
+    @Test
+    void onlyTwoClassesNeedNettysEpoll() {
+        noClasses()
+                .that(not(nameMatching(".*\\.(NettyEpoll|EpollTransport)")))
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.netty.channel.epoll")
+                .check(CLASSES);
+    }
+
+    /** They are joined by name. */
+    @Test
+    void thePublicEnumsHaveTheEnginesConstants() {
+        assertThat(FallbackReason.values()).extracting(Enum::name).isEqualTo(names(Reason.values()));
+        assertThat(UpgradeMode.values()).extracting(Enum::name).isEqualTo(names(Mode.values()));
+    }
+
+    private static List<String> names(Enum<?>[] constants) {
+        return Stream.of(constants).map(Enum::name).toList();
+    }
+
+    /** It would warn an application that has no provider for it. */
     @Test
     void nothingUsesSlf4j() {
         noClasses()

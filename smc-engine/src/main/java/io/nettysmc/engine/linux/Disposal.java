@@ -1,6 +1,5 @@
 package io.nettysmc.engine.linux;
 
-import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -18,12 +17,7 @@ public final class Disposal {
     private static final int THREADS = 4;
     private static final AtomicInteger PENDING = new AtomicInteger();
     private static final ThreadPoolExecutor EXECUTOR = new ThreadPoolExecutor(
-            THREADS,
-            THREADS,
-            1,
-            TimeUnit.SECONDS,
-            new LinkedBlockingQueue<>(),
-            new DefaultThreadFactory("smc-disposal", true));
+            THREADS, THREADS, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), new DaemonThreads("smc-disposal"));
 
     static {
         EXECUTOR.allowCoreThreadTimeOut(true);

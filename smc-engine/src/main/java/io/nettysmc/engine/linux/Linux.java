@@ -1,5 +1,7 @@
 package io.nettysmc.engine.linux;
 
+import java.io.IOException;
+
 /** The native library's availability, and descriptors that have no class of their own. */
 public final class Linux {
     private Linux() {}
@@ -11,5 +13,11 @@ public final class Linux {
 
     public static void close(int fd) {
         Syscalls.close(fd);
+    }
+
+    /** Reads up to {@code length} bytes of a file into the start of {@code target}. Returns 0 at the file's end. */
+    public static int read(int file, long position, Memory target, int length) throws IOException {
+        return Syscalls.check(
+                "pread", Syscalls.pread(file, target.address(), Math.min(length, target.size()), position));
     }
 }

@@ -1,7 +1,5 @@
 package io.nettysmc.engine.linux;
 
-import io.netty.buffer.ByteBuf;
-import io.netty.util.internal.PlatformDependent;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -9,7 +7,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
+import java.util.concurrent.atomic.LongAdder;
 
 /**
  * A range of mapped memory, which another process or a device may be writing. Every access is checked against the
@@ -20,7 +18,7 @@ import java.util.Objects;
 public final class Memory {
     private static final VarHandle LONGS = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
     private static final ByteBuffer UNMAPPED = ByteBuffer.allocateDirect(0);
-    private static final boolean RAW_COPY = PlatformDependent.hasUnsafe();
+    private static final LongAdder MAPPED = new LongAdder();
     private static final int MAP_SHARED = 0x01;
     private static final int MAP_PRIVATE_ANONYMOUS = 0x22;
 
@@ -46,7 +44,13 @@ public final class Memory {
 
     private static Memory map(int size, int flags, int fd) throws IOException {
         long address = Syscalls.check("mmap", Syscalls.mmap(size, flags, fd));
+        MAPPED.add(size);
         return new Memory(address, size, Syscalls.wrap(address, size));
+    }
+
+    /** The bytes that this process has mapped through this class and not yet unmapped. Any thread. */
+    public static long totalMapped() {
+        return MAPPED.sum();
     }
 
     /** A part of this memory, valid until this is unmapped. */
@@ -61,6 +65,7 @@ public final class Memory {
         if (buffer != UNMAPPED) {
             invalidate();
             Syscalls.munmap(address, size);
+            MAPPED.add(-size);
         }
     }
 
@@ -109,33 +114,13 @@ public final class Memory {
         return (long) LONGS.getAndBitwiseOr(buffer, offset, mask);
     }
 
-    /** Copies from {@code source}, whose indices stay as they are. */
-    public void copyIn(int offset, ByteBuf source, int index, int length) {
-        Objects.checkFromIndexSize(offset, length, buffer.capacity());
-        if (RAW_COPY && source.hasMemoryAddress()) {
-            Objects.checkFromIndexSize(index, length, source.capacity());
-            PlatformDependent.copyMemory(source.memoryAddress() + index, address + offset, length);
-        } else if (source.nioBufferCount() == 1) {
-            ByteBuffer view = source.internalNioBuffer(index, length);
-            buffer.put(offset, view, view.position(), length);
-        } else {
-            source.getBytes(index, buffer.slice(offset, length));
-        }
+    /** Copies from the address {@code source}, for which the caller vouches. */
+    public void copyIn(int offset, long source, int length) {
+        buffer.put(offset, AddressSpace.windowOf(source), AddressSpace.indexOf(source), length);
     }
 
-    /** Appends to {@code target}, which must have room. */
-    public void copyOut(int offset, ByteBuf target, int length) {
-        Objects.checkFromIndexSize(offset, length, buffer.capacity());
-        int index = target.writerIndex();
-        Objects.checkFromIndexSize(index, length, target.capacity());
-        if (RAW_COPY && target.hasMemoryAddress()) {
-            PlatformDependent.copyMemory(address + offset, target.memoryAddress() + index, length);
-        } else if (target.nioBufferCount() == 1) {
-            ByteBuffer view = target.internalNioBuffer(index, length);
-            view.put(view.position(), buffer, offset, length);
-        } else {
-            target.setBytes(index, buffer.slice(offset, length));
-        }
-        target.writerIndex(index + length);
+    /** Copies to the address {@code target}, for which the caller vouches. */
+    public void copyOut(int offset, long target, int length) {
+        AddressSpace.windowOf(target).put(AddressSpace.indexOf(target), buffer, offset, length);
     }
 }

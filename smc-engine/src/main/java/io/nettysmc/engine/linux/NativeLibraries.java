@@ -1,16 +1,98 @@
 package io.nettysmc.engine.linux;
 
-import io.netty.util.internal.NativeLibraryLoader;
-import io.netty.util.internal.PlatformDependent;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
 
-/** Loads the engine's JNI libraries from the jar, under the rules and system properties of Netty's own loader. */
+/**
+ * Loads the engine's JNI libraries from the jar. Each class loader gets a copy of its own, and methods are bound one by
+ * one and not by their classes' names, so that relocating the classes does no harm.
+ */
 public final class NativeLibraries {
+    private static final String ARCH = System.getProperty("os.arch", "").replace("amd64", "x86_64");
+
+    private static volatile Path folder = Path.of(System.getProperty("java.io.tmpdir"));
+
     private NativeLibraries() {}
 
-    /** Loads {@code name} for this architecture, or throws {@link UnsatisfiedLinkError}. */
-    public static void load(String name) {
-        NativeLibraryLoader.load(
-                name + '_' + PlatformDependent.normalizedArch(),
-                PlatformDependent.getClassLoader(NativeLibraries.class));
+    /** Has libraries unpacked in {@code executable} from now on, instead of in the temporary folder. */
+    public static void useFolder(Path executable) {
+        folder = executable;
     }
+
+    /** Whether the jar holds the library {@code name} for this architecture. */
+    public static boolean isBundled(String name) {
+        return NativeLibraries.class.getResource(resource(name)) != null;
+    }
+
+    /** No name here begins with "libnetty", since builds that relocate Netty rename such files. */
+    private static String resource(String name) {
+        return "/META-INF/native/lib" + name + '_' + ARCH + ".so";
+    }
+
+    /**
+     * Loads {@code name}, and binds each native method of the given classes to the function that has the class's prefix
+     * and the method's name, if there is one.
+     *
+     * @throws UnsatisfiedLinkError with the cause and the cure
+     */
+    public static void load(String name, Map<Class<?>, String> prefixes) {
+        try (InputStream library = NativeLibraries.class.getResourceAsStream(resource(name))) {
+            if (library == null) {
+                throw new UnsatisfiedLinkError(
+                        "The native library " + resource(name).substring(1) + " is missing."
+                                + " Keep META-INF/native in a fat jar, and build smc-engine for " + ARCH + '.');
+            }
+            // The first library's JNI_OnLoad reads this class's name from the file's, to bind the bind method.
+            Path file = Files.createTempFile(
+                    Files.createDirectories(folder).toRealPath(), "lib" + name, "@" + NativeLibraries.class.getName());
+            try {
+                // Not Files.copy to the path, which would replace the file with one that is no longer private.
+                Files.write(file, library.readAllBytes());
+                open(file);
+                prefixes.forEach((owner, prefix) -> bindAll(file, owner, prefix));
+            } finally {
+                Files.delete(file);
+            }
+        } catch (IOException e) {
+            throw unusableFolder(e);
+        }
+    }
+
+    private static void open(Path file) {
+        try {
+            System.load(file.toString());
+        } catch (UnsatisfiedLinkError e) {
+            throw unusableFolder(e);
+        }
+    }
+
+    private static Error unusableFolder(Throwable cause) {
+        Error error = new UnsatisfiedLinkError("A native library cannot be unpacked and loaded in " + folder + " ("
+                + cause + "). The folder must be writable, and not mounted noexec.");
+        error.initCause(cause);
+        return error;
+    }
+
+    private static void bindAll(Path file, Class<?> owner, String prefix) {
+        for (Method method : owner.getDeclaredMethods()) {
+            if (Modifier.isNative(method.getModifiers())) {
+                String descriptor = MethodType.methodType(method.getReturnType(), method.getParameterTypes())
+                        .toMethodDescriptorString();
+                bind(
+                        file.toString(),
+                        prefix + method.getName().replace("_", "_1"),
+                        owner,
+                        method.getName(),
+                        descriptor);
+            }
+        }
+    }
+
+    private static native boolean bind(String file, String symbol, Class<?> owner, String name, String descriptor);
 }

@@ -75,7 +75,7 @@ public final class SocketOwners {
         }
         if (buffer.getShort(TYPE_AT) != SOCK_DIAG_BY_FAMILY) {
             int error = buffer.getInt(FAMILY_AT);
-            if (error != -Syscalls.ENOENT) {
+            if (error != -ErrnoException.ENOENT) {
                 Syscalls.check("sock_diag", error);
             }
             return NOBODY;
@@ -103,7 +103,7 @@ public final class SocketOwners {
         buffer.putInt(scope).putLong(-1); // No cookie.
     }
 
-    /** The answer's local (0) or remote (1) address. IPv4-mapped addresses come out as IPv4, as Netty's do. */
+    /** The answer's local (0) or remote (1) address. IPv4-mapped addresses come out as IPv4. */
     private static InetSocketAddress address(ByteBuffer answer, int which) throws UnknownHostException {
         byte[] bytes = new byte[answer.get(FAMILY_AT) == Syscalls.AF_INET ? 4 : 16];
         answer.get(ADDRESSES_AT + 16 * which, bytes);

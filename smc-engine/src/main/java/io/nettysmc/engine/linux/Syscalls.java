@@ -1,14 +1,14 @@
 package io.nettysmc.engine.linux;
 
-import io.netty.channel.DefaultFileRegion;
-import io.netty.channel.epoll.Epoll;
-import io.netty.channel.unix.Errors;
 import java.io.IOException;
+import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The functions of {@code linux.c}. Each returns the call's result or {@code -errno}, and none blocks. New descriptors
+ * The functions of {@code linux.c}. Each returns the call's result or {@code -errno}, and none but
+ * {@link #epollWait} blocks. New descriptors
  * are close-on-exec. Constants and structures are the same on x86-64 and aarch64.
  */
 final class Syscalls {
@@ -16,20 +16,14 @@ final class Syscalls {
     static final int AF_INET = 2;
     static final int AF_INET6 = 10;
     static final int AF_NETLINK = 16;
+    static final int SOCK_STREAM = 1;
     static final int SOCK_DGRAM = 2;
     static final int SOCK_SEQPACKET = 5;
     static final int SOL_SOCKET = 1;
     static final int MSG_PEEK = 2;
 
-    static final int ENOENT = 2;
-    static final int EAGAIN = 11;
-    static final int EADDRINUSE = 98;
-    static final int ECONNREFUSED = 111;
-
     static {
-        // Errors, which words our exceptions, lives in epoll's native library.
-        Epoll.ensureAvailability();
-        NativeLibraries.load("netty_smc_linux");
+        NativeLibraries.load("smc_linux", Map.of(Syscalls.class, "Java_io_nettysmc_engine_linux_Syscalls_"));
     }
 
     private Syscalls() {}
@@ -41,9 +35,14 @@ final class Syscalls {
 
     static long check(String call, long result) throws IOException {
         if (result < 0) {
-            throw Errors.newIOException(call, (int) result);
+            throw new ErrnoException(call, (int) -result);
         }
         return result;
+    }
+
+    /** As {@link #check}, but a call that would have blocked has moved no bytes. */
+    static long checkTransfer(String call, long result) throws IOException {
+        return result == -ErrnoException.EAGAIN ? 0 : check(call, result);
     }
 
     static native int socket(int domain, int type, int protocol);
@@ -54,7 +53,14 @@ final class Syscalls {
 
     static native int listen(int fd, int backlog);
 
-    static native int accept(int fd);
+    /** {@code address} may be 0. */
+    static native int accept(int fd, long address, int capacity);
+
+    static native int getsockname(int fd, long address, int capacity);
+
+    static native int getpeername(int fd, long address, int capacity);
+
+    static native long writev(int fd, long iovecs, int count);
 
     static native int send(int fd, long buffer, int length);
 
@@ -67,6 +73,8 @@ final class Syscalls {
     static native int shutdown(int fd, int how);
 
     static native int setsockopt(int fd, int level, int name, int value);
+
+    static native int setsockoptBytes(int fd, int level, int name, long value, int length);
 
     static native int getsockopt(int fd, int level, int name, long value, int capacity);
 
@@ -94,9 +102,38 @@ final class Syscalls {
 
     static native long sendfile(int socket, int file, long position, long length);
 
-    /** The descriptor behind one of the JDK's own file channels. */
-    static native int descriptorOf(FileChannel channel);
+    static native int pread(int fd, long buffer, int length, long position);
 
-    /** Records progress that {@link #sendfile} made, as epoll does: the region has no setter. */
-    static native void setTransferred(DefaultFileRegion region, long transferred);
+    /** The events that the descriptor has now. */
+    static native int pollNow(int fd, int events);
+
+    static native int epollCreate();
+
+    static native int epollCtl(int epoll, int operation, int fd, int events, long data);
+
+    static native int epollWait(int epoll, long events, int capacity, int millis);
+
+    /** It differs between architectures. The events come first, and the data last. */
+    static native int epollEventSize();
+
+    static native int eventfd();
+
+    static native int eventfdWrite(int fd);
+
+    static native int timerfdCreate();
+
+    static native int timerfdSet(int fd, long seconds, long nanos);
+
+    static native String strerror(int errno);
+
+    /** 0 for a buffer that is not direct. */
+    static native long addressOf(ByteBuffer buffer);
+
+    static native long fieldId(Field field);
+
+    static native @Nullable Object getObjectField(Object owner, long field);
+
+    static native int getIntField(Object owner, long field);
+
+    static native void setLongField(Object owner, long field, long value);
 }

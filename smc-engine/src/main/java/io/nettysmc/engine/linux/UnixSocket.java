@@ -1,6 +1,5 @@
 package io.nettysmc.engine.linux;
 
-import io.netty.channel.unix.Errors;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -19,16 +18,14 @@ public final class UnixSocket {
     public static final int END = -1;
 
     /** How many may wait at a listener. */
-    public static final int MAX_VISITORS = 9;
+    public static final int MAX_WAITING = 9;
 
-    private static final int SOCK_STREAM = 1;
     private static final int SO_OOBINLINE = 10;
     private static final int SO_PASSCRED = 16;
     private static final int SO_PEERCRED = 17;
     private static final int SCM_RIGHTS = 1;
     private static final int MSG_CTRUNC = 0x8;
     private static final int SHUT_RDWR = 2;
-    private static final int EMFILE = 24;
 
     // The scratch memory of sendmsg and recvmsg: a msghdr at 0, an iovec, a cmsghdr with its descriptors, the bytes.
     private static final int CONTROL_LENGTH_AT = 40;
@@ -78,12 +75,12 @@ public final class UnixSocket {
 
     /** A socket for a stream of bytes. */
     public static UnixSocket openStream() throws IOException {
-        return open(SOCK_STREAM);
+        return open(Syscalls.SOCK_STREAM);
     }
 
     private static UnixSocket open(int type) throws IOException {
         int fd = Syscalls.check("socket", Syscalls.socket(Syscalls.AF_UNIX, type, 0));
-        return new UnixSocket(fd, type == SOCK_STREAM, State.UNCONNECTED);
+        return new UnixSocket(fd, type == Syscalls.SOCK_STREAM, State.UNCONNECTED);
     }
 
     public int fd() {
@@ -94,11 +91,11 @@ public final class UnixSocket {
     public boolean listen(String name) throws IOException {
         Scratch address = address(name);
         int result = Syscalls.bind(fd, address.address, address.buffer.position());
-        if (result == -Syscalls.EADDRINUSE) {
+        if (result == -ErrnoException.EADDRINUSE) {
             return false;
         }
         Syscalls.check("bind", result);
-        Syscalls.check("listen", Syscalls.listen(fd, MAX_VISITORS - 1)); // Linux admits one more.
+        Syscalls.check("listen", Syscalls.listen(fd, MAX_WAITING - 1)); // Linux admits one more.
         state = State.LISTENING;
         return true;
     }
@@ -107,10 +104,10 @@ public final class UnixSocket {
     public Answer connect(String name) throws IOException {
         Scratch address = address(name);
         int result = Syscalls.connect(fd, address.address, address.buffer.position());
-        if (result == -Syscalls.ECONNREFUSED) {
+        if (result == -ErrnoException.ECONNREFUSED) {
             return Answer.NOBODY;
         }
-        if (result == -Syscalls.EAGAIN) {
+        if (result == -ErrnoException.EAGAIN) {
             return Answer.CROWDED;
         }
         Syscalls.check("connect", result);
@@ -126,8 +123,8 @@ public final class UnixSocket {
 
     /** Returns null if nobody is waiting. */
     public @Nullable UnixSocket accept() throws IOException {
-        int result = Syscalls.accept(fd);
-        return result == -Syscalls.EAGAIN
+        int result = Syscalls.accept(fd, 0, 0);
+        return result == -ErrnoException.EAGAIN
                 ? null
                 : new UnixSocket(Syscalls.check("accept", result), stream, State.CONNECTED);
     }
@@ -159,7 +156,7 @@ public final class UnixSocket {
     public int receive(byte[] target, Collection<Integer> fds) throws IOException {
         Scratch scratch = header(target.length, CMSG_HEADER + MAX_FDS * Integer.BYTES);
         int result = peek(scratch);
-        if (result == -Syscalls.EAGAIN) {
+        if (result == -ErrnoException.EAGAIN) {
             return 0;
         }
         Syscalls.check("recvmsg", result);
@@ -170,7 +167,7 @@ public final class UnixSocket {
             }
         }
         if (isControlLeft(scratch)) {
-            throw Errors.newIOException("recvmsg", -EMFILE);
+            throw new ErrnoException("recvmsg", ErrnoException.EMFILE);
         }
         buffer.get(DATA_AT, target, 0, result);
         return take(scratch, result);
@@ -179,9 +176,7 @@ public final class UnixSocket {
     private int peek(Scratch header) {
         int result = Syscalls.recvmsg(fd, header.address, Syscalls.MSG_PEEK);
         // If the peer closed with a message of ours unread, that is reported first, and its own messages still wait.
-        return result == Errors.ERRNO_ECONNRESET_NEGATIVE
-                ? Syscalls.recvmsg(fd, header.address, Syscalls.MSG_PEEK)
-                : result;
+        return result == -ErrnoException.ECONNRESET ? Syscalls.recvmsg(fd, header.address, Syscalls.MSG_PEEK) : result;
     }
 
     /** Whether what was peeked at has descriptors or credentials for which there was no room. */
@@ -205,7 +200,7 @@ public final class UnixSocket {
     }
 
     private static boolean isDisconnection(int result) {
-        return result == Errors.ERRNO_EPIPE_NEGATIVE || result == Errors.ERRNO_ECONNRESET_NEGATIVE;
+        return result == -ErrnoException.EPIPE || result == -ErrnoException.ECONNRESET;
     }
 
     /** Writes one byte, if it fits and somebody is there. */
@@ -219,7 +214,7 @@ public final class UnixSocket {
     public int drain() {
         Scratch scratch = header(MAX_DRAIN, 0);
         int result = peek(scratch);
-        return result == -Syscalls.EAGAIN ? 0 : isControlLeft(scratch) ? END : take(scratch, result);
+        return result == -ErrnoException.EAGAIN ? 0 : isControlLeft(scratch) ? END : take(scratch, result);
     }
 
     /** Closes the socket. A second call does nothing. */
@@ -238,7 +233,7 @@ public final class UnixSocket {
     /** Returns whether the socket, which admits nothing new, now certainly holds nothing. */
     private boolean tryToEmpty() {
         if (state == State.LISTENING) {
-            return turnVisitorsAway();
+            return closeWaiting();
         }
         if (stream) {
             drain();
@@ -248,13 +243,13 @@ public final class UnixSocket {
         }
         Scratch scratch = header(1, 0);
         int result = peek(scratch);
-        return (result == 0 || result == -Syscalls.EAGAIN) && !isControlLeft(scratch);
+        return (result == 0 || result == -ErrnoException.EAGAIN) && !isControlLeft(scratch);
     }
 
-    private boolean turnVisitorsAway() {
+    private boolean closeWaiting() {
         try {
-            for (UnixSocket visitor = accept(); visitor != null; visitor = accept()) {
-                visitor.close();
+            for (UnixSocket accepted = accept(); accepted != null; accepted = accept()) {
+                accepted.close();
             }
             return true;
         } catch (IOException e) {

@@ -1,12 +1,9 @@
 package io.nettysmc.engine.loop;
 
-import io.netty.util.internal.DefaultPriorityQueue;
-import io.netty.util.internal.logging.InternalLogger;
-import io.netty.util.internal.logging.InternalLoggerFactory;
 import io.nettysmc.engine.status.Counters;
+import io.nettysmc.engine.status.Log;
 import java.util.ArrayDeque;
 import java.util.Arrays;
-import java.util.Queue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
@@ -19,32 +16,35 @@ import java.util.function.LongSupplier;
  * not be re-entrant.
  */
 public final class Loop implements Executor {
-    private static final InternalLogger logger = InternalLoggerFactory.getInstance(Loop.class);
 
-    private final Selector selector;
+    private final FdSelector selector;
     private final Executor executor;
     private final LongSupplier clock;
     private final Consumer<RuntimeException> onException;
     private final Counters counters = new Counters();
     private final ArrayDeque<Job> jobs = new ArrayDeque<>();
-    private final Queue<Timer> timers = new DefaultPriorityQueue<>((a, b) -> Long.signum(a.deadline - b.deadline), 16);
+    private final TimerHeap timers = new TimerHeap();
     /** Replaced, never changed, so that a poller may come or go in the middle of a poll. */
     private Poller[] pollers = {};
 
     private boolean wokePeer;
 
-    public Loop(Selector selector, Executor executor, LongSupplier clock) {
-        this(selector, executor, clock, e -> logger.warn("Unexpected exception in the SMC engine.", e));
+    public Loop(FdSelector selector, Executor executor, LongSupplier clock) {
+        this(selector, executor, clock, Loop::logUnexpected);
     }
 
-    Loop(Selector selector, Executor executor, LongSupplier clock, Consumer<RuntimeException> onException) {
+    Loop(FdSelector selector, Executor executor, LongSupplier clock, Consumer<RuntimeException> onException) {
         this.onException = onException;
         this.selector = selector;
         this.executor = executor;
         this.clock = clock;
     }
 
-    public Selector selector() {
+    static void logUnexpected(RuntimeException e) {
+        Log.warn("Unexpected exception in the SMC engine.", e);
+    }
+
+    public FdSelector selector() {
         return selector;
     }
 
@@ -93,10 +93,10 @@ public final class Loop implements Executor {
     }
 
     /** Sets {@code timer}, replacing any earlier setting. */
-    public void schedule(Timer timer, long delayNanos) {
+    public void schedule(LoopTimer timer, long delayNanos) {
         timer.cancel();
         timer.deadline = nanoTime() + delayNanos;
-        timer.queue = timers;
+
         timers.add(timer);
     }
 
@@ -106,12 +106,12 @@ public final class Loop implements Executor {
 
     /** When the first timer is due, on this loop's clock. There must be one. */
     public long nextDeadline() {
-        return timers.element().deadline;
+        return timers.first().deadline;
     }
 
     public void runTimers(long now) {
-        Timer timer;
-        while ((timer = timers.peek()) != null && timer.deadline - now <= 0) {
+        while (hasTimers() && nextDeadline() - now <= 0) {
+            LoopTimer timer = timers.first();
             timer.cancel();
             runSafely(timer.action);
         }

@@ -1,13 +1,13 @@
 package io.nettysmc.engine.rdma;
 
+import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.loop.Loop;
-import io.nettysmc.engine.loop.Timer;
+import io.nettysmc.engine.loop.LoopTimer;
 import io.nettysmc.engine.ring.Conduit;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.upgrade.Budget;
 import io.nettysmc.engine.upgrade.Lease;
-import io.nettysmc.engine.upgrade.Rollback;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -31,7 +31,7 @@ final class BufferPool {
     private final Budget budget;
     private final Set<RingBuffers> all = new HashSet<>();
     private final List<RingBuffers> spare = new ArrayList<>();
-    private final Timer trimTimer = new Timer(this::trim);
+    private final LoopTimer trimTimer = new LoopTimer(this::trim);
 
     BufferPool(LinkGroup group, Loop loop, Budget budget) {
         this.group = group;
@@ -54,7 +54,7 @@ final class BufferPool {
             onFailure.accept(e);
             return;
         }
-        Keyring keys = group.links.currentKeys();
+        LinkKeys keys = group.links.currentKeys();
         boolean paired = group.links.hasStandby();
         SetupThread.run(
                 loop,
@@ -83,7 +83,7 @@ final class BufferPool {
         }
     }
 
-    private void add(Made made, Keyring keys) {
+    private void add(Made made, LinkKeys keys) {
         all.add(made.buffers);
         keys.add(made.buffers, made.registration);
         for (Link link : group.links.usable()) {

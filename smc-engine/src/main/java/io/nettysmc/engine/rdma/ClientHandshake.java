@@ -1,24 +1,24 @@
 package io.nettysmc.engine.rdma;
 
 import io.nettysmc.engine.status.Refusal;
-import io.nettysmc.engine.upgrade.Upgrade;
+import io.nettysmc.engine.upgrade.Negotiation;
 import io.nettysmc.engine.verbs.Port;
 import io.nettysmc.engine.wire.Clc;
 import java.io.IOException;
 
-/** Answers an Accept with a Confirm, having attached the rings, and founded the group if it is the first contact. */
+/** Answers an Accept with a Confirm, having attached the rings, and created the group if it is the first contact. */
 final class ClientHandshake extends Handshake {
     private final Clc.Accept accept;
     private boolean confirmed;
 
-    ClientHandshake(RdmaFabric fabric, RdmaNegotiator negotiator, Upgrade upgrade, Port port, Clc.Accept accept)
+    ClientHandshake(RdmaFabric fabric, RdmaNegotiator negotiator, Negotiation negotiation, Port port, Clc.Accept accept)
             throws Refusal {
-        super(fabric, negotiator, upgrade, port);
+        super(fabric, negotiator, negotiation, port);
         this.accept = accept;
         checkMtu(accept.link());
         LinkGroup.Key key = keyOf(accept.peerId(), accept.link().gid(), accept.extensions());
         LinkGroup group = accept.isFirstContact()
-                ? fabric.found(key, port, sizes.total())
+                ? fabric.create(key, port, sizes.total())
                 : fabric.find(key, known -> known.state() == LinkGroup.State.ACTIVE && known.isLinkedTo(accept.link()));
         if (group == null) {
             throw Refusals.OUT_OF_SYNC;
@@ -41,7 +41,8 @@ final class ClientHandshake extends Handshake {
         if (state != LinkGroup.State.OPENING && hasBuffers() && state.compareTo(LinkGroup.State.CONFIRMING) >= 0) {
             negotiator.checkStillOpen();
             confirmed = true;
-            Clc.Confirm confirm = Clc.Confirm.of(accept, ownPeerId(), group().ownEnd(), ownRing(), extensions(upgrade));
+            Clc.Confirm confirm =
+                    Clc.Confirm.of(accept, ownPeerId(), group().ownEnd(), ownRing(), extensions(negotiation));
             negotiator.onAttached(attach(accept));
             negotiator.answer(confirm);
         }

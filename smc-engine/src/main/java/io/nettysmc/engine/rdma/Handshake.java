@@ -2,13 +2,13 @@ package io.nettysmc.engine.rdma;
 
 import static java.util.Objects.requireNonNull;
 
-import io.nettysmc.engine.connection.Connection;
-import io.nettysmc.engine.connection.SocketSettings;
 import io.nettysmc.engine.loop.Job;
+import io.nettysmc.engine.rendezvous.Endpoints;
+import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
-import io.nettysmc.engine.upgrade.Endpoints;
-import io.nettysmc.engine.upgrade.Upgrade;
+import io.nettysmc.engine.stream.Connection;
+import io.nettysmc.engine.upgrade.Negotiation;
 import io.nettysmc.engine.verbs.Port;
 import io.nettysmc.engine.wire.Clc;
 import io.nettysmc.engine.wire.LinkEnd;
@@ -18,7 +18,7 @@ import java.net.InetAddress;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One end's part in one CLC exchange, from the peer's first message on: it finds or founds a link group, gets ring
+ * One end's part in one CLC exchange, from the peer's first message on: it finds or creates a link group, gets ring
  * buffers, and answers. It is woken whenever the group or the buffers have got further.
  */
 abstract class Handshake {
@@ -31,7 +31,7 @@ abstract class Handshake {
 
     final RdmaFabric fabric;
     final RdmaNegotiator negotiator;
-    final Upgrade upgrade;
+    final Negotiation negotiation;
     final Connection connection;
     final Port port;
     final RingBuffers.Sizes sizes;
@@ -43,11 +43,11 @@ abstract class Handshake {
     private boolean cancelled;
     private int token;
 
-    Handshake(RdmaFabric fabric, RdmaNegotiator negotiator, Upgrade upgrade, Port port) {
+    Handshake(RdmaFabric fabric, RdmaNegotiator negotiator, Negotiation negotiation, Port port) {
         this.fabric = fabric;
         this.negotiator = negotiator;
-        this.upgrade = upgrade;
-        this.connection = upgrade.connection();
+        this.negotiation = negotiation;
+        this.connection = negotiation.connection();
         this.port = port;
         SocketSettings settings = connection.settings();
         this.sizes = new RingBuffers.Sizes(size(settings.receiveBufferSize), size(settings.sendBufferSize));
@@ -59,8 +59,8 @@ abstract class Handshake {
                 : fabric.budget.limits().fit(option);
     }
 
-    static int extensions(Upgrade upgrade) {
-        return EXTENDED | (upgrade.isRequired() ? REQUIRED : 0);
+    static int extensions(Negotiation negotiation) {
+        return EXTENDED | (negotiation.isRequired() ? REQUIRED : 0);
     }
 
     /** Checks what a peer's message says of it, and returns the key of the groups that it could share. */
@@ -68,17 +68,17 @@ abstract class Handshake {
         if ((extensions & EXTENDED) == 0) {
             throw new Refusal(Reason.VERSION_MISMATCH, "The peer speaks SMC-R without this transport's extensions.");
         }
-        if (!fabric.settings.reaches(port, gid)) {
+        if (!fabric.settings.reaches(port.subnet(), gid)) {
             throw new Refusal(
                     Reason.RDMA_UNAVAILABLE,
                     "The peer's RDMA port is outside the subnet of " + port.name() + ". Add it to rdmaPrefixes.");
         }
-        Endpoints ends = upgrade.endpoints();
+        Endpoints ends = negotiation.endpoints();
         return new LinkGroup.Key(ends.remote().getAddress(), peerId, gid, port.name(), ends.client());
     }
 
     final long ownPeerId() {
-        return fabric.peerIdFor(upgrade.endpoints().remote().getAddress());
+        return fabric.peerIdFor(negotiation.endpoints().remote().getAddress());
     }
 
     final void use(LinkGroup chosen) {
@@ -150,7 +150,7 @@ abstract class Handshake {
         buffers = null;
         connection.attach(conduit);
         if ((peer.extensions() & REQUIRED) != 0) {
-            upgrade.require();
+            negotiation.require();
         }
         return conduit;
     }

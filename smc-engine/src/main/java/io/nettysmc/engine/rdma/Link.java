@@ -2,14 +2,14 @@ package io.nettysmc.engine.rdma;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nettysmc.engine.linux.Rollback;
+import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.loop.Loop;
+import io.nettysmc.engine.loop.LoopTimer;
 import io.nettysmc.engine.loop.Poller;
-import io.nettysmc.engine.loop.Selector;
-import io.nettysmc.engine.loop.Timer;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
-import io.nettysmc.engine.upgrade.Rollback;
 import io.nettysmc.engine.verbs.AsyncEvent;
 import io.nettysmc.engine.verbs.CompletionQueue;
 import io.nettysmc.engine.wire.Cdc;
@@ -22,11 +22,11 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One queue pair at work on its loop. It is polled while <b>hot</b>. Before the loop sleeps it is armed and polled
+ * One queue pair at work on its loop. It is polled while it has traffic. Before the loop sleeps it is armed and polled
  * again, and then left alone until its completion channel fires or something is posted.
  */
 final class Link implements Poller {
-    /** The number of the link that founds a group. No later link has it. */
+    /** The number of the link that a group starts with. No later link has it. */
     static final int FIRST = 1;
 
     private static final long PROBE_ID = -1;
@@ -50,6 +50,23 @@ final class Link implements Poller {
         void onLinkDown(Link link, Refusal why);
     }
 
+    /** How far CONFIRM LINK has got. */
+    private enum Setup {
+        CONNECTED,
+        /** The server has asked, and so knows that the client is ready for its sends. */
+        ASKED,
+        CONFIRMED
+    }
+
+    private enum State {
+        UP,
+        /** It stops at the end of the poll that is under way. */
+        FAILED,
+        /** What arrived is being reported. */
+        STOPPING,
+        STOPPED
+    }
+
     private enum Armed {
         NO,
         FOR_SOLICITED,
@@ -58,7 +75,7 @@ final class Link implements Poller {
 
     final int number;
     final LinkResources resources;
-    final Keyring keys;
+    final LinkKeys keys;
     final SendQueue sends;
 
     private final Loop loop;
@@ -66,24 +83,19 @@ final class Link implements Poller {
     private final Owner owner;
     private final CompletionQueue completions;
     private final Cdc received = new Cdc();
-    private final Selector.Watch completionWatch;
-    private final Selector.Watch eventWatch;
-    private final Timer keepAlive = new Timer(this::onKeepAlive);
-    private final Timer tail = new Timer(this::heat);
+    private final FdSelector.Watch completionWatch;
+    private final FdSelector.Watch eventWatch;
+    private final LoopTimer keepAlive = new LoopTimer(this::onKeepAlive);
+    private final LoopTimer tail = new LoopTimer(this::startPolling);
 
-    /** Whether the peer is known to be ready for our sends. */
-    private boolean open;
+    private Setup setup = Setup.CONNECTED;
 
-    private boolean confirmed;
-    /** Set when the link starts to stop. */
-    private boolean down;
-    /** Set when all that arrived has been reported. */
-    private boolean stopped;
+    private State state = State.UP;
 
-    private Llc.@Nullable DeleteLink peersFarewell;
+    private Llc.@Nullable DeleteLink peerDeleteLink;
     private @Nullable Refusal failure;
-    private boolean polling;
-    private boolean hot = true;
+    private boolean inPoll;
+    private boolean polled = true;
     private int quietPolls;
     private Armed armed = Armed.NO;
     private boolean heardSinceTick;
@@ -92,7 +104,7 @@ final class Link implements Poller {
     private long messagesReceived;
 
     /** Starts to poll a connected queue pair. The caller keeps the ownership of its resources. */
-    Link(Loop loop, Keyring keys, int number, LinkEnd peer, Owner owner) throws IOException {
+    Link(Loop loop, LinkKeys keys, int number, LinkEnd peer, Owner owner) throws IOException {
         this.loop = loop;
         this.resources = keys.resources;
         this.keys = keys;
@@ -102,12 +114,12 @@ final class Link implements Poller {
         this.completions = resources.completions;
         this.sends = new SendQueue(resources, loop.counters());
         this.postedReceives = resources.batches.length * LinkResources.RECEIVE_BATCH;
-        Selector selector = loop.selector();
+        FdSelector selector = loop.selector();
         try (Rollback rollback = new Rollback()) {
             completionWatch = rollback.hold(
-                    selector.watch(completions.eventFd(), Selector.READABLE, events -> onCompletionEvent()),
-                    Selector.Watch::cancel);
-            eventWatch = selector.watch(resources.device.eventFd(), Selector.READABLE, events -> onDeviceEvent());
+                    selector.watch(completions.eventFd(), FdSelector.READABLE, events -> onCompletionEvent()),
+                    FdSelector.Watch::cancel);
+            eventWatch = selector.watch(resources.device.eventFd(), FdSelector.READABLE, events -> onDeviceEvent());
             rollback.commit();
         }
         loop.addPoller(this);
@@ -115,13 +127,14 @@ final class Link implements Poller {
 
     /** Sends the server's CONFIRM LINK. */
     void askToConfirm() {
+        setup = Setup.ASKED;
         open();
         send(Llc.ConfirmLink.request(resources.end(), number, resources.pair.number()));
     }
 
     /** Takes the peer's CONFIRM LINK, which a client answers. */
     void confirm(Llc.ConfirmLink message, boolean client) throws Refusal {
-        boolean inTurn = !confirmed && message.isReply() != client;
+        boolean inTurn = !isConfirmed() && message.isReply() != client;
         if (!inTurn
                 || !message.noEyecatcher()
                 || message.qpNumber() != peer.qpNumber()
@@ -132,31 +145,35 @@ final class Link implements Poller {
             open();
             send(message.reply(resources.end(), resources.pair.number()));
         }
-        confirmed = true;
+        setup = Setup.CONFIRMED;
         loop.counters().add(Counter.OPEN_RDMA_LINKS, 1);
         keys.announceTo(this::send);
     }
 
     private void open() {
-        open = true;
-        heat();
+
+        startPolling();
         loop.schedule(keepAlive, KEEP_ALIVE_NANOS);
     }
 
     boolean isUp() {
-        return failure == null;
+        return state == State.UP;
     }
 
     boolean isConfirmed() {
-        return confirmed;
+        return setup == Setup.CONFIRMED;
     }
 
     boolean isUsable() {
-        return confirmed && isUp();
+        return isConfirmed() && isUp();
     }
 
     boolean isStopped() {
-        return stopped;
+        return state == State.STOPPED;
+    }
+
+    private boolean isDown() {
+        return state == State.STOPPING || state == State.STOPPED;
     }
 
     /** Sends {@code message} at the next poll. */
@@ -164,7 +181,7 @@ final class Link implements Poller {
         try {
             if (isUp()) {
                 sends.queue(message);
-                heat();
+                startPolling();
             }
         } catch (Refusal e) {
             fail(e);
@@ -172,14 +189,14 @@ final class Link implements Poller {
     }
 
     /** Has the link polled, because something was posted or is waiting. */
-    void heat() {
-        hot = true;
+    void startPolling() {
+        polled = true;
         quietPolls = 0;
     }
 
     @Override
     public boolean poll() {
-        if (!hot) {
+        if (!polled) {
             return false;
         }
         if (pollNow()) {
@@ -188,30 +205,30 @@ final class Link implements Poller {
         return ++quietPolls > QUIET_POLLS && !arm();
     }
 
-    /** Polls, hot or not. */
+    /** Polls, even if it is armed and left alone. */
     boolean pollNow() {
-        if (polling || down) {
+        if (inPoll || isDown()) {
             return false;
         }
         boolean found = false;
-        polling = true;
+        inPoll = true;
         try {
             for (int i = 0; i < MAX_BATCHES && takeBatch(); i++) {
                 found = true;
             }
-            if (open && isUp()) {
+            if (setup != Setup.CONNECTED && isUp()) {
                 found |= sends.serve();
                 sends.announceCredits();
             }
         } catch (IOException e) {
             fail(e);
         } finally {
-            polling = false;
+            inPoll = false;
         }
         if (found) {
-            heat();
+            startPolling();
         }
-        if (failure != null) {
+        if (state == State.FAILED) {
             goDown();
         }
         return found;
@@ -244,7 +261,7 @@ final class Link implements Poller {
         if (status == CompletionQueue.FLUSHED) {
             fail(STOPPED);
         } else if (failure == null || failure == STOPPED) {
-            failure = Refusals.linkFailed(CompletionQueue.describe(status));
+            setFailure(Refusals.linkFailed(CompletionQueue.describe(status)));
         }
     }
 
@@ -271,7 +288,7 @@ final class Link implements Poller {
 
     @Override
     public boolean arm() {
-        if (!hot || down) {
+        if (!polled || isDown()) {
             return true;
         }
         Armed needed = sends.isInFlight() && sends.isAwaited() ? Armed.FOR_ANY : Armed.FOR_SOLICITED;
@@ -284,13 +301,13 @@ final class Link implements Poller {
             fail(e);
         }
         // A completion that came before the arming raises no event.
-        if (pollNow() || down) {
+        if (pollNow() || isDown()) {
             return false;
         }
         quietPolls = 0;
-        // With sends in flight it stays hot: somebody may begin to wait for them before the next sleep.
-        hot = sends.isInFlight();
-        if (hot && !tail.isScheduled()) {
+        // With sends in flight it is still polled: somebody may begin to wait for them before the next sleep.
+        polled = sends.isInFlight();
+        if (polled && !tail.isScheduled()) {
             loop.schedule(tail, TAIL_NANOS);
         }
         return true;
@@ -304,7 +321,7 @@ final class Link implements Poller {
             if (completions.consumeEvents() > 0) {
                 armed = Armed.NO;
             }
-            heat();
+            startPolling();
         } catch (IOException e) {
             fail(e);
         }
@@ -313,7 +330,7 @@ final class Link implements Poller {
     private void onDeviceEvent() {
         try {
             AsyncEvent event;
-            while (!down && (event = resources.device.nextEvent()) != null) {
+            while (!isDown() && (event = resources.device.nextEvent()) != null) {
                 if (isFatal(event)) {
                     fail(Refusals.linkFailed(resources.port.device() + " reported " + event.type()));
                 }
@@ -334,7 +351,7 @@ final class Link implements Poller {
     /** The peer's device answers a write of no bytes by itself, so a process in a long pause is not taken for dead. */
     private void onKeepAlive() {
         pollNow();
-        if (down) {
+        if (isDown()) {
             return;
         }
         loop.schedule(keepAlive, KEEP_ALIVE_NANOS);
@@ -350,44 +367,52 @@ final class Link implements Poller {
     }
 
     void onDeletedByPeer(Llc.DeleteLink message) {
-        peersFarewell = message;
+        peerDeleteLink = message;
         fail(message.orderly() ? Refusals.LINK_WITHDRAWN : Refusals.linkFailed("the peer has lost it"));
     }
 
     /** The peer's DELETE LINK for this link, if it has come. */
-    Llc.@Nullable DeleteLink peersFarewell() {
-        return peersFarewell;
+    Llc.@Nullable DeleteLink peerDeleteLink() {
+        return peerDeleteLink;
     }
 
     /** Our DELETE LINK for this link, which has stopped. Two requests that cross answer each other. */
-    Llc farewell() {
+    Llc deleteLink() {
         boolean orderly = requireNonNull(failure).reason() != Reason.LINK_FAILED;
         int reason = orderly ? Llc.DeleteLink.PROGRAM_OR_IDLE : Llc.DeleteLink.PATH_LOST;
         Llc.DeleteLink message =
-                peersFarewell == null ? Llc.DeleteLink.one(number, orderly, reason) : peersFarewell.reply(0);
+                peerDeleteLink == null ? Llc.DeleteLink.one(number, orderly, reason) : peerDeleteLink.reply(0);
         return message.counting(messagesReceived);
     }
 
     /** Takes the link down: at once, or at the end of the poll that is under way. */
     void fail(IOException cause) {
         if (failure == null) {
-            failure = cause instanceof Refusal refusal
-                    ? refusal
-                    : cause instanceof MalformedMessageException
-                            ? Refusal.violation("a message on the link is malformed")
-                            : Refusals.linkFailed(String.valueOf(cause.getMessage()));
+            setFailure(
+                    cause instanceof Refusal refusal
+                            ? refusal
+                            : cause instanceof MalformedMessageException
+                                    ? Refusal.violation("a message on the link is malformed")
+                                    : Refusals.linkFailed(String.valueOf(cause.getMessage())));
         }
-        if (!polling) {
+        if (!inPoll) {
             goDown();
         }
     }
 
+    private void setFailure(Refusal why) {
+        failure = why;
+        if (state == State.UP) {
+            state = State.FAILED;
+        }
+    }
+
     private void goDown() {
-        if (down) {
+        if (isDown()) {
             return;
         }
-        down = true;
-        polling = true;
+        state = State.STOPPING;
+        inPoll = true;
         flush();
         sends.dismissWaiters();
         keepAlive.cancel();
@@ -395,8 +420,8 @@ final class Link implements Poller {
         completionWatch.cancel();
         eventWatch.cancel();
         loop.removePoller(this);
-        loop.counters().add(Counter.OPEN_RDMA_LINKS, confirmed ? -1 : 0);
-        stopped = true;
+        loop.counters().add(Counter.OPEN_RDMA_LINKS, isConfirmed() ? -1 : 0);
+        state = State.STOPPED;
         owner.onLinkDown(this, requireNonNull(failure));
     }
 

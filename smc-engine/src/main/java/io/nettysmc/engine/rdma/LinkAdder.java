@@ -2,7 +2,7 @@ package io.nettysmc.engine.rdma;
 
 import static java.util.Objects.requireNonNull;
 
-import io.nettysmc.engine.loop.Timer;
+import io.nettysmc.engine.loop.LoopTimer;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.verbs.Port;
 import io.nettysmc.engine.wire.LinkEnd;
@@ -43,13 +43,13 @@ final class LinkAdder {
     private final RdmaFabric fabric;
     private final LinkGroup.Key key;
     private final Links links;
-    private final Timer timer = new Timer(this::offer);
+    private final LoopTimer timer = new LoopTimer(this::offer);
 
     private State state = State.ADDED;
     private @Nullable LinkOpener opener;
     private @Nullable Port port;
     /** What the peer must be told if this attempt fails now. */
-    private @Nullable Llc apology;
+    private @Nullable Llc failureReply;
 
     private int number = Link.FIRST;
     private int offers;
@@ -77,7 +77,7 @@ final class LinkAdder {
         do {
             number = number == LAST_NUMBER ? Link.FIRST + 1 : number + 1;
         } while (number == links.current().number);
-        apology = null;
+        failureReply = null;
         withOtherPorts(ports -> open(ports.isEmpty() ? null : ports.get(Math.floorMod(offers++, ports.size())), own -> {
             state = State.OFFERED;
             links.send(Llc.AddLink.request(own.end(), number, List.of()));
@@ -92,10 +92,10 @@ final class LinkAdder {
             return;
         }
         number = offer.linkNumber();
-        apology = offer.reject();
+        failureReply = offer.reject();
         withOtherPorts(ports -> open(
                 ports.stream()
-                        .filter(other -> fabric.settings.reaches(other, peer.gid()))
+                        .filter(other -> fabric.settings.reaches(other.subnet(), peer.gid()))
                         .findFirst()
                         .orElse(null),
                 own -> connect(peer, link -> links.send(offer.accept(own.end(), List.of())))));
@@ -112,8 +112,8 @@ final class LinkAdder {
         if (reply.linkNumber() != number || !reply.link().hasValidMtu()) {
             throw Refusal.violation("an ADD LINK describes another link than was offered, or has a reserved MTU code");
         }
-        apology = Llc.DeleteLink.one(number, true, Llc.DeleteLink.PATH_LOST);
-        if (fabric.settings.reaches(requireNonNull(port), reply.link().gid())) {
+        failureReply = Llc.DeleteLink.one(number, true, Llc.DeleteLink.PATH_LOST);
+        if (fabric.settings.reaches(requireNonNull(port).subnet(), reply.link().gid())) {
             connect(reply.link(), Link::askToConfirm);
         } else {
             giveUp();
@@ -147,7 +147,7 @@ final class LinkAdder {
         state = State.CONNECTING;
         requireNonNull(opener).connect(peer, true, own -> {
             try {
-                Link link = links.add(new Keyring(own), number, peer);
+                Link link = links.add(new LinkKeys(own), number, peer);
                 state = State.ADDED;
                 onAdded.accept(link);
             } catch (IOException e) {
@@ -159,8 +159,8 @@ final class LinkAdder {
     private void giveUp() {
         cancelOpener();
         onSingle(false);
-        if (apology != null) {
-            links.send(apology);
+        if (failureReply != null) {
+            links.send(failureReply);
         }
     }
 

@@ -2,11 +2,9 @@ package io.nettysmc.engine.rdma;
 
 import static java.util.Objects.requireNonNull;
 
-import io.netty.util.collection.IntObjectHashMap;
-import io.netty.util.collection.IntObjectMap;
 import io.nettysmc.engine.loop.Job;
 import io.nettysmc.engine.loop.Loop;
-import io.nettysmc.engine.loop.Timer;
+import io.nettysmc.engine.loop.LoopTimer;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.verbs.Port;
@@ -16,7 +14,6 @@ import io.nettysmc.engine.wire.Llc;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
@@ -56,11 +53,11 @@ final class LinkGroup {
     private final Loop loop;
     private final LinkOpener opener;
     /** Includes those of closed connections that still wait for the peer's last word. */
-    private final IntObjectMap<RdmaConduit> conduits = new IntObjectHashMap<>();
+    private final ConduitTable conduits = new ConduitTable();
     /** The handshakes that use the group. Each is woken when its state changes. */
     private final Set<Job> handshakes = new LinkedHashSet<>();
 
-    private final Timer timer = new Timer(this::onTimer);
+    private final LoopTimer timer = new LoopTimer(this::onTimer);
 
     private State state = State.OPENING;
     // The ends of the first link. They name the group in CLC messages, even after that link has gone.
@@ -164,12 +161,12 @@ final class LinkGroup {
     int newToken() {
         do {
             lastToken++;
-        } while (lastToken == Cdc.CREDIT_ONLY_TOKEN || conduits.containsKey(lastToken));
+        } while (lastToken == Cdc.CREDIT_ONLY_TOKEN || conduits.get(lastToken) != null);
         return lastToken;
     }
 
     void add(RdmaConduit conduit) {
-        conduits.put(conduit.token, conduit);
+        conduits.add(conduit);
         liveConduits++;
         updateIdleTimer();
     }
@@ -181,7 +178,7 @@ final class LinkGroup {
     }
 
     void remove(RdmaConduit conduit) {
-        conduits.remove(conduit.token);
+        conduits.remove(conduit);
     }
 
     private void updateIdleTimer() {
@@ -232,14 +229,14 @@ final class LinkGroup {
 
     /** Continues every connection on {@code link}, after a failover. */
     void moveTo(Link link) {
-        List.copyOf(conduits.values()).forEach(conduit -> conduit.moveTo(link));
+        conduits.forEach(conduit -> conduit.moveTo(link));
         handshakes.forEach(loop::submit);
     }
 
     /** Wakes those who may be waiting for a key. On the first link nobody does, since CLC carries its keys. */
     void onKeysChanged() {
         if (links.current().number != Link.FIRST) {
-            List.copyOf(conduits.values()).forEach(RdmaConduit::findKeys);
+            conduits.forEach(RdmaConduit::findKeys);
             handshakes.forEach(loop::submit);
         }
     }
@@ -263,6 +260,6 @@ final class LinkGroup {
         opener.cancel();
         fabric.remove(this);
         pool.trim();
-        List.copyOf(conduits.values()).forEach(conduit -> conduit.onGroupEnded(why));
+        conduits.forEach(conduit -> conduit.onGroupEnded(why));
     }
 }

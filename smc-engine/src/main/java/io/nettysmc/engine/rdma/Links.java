@@ -2,10 +2,9 @@ package io.nettysmc.engine.rdma;
 
 import static java.util.Objects.requireNonNull;
 
-import io.netty.util.internal.logging.InternalLogger;
-import io.netty.util.internal.logging.InternalLoggerFactory;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.status.Counter;
+import io.nettysmc.engine.status.Log;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.wire.Cdc;
@@ -31,13 +30,12 @@ import org.jspecify.annotations.Nullable;
  * repeated into a ring that its owner has finished with.
  */
 final class Links implements Link.Owner {
-    private static final InternalLogger logger = InternalLoggerFactory.getInstance(Links.class);
 
     private final LinkGroup group;
     private final Loop loop;
     private final LinkAdder adder;
 
-    private @Nullable Keyring currentKeys;
+    private @Nullable LinkKeys currentKeys;
     private @Nullable Link current;
     /** It may still have to be confirmed. */
     private @Nullable Link standby;
@@ -54,11 +52,11 @@ final class Links implements Link.Owner {
 
     /** The first link's resources are there, so rings can be registered before it is connected. */
     void prepare(LinkResources first) {
-        currentKeys = new Keyring(first);
+        currentKeys = new LinkKeys(first);
     }
 
     /** Takes over a connected queue pair, even if it fails: as the first link, or else as the standby. */
-    Link add(Keyring keys, int number, LinkEnd peer) throws IOException {
+    Link add(LinkKeys keys, int number, LinkEnd peer) throws IOException {
         Link link;
         try {
             link = new Link(loop, keys, number, peer, this);
@@ -78,7 +76,7 @@ final class Links implements Link.Owner {
         return requireNonNull(current);
     }
 
-    Keyring currentKeys() {
+    LinkKeys currentKeys() {
         return requireNonNull(currentKeys);
     }
 
@@ -202,11 +200,8 @@ final class Links implements Link.Owner {
         boolean failed = why.reason() == Reason.LINK_FAILED && link.isConfirmed();
         if (failed) {
             loop.counters().increment(Counter.LINK_FAILURES);
-            logger.info(
-                    "Of the two links to {}, the one on {} is lost. {}",
-                    group.key.host().getHostAddress(),
-                    link.resources.port.name(),
-                    why.sentence());
+            Log.info("Of the two links to " + group.key.host().getHostAddress() + ", the one on "
+                    + link.resources.port.name() + " is lost. " + why.sentence());
         }
         standby = null;
         if (link == current) {
@@ -216,14 +211,14 @@ final class Links implements Link.Owner {
         } else {
             adder.onSingle(failed);
         }
-        survivor.send(link.farewell());
+        survivor.send(link.deleteLink());
         finishSwitching();
     }
 
     /** Moves the connections, if both ends have stopped the lost link. */
     private void finishSwitching() {
         Link old = lost;
-        Llc.DeleteLink peers = old == null ? null : old.peersFarewell();
+        Llc.DeleteLink peers = old == null ? null : old.peerDeleteLink();
         if (old == null || peers == null || endCause != null) {
             return;
         }

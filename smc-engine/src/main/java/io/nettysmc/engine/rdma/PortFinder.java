@@ -1,11 +1,12 @@
 package io.nettysmc.engine.rdma;
 
 import io.nettysmc.engine.loop.Loop;
+import io.nettysmc.engine.rendezvous.Endpoints;
+import io.nettysmc.engine.settings.PortSelector;
+import io.nettysmc.engine.settings.RdmaSettings;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
-import io.nettysmc.engine.upgrade.Endpoints;
 import io.nettysmc.engine.verbs.Port;
-import io.nettysmc.engine.verbs.PortSelector;
 import io.nettysmc.engine.verbs.Ports;
 import io.nettysmc.engine.verbs.Verbs;
 import io.nettysmc.engine.verbs.VerbsUnavailableException;
@@ -101,7 +102,7 @@ final class PortFinder {
             throw new Refusal(
                     Reason.NO_FABRIC, "No RoCE v2 port has the connection's local address. Set rdmaPort to name one.");
         }
-        if (!settings.reaches(port, ends.remote().getAddress())) {
+        if (!settings.reaches(port.subnet(), ends.remote().getAddress())) {
             throw new Refusal(
                     Reason.NO_FABRIC,
                     "The peer is outside the subnet of " + port.name()

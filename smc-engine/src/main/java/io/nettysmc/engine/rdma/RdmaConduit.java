@@ -4,17 +4,19 @@ import static java.util.Objects.requireNonNull;
 
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.ring.Conduit;
+import io.nettysmc.engine.ring.ConduitTraits;
 import io.nettysmc.engine.ring.Snapshot;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Counters;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
-import io.nettysmc.engine.status.Route;
+import io.nettysmc.engine.status.StreamPath;
 import io.nettysmc.engine.verbs.MemoryRegion;
 import io.nettysmc.engine.verbs.SendSlot;
 import io.nettysmc.engine.wire.Cdc;
 import io.nettysmc.engine.wire.RingElement;
 import java.io.IOException;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,11 +25,45 @@ import org.jspecify.annotations.Nullable;
  * no more.
  */
 final class RdmaConduit implements Conduit {
+    private static final ConduitTraits TRAITS = new ConduitTraits(
+            StreamPath.RDMA,
+            /* sndbufIsPeerRmb= */ false,
+            /* bytesOutliveWriter= */ false,
+            /* leavesAlone= */ false,
+            TimeUnit.MILLISECONDS.toNanos(200),
+            Counter.RDMA_BYTES_SENT,
+            Counter.RDMA_BYTES_RECEIVED);
+
+    /** What the peer does with the rings. */
+    private enum PeerState {
+        /** The client sends nothing until the server has, which is what lets the server give up an Accept safely. */
+        NOT_STARTED,
+        /** It has made it known that it never will start. */
+        ABSENT,
+        STARTED,
+        /** It has sent a final flag, and writes no more. */
+        FINISHED
+    }
+
+    /** What the current link must carry next. */
+    private enum LinkState {
+        FAILOVER_CHECK_DUE,
+        FIRST_CDC_DUE,
+        ESTABLISHED
+    }
+
+    /** Who has the buffers. */
+    private enum Holder {
+        CONNECTION,
+        /** The connection has let go, but the peer or a post may still use them. */
+        CONDUIT,
+        POOL
+    }
+
     final int token;
 
-    // The send queue's.
-    boolean waiting;
-    boolean hasTurn;
+    /** Only the send queue grants it. */
+    SendQueue.Turn turn = SendQueue.Turn.NONE;
 
     private final LinkGroup group;
     private final Counters counters;
@@ -42,12 +78,10 @@ final class RdmaConduit implements Conduit {
     private int rkey;
 
     private @Nullable Listener listener;
-    /** The client sends nothing until the server has, which is what lets the server give up an Accept safely. */
-    private boolean peerReady;
+    private PeerState peerState;
 
-    private boolean peerFinal;
-    private boolean released;
-    private boolean recycled;
+    private LinkState linkState = LinkState.FIRST_CDC_DUE;
+    private Holder holder = Holder.CONNECTION;
 
     /** Whether the state below has yet to be posted. */
     private boolean pending;
@@ -57,11 +91,6 @@ final class RdmaConduit implements Conduit {
     private long consumer;
     private long base;
     private int flags;
-
-    /** Whether a failover check must go before the next CDC. */
-    private boolean checkDue;
-    /** Whether no CDC has been posted on this link yet. */
-    private boolean newToLink = true;
 
     // Counts: arrived <= posted <= produced.
     private long arrived;
@@ -81,17 +110,21 @@ final class RdmaConduit implements Conduit {
         this.token = token;
         this.peer = peer;
         this.peerSize = peer.size();
-        this.peerReady = !group.key.client();
+        this.peerState = group.key.client() ? PeerState.NOT_STARTED : PeerState.STARTED;
     }
 
     /** Whether the server has begun to use the connection. */
     boolean isPeerReady() {
-        return peerReady;
+        return peerState == PeerState.STARTED || peerState == PeerState.FINISHED;
+    }
+
+    private boolean isPeerDone() {
+        return peerState == PeerState.ABSENT || peerState == PeerState.FINISHED;
     }
 
     /** The server has made it known that it never will. */
     void onPeerAbsent() {
-        peerFinal = true;
+        peerState = isPeerReady() ? PeerState.FINISHED : PeerState.ABSENT;
         pending = false;
         if (listener != null) {
             listener.onCdc(0, 0, Snapshot.LEFT, 0);
@@ -100,13 +133,8 @@ final class RdmaConduit implements Conduit {
     }
 
     @Override
-    public Route route() {
-        return Route.RDMA;
-    }
-
-    @Override
-    public boolean isDirect() {
-        return false;
+    public ConduitTraits traits() {
+        return TRAITS;
     }
 
     @Override
@@ -133,11 +161,27 @@ final class RdmaConduit implements Conduit {
 
     @Override
     public boolean canSend() {
-        if (!peerReady || source == null || !link.isUp()) {
-            return false;
+        return isConnected() && link.sends.admits(this);
+    }
+
+    @Override
+    public void requestSend() {
+        if (isConnected()) {
+            link.startPolling();
+            if (!link.sends.admits(this)) {
+                link.sends.enqueue(this);
+            }
         }
-        link.heat();
-        return link.sends.admit(this);
+    }
+
+    private boolean isConnected() {
+        return isPeerReady() && source != null && link.isUp();
+    }
+
+    /** Returns whether a post may go now, and otherwise joins the line. */
+    private boolean acquireSlot() {
+        requestSend();
+        return canSend();
     }
 
     @Override
@@ -152,12 +196,12 @@ final class RdmaConduit implements Conduit {
     }
 
     private void postIfAllowed() {
-        if (checkDue && canSend()) {
-            checkDue = false;
+        if (linkState == LinkState.FAILOVER_CHECK_DUE && acquireSlot()) {
+            linkState = LinkState.FIRST_CDC_DUE;
             link.sends.nextCdc().token(peer.token()).sequence(sequence).flags(Cdc.FAILOVER_CHECK);
             post(null, SendQueue.UNAWAITED);
         }
-        if (!pending || !canSend()) {
+        if (!pending || !acquireSlot()) {
             return;
         }
         if (produced - posted > Math.min(buffers.sizes.sndbuf(), peerSize)) {
@@ -165,10 +209,12 @@ final class RdmaConduit implements Conduit {
             return;
         }
         pending = false;
-        hasTurn = false;
+        turn = SendQueue.Turn.NONE;
         // A CDC that only moves the consumer cursor need not be signalled.
-        boolean matters = produced != posted || ((flags ^ postedFlags) & Snapshot.STATE) != 0 || newToLink;
-        newToLink = false;
+        boolean matters = produced != posted
+                || ((flags ^ postedFlags) & Snapshot.STATE) != 0
+                || linkState != LinkState.ESTABLISHED;
+        linkState = LinkState.ESTABLISHED;
         SendQueue sends = link.sends;
         stageWrites(sends.nextSlot());
         sequence++;
@@ -220,13 +266,8 @@ final class RdmaConduit implements Conduit {
         }
     }
 
-    /** The send queue has room for this conduit. */
-    void onTurn() {
-        hasTurn = true;
-        resume();
-    }
-
-    private void resume() {
+    /** Posts what waited for a slot or a key. */
+    void resume() {
         postIfAllowed();
         if (listener != null) {
             listener.onProgress();
@@ -255,10 +296,9 @@ final class RdmaConduit implements Conduit {
         source = null;
         posted = arrived;
         uncompleted = 0;
-        hasTurn = false;
-        newToLink = true;
-        checkDue = peerReady;
-        pending |= peerReady;
+        turn = SendQueue.Turn.NONE;
+        linkState = isPeerReady() ? LinkState.FAILOVER_CHECK_DUE : LinkState.FIRST_CDC_DUE;
+        pending |= isPeerReady();
         findKeys();
     }
 
@@ -293,12 +333,12 @@ final class RdmaConduit implements Conduit {
             return;
         }
         peerSequence = cdc.sequence();
-        peerFinal |= (cdc.flags() & Snapshot.FINAL) != 0;
+        boolean first = !isPeerReady();
+        peerState = isPeerDone() || (cdc.flags() & Snapshot.FINAL) != 0 ? PeerState.FINISHED : PeerState.STARTED;
         if (listener != null) {
             listener.onCdc(cdc.producer(), cdc.consumer(), cdc.flags(), cdc.streamBase());
         }
-        if (!peerReady) {
-            peerReady = true;
+        if (first) {
             postIfAllowed();
         }
         recycleIfDone();
@@ -307,7 +347,7 @@ final class RdmaConduit implements Conduit {
     void onGroupEnded(Refusal why) {
         if (listener != null) {
             // A violation resets the link's connections, but not one that has yet to move.
-            boolean spared = !peerReady && why.reason() == Reason.PROTOCOL_ERROR;
+            boolean spared = !isPeerReady() && why.reason() == Reason.PROTOCOL_ERROR;
             listener.onFailure(spared ? Refusals.linkFailed("the peer broke its protocol") : why);
         }
         recycleIfDone();
@@ -315,7 +355,7 @@ final class RdmaConduit implements Conduit {
 
     @Override
     public boolean isSettled() {
-        return !peerReady || (!pending && uncompleted == 0);
+        return !isPeerReady() || (!pending && uncompleted == 0);
     }
 
     @Override
@@ -339,7 +379,7 @@ final class RdmaConduit implements Conduit {
     @Override
     public void release() {
         listener = null;
-        released = true;
+        holder = Holder.CONDUIT;
         if ((flags & Snapshot.FINAL) == 0) {
             flags |= Snapshot.ABORTED;
             pending = true;
@@ -351,8 +391,8 @@ final class RdmaConduit implements Conduit {
 
     /** A peer that never answers leaves the buffers out of use until the group ends. */
     private void recycleIfDone() {
-        if (released && !recycled && (group.isEnded() || (peerFinal && isSettled()))) {
-            recycled = true;
+        if (holder == Holder.CONDUIT && (group.isEnded() || (isPeerDone() && isSettled()))) {
+            holder = Holder.POOL;
             pending = false;
             group.remove(this);
             group.pool.giveBack(buffers);

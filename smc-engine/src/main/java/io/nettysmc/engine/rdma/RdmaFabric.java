@@ -1,14 +1,15 @@
 package io.nettysmc.engine.rdma;
 
 import io.nettysmc.engine.loop.Loop;
-import io.nettysmc.engine.status.Reason;
+import io.nettysmc.engine.rendezvous.Secrets;
+import io.nettysmc.engine.rendezvous.StreamPeer;
+import io.nettysmc.engine.settings.RdmaSettings;
 import io.nettysmc.engine.status.Refusal;
-import io.nettysmc.engine.status.Route;
+import io.nettysmc.engine.status.StreamPath;
 import io.nettysmc.engine.upgrade.Budget;
-import io.nettysmc.engine.upgrade.Endpoints;
 import io.nettysmc.engine.upgrade.Fabric;
+import io.nettysmc.engine.upgrade.Negotiation;
 import io.nettysmc.engine.upgrade.Negotiator;
-import io.nettysmc.engine.upgrade.Upgrade;
 import io.nettysmc.engine.verbs.Port;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
@@ -17,16 +18,15 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One loop's RDMA link groups. */
-public final class RdmaFabric implements Fabric {
-    private static final int FIRST_REGISTERED_PORT = 1024;
-    private static final long FAREWELL_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+public final class RdmaFabric implements Fabric<StreamPeer> {
+
+    private static final long DELETE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
     final Loop loop;
     final Budget budget;
@@ -34,9 +34,8 @@ public final class RdmaFabric implements Fabric {
 
     private final Map<LinkGroup.Key, List<LinkGroup>> groups = new HashMap<>();
 
-    private @Nullable ByteBuffer datagram;
     private byte @Nullable [] secret;
-    private boolean everFounded;
+    private boolean everCreated;
 
     public RdmaFabric(Loop loop, Budget budget, RdmaSettings settings) {
         this.loop = loop;
@@ -45,35 +44,18 @@ public final class RdmaFabric implements Fabric {
     }
 
     @Override
-    public Route route() {
-        return Route.RDMA;
+    public StreamPath path() {
+        return StreamPath.RDMA;
     }
 
     @Override
-    public @Nullable Negotiator negotiator(Upgrade upgrade, @Nullable Negotiator previous) throws Refusal {
-        if (previous instanceof RdmaNegotiator same) {
-            same.moveTo(this);
-            return same;
-        }
-        Endpoints ends = upgrade.endpoints();
-        if (ends.remote().getAddress().isLoopbackAddress() || !PortFinder.hostHasDevices()) {
-            return null;
-        }
-        int serverPort = (ends.client() ? ends.remote() : ends.local()).getPort();
-        if (serverPort < FIRST_REGISTERED_PORT && !settings.wellKnownPorts()) {
-            throw new Refusal(
-                    Reason.NO_FABRIC,
-                    "The server's port is below 1024, where a UDP service may listen too. Set rdmaOnWellKnownPorts.");
-        }
-        return new RdmaNegotiator(this, upgrade);
+    public boolean isPresent() {
+        return PortFinder.hostHasDevices();
     }
 
-    /** For side channels, within one call. */
-    ByteBuffer datagram() {
-        if (datagram == null) {
-            datagram = ByteBuffer.allocateDirect(Greeting.SIZE + 1);
-        }
-        return datagram;
+    @Override
+    public Negotiator<StreamPeer> newNegotiator(Negotiation negotiation) {
+        return new RdmaNegotiator(this, negotiation);
     }
 
     /**
@@ -82,9 +64,9 @@ public final class RdmaFabric implements Fabric {
      */
     long peerIdFor(InetAddress host) {
         if (secret == null) {
-            secret = UUID.randomUUID().toString().getBytes(StandardCharsets.US_ASCII);
+            secret = Secrets.random().toString().getBytes(StandardCharsets.US_ASCII);
         }
-        return ByteBuffer.wrap(Digests.sha256(secret, host.getAddress())).getLong();
+        return ByteBuffer.wrap(Secrets.sha256(secret, host.getAddress())).getLong();
     }
 
     @Nullable
@@ -95,9 +77,9 @@ public final class RdmaFabric implements Fabric {
                 .orElse(null);
     }
 
-    LinkGroup found(LinkGroup.Key key, Port port, long ringBytes) throws Refusal {
+    LinkGroup create(LinkGroup.Key key, Port port, long ringBytes) throws Refusal {
         LinkGroup group = new LinkGroup(this, key, port, ringBytes);
-        everFounded = true;
+        everCreated = true;
         groups.computeIfAbsent(key, absent -> new ArrayList<>()).add(group);
         return group;
     }
@@ -115,14 +97,14 @@ public final class RdmaFabric implements Fabric {
     public void close() {
         List<LinkGroup> all = groups.values().stream().flatMap(List::stream).toList();
         all.forEach(LinkGroup::delete);
-        long deadline = loop.nanoTime() + FAREWELL_NANOS;
+        long deadline = loop.nanoTime() + DELETE_NANOS;
         for (LinkGroup group : all) {
             while (group.isStillDeleting() && loop.nanoTime() - deadline < 0) {
                 LockSupport.parkNanos(50_000);
             }
             group.end(Refusals.GROUP_DELETED);
         }
-        if (everFounded) {
+        if (everCreated) {
             SetupThread.await();
         }
     }

@@ -2,30 +2,30 @@ package io.nettysmc.engine.rdma;
 
 import static java.util.Objects.requireNonNull;
 
-import io.nettysmc.engine.connection.Connection;
-import io.nettysmc.engine.loop.Timer;
+import io.nettysmc.engine.rendezvous.StreamPeer;
+import io.nettysmc.engine.settings.Mode;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
-import io.nettysmc.engine.status.Route;
+import io.nettysmc.engine.stream.Connection;
+import io.nettysmc.engine.stream.ControlProtocol;
+import io.nettysmc.engine.upgrade.Fabric;
+import io.nettysmc.engine.upgrade.Negotiation;
 import io.nettysmc.engine.upgrade.Negotiator;
-import io.nettysmc.engine.upgrade.Upgrade;
 import io.nettysmc.engine.verbs.Port;
 import io.nettysmc.engine.wire.Clc;
 import io.nettysmc.engine.wire.DeclineReason;
 import io.nettysmc.engine.wire.MalformedMessageException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The handshake between hosts: a {@link TokenExchange} once, and then a CLC exchange on the TCP stream for each
- * attempt. The ends take strict turns, and each message gets exactly one answer however late, so no message can be
- * taken for part of another attempt. The answer to a Confirm is the server's first CDC, or a Decline.
+ * The handshake between hosts: a CLC exchange on the TCP stream for each attempt. The ends take strict turns, and each
+ * message gets exactly one answer however late, so no message can be taken for part of another attempt. The answer to a
+ * Confirm is the server's first CDC, or a Decline.
  */
-final class RdmaNegotiator implements Negotiator, SideChannel.Listener {
-    private static final long LISTEN_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+final class RdmaNegotiator implements Negotiator<StreamPeer> {
 
     /** Whose move it is. */
     private enum Turn {
@@ -38,22 +38,19 @@ final class RdmaNegotiator implements Negotiator, SideChannel.Listener {
         FIRST_CDC
     }
 
-    private final Upgrade upgrade;
+    private final Negotiation negotiation;
     private final Connection connection;
     private final boolean client;
-    private final Timer listenTimer = new Timer(this::closeSideChannel);
-    private final Timer holdTimer = new Timer(this::onHoldOver);
 
     private RdmaFabric fabric;
-    private @Nullable TokenExchange exchange;
-    private @Nullable SideChannel sideChannel;
+
     private @Nullable Port port;
     private Turn turn = Turn.PROPOSAL;
     private @Nullable Handshake handshake;
     /** The client's, while it waits for the first CDC. */
     private @Nullable RdmaConduit unstarted;
-    /** Whether the client should propose as soon as the tokens have passed. */
-    private boolean eager;
+    /** Whether the client should propose as soon as it is its turn. */
+    private boolean proposalDue;
     /** Counts cancellations, so that a search for the port can tell that it is no longer wanted. */
     private int epoch;
 
@@ -61,43 +58,36 @@ final class RdmaNegotiator implements Negotiator, SideChannel.Listener {
         void use(Port port) throws IOException;
     }
 
-    RdmaNegotiator(RdmaFabric fabric, Upgrade upgrade) {
+    RdmaNegotiator(RdmaFabric fabric, Negotiation negotiation) {
         this.fabric = fabric;
-        this.upgrade = upgrade;
-        this.connection = upgrade.connection();
-        this.client = upgrade.endpoints().client();
+        this.negotiation = negotiation;
+        this.connection = negotiation.connection();
+        this.client = negotiation.endpoints().client();
     }
 
-    void moveTo(RdmaFabric other) {
-        fabric = other;
+    @Override
+    public void moveTo(Fabric<?> other) {
+        fabric = (RdmaFabric) other;
         unstarted = null;
-        if (exchange != null) {
-            connection.tcpInput().reconsider(); // Sets the hold's timer again, if there was one.
-        }
     }
 
     @Override
-    public void attempt() {
-        withPort(this::decline, found -> {
+    public ControlProtocol controlProtocol() {
+        return new ClcRecords(this::onClc, this::onLinkLost);
+    }
+
+    @Override
+    public void prepare(Step next, Consumer<IOException> onFailure) {
+        withPort(onFailure, found -> {
             checkStillOpen();
-            eager = client;
-            if (exchange().isDone()) {
-                proposeIfDue();
-            } else {
-                listenTimer.cancel();
-                openSideChannel().call(upgrade.isRequired());
-            }
+            next.run();
         });
     }
 
     @Override
-    public void look() {
-        withPort(ignored -> {}, found -> {
-            if (sideChannel == null && !exchange().isDone()) {
-                openSideChannel();
-                fabric.loop.schedule(listenTimer, LISTEN_NANOS);
-            }
-        });
+    public void onPeerProven(StreamPeer peer) throws IOException {
+        proposalDue = client;
+        proposeIfDue();
     }
 
     private void withPort(Consumer<IOException> onFailure, PortUser user) {
@@ -110,7 +100,7 @@ final class RdmaNegotiator implements Negotiator, SideChannel.Listener {
         PortFinder.find(
                 fabric.loop,
                 fabric.settings,
-                upgrade.endpoints(),
+                negotiation.endpoints(),
                 found -> {
                     try {
                         if (epoch == started) {
@@ -124,75 +114,29 @@ final class RdmaNegotiator implements Negotiator, SideChannel.Listener {
                 ifWanted);
     }
 
-    private TokenExchange exchange() {
-        if (exchange == null) {
-            exchange = new TokenExchange(
-                    connection, client, token -> new TokenBoundary(token, System::nanoTime, this::scheduleHold));
-        }
-        return exchange;
-    }
-
-    private void scheduleHold(long nanos) {
-        if (!upgrade.isStopped()) {
-            fabric.loop.schedule(holdTimer, nanos);
-        }
-    }
-
-    private void onHoldOver() {
-        connection.tcpInput().reconsider();
-        connection.wake();
-    }
-
-    private SideChannel openSideChannel() throws IOException {
-        if (sideChannel == null) {
-            sideChannel = new SideChannel(fabric.loop, upgrade.endpoints(), exchange(), fabric.datagram(), this);
-        }
-        return sideChannel;
-    }
-
-    private void closeSideChannel() {
-        listenTimer.cancel();
-        if (sideChannel != null) {
-            sideChannel.close();
-            sideChannel = null;
-        }
-    }
-
-    @Override
-    public void onPeerHeard() throws IOException {
-        listenTimer.cancel();
-        eager = client;
-        upgrade.onPeerFound();
-    }
-
-    @Override
-    public void onFailure(IOException cause) {
-        decline(cause);
-    }
-
     @Override
     public void onWoken() throws IOException {
         if (unstarted != null) {
             awaitFirstCdc(unstarted);
-        } else if (exchange != null && exchange.isDone() && !upgrade.isStopped()) {
-            closeSideChannel();
+        } else if (!negotiation.isStopped()) {
+
             proposeIfDue();
         }
     }
 
     private void proposeIfDue() throws IOException {
-        if (!eager || turn != Turn.PROPOSAL) {
+        if (!proposalDue || turn != Turn.PROPOSAL) {
             return;
         }
-        eager = false;
+        proposalDue = false;
         checkStillOpen();
         if (!connection.canAttach()) {
             throw Refusal.ringsPending();
         }
-        upgrade.onPeerFound();
+        negotiation.onPeerFound();
         Port own = requireNonNull(port);
-        long peerId = fabric.peerIdFor(upgrade.endpoints().remote().getAddress());
-        send(Clc.Proposal.of(peerId, own.gid(), own.mac(), Handshake.EID, Handshake.extensions(upgrade)));
+        long peerId = fabric.peerIdFor(negotiation.endpoints().remote().getAddress());
+        send(Clc.Proposal.of(peerId, own.gid(), own.mac(), Handshake.EID, Handshake.extensions(negotiation)));
         turn = Turn.ACCEPT;
     }
 
@@ -222,8 +166,10 @@ final class RdmaNegotiator implements Negotiator, SideChannel.Listener {
         turn = Turn.PROPOSAL;
     }
 
-    @Override
-    public void onClc(ByteBuffer bytes) {
+    private void onClc(ByteBuffer bytes) {
+        if (!connection.isOpen()) {
+            return;
+        }
         try {
             if (unstarted != null && unstarted.isPeerReady()) {
                 awaitFirstCdc(unstarted);
@@ -232,9 +178,9 @@ final class RdmaNegotiator implements Negotiator, SideChannel.Listener {
             if (message instanceof Clc.Decline decline && turn != Turn.PROPOSAL && turn != Turn.OURS) {
                 onDecline(decline);
             } else if (message instanceof Clc.Proposal proposal && turn == Turn.PROPOSAL && !client) {
-                begin(found -> handshake = new ServerHandshake(fabric, this, upgrade, found, proposal));
+                begin(found -> handshake = new ServerHandshake(fabric, this, negotiation, found, proposal));
             } else if (message instanceof Clc.Accept accept && turn == Turn.ACCEPT) {
-                begin(found -> handshake = new ClientHandshake(fabric, this, upgrade, found, accept));
+                begin(found -> handshake = new ClientHandshake(fabric, this, negotiation, found, accept));
             } else if (message instanceof Clc.Confirm confirm && turn == Turn.CONFIRM) {
                 turn = Turn.OURS;
                 if (!(handshake instanceof ServerHandshake server)) {
@@ -254,7 +200,7 @@ final class RdmaNegotiator implements Negotiator, SideChannel.Listener {
     /** Before the move the stream itself is sound, and carries on. */
     private void onViolation(String what, boolean wantsAnswer) {
         Refusal why = Refusal.violation(what);
-        if (upgrade.isUpgraded()) {
+        if (negotiation.isUpgraded()) {
             connection.fail(why);
             return;
         }
@@ -267,14 +213,14 @@ final class RdmaNegotiator implements Negotiator, SideChannel.Listener {
 
     private void begin(PortUser starter) throws IOException {
         turn = Turn.OURS;
-        closeSideChannel();
-        if (!connection.settings().upgrade) {
+
+        if (connection.settings().mode == Mode.OFF) {
             throw new Refusal(Reason.DISABLED, "The UPGRADE option is OFF.");
         }
-        if (upgrade.isStopped() || !connection.canAttach()) {
+        if (negotiation.isStopped() || !connection.canAttach()) {
             throw Refusal.ringsPending();
         }
-        upgrade.onPeerFound();
+        negotiation.onPeerFound();
         withPort(this::decline, starter);
     }
 
@@ -286,7 +232,7 @@ final class RdmaNegotiator implements Negotiator, SideChannel.Listener {
             unstarted.onPeerAbsent();
         }
         endWait();
-        upgrade.fail(Refusals.of(decline));
+        negotiation.fail(Refusals.of(decline));
     }
 
     /** Sends our Accept or Confirm. */
@@ -301,7 +247,7 @@ final class RdmaNegotiator implements Negotiator, SideChannel.Listener {
 
     void succeed() {
         endWait();
-        upgrade.succeed(Route.RDMA);
+        negotiation.succeed();
     }
 
     /** Ends the attempt, telling the peer if it is waiting for us. */
@@ -309,8 +255,8 @@ final class RdmaNegotiator implements Negotiator, SideChannel.Listener {
         Refusal why = Refusal.of(cause);
         sendDecline(why);
         // A Proposal that crosses the end of earlier rings is refused without harm to them.
-        if (!upgrade.isUpgraded()) {
-            upgrade.fail(why);
+        if (!negotiation.isUpgraded()) {
+            negotiation.fail(why);
         }
     }
 
@@ -326,13 +272,13 @@ final class RdmaNegotiator implements Negotiator, SideChannel.Listener {
     private void send(Clc message) {
         ByteBuffer bytes = ByteBuffer.allocate(message.length());
         message.encode(bytes);
-        connection.tcpOutput().sendClc(bytes.array());
+        connection.tcpOutput().sendControl(bytes.array());
         connection.wake();
     }
 
     /** A server that started, and whose first CDC went down with the link, will send no Decline. */
-    @Override
-    public void onLinkLost() {
+    private void onLinkLost() {
+        connection.abandonRings(Refusals.PEER_LOST_LINK);
         if (turn == Turn.FIRST_CDC) {
             endWait();
         }
@@ -342,10 +288,7 @@ final class RdmaNegotiator implements Negotiator, SideChannel.Listener {
     public void cancel() {
         epoch++;
         sendDecline(Refusals.GIVEN_UP);
-        closeSideChannel();
-        if (upgrade.isStopped()) {
-            holdTimer.cancel();
-        }
+
         Handshake ended = handshake;
         handshake = null;
         if (ended != null) {

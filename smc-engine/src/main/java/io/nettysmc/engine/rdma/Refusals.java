@@ -20,6 +20,9 @@ final class Refusals {
     static final Refusal LINK_WITHDRAWN =
             new Refusal(Reason.PEER_DECLINED, "The peer withdrew the RDMA link. Check its limit on locked memory.");
 
+    static final Refusal PEER_LOST_LINK =
+            new Refusal(Reason.LINK_FAILED, "The peer reported that the RDMA link failed. Check the network.");
+
     private Refusals() {}
 
     static Refusal linkFailed(String cause) {

@@ -1,6 +1,6 @@
 package io.nettysmc.engine.rdma;
 
-import io.nettysmc.engine.upgrade.Rollback;
+import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.verbs.MemoryRegion;
 import java.io.Closeable;
 import java.io.IOException;

@@ -1,8 +1,8 @@
 package io.nettysmc.engine.rdma;
 
 import io.nettysmc.engine.linux.Memory;
+import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.upgrade.Lease;
-import io.nettysmc.engine.upgrade.Rollback;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -20,7 +20,7 @@ final class RingBuffers implements Closeable {
     final Sizes sizes;
     final Memory rmb;
     final Memory sndbuf;
-    /** The setup thread's. A loop asks a link's {@link Keyring}. */
+    /** The setup thread's. A loop asks a link's {@link LinkKeys}. */
     final List<Registration> registrations = new ArrayList<>();
 
     private final Lease lease;

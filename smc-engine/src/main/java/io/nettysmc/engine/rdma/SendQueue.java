@@ -22,6 +22,13 @@ final class SendQueue {
     /** In place of a count of bytes: nobody waits for this post. */
     static final long UNAWAITED = -1;
 
+    /** A conduit's place in the line for slots and credits. */
+    enum Turn {
+        NONE,
+        WAITING,
+        GRANTED
+    }
+
     final Credits credits = new Credits();
 
     private final LinkResources resources;
@@ -57,18 +64,18 @@ final class SendQueue {
         return Math.min(freeSlots(), credits.spendable());
     }
 
-    /** Whether {@code conduit} may post now. If not, it joins the back of the line. */
-    boolean admit(RdmaConduit conduit) {
-        if (room() > 0 && (conduit.hasTurn || (waiters.isEmpty() && llcs.isEmpty()))) {
-            return true;
-        }
-        conduit.hasTurn = false;
-        if (!conduit.waiting) {
-            conduit.waiting = true;
+    /** Whether {@code conduit} may post now. */
+    boolean admits(RdmaConduit conduit) {
+        return room() > 0 && (conduit.turn == Turn.GRANTED || (waiters.isEmpty() && llcs.isEmpty()));
+    }
+
+    /** Puts {@code conduit} at the back of the line, unless it is in it. */
+    void enqueue(RdmaConduit conduit) {
+        if (conduit.turn != Turn.WAITING) {
+            conduit.turn = Turn.WAITING;
             waiters.add(conduit);
             counters.increment(freeSlots() > 0 && room() == 0 ? Counter.CREDIT_WAITS : Counter.SLOT_WAITS);
         }
-        return false;
     }
 
     /** The slot of the next post, for staging its writes. */
@@ -128,8 +135,8 @@ final class SendQueue {
         int turns = Math.min(room(), waiters.size());
         for (int i = 0; i < turns && !waiters.isEmpty(); i++) {
             RdmaConduit conduit = waiters.remove();
-            conduit.waiting = false;
-            conduit.onTurn();
+            conduit.turn = Turn.GRANTED;
+            conduit.resume();
         }
         return turns > 0;
     }
@@ -182,7 +189,7 @@ final class SendQueue {
     /** Empties the line, after the queue pair has stopped. */
     void dismissWaiters() {
         llcs.clear();
-        waiters.forEach(conduit -> conduit.waiting = false);
+        waiters.forEach(conduit -> conduit.turn = Turn.NONE);
         waiters.clear();
     }
 

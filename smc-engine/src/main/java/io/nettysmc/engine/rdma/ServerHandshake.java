@@ -1,7 +1,7 @@
 package io.nettysmc.engine.rdma;
 
 import io.nettysmc.engine.status.Refusal;
-import io.nettysmc.engine.upgrade.Upgrade;
+import io.nettysmc.engine.upgrade.Negotiation;
 import io.nettysmc.engine.verbs.Port;
 import io.nettysmc.engine.wire.Clc;
 import io.nettysmc.engine.wire.LinkEnd;
@@ -15,9 +15,10 @@ final class ServerHandshake extends Handshake {
     private boolean accepted;
     private Clc.@Nullable Confirm confirm;
 
-    ServerHandshake(RdmaFabric fabric, RdmaNegotiator negotiator, Upgrade upgrade, Port port, Clc.Proposal proposal)
+    ServerHandshake(
+            RdmaFabric fabric, RdmaNegotiator negotiator, Negotiation negotiation, Port port, Clc.Proposal proposal)
             throws Refusal {
-        super(fabric, negotiator, upgrade, port);
+        super(fabric, negotiator, negotiation, port);
         key = keyOf(proposal.peerId(), proposal.gid(), proposal.extensions());
         chooseGroup();
     }
@@ -25,7 +26,7 @@ final class ServerHandshake extends Handshake {
     private void chooseGroup() throws Refusal {
         LinkGroup existing = fabric.find(key, LinkGroup::hasRoom);
         firstContact = existing == null;
-        use(existing != null ? existing : fabric.found(key, port, sizes.total()));
+        use(existing != null ? existing : fabric.create(key, port, sizes.total()));
     }
 
     void onConfirm(Clc.Confirm message) throws IOException {
@@ -58,8 +59,8 @@ final class ServerHandshake extends Handshake {
         boolean ready = state == (firstContact ? LinkGroup.State.OPENED : LinkGroup.State.ACTIVE);
         if (!accepted && ready && hasBuffers()) {
             accepted = true;
-            negotiator.answer(
-                    Clc.Accept.of(ownPeerId(), group().ownEnd(), ownRing(), EID, firstContact, extensions(upgrade)));
+            negotiator.answer(Clc.Accept.of(
+                    ownPeerId(), group().ownEnd(), ownRing(), EID, firstContact, extensions(negotiation)));
         } else if (confirm != null && state == LinkGroup.State.ACTIVE) {
             negotiator.checkStillOpen();
             attach(confirm);
@@ -67,7 +68,7 @@ final class ServerHandshake extends Handshake {
         }
     }
 
-    /** Those who wait to join a group cannot finish founding it. They are declined, and their clients propose again. */
+    /** Those who wait to join a group cannot finish creating it. They are declined, and their clients propose again. */
     @Override
     void cancel() {
         if (firstContact && confirm == null) {

@@ -1,9 +1,8 @@
 package io.nettysmc.engine.rdma;
 
-import io.netty.util.concurrent.DefaultThreadFactory;
-import io.netty.util.internal.logging.InternalLogger;
-import io.netty.util.internal.logging.InternalLoggerFactory;
+import io.nettysmc.engine.linux.DaemonThreads;
 import io.nettysmc.engine.loop.Loop;
+import io.nettysmc.engine.status.Log;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.concurrent.CountDownLatch;
@@ -19,7 +18,6 @@ import java.util.function.Consumer;
  * while it has work. One thread makes and destroys everything, so that this happens in the order asked.
  */
 final class SetupThread {
-    private static final InternalLogger logger = InternalLoggerFactory.getInstance(SetupThread.class);
 
     static final Executor IN_ORDER = newThread("smc-rdma-setup");
     /** For connecting spare links. A dead path takes seconds to refuse, which must not hold up any handshake. */
@@ -33,8 +31,7 @@ final class SetupThread {
     private SetupThread() {}
 
     private static Executor newThread(String name) {
-        return new ThreadPoolExecutor(
-                0, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), new DefaultThreadFactory(name, true));
+        return new ThreadPoolExecutor(0, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), new DaemonThreads(name));
     }
 
     /**
@@ -52,7 +49,7 @@ final class SetupThread {
             Consumer<T> onDone,
             Consumer<IOException> onFailure,
             Consumer<T> dispose) {
-        thread.execute(() -> {
+        submit(thread, () -> {
             T result;
             try {
                 result = work.call();
@@ -67,6 +64,10 @@ final class SetupThread {
         });
     }
 
+    private static void submit(Executor thread, Runnable task) {
+        thread.execute(task);
+    }
+
     private static boolean report(Loop loop, Runnable outcome) {
         try {
             loop.execute(outcome);
@@ -78,14 +79,14 @@ final class SetupThread {
 
     /** Closes {@code resource} in the background. */
     static void close(Closeable resource) {
-        IN_ORDER.execute(() -> closeNow(resource));
+        submit(IN_ORDER, () -> closeNow(resource));
     }
 
     static void closeNow(Closeable resource) {
         try {
             resource.close();
         } catch (IOException e) {
-            logger.warn("Failed to free an RDMA resource.", e);
+            Log.warn("Failed to free an RDMA resource.", e);
         }
     }
 
@@ -95,7 +96,7 @@ final class SetupThread {
         IN_ORDER.execute(done::countDown);
         try {
             if (!done.await(5, TimeUnit.SECONDS)) {
-                logger.debug("RDMA resources are still being freed.");
+                Log.debug("RDMA resources are still being freed.");
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -2,17 +2,10 @@ package io.nettysmc.engine.ring;
 
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.status.Refusal;
-import io.nettysmc.engine.status.Route;
 
 /** What a fabric gives one connection: memory for its rings, and a way to send CDCs. It belongs to one loop. */
 public interface Conduit {
-    Route route();
-
-    /**
-     * Whether the sndbuf is the peer's RMB. Then bytes arrive as they are published, they outlive their writer, and
-     * an end can leave without waiting for the other.
-     */
-    boolean isDirect();
+    ConduitTraits traits();
 
     Memory sndbuf();
 
@@ -23,8 +16,11 @@ public interface Conduit {
     /** Starts calling {@code listener}, perhaps at once. */
     void open(Listener listener);
 
-    /** Whether {@link #send} would leave at once. If not, {@link Listener#onProgress} follows. */
+    /** Whether {@link #send} would leave at once. */
     boolean canSend();
+
+    /** Asks for {@link Listener#onProgress} when {@link #canSend} may have become true, unless it is already. */
+    void requestSend();
 
     /** Carries the sndbuf's new bytes and then a CDC to the peer, now or as soon as it can. */
     void send(Snapshot snapshot);

@@ -1,9 +1,9 @@
 package io.nettysmc.engine.ring;
 
+import io.nettysmc.engine.settings.SocketSettings;
+
 /** Decides whether flushed bytes should wait for more. Held bytes stay with the channel, and their promises wait. */
 public final class Cork {
-    /** The most that is gathered by default, and under TCP_CORK. */
-    public static final int DEFAULT_SIZE = 64 * 1024;
 
     /** What to do with a flush. */
     public enum Verdict {
@@ -18,7 +18,7 @@ public final class Cork {
 
     /** Judges {@code pending} bytes. An {@code autocorkSize} of 0 turns autocorking off. */
     public static Verdict judge(long pending, int sndbufSize, boolean inFlight, int autocorkSize, boolean corked) {
-        if (corked && pending < Math.min(sndbufSize / 2, DEFAULT_SIZE)) {
+        if (corked && pending < Math.min(sndbufSize / 2, SocketSettings.DEFAULT_CORK_SIZE)) {
             return Verdict.CORK;
         }
         return inFlight && pending < Math.min(sndbufSize / 2, autocorkSize) ? Verdict.AUTOCORK : Verdict.SEND;

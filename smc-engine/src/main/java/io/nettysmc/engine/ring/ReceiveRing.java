@@ -1,6 +1,5 @@
 package io.nettysmc.engine.ring;
 
-import io.netty.buffer.ByteBuf;
 import io.nettysmc.engine.linux.Memory;
 
 /** The receiving half: the RMB, and the rule for when to tell the peer how much of it has been read. */
@@ -75,7 +74,7 @@ final class ReceiveRing {
     }
 
     /** Moves {@code length} bytes, no more than {@link #readable}, to {@code target}. */
-    void take(ByteBuf target, int length) {
+    void take(long target, int length) {
         copyOut(rmb, consumed - origin, target, length);
         consumed += length;
     }
@@ -99,12 +98,12 @@ final class ReceiveRing {
         return Cursor.of(consumed, size);
     }
 
-    static void copyOut(Memory ring, long count, ByteBuf target, int length) {
+    static void copyOut(Memory ring, long count, long target, int length) {
         int offset = (int) count & (ring.size() - 1);
         int first = Math.min(length, ring.size() - offset);
         ring.copyOut(offset, target, first);
         if (first < length) {
-            ring.copyOut(0, target, length - first);
+            ring.copyOut(0, target + first, length - first);
         }
     }
 }

@@ -1,10 +1,8 @@
 package io.nettysmc.engine.ring;
 
-import io.netty.buffer.ByteBuf;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Counters;
 import io.nettysmc.engine.status.Refusal;
-import io.nettysmc.engine.status.Route;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,8 +16,8 @@ public final class Rings implements Conduit.Listener {
     private final CloseState closeState = new CloseState();
     private final Snapshot snapshot = new Snapshot();
     private final Counters counters;
-    private final Counter bytesSent;
-    private final Counter bytesReceived;
+
+    private final ConduitTraits traits;
     private final Runnable wake;
 
     private boolean updateRequested;
@@ -30,17 +28,19 @@ public final class Rings implements Conduit.Listener {
     /** Creates the rings; {@code wake} must do no more than submit a job. */
     public Rings(Conduit conduit, Counters counters, Runnable wake) {
         this.conduit = conduit;
-        this.tx = new SendRing(conduit.sndbuf(), conduit.peerRmbSize(), conduit.isDirect());
+        this.traits = conduit.traits();
+        this.tx = new SendRing(conduit.sndbuf(), conduit.peerRmbSize(), traits.sndbufIsPeerRmb());
         this.rx = new ReceiveRing(conduit.rmb());
         this.counters = counters;
-        boolean rdma = conduit.route() == Route.RDMA;
-        this.bytesSent = rdma ? Counter.RDMA_BYTES_SENT : Counter.SHARED_MEMORY_BYTES_SENT;
-        this.bytesReceived = rdma ? Counter.RDMA_BYTES_RECEIVED : Counter.SHARED_MEMORY_BYTES_RECEIVED;
         this.wake = wake;
     }
 
     public Conduit conduit() {
         return conduit;
+    }
+
+    public ConduitTraits traits() {
+        return traits;
     }
 
     public CloseState closeState() {
@@ -73,7 +73,7 @@ public final class Rings implements Conduit.Listener {
         return tx.unconfirmed();
     }
 
-    public void copyUnconfirmed(ByteBuf target) {
+    public void copyUnconfirmed(long target) {
         tx.copyUnconfirmed(target);
     }
 
@@ -90,9 +90,9 @@ public final class Rings implements Conduit.Listener {
     }
 
     /** Copies {@code length} bytes, no more than {@link #room}. The peer hears of them at {@link #send}. */
-    public void put(ByteBuf source, int length) {
+    public void put(long source, int length) {
         tx.put(source, length);
-        counters.add(bytesSent, length);
+        counters.add(traits.bytesSent(), length);
     }
 
     /** Sends what was put, and the state of both rings. */
@@ -115,11 +115,9 @@ public final class Rings implements Conduit.Listener {
         awaited = true;
     }
 
-    /** Whether all that was sent has arrived. If not, the owner is woken when that may have changed. */
+    /** Whether all that was sent has arrived. To be woken when that may have changed, {@link #awaitProgress}. */
     public boolean isSettled() {
-        boolean settled = failure != null || conduit.isSettled();
-        awaited |= !settled;
-        return settled;
+        return failure != null || conduit.isSettled();
     }
 
     /** Takes the fabric's news now, without waiting for the loop. */
@@ -144,9 +142,9 @@ public final class Rings implements Conduit.Listener {
     }
 
     /** Moves {@code length} bytes, no more than {@link #readable}, to {@code target}. */
-    public void take(ByteBuf target, int length) {
+    public void take(long target, int length) {
         rx.take(target, length);
-        counters.add(bytesReceived, length);
+        counters.add(traits.bytesReceived(), length);
         updateIfDue();
     }
 
@@ -162,6 +160,9 @@ public final class Rings implements Conduit.Listener {
             send();
         } else {
             updateIfDue();
+        }
+        if (closeState.isLocalFinal() && !isSettled()) {
+            awaitProgress(); // The rings can be released only once their last CDC has arrived.
         }
     }
 
@@ -183,7 +184,8 @@ public final class Rings implements Conduit.Listener {
     public void leave() {
         leaving = true;
         raise(Snapshot.LEFT);
-        // On a direct conduit the peer checks for our flag after publishing, so either this poll finds its bytes or it
+        // Where an end leaves alone, the peer checks for our flag after publishing, so either this poll finds its bytes
+        // or it
         // sends them again.
         poll();
     }
@@ -196,7 +198,7 @@ public final class Rings implements Conduit.Listener {
         if (!leaving && (!closeState.isPeerFinal() || closeState.isPeerClosed())) {
             return false;
         }
-        return conduit.isDirect() || (closeState.isPeerFinal() && isSettled());
+        return traits.leavesAlone() || (closeState.isPeerFinal() && isSettled());
     }
 
     public @Nullable Refusal failure() {

@@ -1,6 +1,5 @@
 package io.nettysmc.engine.ring;
 
-import io.netty.buffer.ByteBuf;
 import io.nettysmc.engine.linux.Memory;
 
 /** The sending half: the sndbuf, and what is known of the peer's RMB. */
@@ -57,9 +56,9 @@ final class SendRing {
         return Math.min(window(), size - unconfirmed());
     }
 
-    /** Copies {@code length} bytes, no more than {@link #room}, without moving the source's indices. */
-    void put(ByteBuf source, int length) {
-        int index = source.readerIndex();
+    /** Copies {@code length} bytes, no more than {@link #room}, from the address {@code source}. */
+    void put(long source, int length) {
+
         int offset = (int) (produced - origin) & (size - 1);
         if (offset + length > rewindAfter && produced == peerConsumed) {
             // Requests and answers would otherwise creep through the whole ring, and miss the caches and the TLB.
@@ -67,9 +66,9 @@ final class SendRing {
             offset = 0;
         }
         int first = Math.min(length, size - offset);
-        sndbuf.copyIn(offset, source, index, first);
+        sndbuf.copyIn(offset, source, first);
         if (first < length) {
-            sndbuf.copyIn(0, source, index + first, length - first);
+            sndbuf.copyIn(0, source + first, length - first);
         }
         produced += length;
     }
@@ -80,7 +79,7 @@ final class SendRing {
         sndbuf.putLongRelease(offset >= rewindAfter ? 0 : offset & -Long.BYTES, 0);
     }
 
-    void copyUnconfirmed(ByteBuf target) {
+    void copyUnconfirmed(long target) {
         ReceiveRing.copyOut(sndbuf, delivered - origin, target, unconfirmed());
     }
 

@@ -46,7 +46,7 @@ public final class Snapshot {
         return base;
     }
 
-    /** The count that lies at the start of the ring. It changes only on a direct conduit. */
+    /** The count that lies at the start of the ring. It changes only where rings can be rewound. */
     public long origin() {
         return origin;
     }

@@ -1,10 +1,10 @@
 package io.nettysmc.engine.shm;
 
+import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.linux.UnixSocket;
-import io.nettysmc.engine.loop.Selector;
+import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
-import io.nettysmc.engine.upgrade.Rollback;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -16,17 +16,17 @@ final class Doorbell {
     /** It is edge-triggered and rung once per sleep, so its bytes need to be dropped only now and then. */
     private static final int SLEEPS_PER_DRAIN = 32;
 
-    private final Selector selector;
+    private final FdSelector selector;
     private final UnixSocket.Credentials peer;
     private final Runnable onEnd;
 
     /** At the server, the listener until the client has been admitted. */
     private UnixSocket socket;
 
-    private Selector.@Nullable Watch watch;
+    private FdSelector.@Nullable Watch watch;
     private int sleepsSinceDrain;
 
-    Doorbell(Selector selector, UnixSocket.Credentials peer, Runnable onEnd) throws IOException {
+    Doorbell(FdSelector selector, UnixSocket.Credentials peer, Runnable onEnd) throws IOException {
         this.selector = selector;
         this.peer = peer;
         this.onEnd = onEnd;
@@ -61,19 +61,19 @@ final class Doorbell {
 
     /** Returns whether the client is connected, having admitted it if it was waiting. Others are turned away. */
     boolean admit() throws IOException {
-        for (int i = 0; watch == null && i < UnixSocket.MAX_VISITORS; i++) {
-            UnixSocket visitor = socket.accept();
-            if (visitor == null) {
+        for (int i = 0; watch == null && i < UnixSocket.MAX_WAITING; i++) {
+            UnixSocket accepted = socket.accept();
+            if (accepted == null) {
                 break;
             }
             try (Rollback rollback = new Rollback()) {
-                rollback.hold(visitor, UnixSocket::close);
+                rollback.hold(accepted, UnixSocket::close);
                 // The client may have come for an earlier handshake, and have left again.
-                if (visitor.peerCredentials().equals(peer) && visitor.drain() != UnixSocket.END) {
-                    watch(visitor);
+                if (accepted.peerCredentials().equals(peer) && accepted.drain() != UnixSocket.END) {
+                    watch(accepted);
                     rollback.commit();
                     socket.close();
-                    socket = visitor;
+                    socket = accepted;
                 }
             }
         }
@@ -82,7 +82,9 @@ final class Doorbell {
 
     private void watch(UnixSocket connected) throws IOException {
         watch = selector.watch(
-                connected.fd(), Selector.READABLE | Selector.PEER_SHUT_DOWN | Selector.EDGE_TRIGGERED, this::onEvents);
+                connected.fd(),
+                FdSelector.READABLE | FdSelector.PEER_SHUT_DOWN | FdSelector.EDGE_TRIGGERED,
+                this::onEvents);
     }
 
     void ring() {
@@ -94,12 +96,12 @@ final class Doorbell {
     }
 
     private void onEvents(int events) {
-        if (events == Selector.READABLE && sleepsSinceDrain < SLEEPS_PER_DRAIN) {
+        if (events == FdSelector.READABLE && sleepsSinceDrain < SLEEPS_PER_DRAIN) {
             return;
         }
         sleepsSinceDrain = 0;
         // At the end there may be bytes before it, and no further event.
-        if (socket.drain() == UnixSocket.END || (events != Selector.READABLE && socket.drain() != 0)) {
+        if (socket.drain() == UnixSocket.END || (events != FdSelector.READABLE && socket.drain() != 0)) {
             onEnd.run();
         }
     }

@@ -1,9 +1,9 @@
 package io.nettysmc.engine.shm;
 
-import io.nettysmc.engine.connection.Boundary;
-import io.nettysmc.engine.connection.TcpSocket;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.stream.InputBoundary;
+import io.nettysmc.engine.stream.TcpSocket;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * The boundary on one host. The writer states in shared memory how many plain bytes it sent, before it writes its first
  * record. So bytes that were in the socket before that word was found empty are plain.
  */
-final class Handover implements Boundary {
+final class Handover implements InputBoundary {
     private final int at;
     /** Null once the word is final. */
     private @Nullable Memory segment;

@@ -24,7 +24,7 @@ final class Mailbox {
     private static final int WORDS_PER_BIT = 4;
 
     private final Memory memory;
-    /** The sender's: the sleep that it last ended. */
+    /** The sleep count for which the sender last rang, so that it rings once for each sleep. */
     private long lastEnded;
 
     Mailbox(Memory file, boolean client) {

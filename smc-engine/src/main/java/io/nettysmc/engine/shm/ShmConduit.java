@@ -2,25 +2,37 @@ package io.nettysmc.engine.shm;
 
 import static java.util.Objects.requireNonNull;
 
-import io.nettysmc.engine.connection.Boundary;
-import io.nettysmc.engine.connection.TcpOutput;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.ring.Conduit;
+import io.nettysmc.engine.ring.ConduitTraits;
 import io.nettysmc.engine.ring.Cursor;
 import io.nettysmc.engine.ring.Snapshot;
+import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Refusal;
-import io.nettysmc.engine.status.Route;
+import io.nettysmc.engine.status.StreamPath;
+import io.nettysmc.engine.stream.InputBoundary;
+import io.nettysmc.engine.stream.TcpOutput;
 import io.nettysmc.engine.upgrade.Lease;
 import java.lang.invoke.VarHandle;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** One connection's view of its {@link SegmentLayout shared file}. Each field of the peer's is read once per look. */
 final class ShmConduit implements Conduit {
+    private static final ConduitTraits TRAITS = new ConduitTraits(
+            StreamPath.SHARED_MEMORY,
+            /* sndbufIsPeerRmb= */ true,
+            /* bytesOutliveWriter= */ true,
+            /* leavesAlone= */ true,
+            TimeUnit.MILLISECONDS.toNanos(10),
+            Counter.SHARED_MEMORY_BYTES_SENT,
+            Counter.SHARED_MEMORY_BYTES_RECEIVED);
+
     final ShmLink link;
     final int slot;
 
-    // The poller's.
-    boolean hot;
+    // Only the poller uses these three.
+    boolean polled;
     int quietPolls;
     final Moderation moderation = new Moderation();
 
@@ -65,7 +77,7 @@ final class ShmConduit implements Conduit {
         this.handover = new Handover(segment, peer);
     }
 
-    Boundary boundary() {
+    InputBoundary boundary() {
         return handover;
     }
 
@@ -80,13 +92,8 @@ final class ShmConduit implements Conduit {
     }
 
     @Override
-    public Route route() {
-        return Route.SHARED_MEMORY;
-    }
-
-    @Override
-    public boolean isDirect() {
-        return true;
+    public ConduitTraits traits() {
+        return TRAITS;
     }
 
     @Override
@@ -115,6 +122,9 @@ final class ShmConduit implements Conduit {
     public boolean canSend() {
         return true;
     }
+
+    @Override
+    public void requestSend() {}
 
     @Override
     public boolean isSettled() {

@@ -2,30 +2,27 @@ package io.nettysmc.engine.shm;
 
 import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.Memory;
+import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.linux.SharedFile;
-import io.nettysmc.engine.linux.SocketOwners;
 import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.loop.Loop;
+import io.nettysmc.engine.rendezvous.LocalPeer;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Refusal;
-import io.nettysmc.engine.status.Route;
+import io.nettysmc.engine.status.StreamPath;
 import io.nettysmc.engine.upgrade.Budget;
-import io.nettysmc.engine.upgrade.Endpoints;
 import io.nettysmc.engine.upgrade.Fabric;
 import io.nettysmc.engine.upgrade.Lease;
+import io.nettysmc.engine.upgrade.Negotiation;
 import io.nettysmc.engine.upgrade.Negotiator;
-import io.nettysmc.engine.upgrade.Rollback;
-import io.nettysmc.engine.upgrade.Upgrade;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
-import org.jspecify.annotations.Nullable;
 
 /** One loop's shared-memory links. */
-public final class ShmFabric implements Fabric {
+public final class ShmFabric implements Fabric<LocalPeer> {
     final Loop loop;
     final Budget budget;
     final ShmPoller poller = new ShmPoller();
@@ -40,18 +37,18 @@ public final class ShmFabric implements Fabric {
     }
 
     @Override
-    public Route route() {
-        return Route.SHARED_MEMORY;
+    public StreamPath path() {
+        return StreamPath.SHARED_MEMORY;
     }
 
     @Override
-    public @Nullable Negotiator negotiator(Upgrade upgrade, @Nullable Negotiator previous) throws IOException {
-        Endpoints ends = upgrade.endpoints();
-        InetAddress peer = ends.remote().getAddress();
-        boolean here = peer.isLoopbackAddress()
-                || peer.equals(ends.local().getAddress())
-                || ends.peerOwner() != SocketOwners.NOBODY;
-        return here ? new ShmNegotiator(this, upgrade) : null;
+    public boolean isPresent() {
+        return true;
+    }
+
+    @Override
+    public Negotiator<LocalPeer> newNegotiator(Negotiation negotiation) {
+        return new ShmNegotiator(this, negotiation);
     }
 
     /** The server's link to the client loop {@code clientLoopId}, made if need be. */

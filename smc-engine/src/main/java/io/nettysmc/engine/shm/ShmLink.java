@@ -2,14 +2,14 @@ package io.nettysmc.engine.shm;
 
 import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.Memory;
+import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.loop.Loop;
-import io.nettysmc.engine.loop.Timer;
+import io.nettysmc.engine.loop.LoopTimer;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.upgrade.Lease;
-import io.nettysmc.engine.upgrade.Rollback;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
@@ -34,7 +34,7 @@ final class ShmLink {
     private final Mailbox outbox;
     private final Doorbell doorbell;
     private final Set<ShmConduit> conduits = new HashSet<>();
-    private final Timer idleTimer = new Timer(this::close);
+    private final LoopTimer idleTimer = new LoopTimer(this::close);
     private final IntConsumer onMarked;
 
     /** The server's descriptor of the file, kept until the client has joined. */

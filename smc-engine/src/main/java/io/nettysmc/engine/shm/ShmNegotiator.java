@@ -2,54 +2,54 @@ package io.nettysmc.engine.shm;
 
 import static java.util.Objects.requireNonNull;
 
-import io.nettysmc.engine.connection.Connection;
-import io.nettysmc.engine.connection.SocketSettings;
-import io.nettysmc.engine.connection.Traffic;
 import io.nettysmc.engine.linux.Disposal;
 import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.Memory;
+import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.linux.SharedFile;
 import io.nettysmc.engine.linux.UnixSocket;
-import io.nettysmc.engine.loop.Selector;
+import io.nettysmc.engine.loop.FdSelector;
+import io.nettysmc.engine.rendezvous.LocalPeer;
+import io.nettysmc.engine.settings.Limits;
+import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
-import io.nettysmc.engine.status.Route;
+import io.nettysmc.engine.status.Traffic;
+import io.nettysmc.engine.stream.Connection;
+import io.nettysmc.engine.upgrade.Fabric;
 import io.nettysmc.engine.upgrade.Lease;
-import io.nettysmc.engine.upgrade.Limits;
+import io.nettysmc.engine.upgrade.Negotiation;
 import io.nettysmc.engine.upgrade.Negotiator;
-import io.nettysmc.engine.upgrade.Rollback;
-import io.nettysmc.engine.upgrade.Upgrade;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The handshake on one host, over the {@link Meeting}'s socket. Nothing is written to the TCP stream.
+ * The handshake on one host, over the socket to the {@link LocalPeer}. Nothing is written to the TCP stream.
  *
  * <p>The server attaches the rings as it sends its Accept, since the client may use them from then on. Whatever goes
  * wrong afterwards is undone by leaving them, as at any other time. Leaving needs the link, so no Accept is sent before
  * the client has joined that.
  */
-final class ShmNegotiator implements Negotiator, Meeting.Listener {
+final class ShmNegotiator implements Negotiator<LocalPeer> {
     private static final int NO_SLOT = -1;
     /** Requests and answers start an upgrade long before they have moved this much. */
     private static final int BULK_BYTES = 32 * 1024;
 
-    private final ShmFabric fabric;
-    private final Upgrade upgrade;
+    private final Negotiation negotiation;
     private final Connection connection;
-    private final Limits limits;
-    private final Meeting meeting;
+
+    private ShmFabric fabric;
 
     private @Nullable Session session;
 
-    /** One attempt, from the meeting on. */
+    /** One attempt, from the proof on. */
     private static final class Session {
         final UnixSocket socket;
         final UnixSocket.Credentials peer;
         ShmMessage.Type expected = ShmMessage.Type.PROPOSAL;
-        Selector.@Nullable Watch watch;
+        FdSelector.@Nullable Watch watch;
         /** Reserved, until a conduit takes it over. */
         int slot = NO_SLOT;
 
@@ -66,33 +66,30 @@ final class ShmNegotiator implements Negotiator, Meeting.Listener {
         }
     }
 
-    ShmNegotiator(ShmFabric fabric, Upgrade upgrade) {
+    ShmNegotiator(ShmFabric fabric, Negotiation negotiation) {
         this.fabric = fabric;
-        this.upgrade = upgrade;
-        this.connection = upgrade.connection();
-        this.limits = fabric.budget.limits();
-        this.meeting = new Meeting(fabric.loop, upgrade.endpoints(), this);
+        this.negotiation = negotiation;
+        this.connection = negotiation.connection();
     }
 
     @Override
-    public void attempt() throws IOException {
-        meeting.attend();
+    public void moveTo(Fabric<?> other) {
+        fabric = (ShmFabric) other;
+    }
+
+    private Limits limits() {
+        return fabric.budget.limits();
     }
 
     @Override
-    public void look() throws IOException {
-        meeting.visit();
-    }
-
-    @Override
-    public void onMet(UnixSocket socket, UnixSocket.Credentials peer) {
-        Session met = new Session(socket, peer);
+    public void onPeerProven(LocalPeer peer) {
+        Session met = new Session(peer.socket(), peer.credentials());
         session = met;
         try {
-            upgrade.onPeerFound();
-            met.watch = fabric.loop.selector().watch(socket.fd(), Selector.READABLE, events -> onReadable(met));
+            negotiation.onPeerFound();
+            met.watch = fabric.loop.selector().watch(met.socket.fd(), FdSelector.READABLE, events -> onReadable(met));
             met.slot = fabric.poller.takeSlot();
-            if (upgrade.endpoints().client()) {
+            if (negotiation.endpoints().client()) {
                 propose(met);
             }
         } catch (IOException e) {
@@ -105,7 +102,7 @@ final class ShmNegotiator implements Negotiator, Meeting.Listener {
         current.expected = ShmMessage.Type.ACCEPT;
         current.socket.send(new ShmMessage(
                         ShmMessage.Type.PROPOSAL,
-                        upgrade.isRequired(),
+                        negotiation.isRequired(),
                         Reason.PEER_DECLINED,
                         current.slot,
                         fabric.loopId,
@@ -117,7 +114,7 @@ final class ShmNegotiator implements Negotiator, Meeting.Listener {
     }
 
     private int wish(int option) {
-        return option == 0 ? 0 : limits.fit(option);
+        return option == 0 ? 0 : limits().fit(option);
     }
 
     private void onReadable(Session current) {
@@ -140,7 +137,7 @@ final class ShmNegotiator implements Negotiator, Meeting.Listener {
 
     private void onMessage(Session current, ShmMessage message, List<Integer> fds) throws IOException {
         if (message.type() == ShmMessage.Type.DECLINE) {
-            upgrade.fail(Refusal.declined(message.reason()));
+            negotiation.fail(Refusal.declined(message.reason()));
         } else if (message.type() == ShmMessage.Type.INVITATION
                 && current.expected == ShmMessage.Type.ACCEPT
                 && current.invitedTo == null) {
@@ -198,7 +195,7 @@ final class ShmNegotiator implements Negotiator, Meeting.Listener {
             current.socket.send(
                     new ShmMessage(
                                     ShmMessage.Type.ACCEPT,
-                                    upgrade.isRequired(),
+                                    negotiation.isRequired(),
                                     Reason.PEER_DECLINED,
                                     requireNonNull(current.conduit).slot,
                                     link.id,
@@ -219,23 +216,24 @@ final class ShmNegotiator implements Negotiator, Meeting.Listener {
      */
     private int usual(ShmMessage proposal, long bytes) {
         return bytes < BULK_BYTES
-                ? Math.min(fabric.budget.defaultRingSize(), limits.fit(proposal.defaultRing()))
-                : Math.min(fabric.budget.bulkRingSize(), limits.fit(proposal.bulkRing()));
+                ? Math.min(fabric.budget.defaultRingSize(), limits().fit(proposal.defaultRing()))
+                : Math.min(fabric.budget.bulkRingSize(), limits().fit(proposal.bulkRing()));
     }
 
     /** One ring is both the writer's send buffer and the reader's receive buffer, so the larger option decides. */
     private int decide(int peerWish, int ownOption, int fallback) {
         int wish = Math.max(peerWish, ownOption);
-        return wish > 0 ? limits.fit(wish) : fallback;
+        return wish > 0 ? limits().fit(wish) : fallback;
     }
 
     private void confirm(Session current, ShmMessage accept, List<Integer> fds) throws IOException {
-        if (limits.fit(accept.clientRmb()) != accept.clientRmb()
-                || limits.fit(accept.serverRmb()) != accept.serverRmb()) {
+        if (limits().fit(accept.clientRmb()) != accept.clientRmb()
+                || limits().fit(accept.serverRmb()) != accept.serverRmb()) {
             throw new Refusal(
                     Reason.MEMORY_BUDGET,
                     "The peer chose a ring size that is not a power of two from " + Limits.MIN_RING_SIZE + " to "
-                            + limits.maxRingSize() + " bytes. Raise maxRingSize, or lower its socket buffer options.");
+                            + limits().maxRingSize()
+                            + " bytes. Raise maxRingSize, or lower its socket buffer options.");
         }
         SegmentLayout layout = new SegmentLayout(accept.clientRmb(), accept.serverRmb());
         int fd = onlyFile(fds, layout.size());
@@ -260,17 +258,16 @@ final class ShmNegotiator implements Negotiator, Meeting.Listener {
             connection.attach(conduit);
         }
         if (peer.required()) {
-            upgrade.require();
+            negotiation.require();
         }
     }
 
     private void start(Session current) {
         requireNonNull(current.conduit).start(connection.tcpOutput());
-        upgrade.succeed(Route.SHARED_MEMORY);
+        negotiation.succeed();
     }
 
-    @Override
-    public void onFailure(IOException cause) {
+    private void onFailure(IOException cause) {
         Refusal why = Refusal.of(cause);
         try {
             if (session != null) {
@@ -279,12 +276,12 @@ final class ShmNegotiator implements Negotiator, Meeting.Listener {
         } catch (IOException ignored) {
             // Closing the socket tells the peer as much.
         }
-        upgrade.fail(why);
+        negotiation.fail(why);
     }
 
     @Override
     public void cancel() {
-        meeting.cancel();
+
         Session ended = session;
         session = null;
         if (ended != null) {

@@ -1,4 +1,4 @@
-/** What the engine reports: paths, the reasons for staying on TCP, and counters. */
+/** What the engine reports: paths, the reasons for staying on TCP, counters, and its log. */
 @NullMarked
 package io.nettysmc.engine.status;
 

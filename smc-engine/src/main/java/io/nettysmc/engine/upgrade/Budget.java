@@ -1,5 +1,6 @@
 package io.nettysmc.engine.upgrade;
 
+import io.nettysmc.engine.settings.Limits;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import java.util.List;

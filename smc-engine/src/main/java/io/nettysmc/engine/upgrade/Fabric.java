@@ -1,22 +1,19 @@
 package io.nettysmc.engine.upgrade;
 
-import io.nettysmc.engine.status.Refusal;
-import io.nettysmc.engine.status.Route;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
+import io.nettysmc.engine.status.StreamPath;
 
-/** One loop's share of a way to carry rings. */
-public interface Fabric {
-    Route route();
+/**
+ * One loop's share of a way to carry rings.
+ *
+ * @param <P> what it must know of a proven peer
+ */
+public interface Fabric<P> {
+    StreamPath path();
 
-    /**
-     * Returns what will negotiate for this connection, or null if the peer is not within this fabric's reach.
-     *
-     * @param previous its negotiator on the loop that it came from, if any
-     * @throws Refusal if the peer is within reach, but something that can be cured is missing
-     */
-    @Nullable
-    Negotiator negotiator(Upgrade upgrade, @Nullable Negotiator previous) throws IOException;
+    /** Whether this host has what the fabric needs, as far as a cheap look can tell. */
+    boolean isPresent();
+
+    Negotiator<P> newNegotiator(Negotiation negotiation);
 
     /** Whether it holds links, which need the loop to run. */
     boolean isBusy();

@@ -1,31 +1,42 @@
 package io.nettysmc.engine.upgrade;
 
-import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.stream.ControlProtocol;
 import java.io.IOException;
-import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Meets one connection's peer beside the stream, proves it, and agrees on rings. It reports to its {@link Upgrade},
- * which keeps the time.
+ * Agrees on rings with one connection's proven peer, and reports to its {@link Negotiation}. It lasts as long as the
+ * connection.
+ *
+ * @param <P> what it must know of the peer
  */
-public interface Negotiator {
-    /** Starts an attempt, which ends in {@link Upgrade#succeed}, {@link Upgrade#fail} or {@link #cancel}. */
-    void attempt() throws IOException;
-
-    /** Cheaply finds out whether the peer is making an attempt, and joins it through {@link Upgrade#onPeerFound}. */
-    void look() throws IOException;
-
-    /** Ends the attempt, if there is one. The caller sees to any rings that were attached. */
-    void cancel();
-
-    /** A CLC message has come on the TCP stream. */
-    default void onClc(ByteBuffer message) throws IOException {
-        throw Refusal.violation("a CLC message came on a connection that does not use RDMA");
+public interface Negotiator<P> {
+    /** What follows {@link #prepare}. */
+    @FunctionalInterface
+    interface Step {
+        void run() throws IOException;
     }
 
-    /** The peer has said on the TCP stream that it has lost its link. */
-    default void onLinkLost() {}
+    /** The connection has come to the loop that has {@code fabric}, which is of the same class as the last. */
+    void moveTo(Fabric<?> fabric);
+
+    /** Finds what this end needs before the peer is worth looking for. Unless cancelled, it calls one of the two. */
+    default void prepare(Step next, Consumer<IOException> onFailure) throws IOException {
+        next.run();
+    }
+
+    /** The messages that it exchanges on the TCP stream, if any. */
+    default @Nullable ControlProtocol controlProtocol() {
+        return null;
+    }
+
+    /** Starts the handshake, which ends in {@link Negotiation#succeed}, {@link Negotiation#fail} or {@link #cancel}. */
+    void onPeerProven(P peer) throws IOException;
 
     /** The connection has been woken while it is not on a fabric. */
     default void onWoken() throws IOException {}
+
+    /** Ends the handshake, if there is one. The caller sees to any rings that were attached. */
+    void cancel();
 }

@@ -1,7 +1,10 @@
 package io.nettysmc.engine.upgrade;
 
-import io.netty.util.NetUtil;
+import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.status.Status;
+import java.net.Inet6Address;
+import java.net.InetSocketAddress;
 import jdk.jfr.Category;
 import jdk.jfr.Description;
 import jdk.jfr.Event;
@@ -46,15 +49,20 @@ final class PathEvent extends Event {
         if (!event.shouldCommit()) {
             return;
         }
-        event.localAddress = NetUtil.toSocketAddressString(endpoints.local());
-        event.remoteAddress = NetUtil.toSocketAddressString(endpoints.remote());
-        event.previousPath = previous.route().name();
-        event.path = next.route().name();
+        event.localAddress = describe(endpoints.local());
+        event.remoteAddress = describe(endpoints.remote());
+        event.previousPath = previous.path().name();
+        event.path = next.path().name();
         Refusal why = next.refusal();
         if (why != null) {
             event.reason = why.reason().name();
             event.message = why.sentence();
         }
         event.commit();
+    }
+
+    private static String describe(InetSocketAddress address) {
+        String host = address.getAddress().getHostAddress();
+        return (address.getAddress() instanceof Inet6Address ? '[' + host + ']' : host) + ':' + address.getPort();
     }
 }

@@ -1,10 +1,10 @@
 package io.nettysmc.engine.upgrade;
 
-import io.nettysmc.engine.connection.Traffic;
 import io.nettysmc.engine.loop.Loop;
-import io.nettysmc.engine.loop.Timer;
+import io.nettysmc.engine.loop.LoopTimer;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.status.Traffic;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -23,7 +23,7 @@ final class Reclaimer {
     private final Loop loop;
     private final Set<Upgrade> upgraded = new HashSet<>();
     private final Map<Upgrade, Traffic> watched = new HashMap<>();
-    private final Timer timer = new Timer(this::reclaim);
+    private final LoopTimer timer = new LoopTimer(this::reclaim);
     private final AtomicBoolean requested = new AtomicBoolean();
 
     Reclaimer(Loop loop) {

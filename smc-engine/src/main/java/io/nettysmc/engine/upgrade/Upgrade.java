@@ -2,14 +2,16 @@ package io.nettysmc.engine.upgrade;
 
 import static java.util.Objects.requireNonNull;
 
-import io.nettysmc.engine.connection.Connection;
-import io.nettysmc.engine.connection.SocketSettings;
-import io.nettysmc.engine.loop.Timer;
+import io.nettysmc.engine.loop.LoopTimer;
+import io.nettysmc.engine.rendezvous.Endpoints;
+import io.nettysmc.engine.settings.Mode;
+import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
-import io.nettysmc.engine.status.Route;
+import io.nettysmc.engine.status.Status;
+import io.nettysmc.engine.status.StreamPath;
+import io.nettysmc.engine.stream.Connection;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -17,21 +19,23 @@ import org.jspecify.annotations.Nullable;
  * Decides when one connection tries for a fabric, and what follows a failure.
  *
  * <pre>
- *  WAITING --traffic--> MEETING --peer found--> NEGOTIATING --> UPGRADED
- *     ^--------------------+------------------------+--------------+       refused, timed out, or rings gone
+ *  SILENT --traffic--&gt; WAITING --enough traffic--&gt; FINDING_PEER --peer found--&gt; NEGOTIATING --&gt; UPGRADED
+ *                         ^-----------------------------+---------------------------+--------------+
+ *                                     refused, timed out, or rings gone
  * </pre>
  *
- * Any state becomes STOPPED when the connection closes or leaves its loop.
+ * A failure that the next candidate may not share leads to FINDING_PEER instead. Any state becomes STOPPED when the
+ * connection closes or leaves its loop, by way of SUSPENDING if it has rings to give up first.
  */
-public final class Upgrade implements Connection.Observer {
+public final class Upgrade implements Connection.Observer, Negotiation {
     /** A read or write counts as at least this, so that a few small exchanges pass the threshold too. */
     private static final int MIN_TRANSFER = 4096;
 
     private static final long REQUIRED_RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
-    /** A silent connection looks after this, then at four times the interval, in case its peer requires a fabric. */
-    private static final long FIRST_LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+    /** A silent connection probes after this, then at four times the interval, in case its peer requires a fabric. */
+    private static final long FIRST_PROBE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
-    private static final long LAST_LOOK_NANOS = TimeUnit.SECONDS.toNanos(6);
+    private static final long LAST_PROBE_NANOS = TimeUnit.SECONDS.toNanos(6);
 
     private static final Refusal NO_ANSWER = new Refusal(
             Reason.NO_ANSWER,
@@ -46,24 +50,34 @@ public final class Upgrade implements Connection.Observer {
     private static final Refusal CHANGING_LOOPS = new Refusal(
             Reason.RINGS_RELEASED, "The channel left its event loop. New rings follow when there is traffic.");
 
+    private static final Refusal RINGS_HELD = new Refusal(
+            Reason.LINK_FAILED, "The peer did not let go of the rings of a channel that is changing loops.");
+
     private enum State {
         STOPPED,
+        SUSPENDING,
+        /** Nothing has been read or written, and it probes now and then. */
+        SILENT,
         WAITING,
-        MEETING,
+        FINDING_PEER,
         NEGOTIATING,
         UPGRADED
     }
 
     private final Connection connection;
     private final SocketSettings settings;
-    private final Journal journal = new Journal();
+    private final StatusReporter reporter = new StatusReporter();
+    private final Candidates candidates = new Candidates(this);
     private final RetrySchedule retries = new RetrySchedule();
-    private final Timer timer = new Timer(this::onTimer);
+    private final LoopTimer timer = new LoopTimer(this::onTimer);
+
+    /** Why the connection can never leave TCP, if that is so. */
+    private final @Nullable Refusal obstacle;
 
     private State state = State.STOPPED;
     private @Nullable UpgradeHost host;
     private @Nullable Endpoints endpoints;
-    private @Nullable Negotiator negotiator;
+
     private @Nullable Lease pending;
     /** Runs when the rings are gone, while the connection is leaving its loop. */
     private @Nullable Runnable onSuspended;
@@ -74,18 +88,19 @@ public final class Upgrade implements Connection.Observer {
     private boolean everUpgraded;
     private long requiredDeadline;
     private long traffic;
-    private long lookInterval = FIRST_LOOK_NANOS;
+    private long probeInterval;
     private long attemptStart;
 
-    public Upgrade(Connection connection) {
+    public Upgrade(Connection connection, @Nullable Refusal obstacle) {
+        this.obstacle = obstacle;
         this.connection = connection;
         this.settings = connection.settings();
     }
 
     /** Any thread. */
     public Status status() {
-        Status status = journal.status();
-        return status.route() == Route.TCP && !settings.upgrade ? Status.DISABLED : status;
+        Status status = reporter.status();
+        return status.path() == StreamPath.TCP && settings.mode == Mode.OFF ? Status.DISABLED : status;
     }
 
     /** Whether the connection must not be used yet, because it requires a fabric and has had none. */
@@ -98,26 +113,23 @@ public final class Upgrade implements Connection.Observer {
         host = newHost;
         endpoints = addresses;
         connection.open(this);
-        journal.enter(newHost.loop.counters(), addresses);
+        reporter.enter(newHost.loop.counters(), addresses);
         state = State.WAITING;
-        if (negotiator != null) {
-            try {
-                negotiator = newHost.negotiator(this, negotiator);
-            } catch (IOException e) {
-                negotiator = null;
-            }
-        }
-        if (settings.required || required) {
+        candidates.attach(newHost);
+        Mode mode = settings.mode;
+        if (mode == Mode.REQUIRED || required) {
             require();
+        }
+        if (required || (mode == Mode.AUTO && (settings.upgradeThreshold == 0 || obstacle != null))) {
             attempt();
-        } else if (settings.upgrade && settings.upgradeThreshold == 0) {
-            attempt();
-        } else if (settings.upgrade && !everUpgraded) {
-            newHost.loop.schedule(timer, lookInterval);
+        } else if (mode == Mode.AUTO && !everUpgraded) {
+            state = State.SILENT;
+            probeInterval = FIRST_PROBE_NANOS;
+            newHost.loop.schedule(timer, probeInterval);
         }
     }
 
-    /** Bars application bytes from TCP from now on, because this end or the peer requires a fabric. */
+    @Override
     public void require() {
         required = true;
         requiredDeadline = host().loop.nanoTime() + host().budget.limits().handshakeTimeoutNanos();
@@ -127,7 +139,8 @@ public final class Upgrade implements Connection.Observer {
     /** Stops for good, before the connection closes. The status stays as it was. */
     public void stop() {
         endAttempt(State.STOPPED);
-        journal.exit();
+        candidates.detach();
+        reporter.exit();
         finishSuspending();
     }
 
@@ -140,8 +153,9 @@ public final class Upgrade implements Connection.Observer {
                     earlier.run();
                     then.run();
                 };
-        endAttempt(State.STOPPED);
         if (connection.hasRings()) {
+            endAttempt(State.SUSPENDING);
+            candidates.detach();
             connection.leaveRings(CHANGING_LOOPS);
             host().loop.schedule(timer, host().budget.limits().handshakeTimeoutNanos());
         } else {
@@ -157,24 +171,29 @@ public final class Upgrade implements Connection.Observer {
         }
     }
 
+    @Override
     public Connection connection() {
         return connection;
     }
 
+    @Override
     public Endpoints endpoints() {
         return requireNonNull(endpoints);
     }
 
+    @Override
     public boolean isRequired() {
         return required;
     }
 
+    @Override
     public boolean isUpgraded() {
         return state == State.UPGRADED;
     }
 
+    @Override
     public boolean isStopped() {
-        return state == State.STOPPED;
+        return state == State.STOPPED || state == State.SUSPENDING;
     }
 
     private UpgradeHost host() {
@@ -183,17 +202,17 @@ public final class Upgrade implements Connection.Observer {
 
     @Override
     public void onTcpTraffic(long bytes) {
+        if (state == State.SILENT) {
+            state = State.WAITING;
+            timer.cancel();
+        }
         if (state != State.WAITING || required) {
             return;
-        }
-        if (lookInterval > 0) {
-            lookInterval = 0;
-            timer.cancel();
         }
         traffic += Math.max(bytes, MIN_TRANSFER);
         if (traffic >= settings.upgradeThreshold) {
             traffic = 0;
-            if (settings.upgrade && retries.isDue(System.currentTimeMillis())) {
+            if (settings.mode != Mode.OFF && retries.isDue(System.currentTimeMillis())) {
                 host().loop.schedule(timer, 0); // Not from inside a read or write.
             }
         }
@@ -201,108 +220,115 @@ public final class Upgrade implements Connection.Observer {
 
     private void onTimer() {
         switch (state) {
-            case WAITING -> {
-                if (required || lookInterval == 0) {
-                    attempt();
-                } else {
-                    look();
-                }
-            }
-            case MEETING -> fail(NO_ANSWER);
+            case SILENT -> probe();
+            case WAITING -> attempt();
+            case FINDING_PEER -> fail(NO_ANSWER);
             case NEGOTIATING -> fail(TIMEOUT);
-            case STOPPED ->
-                connection.abandonRings(new Refusal(
-                        Reason.LINK_FAILED,
-                        "The peer did not let go of the rings of a channel that is changing loops."));
-            case UPGRADED -> {}
+            case SUSPENDING -> connection.abandonRings(RINGS_HELD);
+            case STOPPED, UPGRADED -> {}
         }
     }
 
-    private void look() {
-        lookInterval = lookInterval * 4 > LAST_LOOK_NANOS ? 0 : lookInterval * 4;
-        if (lookInterval > 0) {
-            host().loop.schedule(timer, lookInterval);
+    private void probe() {
+        probeInterval *= 4;
+        if (probeInterval <= LAST_PROBE_NANOS) {
+            host().loop.schedule(timer, probeInterval);
         }
         try {
-            if (settings.upgrade) {
-                negotiator().look();
+            if (settings.mode != Mode.OFF) {
+                candidates.first(host()).probe();
             }
         } catch (IOException e) {
-            if (state != State.WAITING) {
-                fail(e);
-            } else {
+            if (state == State.SILENT) {
                 timer.cancel(); // An attempt will find the same, and report it.
+            } else {
+                fail(e);
             }
         }
-    }
-
-    private Negotiator negotiator() throws IOException {
-        if (negotiator == null) {
-            negotiator = host().negotiator(this, null);
-        }
-        return negotiator;
     }
 
     private void attempt() {
         try {
-            Negotiator chosen = negotiator();
+            if (obstacle != null) {
+                throw obstacle;
+            }
+            Candidate<?> candidate = candidates.first(host());
             beginAttempt();
-            host().loop.schedule(timer, meetingNanos());
-            chosen.attempt();
+            findPeer(candidate);
         } catch (IOException e) {
             fail(e);
         }
     }
 
-    /** A connection that requires a fabric starts meeting after meeting, and checks its deadline between them. */
-    private long meetingNanos() {
-        return TimeUnit.MILLISECONDS.toNanos(
+    private void findPeer(Candidate<?> candidate) {
+        state = State.FINDING_PEER;
+        // A connection that requires a fabric starts attempt after attempt, and checks its deadline between them.
+        long nanos = TimeUnit.MILLISECONDS.toNanos(
                 required ? SocketSettings.DEFAULT_MEETING_TIMEOUT_MILLIS : settings.meetingTimeoutMillis);
+        // A peer that has only the next candidate must still be looking when this end gets there.
+        host().loop.schedule(timer, candidates.hasNext() ? nanos / 2 : nanos);
+        try {
+            candidate.start();
+        } catch (IOException e) {
+            fail(e);
+        }
     }
 
     private void beginAttempt() throws Refusal {
-        state = State.MEETING;
-        lookInterval = 0;
+        state = State.FINDING_PEER;
         attemptStart = host().loop.nanoTime();
         pending = host().budget.takeUpgrade();
     }
 
-    /** The peer has answered, or has begun an attempt of its own, which this end now joins. */
+    @Override
     public void onPeerFound() throws Refusal {
-        if (state == State.WAITING) {
+        if (state == State.SILENT || state == State.WAITING) {
             beginAttempt();
         }
-        if (state == State.MEETING) {
+        if (state == State.FINDING_PEER) {
             state = State.NEGOTIATING;
             host().loop.schedule(timer, host().budget.limits().handshakeTimeoutNanos());
         }
     }
 
-    /** Moves the output to the rings that the negotiator has attached. */
-    public void succeed(Route route) {
-        if (settings.required && isAwaited() && connection.hasTcpPayload()) {
-            fail(PLAIN_PEER);
-            return;
+    @Override
+    public void succeed() {
+        if (settings.mode == Mode.REQUIRED && isAwaited()) {
+            connection.catchUp();
+            if (connection.hasTcpPayload()) {
+                fail(PLAIN_PEER);
+                return;
+            }
         }
         endAttempt(State.UPGRADED);
         everUpgraded = true;
         retries.onSuccess();
         connection.startSending();
-        journal.onUpgraded(route, host().loop.nanoTime() - attemptStart);
+        reporter.onUpgraded(
+                requireNonNull(candidates.current()).path, host().loop.nanoTime() - attemptStart);
         if (!required) {
             host().reclaimer.add(this);
         }
     }
 
-    /** Ends the attempt. The connection stays on TCP, or fails if it must not. */
+    @Override
     public void fail(IOException cause) {
-        if (state == State.STOPPED) {
+        if (isStopped()) {
             return;
         }
         Refusal why = Refusal.of(cause);
+        Candidate<?> next = pending == null || why == PLAIN_PEER ? null : candidates.next(why);
+        if (next != null) {
+            findPeer(next);
+        } else {
+            stayOnTcp(candidates.bestExplanation(why));
+        }
+    }
+
+    private void stayOnTcp(Refusal why) {
         endAttempt(State.WAITING);
         connection.leaveRings(why);
-        journal.onRefused(why);
+        reporter.onRefused(why);
         traffic = 0;
         retries.onFailure(why.reason(), System.currentTimeMillis());
         if (required && connection.failure() == null) {
@@ -327,9 +353,7 @@ public final class Upgrade implements Connection.Observer {
     private void endAttempt(State next) {
         state = next;
         timer.cancel();
-        if (negotiator != null) {
-            negotiator.cancel();
-        }
+        candidates.endAttempt();
         if (pending != null) {
             pending.release();
             pending = null;
@@ -340,32 +364,14 @@ public final class Upgrade implements Connection.Observer {
     }
 
     @Override
-    public void onClc(ByteBuffer message) {
-        try {
-            negotiator().onClc(message);
-        } catch (IOException e) {
-            if (state == State.UPGRADED && e instanceof Refusal why && why.reason() == Reason.PROTOCOL_ERROR) {
-                connection.fail(why);
-            }
-            fail(e);
-        }
-    }
-
-    @Override
-    public void onLinkLost() {
-        if (negotiator != null) {
-            negotiator.onLinkLost();
-        }
-    }
-
-    @Override
     public void onWoken() {
         if (state == State.UPGRADED) {
             return;
         }
         try {
-            if (negotiator != null) {
-                negotiator.onWoken();
+            Candidate<?> candidate = candidates.current();
+            if (candidate != null) {
+                candidate.onWoken();
             }
             // With rings attached the peer may be done already, and the handshake will tell.
             if (isAwaited() && !connection.hasRings() && connection.failure() == null) {
@@ -384,9 +390,9 @@ public final class Upgrade implements Connection.Observer {
     @Override
     public void onDetached(Refusal why) {
         switch (state) {
-            case STOPPED -> {
-                if (journal.status().route() != Route.TCP) {
-                    journal.onRefused(why);
+            case SUSPENDING, STOPPED -> {
+                if (reporter.status().path() != StreamPath.TCP) {
+                    reporter.onRefused(why);
                 }
                 stop();
             }
@@ -397,7 +403,7 @@ public final class Upgrade implements Connection.Observer {
                 fail(why);
             }
             case NEGOTIATING -> fail(why);
-            case WAITING, MEETING -> {} // The rings of an attempt that has failed already.
+            case SILENT, WAITING, FINDING_PEER -> {} // The rings of an attempt that has failed already.
         }
     }
 }

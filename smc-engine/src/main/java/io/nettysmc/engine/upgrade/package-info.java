@@ -1,4 +1,4 @@
-/** When a connection looks for a fabric, which one, and within what limits. The fabrics do the negotiating. */
+/** When a connection looks for a fabric, which ones in what order, and within what limits. */
 @NullMarked
 package io.nettysmc.engine.upgrade;
 

@@ -1,5 +1,7 @@
 package io.nettysmc.engine.verbs;
 
+import io.nettysmc.engine.settings.PortSelector;
+import io.nettysmc.engine.settings.Prefix;
 import java.net.InetAddress;
 
 /**
@@ -24,5 +26,13 @@ public record Port(
     /** The form that {@link PortSelector#parse} reads. */
     public String name() {
         return device + ':' + number + ':' + gidIndex;
+    }
+
+    boolean matches(PortSelector selector) {
+        return selector.matches(device, number, gidIndex);
+    }
+
+    public Prefix subnet() {
+        return new Prefix(gid, prefixLength);
     }
 }

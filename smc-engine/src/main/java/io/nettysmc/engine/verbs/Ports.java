@@ -1,5 +1,6 @@
 package io.nettysmc.engine.verbs;
 
+import io.nettysmc.engine.settings.PortSelector;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InterfaceAddress;
@@ -133,7 +134,7 @@ public final class Ports {
     public @Nullable Port select(PortSelector selector, InetAddress local) {
         byte[] wanted = gidBytes(local);
         return ports.stream()
-                .filter(selector::matches)
+                .filter(port -> port.matches(selector))
                 .max(Comparator.comparing(Port::isActive)
                         .thenComparing(port -> Arrays.equals(gidBytes(port.gid()), wanted))
                         .thenComparing(port -> !port.gid().isLinkLocalAddress())
@@ -148,7 +149,7 @@ public final class Ports {
     public List<Port> besides(Port taken, @Nullable PortSelector selector) {
         return ports.stream()
                 .filter(port -> !port.device().equals(taken.device()) || port.number() != taken.number())
-                .filter(port -> port.isActive() && (selector == null || selector.matches(port)))
+                .filter(port -> port.isActive() && (selector == null || port.matches(selector)))
                 .filter(port -> !port.gid().isLinkLocalAddress())
                 .filter(port -> isMapped(gidBytes(port.gid())) == isMapped(gidBytes(taken.gid())))
                 .sorted(Comparator.comparing(port -> port.device().equals(taken.device())))

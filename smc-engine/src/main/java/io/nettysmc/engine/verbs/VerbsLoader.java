@@ -2,7 +2,8 @@ package io.nettysmc.engine.verbs;
 
 import com.ibm.disni.util.MemoryUtils;
 import com.ibm.disni.verbs.RdmaVerbs;
-import io.netty.util.internal.PlatformDependent;
+import com.ibm.disni.verbs.impl.NativeDispatcher;
+import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.NativeLibraries;
 import io.nettysmc.engine.verbs.VerbsUnavailableException.Reason;
 import java.io.File;
@@ -11,10 +12,11 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Map;
 
-/** Loads the native library and starts DiSNI. DiSNI comes last: it logs, and wakes slf4j, as soon as it starts. */
+/** Loads the native library and starts DiSNI. DiSNI comes last, since it calls the library as it starts. */
 final class VerbsLoader {
-    private static final String LIBRARY = "netty_smc_verbs";
+    private static final String LIBRARY = "smc_verbs";
     private static final String LIBDISNI = "libdisni.so";
     private static final String IGNORE_LIBDISNI = "io.nettysmc.ignoreLibdisni";
 
@@ -26,7 +28,12 @@ final class VerbsLoader {
             checkBuild();
             checkExport();
             checkLibdisni();
-            NativeLibraries.load(LIBRARY);
+            Linux.probe();
+            NativeLibraries.load(
+                    LIBRARY,
+                    Map.of(
+                            Native.class, "Java_io_nettysmc_engine_verbs_Native_",
+                            NativeDispatcher.class, "Java_com_ibm_disni_verbs_impl_NativeDispatcher_"));
             String error = Native.link(VerbsException.class);
             if (error != null) {
                 throw new VerbsUnavailableException(
@@ -40,8 +47,7 @@ final class VerbsLoader {
         } catch (IOException | LinkageError e) {
             throw new VerbsUnavailableException(
                     Reason.LOAD_FAILED,
-                    "RDMA support cannot be loaded (" + e + "). It needs com.ibm.disni:disni and slf4j-api on the class"
-                            + " path, and io.netty.native.workdir on a file system that allows execution",
+                    "RDMA support cannot be loaded (" + e + "). Only one class loader of a JVM can have it",
                     e);
         }
     }
@@ -57,12 +63,11 @@ final class VerbsLoader {
     }
 
     private static void checkBuild() throws VerbsUnavailableException {
-        String arch = PlatformDependent.normalizedArch();
-        if (VerbsLoader.class.getResource("/META-INF/native/lib" + LIBRARY + '_' + arch + ".so") == null) {
+        if (!NativeLibraries.isBundled(LIBRARY)) {
             throw new VerbsUnavailableException(
                     Reason.LEFT_OUT_OF_BUILD,
-                    "RDMA on " + arch + " was left out of this build of netty-transport-smc. Install the verbs headers"
-                            + " (libibverbs-dev or rdma-core-devel), and build it again");
+                    "RDMA on " + System.getProperty("os.arch") + " was left out of this build of netty-transport-smc."
+                            + " Install the verbs headers (libibverbs-dev or rdma-core-devel), and build it again");
         }
     }
 

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 /** Files that the engine would never make, and a count of what this process holds. */
 public final class Descriptors {
     private static final int MFD_ALLOW_SEALING = 0x2;
+    private static final int F_DUPFD_CLOEXEC = 1030;
     private static final int F_ADD_SEALS = 1033;
 
     public static final int SEAL_GROW = 0x4;
@@ -25,6 +26,13 @@ public final class Descriptors {
         Syscalls.check("ftruncate", Syscalls.ftruncate(fd, size));
         Syscalls.check("fcntl", Syscalls.fcntl(fd, F_ADD_SEALS, seals));
         return fd;
+    }
+
+    /** A descriptor for what {@code channel} holds, which is then closed. */
+    public static int takeFrom(java.nio.channels.Channel channel) throws IOException {
+        try (channel) {
+            return Syscalls.check("fcntl", Syscalls.fcntl(JdkDescriptors.of(channel), F_DUPFD_CLOEXEC, 0));
+        }
     }
 
     /** Waits until all that was to be closed in the background has been. */

@@ -3,18 +3,15 @@ package io.nettysmc.engine.linux;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIndexOutOfBoundsException;
 
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import java.io.IOException;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 
 class MemoryTest {
     private final Memory memory = Memory.allocate(4096);
     private final Memory slice = memory.slice(64, 16);
+
+    private final Bytes bytes = new Bytes(8);
 
     MemoryTest() throws IOException {}
 
@@ -23,37 +20,38 @@ class MemoryTest {
         memory.unmap();
     }
 
-    static Stream<ByteBuf> buffers() {
-        return Stream.of(
-                Unpooled.buffer(8),
-                Unpooled.directBuffer(8),
-                Unpooled.wrappedBuffer(
-                        Unpooled.directBuffer(3).writeZero(3),
-                        Unpooled.buffer(5).writeZero(5)));
+    @Test
+    void copiesWithinItsRangeOnly() {
+        bytes.buffer.putLong(0, 0x0102_0304_0506_0708L);
+        slice.copyIn(10, bytes.address + 1, 6);
+        slice.copyOut(9, bytes.address + 1, 7);
+
+        assertThat(bytes.buffer.getLong(0)).isEqualTo(0x0100_0203_0405_0607L);
+        assertThatIndexOutOfBoundsException().isThrownBy(() -> slice.copyIn(11, bytes.address, 6));
+        assertThatIndexOutOfBoundsException().isThrownBy(() -> slice.copyOut(11, bytes.address, 6));
+        assertThatIndexOutOfBoundsException().isThrownBy(() -> slice.copyOut(-1, bytes.address, 1));
     }
 
-    @ParameterizedTest
-    @MethodSource("buffers")
-    void copiesWithinItsRangeOnly(ByteBuf buffer) {
+    @Test
+    void copiesAcrossTheEdgeBetweenTwoWindowsOfTheAddressSpace() throws IOException {
+        Memory wide = Memory.allocate((1 << 30) + 4096);
         try {
-            slice.copyIn(10, buffer.clear().writeLong(0x0102_0304_0506_0708L), 1, 6);
-            slice.copyOut(9, buffer.clear().writeByte(9), 7);
-            assertThat(buffer.getLong(0)).isEqualTo(0x0900_0203_0405_0607L);
-            assertThatIndexOutOfBoundsException().isThrownBy(() -> slice.copyIn(11, buffer, 0, 6));
-            assertThatIndexOutOfBoundsException().isThrownBy(() -> slice.copyIn(0, buffer, 3, 6));
-            assertThatIndexOutOfBoundsException().isThrownBy(() -> slice.copyOut(0, buffer, 1));
-            assertThatIndexOutOfBoundsException().isThrownBy(() -> slice.copyOut(-1, buffer.clear(), 1));
+            int edge = (1 << 30) - AddressSpace.indexOf(wide.address());
+            slice.putLongRelease(0, 0x0102_0304_0506_0708L);
+            slice.copyOut(0, wide.address() + edge - 4, 8);
+
+            assertThat(wide.buffer().getLong(edge - 4)).isEqualTo(0x0102_0304_0506_0708L);
         } finally {
-            buffer.release();
+            wide.unmap();
         }
     }
 
     @Test
     void anAccessAfterUnmapThrows() {
         memory.unmap();
-        ByteBuf buffer = Unpooled.wrappedBuffer(new byte[1]);
+
         assertThatIndexOutOfBoundsException().isThrownBy(() -> memory.getLongAcquire(0));
         assertThatIndexOutOfBoundsException().isThrownBy(() -> slice.putLongRelease(0, 1));
-        assertThatIndexOutOfBoundsException().isThrownBy(() -> slice.copyIn(0, buffer, 0, 1));
+        assertThatIndexOutOfBoundsException().isThrownBy(() -> slice.copyIn(0, bytes.address, 1));
     }
 }

@@ -17,8 +17,8 @@ class LoopTest {
         loop.submit(again);
     }
 
-    private Timer timer(String name, long delay) {
-        Timer timer = new Timer(() -> events.add(name));
+    private LoopTimer timer(String name, long delay) {
+        LoopTimer timer = new LoopTimer(() -> events.add(name));
         loop.schedule(timer, delay);
         return timer;
     }

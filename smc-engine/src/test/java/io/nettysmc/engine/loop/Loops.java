@@ -5,7 +5,7 @@ import java.util.function.LongSupplier;
 /** Loops for tests. */
 public final class Loops {
     /** Reports nothing. The test calls the watchers itself, if it needs them. */
-    public static final Selector DEAF = (fd, events, watcher) -> new Selector.Watch() {
+    public static final FdSelector DEAF = (fd, events, watcher) -> new FdSelector.Watch() {
         @Override
         public void change(int newEvents) {}
 
@@ -16,7 +16,7 @@ public final class Loops {
     private Loops() {}
 
     /** A loop on which an exception in a job or timer fails the test. */
-    public static Loop strict(Selector selector, LongSupplier clock) {
+    public static Loop strict(FdSelector selector, LongSupplier clock) {
         return new Loop(selector, Runnable::run, clock, e -> {
             throw new AssertionError("the engine threw " + e, e);
         });

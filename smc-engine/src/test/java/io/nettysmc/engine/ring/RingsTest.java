@@ -1,19 +1,16 @@
 package io.nettysmc.engine.ring;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import io.nettysmc.engine.Seeds;
+import io.nettysmc.engine.linux.Bytes;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.status.Counters;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
-import io.nettysmc.engine.status.Route;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -24,6 +21,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** One direction of a pair of real rings, against a model that only counts. */
 class RingsTest {
+    private static final Bytes BYTES = new Bytes(1 << 17);
+
     @Test
     void followTheModel() {
         Seeds.forAll(300, random -> {
@@ -165,16 +164,14 @@ class RingsTest {
             } else if (choice < 20 && stale != null && stale.produced < arrived && arrived < 1000L * size) {
                 reader.onCdc(stale.producer, stale.consumer, stale.flags ^ Snapshot.WRITE_BLOCKED, 0);
             } else if (choice < 30) {
-                ByteBuf copy = Unpooled.wrappedBuffer(new byte[writer.unconfirmed() + 1])
-                        .clear();
-                writer.copyUnconfirmed(copy);
-                verifyContent(copy, written - writer.unconfirmed());
+                writer.copyUnconfirmed(BYTES.address);
+                verifyContent(writer.unconfirmed(), written - writer.unconfirmed());
             }
         }
 
-        private static void verifyContent(ByteBuf bytes, long count) {
-            for (int i = 0; i < bytes.readableBytes(); i++) {
-                assertEquals(content(count + i), bytes.getByte(i));
+        private static void verifyContent(int length, long count) {
+            for (int i = 0; i < length; i++) {
+                assertEquals(content(count + i), BYTES.buffer.get(i));
             }
         }
 
@@ -184,7 +181,7 @@ class RingsTest {
                 bytes[i] = content(written++);
             }
             if (length > 0) {
-                writer.put(Unpooled.wrappedBuffer(bytes), length);
+                writer.put(BYTES.put(bytes).address, length);
                 writer.send();
                 int flags = out.sent.getLast().flags;
                 assertEquals(written - acknowledged == size, (flags & Snapshot.WRITE_BLOCKED) != 0);
@@ -217,10 +214,8 @@ class RingsTest {
 
         private void read(int length) {
             if (length > 0) {
-                ByteBuf target = Unpooled.wrappedBuffer(new byte[length]).clear();
-                reader.take(target, length);
-                assertFalse(target.isWritable());
-                verifyContent(target, read);
+                reader.take(BYTES.put(new byte[length]).address, length);
+                verifyContent(length, read);
                 read += length;
                 verifyUpdateRule();
             }
@@ -289,14 +284,12 @@ class RingsTest {
         }
 
         @Override
-        public Route route() {
-            return Route.RDMA;
+        public ConduitTraits traits() {
+            return TestTraits.REMOTE;
         }
 
         @Override
-        public boolean isDirect() {
-            return false;
-        }
+        public void requestSend() {}
 
         @Override
         public boolean canSend() {

@@ -5,16 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Named.named;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import io.netty.channel.unix.FileDescriptor;
-import io.netty.channel.unix.Socket;
 import io.nettysmc.engine.linux.Descriptors;
+import io.nettysmc.engine.linux.InetSocket;
 import io.nettysmc.engine.linux.SharedFile;
 import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.status.Reason;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.channels.Pipe;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -186,7 +188,7 @@ class BadHandshakeTest {
                         fake(
                                 place,
                                 "a TCP socket",
-                                (peer, size) -> Socket.newSocketStream().intValue()),
+                                (peer, size) -> InetSocket.openTcp(false).fd()),
                         fake(
                                 place,
                                 "a message socket",
@@ -199,15 +201,14 @@ class BadHandshakeTest {
 
     private static int ordinaryFile(int size) throws IOException {
         Path file = Files.createTempFile(directory, "rings", null);
-        int fd = FileDescriptor.from(file.toFile()).intValue();
         Files.write(file, new byte[size]);
-        return fd;
+        return Descriptors.takeFrom(FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE));
     }
 
     private static int pipe(MockPeer peer) throws IOException {
-        FileDescriptor[] ends = FileDescriptor.pipe();
-        peer.own(ends[1].intValue());
-        return ends[0].intValue();
+        Pipe pipe = Pipe.open();
+        peer.own(Descriptors.takeFrom(pipe.sink()));
+        return Descriptors.takeFrom(pipe.source());
     }
 
     @ParameterizedTest(name = "the file for {0} is {1}")

@@ -16,7 +16,7 @@ import io.nettysmc.engine.ring.Cursor;
 import io.nettysmc.engine.ring.Snapshot;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
-import io.nettysmc.engine.status.Route;
+import io.nettysmc.engine.status.StreamPath;
 import java.nio.ByteBuffer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -179,7 +179,7 @@ class BadRingsTest {
                 peer.real.write("mine");
                 peer.sendByRing("hello");
                 peer.real.runUntil(() -> peer.real.received.length() == 5);
-                assertThat(peer.real.route()).isEqualTo(Route.SHARED_MEMORY);
+                assertThat(peer.real.path()).isEqualTo(StreamPath.SHARED_MEMORY);
             }
         });
     }

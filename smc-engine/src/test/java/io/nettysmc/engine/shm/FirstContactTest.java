@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.nettysmc.engine.linux.Linux;
+import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.linux.SharedFile;
 import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.loop.Loops;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.upgrade.Budget;
-import io.nettysmc.engine.upgrade.Rollback;
 import java.io.IOException;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
@@ -72,7 +72,7 @@ class FirstContactTest {
     void anInvitationToALinkWhoseNameIsCrowded() throws Exception {
         try (MockPeer peer = new MockPeer(false)) {
             peer.listenForLink();
-            for (int i = 0; i < UnixSocket.MAX_VISITORS; i++) {
+            for (int i = 0; i < UnixSocket.MAX_WAITING; i++) {
                 peer.connectToLink(peer.linkId);
             }
             sendInvitation(peer);
@@ -101,11 +101,11 @@ class FirstContactTest {
         try (Rollback cleanUp = new Rollback()) {
             Doorbell doorbell = cleanUp.hold(new Doorbell(Loops.DEAF, ANOTHER_PROCESS, () -> {}), Doorbell::close);
             doorbell.listen(id);
-            UnixSocket visitor = cleanUp.hold(UnixSocket.openStream(), UnixSocket::close);
-            assertThat(visitor.connect(Doorbell.name(id))).isEqualTo(UnixSocket.Answer.CONNECTED);
+            UnixSocket accepted = cleanUp.hold(UnixSocket.openStream(), UnixSocket::close);
+            assertThat(accepted.connect(Doorbell.name(id))).isEqualTo(UnixSocket.Answer.CONNECTED);
 
             assertThat(doorbell.admit()).isFalse();
-            assertThat(visitor.drain()).isEqualTo(UnixSocket.END);
+            assertThat(accepted.drain()).isEqualTo(UnixSocket.END);
         }
     }
 

@@ -4,16 +4,17 @@ import static io.nettysmc.engine.shm.RealEnd.RING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.security.auth.module.UnixSystem;
-import io.netty.channel.unix.Socket;
 import io.nettysmc.engine.linux.Descriptors;
+import io.nettysmc.engine.linux.InetSocket;
 import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.Memory;
+import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.linux.SharedFile;
 import io.nettysmc.engine.linux.UnixSocket;
+import io.nettysmc.engine.rendezvous.Endpoints;
+import io.nettysmc.engine.rendezvous.UnixRendezvous;
 import io.nettysmc.engine.status.Reason;
-import io.nettysmc.engine.status.Route;
-import io.nettysmc.engine.upgrade.Endpoints;
-import io.nettysmc.engine.upgrade.Rollback;
+import io.nettysmc.engine.status.StreamPath;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -57,9 +58,9 @@ final class MockPeer implements AutoCloseable {
         Linux.probe();
         new ServerSocket(0, 1, InetAddress.getLoopbackAddress()).close(); // The JDK's first socket makes others.
         heldBefore = Descriptors.held();
-        Socket socket = Socket.newSocketStream();
+        InetSocket socket = InetSocket.openTcp(false);
         try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            socket.connect(listener.getLocalSocketAddress());
+            socket.connect((InetSocketAddress) listener.getLocalSocketAddress());
             tcp = listener.accept();
         }
         tcp.setSoTimeout(30_000);
@@ -68,7 +69,7 @@ final class MockPeer implements AutoCloseable {
         InetSocketAddress other = (InetSocketAddress) tcp.getRemoteSocketAddress();
         real = new RealEnd(socket, new Endpoints(other, own, !client));
         side = cleanUp.hold(UnixSocket.open(), UnixSocket::close);
-        assertThat(side.connect(client ? Meeting.name(own, other) : Meeting.name(other, own)))
+        assertThat(side.connect(client ? UnixRendezvous.name(own, other) : UnixRendezvous.name(other, own)))
                 .isEqualTo(UnixSocket.Answer.CONNECTED);
         if (!client) {
             realSlot = receive(ShmMessage.Type.PROPOSAL).slot();
@@ -174,7 +175,7 @@ final class MockPeer implements AutoCloseable {
             side.send(accept(linkId, RING), fd);
             receive(ShmMessage.Type.CONFIRM);
         }
-        real.runUntil(() -> real.route() == Route.SHARED_MEMORY);
+        real.runUntil(() -> real.path() == StreamPath.SHARED_MEMORY);
         real.runUntilAsleep();
         return this;
     }
@@ -213,7 +214,7 @@ final class MockPeer implements AutoCloseable {
         real.write("pong");
         real.connection.shutdownOutput();
         assertThat(tcp.getInputStream().readAllBytes()).asString().isEqualTo("pong");
-        assertThat(real.route()).isEqualTo(Route.TCP);
+        assertThat(real.path()).isEqualTo(StreamPath.TCP);
         assertThat(real.connection.hasRings()).isFalse();
         real.runUntilAsleep();
     }

@@ -2,26 +2,27 @@ package io.nettysmc.engine.shm;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
-import io.netty.channel.unix.Socket;
-import io.nettysmc.engine.connection.Connection;
-import io.nettysmc.engine.connection.Gather;
-import io.nettysmc.engine.connection.KernelTcpSocket;
-import io.nettysmc.engine.connection.SocketSettings;
-import io.nettysmc.engine.connection.Workspace;
+import io.nettysmc.engine.linux.Bytes;
+import io.nettysmc.engine.linux.Gather;
+import io.nettysmc.engine.linux.InetSocket;
 import io.nettysmc.engine.loop.EpollWait;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.Loops;
+import io.nettysmc.engine.rendezvous.Endpoints;
+import io.nettysmc.engine.rendezvous.LocalPeer;
+import io.nettysmc.engine.rendezvous.UnixRendezvous;
+import io.nettysmc.engine.settings.Limits;
+import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.status.Reason;
-import io.nettysmc.engine.status.Route;
+import io.nettysmc.engine.status.StreamPath;
+import io.nettysmc.engine.stream.Connection;
+import io.nettysmc.engine.stream.KernelTcpSocket;
+import io.nettysmc.engine.stream.StreamContext;
 import io.nettysmc.engine.upgrade.Budget;
-import io.nettysmc.engine.upgrade.Endpoints;
-import io.nettysmc.engine.upgrade.Limits;
+import io.nettysmc.engine.upgrade.Pairing;
 import io.nettysmc.engine.upgrade.Upgrade;
 import io.nettysmc.engine.upgrade.UpgradeHost;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -48,19 +49,24 @@ final class RealEnd {
 
     private final EpollWait epoll = new EpollWait();
     private final Loop loop = Loops.strict(epoll, () -> this.now);
-    private final Workspace workspace = new Workspace(loop);
-    private final UpgradeHost host = new UpgradeHost(loop, budget, List.of(new ShmFabric(loop, budget)));
-    private final ByteBuf buffer = Unpooled.wrappedBuffer(ByteBuffer.allocateDirect(4096));
+    private final StreamContext context = new StreamContext(loop);
+    private final UpgradeHost host = new UpgradeHost(
+            loop,
+            budget,
+            List.of(new Pairing<LocalPeer>(
+                    (ignored, ends, listener) -> UnixRendezvous.create(ends, listener), new ShmFabric(loop, budget))));
+    private final Bytes buffer = new Bytes(4096);
+    private final Gather gather = new Gather();
     private long now;
     private boolean closed;
 
     /** Takes over a connected socket, and starts to wait for the peer at once. */
-    RealEnd(Socket socket, Endpoints endpoints) throws IOException {
+    RealEnd(InetSocket socket, Endpoints endpoints) throws IOException {
         SocketSettings settings = new SocketSettings();
         settings.upgradeThreshold = 0;
         connection = new Connection(new KernelTcpSocket(socket), settings, this::read);
-        upgrade = new Upgrade(connection);
-        connection.enter(workspace);
+        upgrade = new Upgrade(connection, null);
+        connection.enter(context);
         upgrade.start(host, endpoints);
         settings.upgradeThreshold = Integer.MAX_VALUE;
     }
@@ -68,8 +74,9 @@ final class RealEnd {
     private void read() {
         try {
             while (reading && !ended && connection.isReadable()) {
-                ended = connection.read(buffer.clear()) < 0;
-                received.append(buffer.toString(StandardCharsets.ISO_8859_1));
+                int count = connection.read(buffer.address, buffer.buffer.capacity());
+                ended = count < 0;
+                received.append(new String(buffer.first(count), StandardCharsets.ISO_8859_1));
             }
         } catch (IOException e) {
             readError = e;
@@ -78,14 +85,10 @@ final class RealEnd {
     }
 
     void write(String text) throws IOException {
-        Gather data = workspace.gather();
-        data.add(buffer.clear().writeBytes(text.getBytes(StandardCharsets.ISO_8859_1)));
-        try {
-            assertThat(connection.writeCapacity(text.length())).isPositive();
-            assertThat(connection.write(data)).isEqualTo(text.length());
-        } finally {
-            data.clear();
-        }
+        buffer.put(text.getBytes(StandardCharsets.ISO_8859_1));
+        assertThat(connection.prepareWrite(text.length())).isPositive();
+        assertThat(connection.write(gather.clear().add(buffer.address, text.length())))
+                .isEqualTo(text.length());
     }
 
     /** Returns whether the loop found nothing to do, and could sleep. */
@@ -115,13 +118,13 @@ final class RealEnd {
         now += nanos;
     }
 
-    Route route() {
-        return upgrade.status().route();
+    StreamPath path() {
+        return upgrade.status().path();
     }
 
     /** Waits for the attempt, or the rings, to end. */
     Reason awaitRefusal() throws Exception {
-        runUntil(() -> route() == Route.TCP && upgrade.status().refusal().reason() != Reason.NOT_YET);
+        runUntil(() -> path() == StreamPath.TCP && upgrade.status().refusal().reason() != Reason.NOT_YET);
         return upgrade.status().refusal().reason();
     }
 
@@ -132,7 +135,8 @@ final class RealEnd {
             advance(NAP_NANOS);
             return closed;
         });
-        workspace.close();
+        context.close();
+        gather.release();
         host.close();
         epoll.close();
         budget.takeMemory(this, LIMITS.memoryBudget());

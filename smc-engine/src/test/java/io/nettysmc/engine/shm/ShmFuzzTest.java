@@ -7,26 +7,26 @@ import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.code_intelligence.jazzer.api.FuzzedDataProvider;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import io.nettysmc.engine.Fuzzer;
-import io.nettysmc.engine.connection.Connection;
-import io.nettysmc.engine.connection.Gather;
-import io.nettysmc.engine.connection.ScriptedSocket;
-import io.nettysmc.engine.connection.SocketSettings;
-import io.nettysmc.engine.connection.Workspace;
+import io.nettysmc.engine.linux.Bytes;
+import io.nettysmc.engine.linux.ErrnoException;
+import io.nettysmc.engine.linux.Gather;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.linux.SharedFile;
 import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.Loops;
 import io.nettysmc.engine.ring.Cursor;
+import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.status.Traffic;
+import io.nettysmc.engine.stream.Connection;
+import io.nettysmc.engine.stream.ScriptedSocket;
+import io.nettysmc.engine.stream.StreamContext;
 import io.nettysmc.engine.upgrade.Budget;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.NotYetConnectedException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -81,7 +81,8 @@ public class ShmFuzzTest {
     /** The real end is the server. */
     private static final class Session implements Connection.Observer {
         static final byte[] RING_CONTENT = new byte[RING];
-        static final ByteBuf BUFFER = Unpooled.wrappedBuffer(ByteBuffer.allocateDirect(RING + 1));
+        static final Bytes BUFFER = new Bytes(RING + 1);
+        static final Gather GATHER = new Gather();
         static final Refusal LEAVING = new Refusal(Reason.RINGS_RELEASED, "The fuzzer gave up the rings.");
         static final UnixSocket.Credentials PEER = new UnixSocket.Credentials(1, 1);
 
@@ -91,7 +92,7 @@ public class ShmFuzzTest {
 
         final ScriptedSocket socket = new ScriptedSocket();
         final Loop loop = Loops.strict(socket, () -> this.now);
-        final Workspace workspace = new Workspace(loop);
+        final StreamContext context = new StreamContext(loop);
         final Budget budget = new Budget(RealEnd.LIMITS);
         final ShmFabric fabric = new ShmFabric(loop, budget);
         final Connection connection = new Connection(socket, new SocketSettings(), () -> {});
@@ -117,7 +118,7 @@ public class ShmFuzzTest {
                     MockPeer.LAYOUT,
                     segment);
             conduit.rmb().buffer().put(0, RING_CONTENT);
-            connection.enter(workspace);
+            connection.enter(context);
             connection.open(this);
             connection.tcpInput().expect(conduit.boundary());
             connection.attach(conduit);
@@ -172,7 +173,8 @@ public class ShmFuzzTest {
             outputShut = true;
             try {
                 connection.shutdownOutput();
-            } catch (NotYetConnectedException e) {
+            } catch (ErrnoException e) {
+                assertEquals(ErrnoException.ENOTCONN, e.errno());
                 assertNotNull(connection.failure(), "As on TCP, only a connection that was reset may refuse");
             }
         }
@@ -193,28 +195,26 @@ public class ShmFuzzTest {
         }
 
         private void read(int most) {
-            long byTcp = connection.traffic().tcpBytesRead();
+            Traffic before = connection.traffic();
             try {
-                int count = connection.read(BUFFER.setIndex(BUFFER.capacity() - most, BUFFER.capacity() - most));
-                assertEquals(Math.max(0, count), BUFFER.readableBytes());
-                if (connection.traffic().tcpBytesRead() == byTcp) {
-                    assertEquals(ByteBuffer.wrap(RING_CONTENT, 0, BUFFER.readableBytes()), BUFFER.nioBuffer());
+                int count = Math.max(0, connection.read(BUFFER.address, most));
+                assertTrue(count <= most);
+                assertEquals(before.bytesRead() + count, connection.traffic().bytesRead());
+                if (connection.traffic().tcpBytesRead() == before.tcpBytesRead()) {
+                    assertEquals(ByteBuffer.wrap(RING_CONTENT, 0, count), BUFFER.buffer.slice(0, count));
                 }
             } catch (IOException e) {
-                assertFalse(BUFFER.isReadable());
+                assertEquals(before, connection.traffic());
             }
         }
 
         private void write(int length) {
-            Gather gather = workspace.gather();
-            gather.add(BUFFER.clear().writeZero(length));
+            Gather gather = GATHER.clear().add(BUFFER.put(new byte[length]).address, length);
             try {
-                long count = !outputShut && connection.writeCapacity(length) > 0 ? connection.write(gather) : 0;
+                long count = !outputShut && connection.prepareWrite(length) > 0 ? connection.write(gather) : 0;
                 assertTrue(count >= 0 && count <= length);
             } catch (IOException e) {
                 outputShut = true;
-            } finally {
-                gather.clear();
             }
         }
 
@@ -243,7 +243,7 @@ public class ShmFuzzTest {
             runUntilAsleep(100);
             assertTrue(closed, "a stuck close");
             fabric.close();
-            workspace.close();
+            context.close();
             mailboxes.unmap();
             assertFalse(loop.hasTimers() || loop.hasJobs() || loop.hasPollers());
             budget.takeMemory(PEER, RealEnd.LIMITS.memoryBudget());
@@ -251,9 +251,6 @@ public class ShmFuzzTest {
 
         @Override
         public void onTcpTraffic(long bytes) {}
-
-        @Override
-        public void onClc(ByteBuffer message) {}
 
         @Override
         public void onWoken() {}

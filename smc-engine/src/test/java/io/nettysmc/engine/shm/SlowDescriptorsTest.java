@@ -4,21 +4,24 @@ import static io.nettysmc.engine.shm.RealEnd.RING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.netty.channel.unix.Socket;
 import io.nettysmc.engine.linux.Descriptors;
 import io.nettysmc.engine.linux.Disposal;
+import io.nettysmc.engine.linux.InetSocket;
 import io.nettysmc.engine.linux.Linux;
+import io.nettysmc.engine.linux.Rollback;
+import io.nettysmc.engine.linux.SocketOptions;
 import io.nettysmc.engine.linux.UnixSocket;
-import io.nettysmc.engine.loop.Loops;
+import io.nettysmc.engine.rendezvous.Endpoints;
+import io.nettysmc.engine.rendezvous.Rendezvous;
+import io.nettysmc.engine.rendezvous.UnixRendezvous;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
-import io.nettysmc.engine.upgrade.Endpoints;
-import io.nettysmc.engine.upgrade.Rollback;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
@@ -105,10 +108,10 @@ class SlowDescriptorsTest {
         try (Rollback cleanUp = new Rollback();
                 Sink sink = new Sink()) {
             UnixSocket listener = cleanUp.hold(UnixSocket.open(), UnixSocket::close);
-            UnixSocket visitor = cleanUp.hold(UnixSocket.open(), UnixSocket::close);
+            UnixSocket accepted = cleanUp.hold(UnixSocket.open(), UnixSocket::close);
             assertThat(listener.listen(name)).isTrue();
-            assertThat(visitor.connect(name)).isEqualTo(UnixSocket.Answer.CONNECTED);
-            sink.passLingering(visitor, new byte[1]);
+            assertThat(accepted.connect(name)).isEqualTo(UnixSocket.Answer.CONNECTED);
+            sink.passLingering(accepted, new byte[1]);
 
             listener.close();
 
@@ -123,15 +126,15 @@ class SlowDescriptorsTest {
     void nobodyIsMetWhileTooManyAreClosing() throws Exception {
         try (Sink sink = new Sink()) {
             InetSocketAddress own = (InetSocketAddress) sink.listener.getLocalSocketAddress();
-            Meeting meeting = new Meeting(Loops.strict(Loops.DEAF, () -> 0), new Endpoints(own, own, true), null);
+            Rendezvous rendezvous = UnixRendezvous.create(new Endpoints(own, own, true), null);
             while (Disposal.pending() < Disposal.MAX_PENDING) {
                 Disposal.close(sink.lingering());
             }
 
-            assertThatThrownBy(meeting::attend)
+            assertThatThrownBy(() -> rendezvous.start(false))
                     .isInstanceOfSatisfying(
                             Refusal.class, e -> assertThat(e.reason()).isEqualTo(Reason.OUT_OF_RESOURCES));
-            assertThatThrownBy(meeting::visit).isInstanceOf(Refusal.class);
+            assertThatThrownBy(rendezvous::probe).isInstanceOf(Refusal.class);
         }
         try (MockPeer peer = new MockPeer(true)) {
             peer.upgrade();
@@ -140,6 +143,7 @@ class SlowDescriptorsTest {
 
     /** A listener on loopback that reads nothing. Closing it resets its clients, which ends their lingering. */
     private static final class Sink implements AutoCloseable {
+        private static final int SO_LINGER = 13;
         private static final int SMALL = 4096;
 
         final ServerSocket listener = new ServerSocket();
@@ -151,15 +155,18 @@ class SlowDescriptorsTest {
         }
 
         int lingering() throws IOException {
-            Socket socket = Socket.newSocketStream();
-            socket.setSendBufferSize(SMALL);
-            socket.setSoLinger(LINGER_SECONDS);
-            socket.connect(listener.getLocalSocketAddress());
-            ByteBuffer bytes = ByteBuffer.allocateDirect(SMALL);
-            while (!socket.finishConnect() || socket.send(bytes, 0, SMALL) > 0) {
-                Thread.onSpinWait();
+            InetSocket socket = InetSocket.openTcp(false);
+            ByteBuffer linger = ByteBuffer.allocate(8)
+                    .order(ByteOrder.nativeOrder())
+                    .putInt(1)
+                    .putInt(LINGER_SECONDS);
+            socket.options().set(SocketOptions.SOL_SOCKET, SocketOptions.SO_SNDBUF, SMALL);
+            socket.options().setBytes(SocketOptions.SOL_SOCKET, SO_LINGER, linger.flip());
+            socket.connect((InetSocketAddress) listener.getLocalSocketAddress());
+            while (socket.remoteAddress() == null || socket.send(new byte[SMALL]) > 0) {
+                socket.finishConnect();
             }
-            return socket.intValue();
+            return socket.fd();
         }
 
         void passLingering(UnixSocket through, byte[] message, int... before) throws IOException {

@@ -3,8 +3,7 @@ package io.nettysmc.engine.shm;
 import static io.nettysmc.engine.shm.RealEnd.RING;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
+import io.nettysmc.engine.linux.Bytes;
 import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.linux.SharedFile;
@@ -14,11 +13,10 @@ import io.nettysmc.engine.loop.Job;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.Loops;
 import io.nettysmc.engine.ring.Rings;
+import io.nettysmc.engine.settings.Limits;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.upgrade.Budget;
-import io.nettysmc.engine.upgrade.Limits;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -46,7 +44,7 @@ class WakeUpStressTest {
 
     /**
      * Each thread goes to sleep after a random few polls. Nothing else wakes it, so one lost wake-up stops that
-     * connection for good. Many connections also race with cooling, and share the map's words.
+     * connection for good. Many connections also race with being armed, and share the map's words.
      */
     @ParameterizedTest(name = "{0} connections, {1} hand-offs on each")
     @CsvSource({"1, 200000", "3, 100000", "300, 10000"})
@@ -194,7 +192,7 @@ class WakeUpStressTest {
         final Loop loop = Loops.strict(epoll, System::nanoTime);
         final ShmFabric fabric = new ShmFabric(loop, new Budget(LIMITS));
         final List<Player> players = new ArrayList<>();
-        final ByteBuf number = Unpooled.wrappedBuffer(ByteBuffer.allocateDirect(Integer.BYTES));
+        final Bytes number = new Bytes(Integer.BYTES);
         final int lastNumber;
         ShmLink link;
         int playing;
@@ -270,7 +268,8 @@ class WakeUpStressTest {
             }
 
             void send(int value) {
-                rings.put(number.clear().writeInt(value), Integer.BYTES);
+                number.buffer.putInt(0, value);
+                rings.put(number.address, Integer.BYTES);
                 rings.send();
             }
 
@@ -278,9 +277,10 @@ class WakeUpStressTest {
                 if (rings.readable() == 0) {
                     return;
                 }
-                rings.take(number.clear(), rings.readable());
-                if (number.readInt() != expected) {
-                    throw new AssertionError("Expected " + expected + ", not " + number.getInt(0));
+                assertThat(rings.readable()).isEqualTo(Integer.BYTES);
+                rings.take(number.address, Integer.BYTES);
+                if (number.buffer.getInt(0) != expected) {
+                    throw new AssertionError("Expected " + expected + ", not " + number.buffer.getInt(0));
                 }
                 if (expected < lastNumber) {
                     send(expected + 1);

@@ -3,7 +3,7 @@ package io.nettysmc.engine.verbs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.netty.util.NetUtil;
+import io.nettysmc.engine.settings.PortSelector;
 import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.Inet6Address;
@@ -37,10 +37,10 @@ class DeviceTest {
                             .strip()))
                     .isEqualTo(port.gid());
             assertThat(ports.forAddress(port.gid())).isEqualTo(port);
-            assertThat(ports.select(PortSelector.parse(port.name()), NetUtil.LOCALHOST4))
+            assertThat(ports.select(PortSelector.parse(port.name()), InetAddress.getLoopbackAddress()))
                     .isEqualTo(port);
         }
-        assertThat(ports.forAddress(NetUtil.LOCALHOST4)).isNull();
+        assertThat(ports.forAddress(InetAddress.getLoopbackAddress())).isNull();
     }
 
     @Test

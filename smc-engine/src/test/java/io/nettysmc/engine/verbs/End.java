@@ -1,6 +1,7 @@
 package io.nettysmc.engine.verbs;
 
 import io.nettysmc.engine.linux.Memory;
+import io.nettysmc.engine.settings.PortSelector;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -51,7 +52,7 @@ final class End implements Closeable {
     static Port port(Class<? extends InetAddress> family) throws IOException {
         String chosen = System.getProperty("smc.test.port");
         return Ports.scan().all().stream()
-                .filter(port -> chosen == null || PortSelector.parse(chosen).matches(port))
+                .filter(port -> chosen == null || port.matches(PortSelector.parse(chosen)))
                 .filter(port -> port.isActive()
                         && family.isInstance(port.gid())
                         && !port.gid().isLinkLocalAddress())

@@ -3,8 +3,8 @@ package io.nettysmc.engine.verbs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import io.netty.util.NetUtil;
-import java.net.InetAddress;
+import io.nettysmc.engine.Addresses;
+import io.nettysmc.engine.settings.PortSelector;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,24 +18,20 @@ class PortsTest {
     private static final Port DOWN = port("b", 2, 1, "10.0.0.1", false);
     private static final Ports PORTS = new Ports(List.of(DOWN, LINK_LOCAL, IPV4, SECOND_IPV4, IPV6));
 
-    private static InetAddress address(String text) {
-        return NetUtil.createInetAddressFromIpAddressString(text);
-    }
-
     private static Port port(String device, int number, int gidIndex, String gid, boolean active) {
-        return new Port(device, number, gidIndex, address(gid), 24, 1, "eth0", 5, active);
+        return new Port(device, number, gidIndex, Addresses.of(gid), 24, 1, "eth0", 5, active);
     }
 
     private static Port select(String selector, String local) {
-        return PORTS.select(PortSelector.parse(selector), address(local));
+        return PORTS.select(PortSelector.parse(selector), Addresses.of(local));
     }
 
     @Test
     void findsTheActivePortOfAnAddressInAnyForm() {
-        assertThat(PORTS.forAddress(address("10.0.0.1"))).isEqualTo(IPV4);
-        assertThat(PORTS.forAddress(NetUtil.getByName("::ffff:10.0.0.2"))).isEqualTo(SECOND_IPV4);
-        assertThat(PORTS.forAddress(address("fd00::1"))).isEqualTo(IPV6);
-        assertThat(PORTS.forAddress(address("10.0.0.3"))).isNull();
+        assertThat(PORTS.forAddress(Addresses.of("10.0.0.1"))).isEqualTo(IPV4);
+        assertThat(PORTS.forAddress(Addresses.of("::ffff:10.0.0.2"))).isEqualTo(SECOND_IPV4);
+        assertThat(PORTS.forAddress(Addresses.of("fd00::1"))).isEqualTo(IPV6);
+        assertThat(PORTS.forAddress(Addresses.of("10.0.0.3"))).isNull();
     }
 
     @Test

@@ -1,6 +1,6 @@
 package io.nettysmc.engine.wire;
 
-import io.netty.util.NetUtil;
+import io.nettysmc.engine.Addresses;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
@@ -16,9 +16,9 @@ import java.util.TreeMap;
 
 /** The messages that two Linux kernels exchanged, and the values that they stand for. */
 final class Capture {
-    static final InetAddress SERVER_GID = NetUtil.createInetAddressFromIpAddressString("10.99.0.1");
-    static final InetAddress CLIENT_GID = NetUtil.createInetAddressFromIpAddressString("10.99.0.2");
-    static final InetAddress IPV6_GID = NetUtil.createInetAddressFromIpAddressString("fd00:99::1");
+    static final InetAddress SERVER_GID = Addresses.of("10.99.0.1");
+    static final InetAddress CLIENT_GID = Addresses.of("10.99.0.2");
+    static final InetAddress IPV6_GID = Addresses.of("fd00:99::1");
     static final LinkEnd SERVER = new LinkEnd(SERVER_GID, 0x525400000001L, 0x11, 0xd9b6b5, 5);
     static final LinkEnd CLIENT = new LinkEnd(CLIENT_GID, 0x525400000002L, 0x11, 0x69831a, 5);
     static final long SERVER_RMB = 0xff147cd204340000L;

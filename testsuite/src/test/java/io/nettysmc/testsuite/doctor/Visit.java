@@ -46,8 +46,7 @@ final class Visit {
 
     private static String classPath() {
         return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
-                .filter(entry -> entry.matches(
-                        ".*/(smc-engine|netty-transport-smc)/target/[^/]*|.*/(netty|disni|slf4j-api)-[^/]*jar"))
+                .filter(entry -> entry.matches(".*/(smc-engine|netty-transport-smc)/target/[^/]*|.*/netty-[^/]*jar"))
                 .collect(Collectors.joining(File.pathSeparator));
     }
 }

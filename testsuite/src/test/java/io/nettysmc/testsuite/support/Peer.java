@@ -43,7 +43,6 @@ public final class Peer implements AutoCloseable {
             "-XX:-UsePerfData",
             "-XX:+DisplayVMOutputToStderr",
             "-Xlog:disable",
-            "-Dslf4j.internal.verbosity=ERROR",
             "--add-exports=java.base/sun.nio.ch=ALL-UNNAMED",
             "--enable-native-access=ALL-UNNAMED");
 

@@ -1,0 +1,35 @@
+package io.nettysmc.blockhound;
+
+import reactor.blockhound.BlockHound;
+import reactor.blockhound.integration.BlockHoundIntegration;
+
+/** Found by BlockHound's service loader. None of the methods that it allows runs a handler. */
+public final class SmcBlockHoundIntegration implements BlockHoundIntegration {
+    /** For the service loader. */
+    public SmcBlockHoundIntegration() {}
+
+    @Override
+    public void applyTo(BlockHound.Builder builder) {
+        // These yield the core, for microseconds.
+        builder.allowBlockingCallsInside("io.nettysmc.engine.loop.LoopDriver", "pollAfterYield");
+        builder.allowBlockingCallsInside("io.nettysmc.engine.rdma.Link", "flush");
+
+        // These take the lock of another thread's queue, to keep a slow call off the loop.
+        builder.allowBlockingCallsInside("io.nettysmc.engine.linux.Disposal", "close");
+        builder.allowBlockingCallsInside("io.nettysmc.engine.rdma.SetupThread", "submit");
+
+        // The JDK reads the kernel's random numbers as a file, and its providers' settings on first use.
+        builder.allowBlockingCallsInside("io.nettysmc.engine.rendezvous.Secrets", "random");
+        builder.allowBlockingCallsInside("io.nettysmc.engine.rendezvous.Secrets", "sha256");
+
+        // A loop that is ending waits for its links to be freed.
+        builder.allowBlockingCallsInside("io.nettysmc.engine.rdma.RdmaFabric", "close");
+
+        // An appender may write to a file.
+        builder.allowBlockingCallsInside("io.nettysmc.engine.status.Log", "write");
+
+        // The first use unpacks the native library, which may be on another transport's loop.
+        builder.allowBlockingCallsInside("io.nettysmc.channel.Smc", "probe");
+        builder.allowBlockingCallsInside("io.nettysmc.engine.upgrade.StatusReporter", "prepareToLog");
+    }
+}

@@ -1,0 +1,96 @@
+package io.nettysmc.channel;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.DefaultFileRegion;
+import io.netty.channel.FileRegion;
+import io.nettysmc.engine.SmcSocket;
+import io.nettysmc.engine.linux.AddressSpace;
+import io.nettysmc.engine.linux.JdkDescriptors;
+import io.nettysmc.engine.linux.PrivateField;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.channels.WritableByteChannel;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes file regions. Through {@link FileRegion#transferTo} the JDK would pass a file through the heap, 8 KiB at a
+ * time, and not every release of Netty offers a region's file. So this reads and updates the two fields of
+ * {@link DefaultFileRegion} that epoll's library does, and uses {@code transferTo} wherever they are not found.
+ */
+final class RegionWriter {
+    private static final int MAX_COPY = 64 * 1024;
+    private static final @Nullable PrivateField FILE =
+            PrivateField.find(DefaultFileRegion.class, "file", FileChannel.class);
+    private static final @Nullable PrivateField TRANSFERRED =
+            PrivateField.find(DefaultFileRegion.class, "transferred", long.class);
+
+    private RegionWriter() {}
+
+    static long rest(FileRegion region) {
+        return region.count() - region.transferred();
+    }
+
+    /** Returns the number of bytes that the socket took. */
+    static long write(FileRegion region, SmcSocketChannel channel, SmcSocket socket, long pending) throws IOException {
+        if (region instanceof DefaultFileRegion plain && FILE != null && TRANSFERRED != null) {
+            plain.open();
+            int file = FILE.get(plain) instanceof FileChannel open ? JdkDescriptors.of(open) : JdkDescriptors.UNKNOWN;
+            if (file != JdkDescriptors.UNKNOWN) {
+                long count = socket.sendFile(file, plain.position() + plain.transferred(), rest(plain), pending);
+                TRANSFERRED.setLong(plain, plain.transferred() + count);
+                if (count == 0 && socket.isWritable()) {
+                    channel.checkFileSize(plain);
+                }
+                return count;
+            }
+        }
+        return region.transferTo(new Sink(channel, socket, pending), region.transferred());
+    }
+
+    private static final class Sink implements WritableByteChannel {
+        private final SmcSocketChannel channel;
+        private final SmcSocket socket;
+        private long pending;
+
+        Sink(SmcSocketChannel channel, SmcSocket socket, long pending) {
+            this.channel = channel;
+            this.socket = socket;
+            this.pending = pending;
+        }
+
+        @Override
+        public int write(ByteBuffer source) throws IOException {
+            if (!source.hasRemaining()) {
+                return 0;
+            }
+            int count = (int)
+                    (source.isDirect()
+                            ? socket.write(AddressSpace.addressOf(source), source.remaining(), pending)
+                            : writeCopy(source));
+            source.position(source.position() + count);
+            pending -= count;
+            return count;
+        }
+
+        private long writeCopy(ByteBuffer source) throws IOException {
+            int length = Math.min(source.remaining(), MAX_COPY);
+            ByteBuf copy = channel.alloc().directBuffer(length);
+            try {
+                copy.writeBytes(source.slice(source.position(), length));
+                return socket.write(DirectBuffers.addressOf(copy, copy.readerIndex(), length), length, pending);
+            } finally {
+                copy.release();
+            }
+        }
+
+        @Override
+        public boolean isOpen() {
+            return channel.isOpen();
+        }
+
+        /** The channel is the pipeline's to close. */
+        @Override
+        public void close() {}
+    }
+}

@@ -1,0 +1,131 @@
+package io.nettysmc.engine;
+
+import io.nettysmc.engine.linux.Gather;
+import io.nettysmc.engine.linux.Memory;
+import io.nettysmc.engine.loop.EpollSelector;
+import io.nettysmc.engine.loop.FdSelector;
+import io.nettysmc.engine.loop.Job;
+import io.nettysmc.engine.loop.Loop;
+import io.nettysmc.engine.loop.LoopDriver;
+import io.nettysmc.engine.loop.Tasks;
+import io.nettysmc.engine.rdma.RdmaFabric;
+import io.nettysmc.engine.rendezvous.LocalPeer;
+import io.nettysmc.engine.rendezvous.StreamPeer;
+import io.nettysmc.engine.rendezvous.UdpRendezvous;
+import io.nettysmc.engine.rendezvous.UnixRendezvous;
+import io.nettysmc.engine.shm.ShmFabric;
+import io.nettysmc.engine.stream.StreamContext;
+import io.nettysmc.engine.upgrade.Pairing;
+import io.nettysmc.engine.upgrade.UpgradeHost;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** The engine's share of one event loop. One thread at a time uses it and its sockets, except for {@link #wakeUp}. */
+public final class SmcLoop {
+    private static final int FILE_CHUNK = 64 * 1024;
+
+    final Loop loop;
+    final StreamContext streams;
+    final UpgradeHost upgrades;
+    final BooleanSupplier inLoop;
+
+    /** The application's bytes, within one write. */
+    final Gather gather = new Gather();
+
+    private final EpollSelector selector;
+    private final LoopDriver driver;
+    private @Nullable Memory fileChunk;
+
+    SmcLoop(SmcEngine engine, Executor executor, BooleanSupplier inLoop) throws IOException {
+        this.inLoop = inLoop;
+        selector = new EpollSelector();
+        loop = new Loop(selector, executor, System::nanoTime);
+        driver = new LoopDriver(loop, selector, engine.spinLimitNanos);
+        streams = new StreamContext(loop);
+        Pairing<LocalPeer> shm = new Pairing<>(
+                (connection, ends, listener) -> UnixRendezvous.create(ends, listener),
+                new ShmFabric(loop, engine.budget));
+        Pairing<StreamPeer> rdma = new Pairing<>(
+                UdpRendezvous.factory(engine.rdma.wellKnownPorts()), new RdmaFabric(loop, engine.budget, engine.rdma));
+        upgrades = new UpgradeHost(loop, engine.budget, List.of(shm, rdma));
+        loop.counters().publish();
+    }
+
+    /** One turn, which sleeps if there is nothing to do and {@code tasks} allow it. Returns how much it handled. */
+    public int run(Tasks tasks) {
+        return driver.run(tasks);
+    }
+
+    /** Ends a sleep, after a task has been added. Any thread. */
+    public void wakeUp() {
+        selector.wakeUp();
+    }
+
+    /** The time that turns have spent at work, not spinning or sleeping, since the last call. */
+    public long takeActiveNanos() {
+        return driver.takeActiveNanos();
+    }
+
+    /** Puts a descriptor of the front end's own into the loop's wait. */
+    public FdSelector.Watch watch(int fd, int events, FdSelector.Watcher watcher) throws IOException {
+        return selector.watch(fd, events, watcher);
+    }
+
+    /** Runs {@code job} in this turn or the next. */
+    public void submit(Job job) {
+        loop.submit(job);
+    }
+
+    /** Whether it must go on running even if no socket is attached. */
+    public boolean isBusy() {
+        return streams.isDraining() || upgrades.isBusy();
+    }
+
+    /** Where a file's bytes wait on their way to a ring or a record, within one write. */
+    Memory fileChunk() throws IOException {
+        if (fileChunk == null) {
+            fileChunk = Memory.allocate(FILE_CHUNK);
+        }
+        return fileChunk;
+    }
+
+    /**
+     * Runs until the closed sockets have delivered what they accepted, or {@link System#nanoTime} has reached
+     * {@code deadline}, and then frees everything. Every socket has been closed or detached.
+     */
+    public void close(long deadline) {
+        try {
+            streams.shortenLingering();
+            Drain drain = new Drain(streams, deadline);
+            while (drain.canBlock()) {
+                driver.run(drain);
+            }
+            streams.close();
+            upgrades.close();
+        } finally {
+            loop.counters().retire();
+            gather.release();
+            if (fileChunk != null) {
+                fileChunk.unmap();
+            }
+            selector.close();
+        }
+    }
+
+    /** Stands in for the front end's loop, which runs no more tasks by the time it closes this one. */
+    private record Drain(StreamContext streams, long deadline) implements Tasks {
+        /** A timer may end the last connection early in a turn, which must then not go on to sleep. */
+        @Override
+        public boolean canBlock() {
+            return streams.isDraining() && delayNanos(System.nanoTime()) > 0;
+        }
+
+        @Override
+        public long delayNanos(long now) {
+            return deadline - now;
+        }
+    }
+}

@@ -1,0 +1,376 @@
+package io.nettysmc.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nettysmc.engine.linux.Gather;
+import io.nettysmc.engine.linux.InetSocket;
+import io.nettysmc.engine.linux.Linux;
+import io.nettysmc.engine.linux.Memory;
+import io.nettysmc.engine.linux.SocketOptions;
+import io.nettysmc.engine.rendezvous.Endpoints;
+import io.nettysmc.engine.settings.SocketSettings;
+import io.nettysmc.engine.status.Counter;
+import io.nettysmc.engine.status.Reason;
+import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.status.Status;
+import io.nettysmc.engine.status.StreamPath;
+import io.nettysmc.engine.status.Traffic;
+import io.nettysmc.engine.stream.Connection;
+import io.nettysmc.engine.stream.KernelTcpSocket;
+import io.nettysmc.engine.upgrade.Upgrade;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A non-blocking TCP socket whose bytes may move to a fabric. It belongs to the loop to which it is attached.
+ *
+ * <pre>
+ *  NEW --connect--&gt; CONNECTING --&gt; CONNECTED --any fabric that is required--&gt; ESTABLISHED      (any to CLOSED)
+ * </pre>
+ *
+ * One rule is stricter than TCP's: the bytes that a write did not take must be the next that are offered, unless the
+ * output is closed. Each write is told of all that are {@code pending}, its own included, so that it can cork.
+ */
+public final class SmcSocket {
+    private static final Refusal OFFSETS_UNKNOWN = new Refusal(
+            Reason.DISABLED,
+            "The descriptor was connected already, so the place in its stream is unknown. Pass the listener, or a socket"
+                    + " that has yet to connect.");
+
+    /** Is called from the top of the loop, never from inside a call to the socket. */
+    public interface Listener {
+        /** A socket that was not {@link SmcSocket#isEstablished} after {@link SmcSocket#attach} has become so. */
+        void onEstablished();
+
+        /** It never will, and must be closed. */
+        void onFailed(IOException cause);
+
+        void onPathChanged(Status status);
+
+        /** It may have become readable or writable. */
+        void onReady();
+    }
+
+    /** The bytes of a gathering write, which are asked for only if some can be taken. */
+    @FunctionalInterface
+    public interface Source {
+        /** Adds at least one range. Those beyond {@code capacity} bytes would not be taken. */
+        void gather(Gather target, long capacity) throws IOException;
+    }
+
+    private enum State {
+        NEW,
+        CONNECTING,
+        CONNECTED,
+        ESTABLISHED,
+        CLOSED
+    }
+
+    private final InetSocket socket;
+    private final Connection connection;
+    private final Upgrade upgrade;
+    private final boolean client;
+    private volatile @Nullable InetSocketAddress local;
+    private volatile @Nullable InetSocketAddress remote;
+    private State state;
+
+    /** The loop to which it is attached, or was last. */
+    private @Nullable SmcLoop loop;
+
+    /** Null while it is attached to no loop. */
+    private @Nullable Listener listener;
+
+    private @Nullable InetSocketAddress target;
+    private StreamPath announced = StreamPath.TCP;
+    private boolean writeRefused;
+
+    private SmcSocket(
+            InetSocket socket, @Nullable InetSocketAddress remote, SocketSettings settings, @Nullable Refusal obstacle)
+            throws IOException {
+        this.socket = socket;
+        this.remote = remote;
+        this.client = remote == null;
+        this.local = client ? null : socket.localAddress();
+        this.state = client ? State.NEW : State.CONNECTED;
+        this.connection = new Connection(new KernelTcpSocket(socket), settings, this::onReady);
+        this.upgrade = new Upgrade(connection, obstacle);
+    }
+
+    /** Takes over a socket that has just been opened. */
+    public static SmcSocket unconnected(InetSocket socket, SocketSettings settings) throws IOException {
+        return new SmcSocket(socket, null, settings, null);
+    }
+
+    /** Takes over a socket that has just been accepted: no byte of it may have been read or written. */
+    public static SmcSocket accepted(InetSocket socket, InetSocketAddress remote, SocketSettings settings)
+            throws IOException {
+        return new SmcSocket(socket, remote, settings, null);
+    }
+
+    /** Takes over a socket of which nothing is known. If it is connected, it stays on TCP. */
+    public static SmcSocket adopted(InetSocket socket, SocketSettings settings) throws IOException {
+        settings.linger = socket.options().linger();
+        socket.options().setResetOnClose(settings.linger == 0);
+        InetSocketAddress remote = socket.remoteAddress();
+        return new SmcSocket(socket, remote, settings, remote == null ? null : OFFSETS_UNKNOWN);
+    }
+
+    /** Any thread. */
+    public SocketSettings settings() {
+        return connection.settings();
+    }
+
+    /** Any thread. */
+    public SocketOptions options() {
+        return socket.options();
+    }
+
+    /** Any thread. */
+    public Status status() {
+        return upgrade.status();
+    }
+
+    /** From another thread, the counts may lag a little. */
+    public Traffic traffic() {
+        return connection.traffic();
+    }
+
+    /** Null until it is bound or connecting. Any thread. */
+    public @Nullable InetSocketAddress localAddress() {
+        return local;
+    }
+
+    /** Null until TCP has connected. Any thread. */
+    public @Nullable InetSocketAddress remoteAddress() {
+        return remote;
+    }
+
+    /** Whether it may be read and written. */
+    public boolean isEstablished() {
+        return state == State.ESTABLISHED;
+    }
+
+    public boolean isClosed() {
+        return state == State.CLOSED;
+    }
+
+    /**
+     * Joins {@code newLoop}, on its thread. A socket that was accepted is established now, unless it requires a fabric.
+     */
+    public void attach(SmcLoop newLoop, Listener newListener) throws IOException {
+        boolean again = loop != null;
+        loop = newLoop;
+        listener = newListener;
+        if (state != State.NEW) {
+            connection.enter(newLoop.streams);
+        }
+        if (state == State.CONNECTED || state == State.ESTABLISHED) {
+            startUpgrade();
+        }
+        if (state == State.CONNECTED && !client && !upgrade.isAwaited()) {
+            state = State.ESTABLISHED;
+        }
+        if (again) {
+            connection.wake();
+        }
+    }
+
+    /** Leaves the loop, and then runs {@code onDetached}: at once, or when its rings have been given up. */
+    public void detach(Runnable onDetached) {
+        if (state == State.CLOSED) {
+            onDetached.run();
+            return;
+        }
+        upgrade.suspend(() -> {
+            if (state != State.CLOSED) {
+                connection.exit();
+            }
+            listener = null;
+            onDetached.run();
+        });
+    }
+
+    public void bind(InetSocketAddress address) throws IOException {
+        socket.bind(address);
+        local = socket.localAddress();
+    }
+
+    /** Starts to connect a new socket, which must be closed if this throws. */
+    public void connect(InetSocketAddress address) throws IOException {
+        state = State.CONNECTING;
+        target = address;
+        socket.connect(address);
+        local = socket.localAddress();
+        if (listener != null) {
+            connection.enter(loop().streams);
+        }
+    }
+
+    private SmcLoop loop() {
+        return requireNonNull(loop);
+    }
+
+    private void startUpgrade() {
+        upgrade.start(loop().upgrades, new Endpoints(requireNonNull(local), requireNonNull(remote), client));
+    }
+
+    /** The listener may close or detach the socket in any of its calls. */
+    private void onReady() {
+        writeRefused = false;
+        if (listener != null && state == State.CONNECTING) {
+            finishConnect(listener);
+        }
+        if (listener != null && state == State.CONNECTED) {
+            establishIfReady(listener);
+        }
+        if (listener != null && state == State.ESTABLISHED && upgrade.status().path() != announced) {
+            Status status = upgrade.status();
+            announced = status.path();
+            listener.onPathChanged(status);
+        }
+        if (listener != null && state == State.ESTABLISHED) {
+            listener.onReady();
+        }
+    }
+
+    private void finishConnect(Listener told) {
+        InetSocketAddress peer;
+        try {
+            socket.finishConnect();
+            peer = socket.remoteAddress();
+        } catch (IOException e) {
+            told.onFailed(e);
+            return;
+        }
+        // Without a peer or a reset, this was no answer to the connect, but a job.
+        if (peer != null || connection.isInputEnding()) {
+            remote = peer != null ? peer : target;
+            state = State.CONNECTED;
+            startUpgrade();
+        }
+    }
+
+    private void establishIfReady(Listener told) {
+        Refusal failure = connection.failure();
+        if (!upgrade.isAwaited()) {
+            state = State.ESTABLISHED;
+            told.onEstablished();
+        } else if (failure != null) {
+            told.onFailed(failure);
+        }
+    }
+
+    /** Has {@link Listener#onReady} called on the loop's next turn. */
+    public void wake() {
+        connection.wake();
+    }
+
+    /**
+     * Whether {@link #read} would return something other than 0. If not, {@link Listener#onReady} is called when that
+     * may have changed. On TCP it costs a system call.
+     */
+    public boolean isReadable() {
+        return connection.isReadable();
+    }
+
+    /** As {@link #isReadable}, but it makes no system call, and may wrongly say yes. */
+    public boolean mayBeReadable() {
+        return connection.mayBeReadable();
+    }
+
+    /** False from a write that took nothing until the next {@link Listener#onReady}. */
+    public boolean isWritable() {
+        return !writeRefused;
+    }
+
+    /** Whether the peer has stopped writing, although its last bytes may still be unread. */
+    public boolean isInputEnding() {
+        return connection.isInputEnding();
+    }
+
+    /**
+     * Reads at least a byte to an address, and returns their number. It returns 0 if there are none yet, and -1 at the
+     * end.
+     */
+    public int read(long address, int length) throws IOException {
+        return connection.read(address, length);
+    }
+
+    /**
+     * Writes from an address, and returns how many bytes it took. Those will arrive without another turn of the loop.
+     */
+    public long write(long address, int length, long pending) throws IOException {
+        return prepareWrite(pending) == 0
+                ? 0
+                : connection.write(loop().gather.clear().add(address, length));
+    }
+
+    /** As {@link #write(long, int, long)}, from several places. */
+    public long write(Source source, long pending) throws IOException {
+        long capacity = prepareWrite(pending);
+        if (capacity == 0) {
+            return 0;
+        }
+        source.gather(loop().gather.clear(), capacity);
+        return connection.write(loop().gather);
+    }
+
+    /** As {@link #write(long, int, long)}, from a file. It also returns 0 if the file ends at {@code position}. */
+    public long sendFile(int file, long position, long length, long pending) throws IOException {
+        long capacity = prepareWrite(pending);
+        if (capacity == 0) {
+            return 0;
+        }
+        if (connection.isPlain()) {
+            return connection.sendFile(file, position, length);
+        }
+        Memory chunk = loop().fileChunk();
+        int count = Linux.read(file, position, chunk, (int) Math.min(Math.min(capacity, length), chunk.size()));
+        return count == 0 ? 0 : connection.write(loop().gather.clear().add(chunk.address(), count));
+    }
+
+    private long prepareWrite(long pending) throws IOException {
+        long capacity = connection.prepareWrite(pending);
+        writeRefused = capacity == 0;
+        return capacity;
+    }
+
+    /** Counts a flush by the application, for the meters. */
+    public void countFlush() {
+        loop().loop.counters().increment(Counter.FLUSHES);
+    }
+
+    /**
+     * Says that the output is about to close, so that writes no longer wait for a cork or a ring. Returns whether that
+     * may let in bytes that were refused: on TCP alone they would be in the kernel by now.
+     */
+    public boolean beginClosing() {
+        connection.beginClosing();
+        return !connection.isPlain();
+    }
+
+    /** Ends the output after all that was accepted. After a reset it fails with ENOTCONN. */
+    public void shutdownOutput() throws IOException {
+        connection.shutdownOutput();
+    }
+
+    /**
+     * Closes as TCP does. The descriptor may stay open for a while, to deliver what was accepted; {@code onClosed}
+     * runs, perhaps at once, when it no longer is. Any thread may close a socket that is attached to no loop, but
+     * unless the stream never left TCP, the peer then sees a reset. A second call does nothing.
+     */
+    public void close(Runnable onClosed) throws IOException {
+        if (state == State.CLOSED) {
+            return;
+        }
+        state = State.CLOSED;
+        if (loop != null && loop.inLoop.getAsBoolean()) {
+            upgrade.stop();
+            connection.close(onClosed);
+        } else {
+            connection.closeNow();
+            onClosed.run();
+        }
+    }
+}

@@ -1,0 +1,226 @@
+package io.nettysmc.engine.linux;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** A non-blocking TCP or UDP socket of the kernel's. Any thread may use its options. */
+public final class InetSocket {
+    /** What {@link #receive} returns once the peer has stopped writing, or for an empty datagram. */
+    public static final int END = -1;
+
+    private static final int CLOSED = -1;
+    private static final int SHUT_WR = 1;
+    private static final int SIOCOUTQ = 0x5411;
+    private static final int SIOCINQ = 0x541B;
+    private static final int POLLIN = 0x1;
+    private static final int F_GETFL = 3;
+    private static final int F_SETFL = 4;
+    private static final int O_NONBLOCK = 0x800;
+
+    private final boolean ipv6;
+    private final AtomicInteger fd;
+
+    /** A connection that a listener has taken, and the address that it came from. */
+    public record Accepted(InetSocket socket, InetSocketAddress remote) {}
+
+    private InetSocket(int fd, boolean ipv6) {
+        this.fd = new AtomicInteger(fd);
+        this.ipv6 = ipv6;
+    }
+
+    /** An IPv6 socket serves IPv4 too. */
+    public static InetSocket openTcp(boolean ipv6) throws IOException {
+        return open(Syscalls.SOCK_STREAM, ipv6);
+    }
+
+    public static InetSocket openUdp(boolean ipv6) throws IOException {
+        return open(Syscalls.SOCK_DGRAM, ipv6);
+    }
+
+    private static InetSocket open(int type, boolean ipv6) throws IOException {
+        int fd = Syscalls.check("socket", Syscalls.socket(ipv6 ? Syscalls.AF_INET6 : Syscalls.AF_INET, type, 0));
+        if (ipv6) {
+            // It fails only where the kernel has no IPv4, and then there is nothing to serve.
+            Syscalls.setsockopt(fd, SocketOptions.IPPROTO_IPV6, SocketOptions.IPV6_V6ONLY, 0);
+        }
+        return new InetSocket(fd, ipv6);
+    }
+
+    /** Takes over a TCP socket that was opened elsewhere, and makes it non-blocking. */
+    public static InetSocket adoptTcp(int fd) throws IOException {
+
+        int flags = Syscalls.check("fcntl", Syscalls.fcntl(fd, F_GETFL, 0));
+        Syscalls.check("fcntl", Syscalls.fcntl(fd, F_SETFL, flags | O_NONBLOCK));
+        return new InetSocket(
+                fd, SocketOptions.get(fd, SocketOptions.SOL_SOCKET, SocketOptions.SO_DOMAIN) == Syscalls.AF_INET6);
+    }
+
+    /** Whether {@code fd} is an open TCP socket. */
+    public static boolean isTcp(int fd) {
+        try {
+            return SocketOptions.get(fd, SocketOptions.SOL_SOCKET, SocketOptions.SO_PROTOCOL)
+                            == SocketOptions.IPPROTO_TCP
+                    && SocketOptions.get(fd, SocketOptions.SOL_SOCKET, SocketOptions.SO_TYPE) == Syscalls.SOCK_STREAM;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    /** Whether this host has IPv6 turned on, as far as its loopback address shows. */
+    public static boolean hostHasIpv6() {
+        InetSocket socket = null;
+        try {
+            socket = openTcp(true);
+            socket.bind(new InetSocketAddress(InetAddress.getByName("[::1]"), 0));
+            return true;
+        } catch (IOException e) {
+            return socket == null && !ErrnoException.is(e, ErrnoException.EAFNOSUPPORT);
+        } finally {
+            if (socket != null) {
+                socket.close();
+            }
+        }
+    }
+
+    /** Negative once closed, so that every call fails with EBADF. */
+    public int fd() {
+        return fd.get();
+    }
+
+    public boolean isOpen() {
+        return fd() != CLOSED;
+    }
+
+    boolean isIpv6() {
+        return ipv6;
+    }
+
+    public SocketOptions options() {
+        return new SocketOptions(this);
+    }
+
+    public void bind(InetSocketAddress address) throws IOException {
+        Scratch scratch = Scratch.get();
+        Syscalls.check("bind", Syscalls.bind(fd(), scratch.address, Sockaddr.write(scratch.buffer, address, ipv6)));
+    }
+
+    public void listen(int backlog) throws IOException {
+        Syscalls.check("listen", Syscalls.listen(fd(), backlog));
+    }
+
+    /** Returns null if nobody is waiting. */
+    public @Nullable Accepted accept() throws IOException {
+        Scratch scratch = Scratch.get();
+        int result = Syscalls.accept(fd(), scratch.address, Sockaddr.MAX_SIZE);
+        return result == -ErrnoException.EAGAIN
+                ? null
+                : new Accepted(new InetSocket(Syscalls.check("accept", result), ipv6), Sockaddr.read(scratch.buffer));
+    }
+
+    /** Starts to connect. The outcome is known once the socket is writable. */
+    public void connect(InetSocketAddress address) throws IOException {
+        Scratch scratch = Scratch.get();
+        int result = Syscalls.connect(fd(), scratch.address, Sockaddr.write(scratch.buffer, address, ipv6));
+        if (result != -ErrnoException.EINPROGRESS && result != -ErrnoException.EALREADY) {
+            Syscalls.check("connect", result);
+        }
+    }
+
+    /** Throws if the connect has failed. */
+    public void finishConnect() throws IOException {
+        Syscalls.check("finishConnect", -options().get(SocketOptions.SOL_SOCKET, SocketOptions.SO_ERROR));
+    }
+
+    /** Resets the connection, and keeps the descriptor. */
+    public void disconnect() throws IOException {
+        Scratch scratch = Scratch.get();
+        Syscalls.check("connect", Syscalls.connect(fd(), scratch.address, Sockaddr.writeUnspecified(scratch.buffer)));
+    }
+
+    public InetSocketAddress localAddress() throws IOException {
+        Scratch scratch = Scratch.get();
+        Syscalls.check("getsockname", Syscalls.getsockname(fd(), scratch.address, Sockaddr.MAX_SIZE));
+        return Sockaddr.read(scratch.buffer);
+    }
+
+    /** Null unless the socket is connected, which it no longer is after a reset. */
+    public @Nullable InetSocketAddress remoteAddress() throws IOException {
+        Scratch scratch = Scratch.get();
+        return Syscalls.getpeername(fd(), scratch.address, Sockaddr.MAX_SIZE) < 0
+                ? null
+                : Sockaddr.read(scratch.buffer);
+    }
+
+    /** Returns the number of bytes: 0 if there are none yet, or else {@link #END}. */
+    public int receive(long target, int length) throws IOException {
+        int result = Syscalls.recv(fd(), target, length, 0);
+        return result == 0 ? END : (int) Syscalls.checkTransfer("recv", result);
+    }
+
+    /** As {@link #receive(long, int)}, for a few bytes on the heap. */
+    public int receive(byte[] target) throws IOException {
+        Scratch scratch = Scratch.get();
+        int count = receive(scratch.address, Math.min(target.length, Scratch.SIZE));
+        scratch.buffer.get(target, 0, Math.max(0, count));
+        return count;
+    }
+
+    /** Copies a few waiting bytes without taking them, and returns their number. There must be at least one. */
+    public int peek(byte[] target) throws IOException {
+        Scratch scratch = Scratch.get();
+        int length = Math.min(target.length, Scratch.SIZE);
+        int count = Syscalls.check("recv", Syscalls.recv(fd(), scratch.address, length, Syscalls.MSG_PEEK));
+        scratch.buffer.get(target, 0, count);
+        return count;
+    }
+
+    /** Sends a few bytes from the heap. Like the other ways to send, it returns how many the kernel took. */
+    public int send(byte[] source) throws IOException {
+        Scratch scratch = Scratch.get();
+        scratch.buffer.put(source);
+        return send(scratch.address, source.length);
+    }
+
+    public int send(long source, int length) throws IOException {
+        return (int) Syscalls.checkTransfer("send", Syscalls.send(fd(), source, length));
+    }
+
+    /** Sends the prefix, and then up to {@code limit} bytes of {@code data}. */
+    public long send(long prefix, int prefixLength, Gather data, long limit) throws IOException {
+        return Syscalls.checkTransfer("writev", data.writev(fd(), prefix, prefixLength, limit));
+    }
+
+    public long sendFile(int file, long position, long length) throws IOException {
+        return Syscalls.checkTransfer("sendfile", Syscalls.sendfile(fd(), file, position, length));
+    }
+
+    /** Whether a read would return bytes, the end or an error. It does not take the error. */
+    public boolean isReadable() {
+        return Syscalls.pollNow(fd(), POLLIN) != 0;
+    }
+
+    /** The number of bytes that wait to be read. */
+    public int available() throws IOException {
+        return Syscalls.check("ioctl", Syscalls.ioctlInt(fd(), SIOCINQ));
+    }
+
+    /** The number of bytes, and FINs, that were written and not acknowledged. */
+    public int unacknowledged() throws IOException {
+        return Syscalls.check("ioctl", Syscalls.ioctlInt(fd(), SIOCOUTQ));
+    }
+
+    public void shutdownOutput() throws IOException {
+        Syscalls.check("shutdown", Syscalls.shutdown(fd(), SHUT_WR));
+    }
+
+    /** A second call does nothing. Closing a socket has no error to report. */
+    public void close() {
+        int open = fd.getAndSet(CLOSED);
+        if (open != CLOSED) {
+            Syscalls.close(open);
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package io.nettysmc.engine.linux;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/** The kernel's options of one {@link InetSocket}. Any thread. */
+public final class SocketOptions {
+    public static final int IPPROTO_IP = 0;
+    public static final int SOL_SOCKET = Syscalls.SOL_SOCKET;
+    public static final int IPPROTO_TCP = 6;
+    public static final int SO_SNDBUF = 7;
+    public static final int SO_RCVBUF = 8;
+    public static final int SO_KEEPALIVE = 9;
+    public static final int SO_REUSEPORT = 15;
+    public static final int SO_ACCEPTCONN = 30;
+    public static final int TCP_CORK = 3;
+    public static final int TCP_QUICKACK = 12;
+
+    static final int IPPROTO_IPV6 = 41;
+    static final int IPV6_V6ONLY = 26;
+    static final int SO_TYPE = 3;
+    static final int SO_ERROR = 4;
+    static final int SO_PROTOCOL = 38;
+    static final int SO_DOMAIN = 39;
+
+    private static final int SO_LINGER = 13;
+    private static final int IP_TOS = 1;
+    private static final int IPV6_TCLASS = 67;
+
+    private final InetSocket socket;
+
+    SocketOptions(InetSocket socket) {
+        this.socket = socket;
+    }
+
+    static int get(int fd, int level, int name) throws IOException {
+        return get(fd, level, name, Integer.BYTES).getInt(0);
+    }
+
+    private static ByteBuffer get(int fd, int level, int name, int length) throws IOException {
+        Scratch scratch = Scratch.get();
+        scratch.buffer.put(0, new byte[length]); // The kernel may fill less.
+        Syscalls.check("getsockopt", Syscalls.getsockopt(fd, level, name, scratch.address, length));
+        return scratch.buffer.limit(length);
+    }
+
+    public int get(int level, int name) throws IOException {
+        return get(socket.fd(), level, name);
+    }
+
+    public void set(int level, int name, int value) throws IOException {
+        Syscalls.check("setsockopt", Syscalls.setsockopt(socket.fd(), level, name, value));
+    }
+
+    /** An option of {@code length} bytes, at most a page. */
+    public ByteBuffer getBytes(int level, int name, int length) throws IOException {
+        return ByteBuffer.allocate(length)
+                .put(get(socket.fd(), level, name, length))
+                .flip();
+    }
+
+    /** Sets an option to the remaining bytes of {@code value}, at most a page, and consumes them. */
+    public void setBytes(int level, int name, ByteBuffer value) throws IOException {
+        Scratch scratch = Scratch.get();
+        int length = scratch.buffer.put(value).position();
+        Syscalls.check("setsockopt", Syscalls.setsockoptBytes(socket.fd(), level, name, scratch.address, length));
+    }
+
+    /** SO_LINGER in seconds, or -1 for off. */
+    public int linger() throws IOException {
+        ByteBuffer value = get(socket.fd(), SOL_SOCKET, SO_LINGER, 2 * Integer.BYTES);
+        return value.getInt() == 0 ? -1 : value.getInt();
+    }
+
+    /** Sets SO_LINGER to 0, or turns it off. Any other time would make the kernel block the loop in close. */
+    public void setResetOnClose(boolean reset) throws IOException {
+        ByteBuffer value = ByteBuffer.allocate(2 * Integer.BYTES).order(ByteOrder.nativeOrder());
+        setBytes(SOL_SOCKET, SO_LINGER, value.putInt(0, reset ? 1 : 0));
+    }
+
+    public int trafficClass() throws IOException {
+        return socket.isIpv6() ? get(IPPROTO_IPV6, IPV6_TCLASS) : get(IPPROTO_IP, IP_TOS);
+    }
+
+    /** Sets it for both families, since an IPv6 socket may carry IPv4. */
+    public void setTrafficClass(int value) throws IOException {
+        if (socket.isIpv6()) {
+            set(IPPROTO_IPV6, IPV6_TCLASS, value);
+        }
+        set(IPPROTO_IP, IP_TOS, value);
+    }
+}

@@ -1,0 +1,161 @@
+package io.nettysmc.engine.loop;
+
+import io.nettysmc.engine.linux.Epoll;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+
+/** Waits in epoll. It belongs to the loop's thread, except {@link #wakeUp}. */
+public final class EpollSelector implements FdSelector, AutoCloseable {
+    /** Longer delays are cut to this, which keeps the sums of times from overflowing. */
+    private static final long MAX_DELAY_NANOS = TimeUnit.DAYS.toNanos(1);
+
+    private final Epoll epoll = new Epoll();
+    private final IntTable<Registration> registrations = new IntTable<>();
+    private final Consumer<RuntimeException> onException;
+
+    /** Set by the loop before it sleeps. Another thread that clears it must send a signal. */
+    private final AtomicBoolean asleep = new AtomicBoolean();
+
+    private final AtomicLong signalsSent = new AtomicLong();
+    private long signalsDue;
+    private int lastSerial;
+    private boolean alarmSet;
+    private long alarmTime;
+    private long activeNanos;
+
+    public EpollSelector() throws IOException {
+        this(Loop::logUnexpected);
+    }
+
+    EpollSelector(Consumer<RuntimeException> onException) throws IOException {
+        this.onException = onException;
+    }
+
+    @Override
+    public Watch watch(int fd, int events, Watcher watcher) throws IOException {
+        lastSerial = (lastSerial + 1) & Integer.MAX_VALUE;
+        Registration registration = new Registration(fd, (long) lastSerial << Integer.SIZE | fd, watcher);
+        epoll.add(fd, events, registration.id);
+        registrations.put(fd, registration);
+        return registration;
+    }
+
+    /** Handles the descriptors that are ready, without waiting. Returns their number. */
+    public int selectNow() {
+        try {
+            return dispatch(epoll.collect(false));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** As {@link #selectNow}, but first sleeps while {@code tasks} allow it and no timer of {@code loop} is due. */
+    public int select(Tasks tasks, Loop loop) {
+        int count;
+        // The flag is set before the tasks are looked at, and a task is added before the flag is read. So either this
+        // thread finds the task, or the other one sends a signal.
+        asleep.set(true);
+        try {
+            count = epoll.collect(tasks.canBlock() && prepareAlarm(tasks, loop));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } finally {
+            signalsDue += asleep.getAndSet(false) ? 0 : 1;
+        }
+        return dispatch(count);
+    }
+
+    /** Returns false if something is due already. An alarm that is too early is left: it costs one needless turn. */
+    private boolean prepareAlarm(Tasks tasks, Loop loop) throws IOException {
+        long now = System.nanoTime();
+        long delay = Math.min(tasks.delayNanos(now), loop.hasTimers() ? loop.nextDeadline() - now : Tasks.NONE);
+        if (delay > 0 && delay != Tasks.NONE) {
+            delay = Math.min(delay, MAX_DELAY_NANOS);
+            if (!alarmSet || now + delay - alarmTime < 0) {
+                epoll.setAlarm(delay);
+                alarmSet = true;
+                alarmTime = now + delay;
+            }
+        }
+        return delay > 0;
+    }
+
+    private int dispatch(int count) {
+        if (count == 0) {
+            return 0;
+        }
+        long start = System.nanoTime();
+        int handled = 0;
+        for (int i = 0; i < count; i++) {
+            long id = epoll.data(i);
+            alarmSet &= id != Epoll.ALARM;
+            // An earlier watcher of this batch may have cancelled the watch, and the number may have a new owner.
+            Registration registration = id < 0 ? null : registrations.get((int) id);
+            if (registration != null && registration.id == id) {
+                handled++;
+                try {
+                    registration.watcher.onEvents(epoll.mask(i));
+                } catch (RuntimeException e) {
+                    onException.accept(e); // The edges in the rest of the batch would never come again.
+                }
+            }
+        }
+        activeNanos += System.nanoTime() - start;
+        return handled;
+    }
+
+    /** The time spent in watchers since the last call. */
+    long takeActiveNanos() {
+        long nanos = activeNanos;
+        activeNanos = 0;
+        return nanos;
+    }
+
+    /** Ends a sleep, if there is one. Any thread. */
+    public void wakeUp() {
+        if (asleep.get() && asleep.compareAndSet(true, false)) {
+            epoll.signal();
+            signalsSent.incrementAndGet();
+        }
+    }
+
+    @Override
+    public void close() {
+        // A signal that is still on its way would be written to whatever gets the descriptor's number next.
+        while (signalsSent.get() < signalsDue) {
+            Thread.onSpinWait();
+        }
+        epoll.close();
+    }
+
+    private final class Registration implements Watch {
+        final int fd;
+        final long id;
+        final Watcher watcher;
+
+        Registration(int fd, long id, Watcher watcher) {
+            this.fd = fd;
+            this.id = id;
+            this.watcher = watcher;
+        }
+
+        @Override
+        public void change(int events) throws IOException {
+            if (registrations.get(fd) == this) {
+                epoll.modify(fd, events, id);
+            }
+        }
+
+        @Override
+        public void cancel() {
+            if (registrations.get(fd) == this) {
+                registrations.remove(fd);
+                epoll.delete(fd);
+            }
+        }
+    }
+}

@@ -1,0 +1,13 @@
+package io.nettysmc.engine.rendezvous;
+
+import io.nettysmc.engine.linux.SocketOwners;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+
+/** A connection's addresses, and its role: the end that connected proposes, and the end that accepted decides. */
+public record Endpoints(InetSocketAddress local, InetSocketAddress remote, boolean client) {
+    /** The uid of the other end's socket if it is in this network namespace, or else {@link SocketOwners#NOBODY}. */
+    public long peerOwner() throws IOException {
+        return SocketOwners.ownerOf(/* local= */ remote, /* remote= */ local);
+    }
+}

@@ -1,0 +1,6 @@
+package io.nettysmc.engine.rendezvous;
+
+import io.nettysmc.engine.linux.UnixSocket;
+
+/** A process on this host that is proven to hold the other end, and a socket to it, which the receiver must close. */
+public record LocalPeer(UnixSocket socket, UnixSocket.Credentials credentials) {}

@@ -1,0 +1,100 @@
+package io.nettysmc.engine.rendezvous;
+
+import io.nettysmc.engine.linux.AddressSpace;
+import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.stream.InputBoundary;
+import io.nettysmc.engine.stream.TcpSocket;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
+import java.util.function.LongSupplier;
+
+/**
+ * The boundary between hosts: a token in the stream, at the one place that we have acknowledged. The peer may have
+ * passed that place before it heard from us, so the bytes there are dropped only if all of them match.
+ */
+final class TokenBoundary implements InputBoundary {
+    static final int TOKEN_SIZE = 16;
+
+    private static final long NOWHERE = -1;
+    /** How long a few bytes that begin like the token are held back, if nothing follows and the peer says nothing. */
+    private static final long HOLD_NANOS = TimeUnit.SECONDS.toNanos(2);
+    /** Where tokens are read to. Nothing reads it, so all loops may write to it at once. */
+    private static final ByteBuffer DISCARDED = ByteBuffer.allocateDirect(TOKEN_SIZE);
+
+    private final byte[] token;
+    private final LongSupplier clock;
+    private final LongConsumer lookAgainIn;
+
+    private long place = NOWHERE;
+    /** How much of the token's beginning has been given to the application as data, after the hold. */
+    private int released;
+
+    private boolean holding;
+    private long holdEnd;
+
+    TokenBoundary(byte[] token, LongSupplier clock, LongConsumer lookAgainIn) {
+        this.token = token;
+        this.clock = clock;
+        this.lookAgainIn = lookAgainIn;
+    }
+
+    /** The peer has given up any earlier place, and may put its token at {@code offset}. */
+    void moveTo(long offset) {
+        place = offset;
+        released = 0;
+        holding = false;
+    }
+
+    @Override
+    public long plainBytes(TcpSocket socket, long offset, boolean ended) throws IOException {
+        if (offset < place) {
+            return place - offset;
+        }
+        if (place == NOWHERE || offset > place + released) {
+            return Long.MAX_VALUE;
+        }
+        int seen = (int) (offset - place);
+        if (socket.available() == 0) {
+            return ended ? Long.MAX_VALUE : 0;
+        }
+        byte[] front = new byte[TOKEN_SIZE - seen];
+        int count = socket.peek(front);
+        if (!Arrays.equals(front, 0, count, token, seen, seen + count) || (ended && count < front.length)) {
+            place = NOWHERE;
+            return Long.MAX_VALUE;
+        }
+        if (count < front.length) {
+            return seen > 0 || isHoldOver() ? release(seen + count) - seen : 0;
+        }
+        if (seen > 0) {
+            throw Refusal.violation("its token was so long in arriving that a part was taken for data");
+        }
+        socket.read(AddressSpace.addressOf(DISCARDED), TOKEN_SIZE);
+        return REACHED;
+    }
+
+    private boolean isHoldOver() {
+        if (!holding) {
+            holding = true;
+            holdEnd = clock.getAsLong() + HOLD_NANOS;
+        }
+        long left = holdEnd - clock.getAsLong();
+        if (left > 0) {
+            lookAgainIn.accept(left);
+        }
+        return left <= 0;
+    }
+
+    private int release(int count) {
+        released = count;
+        return count;
+    }
+
+    @Override
+    public boolean isVoid() {
+        return false;
+    }
+}

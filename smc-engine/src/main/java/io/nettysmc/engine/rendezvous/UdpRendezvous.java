@@ -1,0 +1,146 @@
+package io.nettysmc.engine.rendezvous;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nettysmc.engine.loop.Loop;
+import io.nettysmc.engine.loop.LoopTimer;
+import io.nettysmc.engine.status.Reason;
+import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.stream.Connection;
+import java.io.IOException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the other end of a TCP connection by UDP, and proves it once and for all by a {@link TokenExchange}. */
+public final class UdpRendezvous implements Rendezvous, UdpSideChannel.Listener {
+    private static final int FIRST_REGISTERED_PORT = 1024;
+    private static final long PROBE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
+    private final Connection connection;
+    private final Endpoints ends;
+    private final Rendezvous.Listener<StreamPeer> listener;
+    private final LoopTimer probeTimer = new LoopTimer(this::cancel);
+    private final LoopTimer holdTimer = new LoopTimer(this::onHoldOver);
+    private @Nullable Loop loop;
+
+    /** Null until it is needed, since its random number is slow to make. */
+    private @Nullable TokenExchange exchange;
+
+    private @Nullable UdpSideChannel sideChannel;
+
+    /** Whether to report once the tokens have passed. That may be long after the attempt has been cancelled. */
+    private boolean reportDue;
+
+    private UdpRendezvous(Connection connection, Endpoints ends, Rendezvous.Listener<StreamPeer> listener) {
+        this.connection = connection;
+        this.ends = ends;
+        this.listener = listener;
+    }
+
+    /** Reaches any peer but one on a loopback address, and ports below 1024 only with {@code wellKnownPorts}. */
+    public static Factory<StreamPeer> factory(boolean wellKnownPorts) {
+        return (connection, ends, listener) -> {
+            if (ends.remote().getAddress().isLoopbackAddress()) {
+                return null;
+            }
+            if ((ends.client() ? ends.remote() : ends.local()).getPort() < FIRST_REGISTERED_PORT && !wellKnownPorts) {
+                throw new Refusal(
+                        Reason.NO_FABRIC,
+                        "The server's port is below 1024, where a UDP service may listen too."
+                                + " Set rdmaOnWellKnownPorts.");
+            }
+            return new UdpRendezvous(connection, ends, listener);
+        };
+    }
+
+    @Override
+    public void attach(Loop target) {
+        loop = target;
+        if (exchange != null) {
+            connection.tcpInput().reconsider(); // Sets the hold's timer again, if there was one.
+        }
+    }
+
+    @Override
+    public void detach() {
+        holdTimer.cancel();
+        loop = null;
+    }
+
+    @Override
+    public void start(boolean required) throws IOException {
+        reportDue = true;
+        if (exchange().isDone()) {
+            onWoken();
+        } else {
+            probeTimer.cancel();
+            openSideChannel().call(required);
+        }
+    }
+
+    @Override
+    public void probe() throws IOException {
+        if (sideChannel == null && !exchange().isDone()) {
+            openSideChannel();
+            requireNonNull(loop).schedule(probeTimer, PROBE_NANOS);
+        }
+    }
+
+    private TokenExchange exchange() {
+        if (exchange == null) {
+            exchange = new TokenExchange(
+                    connection, ends.client(), token -> new TokenBoundary(token, System::nanoTime, this::scheduleHold));
+        }
+        return exchange;
+    }
+
+    private void scheduleHold(long nanos) {
+        if (loop != null) {
+            loop.schedule(holdTimer, nanos);
+        }
+    }
+
+    private void onHoldOver() {
+        connection.tcpInput().reconsider();
+        connection.wake();
+    }
+
+    private UdpSideChannel openSideChannel() throws IOException {
+        if (sideChannel == null) {
+            sideChannel = new UdpSideChannel(requireNonNull(loop), ends, exchange(), this);
+        }
+        return sideChannel;
+    }
+
+    @Override
+    public void onPeerHeard() throws IOException {
+        probeTimer.cancel();
+        reportDue = true;
+        listener.onPeerFound();
+    }
+
+    @Override
+    public void onFailure(IOException cause) {
+        listener.onFailure(cause);
+    }
+
+    @Override
+    public void onWoken() throws IOException {
+        if (loop != null && exchange != null && exchange.isDone()) {
+            cancel();
+            if (reportDue) {
+                reportDue = false;
+                listener.onPeerProven(new StreamPeer(ends.remote().getAddress()));
+            }
+        }
+    }
+
+    @Override
+    public void cancel() {
+        probeTimer.cancel();
+        if (sideChannel != null) {
+            sideChannel.close();
+            sideChannel = null;
+        }
+    }
+}

@@ -1,0 +1,38 @@
+package io.nettysmc.engine.settings;
+
+/**
+ * A group's settings, already checked. Sizes are in bytes.
+ *
+ * @param memoryBudget ring memory in all
+ * @param peerMemoryBudget ring memory for any one peer process or host
+ * @param ringSize the size of a ring for which no socket option is set
+ * @param bulkRingSize the same for a direction that carries bulk, while memory is plentiful
+ * @param maxRingSize the largest ring, whoever asks
+ * @param maxLinks links in all
+ * @param maxPeerLinks links to any one peer process or host
+ * @param maxPendingUpgrades connections that are looking for their peer or negotiating
+ * @param handshakeTimeoutNanos the time from finding the peer to being on the fabric
+ * @param linkIdleNanos how long a link with no connection is kept
+ */
+public record Limits(
+        long memoryBudget,
+        long peerMemoryBudget,
+        int ringSize,
+        int bulkRingSize,
+        int maxRingSize,
+        int maxLinks,
+        int maxPeerLinks,
+        int maxPendingUpgrades,
+        long handshakeTimeoutNanos,
+        long linkIdleNanos) {
+
+    /** SMC's smallest ring. */
+    public static final int MIN_RING_SIZE = 16 * 1024;
+
+    public static final int LARGEST_RING_SIZE = 256 * 1024 * 1024;
+
+    /** The ring size that serves a wish for {@code bytes}: a power of two, within the limits. */
+    public int fit(int bytes) {
+        return Integer.highestOneBit(Math.max(MIN_RING_SIZE, Math.min(bytes, maxRingSize)) - 1) << 1;
+    }
+}

@@ -1,0 +1,40 @@
+package io.nettysmc.engine.settings;
+
+import io.nettysmc.engine.status.StreamPath;
+import java.util.Set;
+
+/** One connection's settings. Any thread writes them, already checked; the loop reads them when it needs them. */
+public final class SocketSettings {
+    public static final int DEFAULT_UPGRADE_THRESHOLD = 64 * 1024;
+    public static final int DEFAULT_MEETING_TIMEOUT_MILLIS = 2000;
+
+    /** The most that is gathered by default, and under TCP_CORK. */
+    public static final int DEFAULT_CORK_SIZE = 64 * 1024;
+
+    private static final Set<StreamPath> ALL_FABRICS = Set.of(StreamPath.SHARED_MEMORY, StreamPath.RDMA);
+
+    public volatile Mode mode = Mode.AUTO;
+
+    public volatile Set<StreamPath> fabrics = ALL_FABRICS;
+    public volatile int upgradeThreshold = DEFAULT_UPGRADE_THRESHOLD;
+    public volatile int meetingTimeoutMillis = DEFAULT_MEETING_TIMEOUT_MILLIS;
+    /** SO_SNDBUF, or 0 if it was never set. */
+    public volatile int sendBufferSize;
+    /** SO_RCVBUF, or 0 if it was never set. */
+    public volatile int receiveBufferSize;
+
+    public volatile int autocorkSize = DEFAULT_CORK_SIZE;
+    public volatile boolean corked;
+    /** SO_LINGER in seconds, or -1 for off. */
+    public volatile int linger = -1;
+
+    /** Takes over a listener's settings. */
+    public void inherit(SocketSettings parent) {
+        mode = parent.mode;
+        fabrics = parent.fabrics;
+        upgradeThreshold = parent.upgradeThreshold;
+        meetingTimeoutMillis = parent.meetingTimeoutMillis;
+        receiveBufferSize = parent.receiveBufferSize;
+        autocorkSize = parent.autocorkSize;
+    }
+}

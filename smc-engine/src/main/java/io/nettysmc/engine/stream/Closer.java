@@ -1,0 +1,117 @@
+package io.nettysmc.engine.stream;
+
+import io.nettysmc.engine.loop.LoopTimer;
+import java.io.IOException;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Sees a closed connection to its end, as the kernel does for a closed TCP socket. Usually that takes one step. The
+ * descriptor is kept while a replay may be needed, and while the peer may still send a control record: that would
+ * draw a reset from a closed socket, and destroy what it had not yet delivered.
+ */
+final class Closer {
+
+    /** As long as Linux keeps an orphan in FIN-WAIT-2. */
+    private static final long LIMIT_NANOS = TimeUnit.SECONDS.toNanos(60);
+
+    private static final long SHORT_LINGER_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+    private static final long FIRST_CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final long SLOWEST_CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    private enum Phase {
+        /** Until the FIN has gone. */
+        DELIVERING,
+        /** Until the peer's kernel has acknowledged everything, which no event announces. */
+        LINGERING,
+        /** Until the CDC that says so has arrived, so that the reset cannot overtake bytes on the fabric. */
+        ABORTING,
+        CLOSED
+    }
+
+    private final Connection connection;
+    private final StreamContext context;
+    private final TcpSocket socket;
+    private final boolean awaitsAcknowledgement;
+    private final Runnable onClosed;
+    private final LoopTimer timer = new LoopTimer(this::step);
+    private final long deadline;
+
+    private Phase phase;
+    private long lingerDeadline;
+    private long checkInterval = FIRST_CHECK_NANOS;
+
+    Closer(
+            Connection connection,
+            StreamContext context,
+            TcpSocket socket,
+            boolean abort,
+            int lingerSeconds,
+            boolean expectsControl,
+            Runnable onClosed) {
+        this.connection = connection;
+        this.context = context;
+        this.socket = socket;
+        this.awaitsAcknowledgement = expectsControl || lingerSeconds > 0;
+        this.onClosed = onClosed;
+        this.phase = abort ? Phase.ABORTING : Phase.DELIVERING;
+        long now = context.loop.nanoTime();
+        this.deadline = now + LIMIT_NANOS;
+        this.lingerDeadline = lingerSeconds > 0 ? now + TimeUnit.SECONDS.toNanos(lingerSeconds) : deadline;
+        context.closing.add(this);
+    }
+
+    void step() {
+        if (phase == Phase.CLOSED) {
+            return;
+        }
+        if (phase != Phase.ABORTING) {
+            connection.catchUp();
+            if (connection.hasUnread() || connection.needsNewRings()) {
+                phase = Phase.ABORTING;
+            }
+        }
+        if (phase == Phase.DELIVERING && connection.isOutputFinished()) {
+            phase = Phase.LINGERING;
+        }
+        long now = context.loop.nanoTime();
+        boolean done = switch (phase) {
+            case LINGERING -> now - lingerDeadline >= 0 || isAcknowledged();
+            case ABORTING -> now - deadline >= 0 || connection.areRingsSettled();
+            case DELIVERING, CLOSED -> now - deadline >= 0;
+        };
+        if (done) {
+            closeNow();
+        } else if (!timer.isScheduled()) {
+            context.loop.schedule(timer, checkInterval);
+            checkInterval = Math.min(2 * checkInterval, SLOWEST_CHECK_NANOS);
+        }
+    }
+
+    private boolean isAcknowledged() {
+        try {
+            return !awaitsAcknowledgement || socket.unacknowledged() == 0;
+        } catch (IOException e) {
+            return true;
+        }
+    }
+
+    /** Shortens the wait for bytes that the kernel holds already, and will deliver without us. */
+    void shortenLingering() {
+        long soon = context.loop.nanoTime() + SHORT_LINGER_NANOS;
+        if (soon - lingerDeadline < 0) {
+            lingerDeadline = soon;
+        }
+    }
+
+    /** Closes now: with a reset, unless all that was accepted is with the kernel or the peer. */
+    void closeNow() {
+        if (phase != Phase.LINGERING) {
+            socket.reset();
+        }
+        phase = Phase.CLOSED;
+        timer.cancel();
+        context.closing.remove(this);
+        connection.dispose();
+        onClosed.run();
+    }
+}

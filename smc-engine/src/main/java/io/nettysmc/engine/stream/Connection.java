@@ -1,0 +1,507 @@
+package io.nettysmc.engine.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nettysmc.engine.linux.ErrnoException;
+import io.nettysmc.engine.linux.Gather;
+import io.nettysmc.engine.loop.FdSelector;
+import io.nettysmc.engine.loop.Job;
+import io.nettysmc.engine.ring.Conduit;
+import io.nettysmc.engine.ring.Rings;
+import io.nettysmc.engine.ring.Snapshot;
+import io.nettysmc.engine.settings.SocketSettings;
+import io.nettysmc.engine.status.Reason;
+import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.status.Traffic;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A non-blocking byte stream that behaves as a TCP socket does, whichever way its bytes travel. It belongs to the loop
+ * that it has {@linkplain #enter entered}.
+ */
+public final class Connection {
+    private static final int EVENTS = FdSelector.READABLE
+            | FdSelector.URGENT
+            | FdSelector.WRITABLE
+            | FdSelector.PEER_SHUT_DOWN
+            | FdSelector.EDGE_TRIGGERED;
+
+    private static final Refusal PEER_LEFT = new Refusal(
+            Reason.RINGS_RELEASED,
+            "The peer gave up the rings, because they were idle or its channel is changing loops."
+                    + " New ones follow when there is traffic.");
+
+    /** Whoever finds rings for the connection. It is called in the middle of operations, and runs no handlers. */
+    public interface Observer {
+        void onTcpTraffic(long bytes);
+
+        /** Something may have changed. */
+        void onWoken();
+
+        /** The rings have been released, and the stream goes on without them. */
+        void onDetached(Refusal why);
+    }
+
+    private final TcpSocket socket;
+    private final SocketSettings settings;
+    private final Runnable onReady;
+    private final Job job = new Job(this::run);
+    private final TcpInput input;
+    private final TcpOutput output;
+    private final Receiver receiver;
+    private final Sender sender;
+    private final OutputEnd outputEnd;
+    private final ReportedErrors reported = new ReportedErrors();
+
+    private @Nullable StreamContext context;
+    /** Null while the connection is on no loop. */
+    private FdSelector.@Nullable Watch watch;
+    /** Null until the socket has connected, and again once it is closing. */
+    private @Nullable Observer observer;
+
+    private @Nullable ControlProtocol control;
+    private @Nullable Rings rings;
+    private Refusal leaveReason = PEER_LEFT;
+    private @Nullable Closer closer;
+    private @Nullable Refusal failure;
+
+    private boolean expectsControl;
+
+    /** Creates a connection that calls {@code onReady}, outside any call to it, when there may be something to do. */
+    public Connection(TcpSocket socket, SocketSettings settings, Runnable onReady) {
+        this.socket = socket;
+        this.settings = settings;
+        this.onReady = onReady;
+        this.input = new TcpInput(socket, this::onControl);
+        this.output = new TcpOutput(socket, input);
+        this.receiver = new Receiver(input);
+        this.sender = new Sender(output, input, settings, this::wake);
+        this.outputEnd = new OutputEnd(sender, output);
+    }
+
+    /** Starts waiting for the socket, which is connected or connecting, on the loop of {@code target}. */
+    public void enter(StreamContext target) throws IOException {
+        context = target;
+        watch = target.loop.selector().watch(socket.fd(), EVENTS, this::onEvents);
+    }
+
+    /** Leaves the loop. There must be no rings. */
+    public void exit() {
+        if (watch != null) {
+            watch.cancel();
+            watch = null;
+            context().loop.withdraw(job);
+        }
+    }
+
+    /** Has {@code onReady} called on the loop's next turn. */
+    public void wake() {
+        if (watch != null) {
+            context().loop.submit(job);
+        }
+    }
+
+    private StreamContext context() {
+        return requireNonNull(context);
+    }
+
+    private void onEvents(int events) {
+        input.onEvents(events);
+        output.onEvents(events);
+        run();
+    }
+
+    private void run() {
+        if (closer != null) {
+            advance();
+            closer.step();
+            return;
+        }
+        if (observer != null) {
+            advance();
+        }
+        if (observer != null) {
+            observer.onWoken();
+        }
+        onReady.run();
+    }
+
+    /** Does all that the application is not needed for. */
+    private void advance() {
+        StreamContext current = context();
+        receiver.seek(current);
+        if (receiver.needsSeek()) {
+            wake(); // It stopped to let the loop's other work run.
+        }
+        if (rings != null) {
+            rings.respond();
+            if (rings.isOver()) {
+                detach(rings);
+            }
+        }
+        try {
+            if (!output.isFinished()) {
+                sender.flushBacklog(current);
+                output.flushControl(current);
+                outputEnd.step(context(), observer == null);
+            }
+        } catch (IOException e) {
+            // A FIN that finds the connection reset takes no error from the socket, and the next read reports it.
+            if (!ErrnoException.is(e, ErrnoException.ENOTCONN)) {
+                onOwnWriteFailed(e);
+            }
+        }
+    }
+
+    /** The socket reports an error once, and the application has not seen this one. */
+    private void onOwnWriteFailed(IOException cause) {
+        output.fail(cause);
+        input.onErrorTaken(cause);
+    }
+
+    /** Whether {@link #read} would return something other than 0. On TCP it costs a system call. */
+    public boolean isReadable() {
+        return receiver.isReadable();
+    }
+
+    /** As {@link #isReadable}, but it makes no system call, and may wrongly say yes. */
+    public boolean mayBeReadable() {
+        return receiver.mayBeReadable();
+    }
+
+    /** Whether the peer has stopped writing, although its last bytes may still be unread. */
+    public boolean isInputEnding() {
+        return input.isEnding() || input.isEnded();
+    }
+
+    /** Reads to an address. Returns the number of bytes: 0 if there are none yet, and -1 at the end. */
+    public int read(long target, int length) throws IOException {
+        int count;
+        try {
+            count = receiver.read(target, length, context());
+        } catch (IOException e) {
+            wake(); // A write may be waiting for a window that will never open.
+            reported.onReadFailed(e);
+            return -1;
+        }
+        if (rings == null) {
+            onTcpTraffic(count);
+        }
+        if (receiver.needsSeek()) {
+            wake(); // A control record may be next, and the application need not read again.
+        }
+        return count;
+    }
+
+    /**
+     * Precedes each write: chooses its path, given that {@code pending} bytes are waiting, and returns how many it
+     * could take. After 0, {@code onReady} is called when that may have changed.
+     */
+    public long prepareWrite(long pending) throws IOException {
+        try {
+            IOException error = failure != null ? failure : output.takeError();
+            if (error != null) {
+                throw error;
+            }
+            reported.checkWritable();
+            return sender.prepare(pending, context());
+        } catch (IOException e) {
+            throw reported.onWriteFailed(e);
+        }
+    }
+
+    /** Returns how many of the bytes it took. Those will arrive without another turn of the loop. */
+    public long write(Gather data) throws IOException {
+        try {
+            return afterWrite(sender.write(data, context()));
+        } catch (IOException e) {
+            throw reported.onWriteFailed(e);
+        }
+    }
+
+    /** Whether the next bytes go to the socket as they are, which {@link #sendFile} requires. */
+    public boolean isPlain() {
+        return sender.isPlain();
+    }
+
+    /** Sends part of a file without copying. Returns the number of bytes. */
+    public long sendFile(int file, long position, long length) throws IOException {
+        try {
+            return afterWrite(sender.sendFile(file, position, length, context()));
+        } catch (IOException e) {
+            throw reported.onWriteFailed(e);
+        }
+    }
+
+    private long afterWrite(long count) {
+        if (rings == null) {
+            onTcpTraffic(count);
+        }
+        if (output.hasControl() && output.isWritable()) {
+            wake();
+        }
+        return count;
+    }
+
+    private void onTcpTraffic(long count) {
+        if (count > 0 && observer != null) {
+            observer.onTcpTraffic(count);
+        }
+    }
+
+    /** Says that the output is about to close: from now on writes are not corked, and do not wait for the ring. */
+    public void beginClosing() {
+        sender.beginClosing();
+    }
+
+    /**
+     * Ends the output after all that was accepted. A second call does nothing. After a reset it fails with ENOTCONN.
+     */
+    public void shutdownOutput() throws IOException {
+        if (outputEnd.hasBegun()) {
+            return;
+        }
+        if (rings != null) {
+            rings.raise(Snapshot.DONE_WRITING);
+        }
+        outputEnd.begin();
+        if (output.isFinished()) {
+            throw new ErrnoException("shutdown", ErrnoException.ENOTCONN);
+        }
+        try {
+            outputEnd.step(context(), observer == null);
+        } catch (IOException e) {
+            if (ErrnoException.is(e, ErrnoException.ENOTCONN)) {
+                throw e;
+            }
+            onOwnWriteFailed(e); // The END record found it reset.
+            throw (IOException) new ErrnoException("shutdown", ErrnoException.ENOTCONN).initCause(e);
+        }
+    }
+
+    /**
+     * Closes as TCP does: with a reset if SO_LINGER is 0 or input is unread, and otherwise after all that was accepted.
+     * The descriptor may stay open for a while; {@code onClosed} runs, perhaps at once, when it no longer is.
+     */
+    public void close(Runnable onClosed) throws IOException {
+        boolean kernelDoesItAll = isAllPlain() && settings.linger <= 0;
+        if (observer == null || kernelDoesItAll) {
+            dispose();
+            onClosed.run();
+            return;
+        }
+        observer = null;
+        if (watch == null) {
+            enter(context());
+        }
+        input.reconsider(); // Bytes may have arrived whose event the loop has not seen.
+        catchUp();
+        boolean abort = settings.linger == 0 || failure != null || receiver.hasUnread();
+        if (rings != null) {
+            rings.raise(abort ? Snapshot.ABORTED : Snapshot.CLOSED);
+        }
+        if (!abort) {
+            outputEnd.begin();
+        }
+        closer = new Closer(this, context(), socket, abort, settings.linger, expectsControl, onClosed);
+        run();
+    }
+
+    /** Closes a connection that is on no loop, from any thread. Unless the stream is plain, the peer sees a reset. */
+    public void closeNow() {
+        if (!output.isPlain() || !input.isPlain()) {
+            socket.reset();
+        }
+        dispose();
+    }
+
+    /** Whether the FIN has gone, or never will. */
+    boolean isOutputFinished() {
+        return output.isFinished();
+    }
+
+    boolean hasUnread() {
+        return receiver.hasUnread();
+    }
+
+    /** Whether accepted bytes wait for new rings, which a closed connection does not get. */
+    boolean needsNewRings() {
+        return sender.needsNewRings();
+    }
+
+    /** Whether the last CDC has arrived. */
+    boolean areRingsSettled() {
+        return rings == null || rings.isSettled();
+    }
+
+    void dispose() {
+        observer = null;
+        exit();
+        sender.discard();
+        receiver.discard();
+        if (rings != null) {
+            rings.conduit().release();
+            rings = null;
+        }
+        socket.close();
+    }
+
+    /** Declares the socket connected. */
+    public void open(Observer newObserver) {
+        observer = newObserver;
+    }
+
+    public SocketSettings settings() {
+        return settings;
+    }
+
+    public TcpInput tcpInput() {
+        return input;
+    }
+
+    public TcpOutput tcpOutput() {
+        return output;
+    }
+
+    /** Notes that the peer may write to the socket of its own accord, which a close must allow for. */
+    public void expectControl() throws IOException {
+        expectsControl = true;
+        socket.enableKeepAlive(); // The socket is about to fall silent, and firewalls forget silent connections.
+    }
+
+    /** Bars application bytes from TCP. */
+    public void useRingsOnly() {
+        sender.useRingsOnly();
+        input.expectLateFin();
+    }
+
+    /** Takes what has arrived without waiting for the loop, so that the queries about unread bytes are up to date. */
+    public void catchUp() {
+        if (rings != null) {
+            rings.poll();
+        }
+        receiver.seek(context());
+    }
+
+    /** Whether application bytes wait in the TCP socket. */
+    public boolean hasTcpPayload() {
+        return receiver.hasTcpPayload();
+    }
+
+    /** Whether there are no rings, and neither direction has turned to records or agreed to. */
+    public boolean isAllPlain() {
+        return rings == null && output.isPlain() && input.isPlain();
+    }
+
+    /** Whether it has connected, and has not been closed. */
+    public boolean isOpen() {
+        return observer != null;
+    }
+
+    /** Names the protocol of the messages between records, or null if there must be none. */
+    public void useControl(@Nullable ControlProtocol protocol) {
+        control = protocol;
+        input.useControl(protocol);
+    }
+
+    public boolean hasRings() {
+        return rings != null;
+    }
+
+    public boolean canAttach() {
+        return rings == null && receiver.canAttach();
+    }
+
+    /** Starts to receive through {@code conduit}. Sending waits for {@link #startSending}. */
+    public void attach(Conduit conduit) {
+        Rings attached = new Rings(conduit, context().counters, this::wake);
+        rings = attached;
+        leaveReason = PEER_LEFT;
+        receiver.attach(attached);
+        conduit.open(attached);
+    }
+
+    /** Moves the output to the rings, and sends a first CDC. The TCP output must have turned to records. */
+    public void startSending() {
+        Rings attached = requireNonNull(rings);
+        sender.start(attached);
+        if (outputEnd.hasBegun()) {
+            attached.raise(Snapshot.DONE_WRITING);
+        } else {
+            attached.send();
+        }
+        wake();
+    }
+
+    /** Starts to give up the rings, if there are any. {@link Observer#onDetached} follows, with {@code why}. */
+    public void leaveRings(Refusal why) {
+        if (rings != null) {
+            leaveReason = why;
+            expectsControl = true; // A peer that writes just now may repeat by TCP what we have read from the ring.
+            rings.leave();
+            wake();
+        }
+    }
+
+    /** Gives up the rings, and the link beneath them, without waiting for the peer. */
+    public void abandonRings(Refusal why) {
+        if (rings != null) {
+            rings.conduit().abandon(why);
+        }
+    }
+
+    private void detach(Rings leaving) {
+        Refusal cause = leaving.failure();
+        try {
+            receiver.detach();
+            sender.detach(context());
+        } catch (IOException e) {
+            sender.discard();
+            fail(Refusal.of(e)); // There is no memory to keep the bytes that the rings hold.
+        }
+        leaving.conduit().release();
+        rings = null;
+        if (cause != null && cause.reason() == Reason.PROTOCOL_ERROR) {
+            fail(cause);
+        } else if (cause != null && control != null && output.carriesControl()) {
+            output.sendControl(control.ringsFailed(sender.offset()));
+            try {
+                output.flushControl(context()); // If a reset follows, the peer must know the reason first.
+            } catch (IOException e) {
+                onOwnWriteFailed(e);
+            }
+        }
+        if (observer != null) {
+            observer.onDetached(cause != null ? cause : leaveReason);
+        }
+    }
+
+    /** Resets the connection. The application reads what has arrived in a ring, and then gets {@code cause}. */
+    public void fail(Refusal cause) {
+        if (failure == null) {
+            failure = cause;
+            output.fail(cause);
+            input.end(cause);
+            wake();
+        }
+    }
+
+    public @Nullable Refusal failure() {
+        return failure;
+    }
+
+    /** What the application has read and written. */
+    public Traffic traffic() {
+        return new Traffic(receiver.offset(), sender.offset(), receiver.tcpBytes(), sender.tcpBytes());
+    }
+
+    private void onControl(ByteBuffer message) {
+        if (rings != null && rings.isOver()) {
+            detach(rings); // The message may bring new rings.
+        }
+        requireNonNull(control).onMessage(message);
+        wake();
+    }
+}

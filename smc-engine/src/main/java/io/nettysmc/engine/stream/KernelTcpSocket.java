@@ -1,0 +1,85 @@
+package io.nettysmc.engine.stream;
+
+import io.nettysmc.engine.linux.Gather;
+import io.nettysmc.engine.linux.InetSocket;
+import io.nettysmc.engine.linux.SocketOptions;
+import java.io.IOException;
+
+/** The kernel's {@link TcpSocket}. */
+public record KernelTcpSocket(InetSocket socket) implements TcpSocket {
+    @Override
+    public int fd() {
+        return socket.fd();
+    }
+
+    @Override
+    public int read(long target, int limit) throws IOException {
+        return socket.receive(target, limit);
+    }
+
+    @Override
+    public boolean isReadable() {
+        return socket.isReadable();
+    }
+
+    @Override
+    public int available() throws IOException {
+        return socket.available();
+    }
+
+    @Override
+    public int peek(byte[] target) throws IOException {
+        return socket.peek(target);
+    }
+
+    @Override
+    public long write(long prefix, int prefixLength, Gather data, long limit) throws IOException {
+        return prefixLength == 0 && data.count() == 1
+                ? socket.send(data.address(0), (int) Math.min(limit, data.bytes()))
+                : socket.send(prefix, prefixLength, data, limit);
+    }
+
+    @Override
+    public long sendFile(int file, long position, long length) throws IOException {
+        return socket.sendFile(file, position, length);
+    }
+
+    @Override
+    public int unacknowledged() throws IOException {
+        int count = socket.unacknowledged();
+        // A reset leaves the kernel's count as it was, for good. It shows in that the socket has no peer any more.
+        return count > 0 && socket.remoteAddress() == null ? 0 : count;
+    }
+
+    @Override
+    public int lostToReset() throws IOException {
+        return socket.unacknowledged();
+    }
+
+    @Override
+    public void enableKeepAlive() throws IOException {
+        socket.options().set(SocketOptions.SOL_SOCKET, SocketOptions.SO_KEEPALIVE, 1);
+    }
+
+    @Override
+    public void shutdownOutput() throws IOException {
+        // No more data will carry an ACK, and the peer judges by ours whether its control messages found us open.
+        socket.options().set(SocketOptions.IPPROTO_TCP, SocketOptions.TCP_QUICKACK, 1);
+        socket.shutdownOutput();
+    }
+
+    @Override
+    public void reset() {
+        try {
+            socket.options().setResetOnClose(true);
+            socket.disconnect();
+        } catch (IOException ignored) {
+            // Then the connection is gone already, or the linger time resets it at close.
+        }
+    }
+
+    @Override
+    public void close() {
+        socket.close();
+    }
+}

@@ -1,0 +1,194 @@
+package io.nettysmc.engine.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nettysmc.engine.linux.Memory;
+import io.nettysmc.engine.ring.Rings;
+import io.nettysmc.engine.status.Counter;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/** Puts the incoming stream in order, from the ring, from bytes saved out of earlier rings, and from TCP. */
+final class Receiver {
+    /** Bounds what a peer can make us hold by moving to a ring and back while the application is not reading. */
+    private static final int MAX_SAVED = 4;
+
+    /** The bytes that were unread in a ring, from the stream offset {@code start} on. */
+    private record Saved(long start, Memory bytes, Runnable refund) {
+        long end() {
+            return start + bytes.size();
+        }
+
+        void release() {
+            bytes.unmap();
+            refund.run();
+        }
+    }
+
+    private final TcpInput tcp;
+    private final ArrayDeque<Saved> saved = new ArrayDeque<>(0);
+    private @Nullable Rings rings;
+    /** The stream offset of the next byte for the application. */
+    private long offset;
+    /** Whether bytes could have died with the writer, so that a bare FIN is no proof of the end. */
+    private boolean needsEnd;
+
+    private boolean finished;
+    private long tcpBytes;
+
+    Receiver(TcpInput tcp) {
+        this.tcp = tcp;
+    }
+
+    long offset() {
+        return offset;
+    }
+
+    long tcpBytes() {
+        return tcpBytes;
+    }
+
+    boolean canAttach() {
+        return saved.size() < MAX_SAVED;
+    }
+
+    void attach(Rings attached) {
+        rings = attached;
+        needsEnd |= !attached.traits().bytesOutliveWriter();
+    }
+
+    /** Saves what is unread in the ring, which is about to be released. */
+    void detach() throws IOException {
+        dropRepeats();
+        Rings leaving = requireNonNull(rings);
+        rings = null;
+        int length = leaving.readable();
+        if (length > 0) {
+            Saved piece = new Saved(
+                    leaving.readOffset(),
+                    Memory.allocate(length),
+                    leaving.conduit().charge(length));
+            leaving.take(piece.bytes.address(), length);
+            saved.add(piece);
+        }
+    }
+
+    /** Forgets the rings and everything unread. */
+    void discard() {
+        rings = null;
+        saved.forEach(Saved::release);
+        saved.clear();
+    }
+
+    /** Whether {@link #read} may return bytes, the end or an error. */
+    boolean mayBeReadable() {
+        return ringHasNext() || tcp.mayHave(offset) || savedHasNext() || isAtEnd();
+    }
+
+    /** Whether it will. */
+    boolean isReadable() {
+        return ringHasNext() || savedHasNext() || isAtEnd() || tcp.has(offset);
+    }
+
+    private boolean ringHasNext() {
+        return rings != null && rings.readOffset() <= offset && offset < rings.readOffset() + rings.readable();
+    }
+
+    private boolean savedHasNext() {
+        Saved piece = saved.peek();
+        return piece != null && piece.start <= offset;
+    }
+
+    /** Whether TCP has stopped short of the next byte, and no ring can still bring it. */
+    private boolean isAtEnd() {
+        boolean ahead = tcp.isAhead(offset);
+        return (ahead || tcp.isEnded()) && !(ahead && rings != null && rings.mayReceive() && !tcp.hasError());
+    }
+
+    /** Returns the number of bytes read to the address {@code target}: 0 if there are none yet, and -1 at the end. */
+    int read(long target, int length, StreamContext context) throws IOException {
+        int count = readMemory(target, length);
+        if (count == 0) {
+            count = tcp.read(target, length, offset, context);
+            tcpBytes += count;
+            context.counters.add(Counter.TCP_BYTES_RECEIVED, count);
+        }
+        if (count == 0 && (tcp.isEnded() || tcp.isAhead(offset))) {
+            if (rings != null) {
+                rings.poll(); // The writer published to the ring before it wrote what TCP has just shown us.
+            }
+            count = readMemory(target, length);
+            if (count == 0 && isAtEnd()) {
+                return end();
+            }
+        }
+        offset += count;
+        dropRepeats();
+        return count;
+    }
+
+    /** Does what needs no reader: it handles the control records at the front, and drops what has come twice. */
+    void seek(StreamContext context) {
+        tcp.seek(offset, context);
+        dropRepeats();
+    }
+
+    /** Whether {@link #seek} has more to do. */
+    boolean needsSeek() {
+        return tcp.needsSeek(offset);
+    }
+
+    private void dropRepeats() {
+        while (!saved.isEmpty() && saved.element().end() <= offset) {
+            saved.remove().release();
+        }
+        if (rings != null && rings.readable() > 0 && rings.readOffset() < offset) {
+            rings.skip((int) Math.min(offset - rings.readOffset(), rings.readable()));
+        }
+    }
+
+    private int readMemory(long target, int length) {
+        dropRepeats();
+        if (savedHasNext()) {
+            Saved piece = saved.element();
+            int count = (int) Math.min(piece.end() - offset, length);
+            piece.bytes.copyOut((int) (offset - piece.start), target, count);
+            return count;
+        }
+        if (rings == null || !ringHasNext()) {
+            return 0;
+        }
+        int count = Math.min(rings.readable(), length);
+        rings.take(target, count);
+        return count;
+    }
+
+    /** As on TCP, an error is reported once and the end from then on. */
+    private int end() throws IOException {
+        if (finished) {
+            return -1;
+        }
+        finished = true;
+        boolean reset = tcp.hasError();
+        IOException error = tcp.takeError();
+        if (error != null) {
+            throw error;
+        }
+        boolean gap = tcp.isAhead(offset) || !saved.isEmpty() || (rings != null && rings.readable() > 0);
+        if (!reset && (gap || tcp.isReplayCutShort() || (needsEnd && !tcp.isEndDeliberate()))) {
+            throw new IOException("Connection reset by peer: its stream stopped without a proper end, so bytes that"
+                    + " it wrote may be missing");
+        }
+        return -1;
+    }
+
+    /** Whether the peer is known to have sent bytes that the application has not read. */
+    boolean hasUnread() {
+        return ringHasNext() || savedHasNext() || tcp.isDataAhead(offset) || hasTcpPayload();
+    }
+
+    boolean hasTcpPayload() {
+        return tcp.hasPayload(offset);
+    }
+}

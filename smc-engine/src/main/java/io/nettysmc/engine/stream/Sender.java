@@ -1,0 +1,350 @@
+package io.nettysmc.engine.stream;
+
+import io.nettysmc.engine.linux.ErrnoException;
+import io.nettysmc.engine.linux.Gather;
+import io.nettysmc.engine.loop.LoopTimer;
+import io.nettysmc.engine.ring.CloseState;
+import io.nettysmc.engine.ring.Rings;
+import io.nettysmc.engine.settings.SocketSettings;
+import io.nettysmc.engine.status.Counter;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses the path of the outgoing stream. It uses the ring while there is one, and makes a <b>detour</b> by TCP when
+ * the window stays shut or the stream is about to end, so that as much is buffered as TCP would buffer. It returns to
+ * the ring once the reader has drained it.
+ *
+ * <pre>
+ *  TCP --drained ring--&gt; RING &lt;--&gt; STALLED --time--&gt; STALLED_TOO_LONG       (any state to PEER_CLOSED)
+ *   ^---------------------+-----------+--------------------+
+ *        a detour, or the rings are gone
+ * </pre>
+ */
+final class Sender {
+    /** Where the stream's latest bytes are. */
+    private enum State {
+        /** On TCP, or nowhere yet. With rings attached, this is a detour. */
+        TCP,
+        RING,
+        /** On the ring, which had no room when the peer's consumed count was {@link Sender#stalledAt}. */
+        STALLED,
+        STALLED_TOO_LONG,
+        /** Nobody will read any more. */
+        PEER_CLOSED
+    }
+
+    private final TcpOutput tcp;
+    private final TcpInput input;
+    private final Runnable wake;
+    private final Corking corking;
+    private final Backlog backlog = new Backlog();
+    private final LoopTimer stallTimer = new LoopTimer(this::onStalledTooLong);
+    private @Nullable Rings rings;
+    private State state = State.TCP;
+
+    /** The stream offset of the application's next byte. */
+    private long offset;
+
+    private long stalledAt;
+    private long tcpBytes;
+    private boolean ringsOnly;
+    private boolean closing;
+
+    Sender(TcpOutput tcp, TcpInput input, SocketSettings settings, Runnable wake) {
+        this.tcp = tcp;
+        this.input = input;
+        this.wake = wake;
+        this.corking = new Corking(settings, wake);
+    }
+
+    long offset() {
+        return offset;
+    }
+
+    long tcpBytes() {
+        return tcpBytes;
+    }
+
+    /** Bars application bytes from TCP: without a ring they wait. */
+    void useRingsOnly() {
+        ringsOnly = true;
+    }
+
+    boolean isRingsOnly() {
+        return ringsOnly;
+    }
+
+    /** From now on nothing is corked and a full ring is not waited for, because the output is about to close. */
+    void beginClosing() {
+        closing = true;
+    }
+
+    /** Whether the next bytes go to the socket as they are. */
+    boolean isPlain() {
+        return tcp.isPlain() && rings == null && !ringsOnly && state == State.TCP;
+    }
+
+    private boolean isOnRing() {
+        return state != State.TCP && state != State.PEER_CLOSED;
+    }
+
+    void start(Rings started) {
+        rings = started;
+    }
+
+    /** Keeps what must be sent again out of the ring, which is about to be released. */
+    void detach(StreamContext context) throws IOException {
+        notePeerClosed();
+        Rings leaving = rings;
+        forgetRings();
+        if (leaving != null && isOnRing()) {
+            leaveRing(leaving, context);
+        }
+    }
+
+    /** Forgets the rings and everything unsent. */
+    void discard() {
+        forgetRings();
+        backlog.clear();
+    }
+
+    private void forgetRings() {
+        rings = null;
+        stallTimer.cancel();
+        corking.cancel();
+    }
+
+    private void notePeerClosed() {
+        if (rings != null && rings.closeState().isPeerClosed()) {
+            state = State.PEER_CLOSED;
+        }
+    }
+
+    /**
+     * Chooses the path of the next write, given that {@code pending} bytes are waiting, and returns how many it could
+     * take. After 0, the connection is woken when that may have changed.
+     */
+    long prepare(long pending, StreamContext context) throws IOException {
+        if (rings != null) {
+            rings.conduit().pollIfPeerGone();
+        }
+        do {
+            if (!flushBacklog(context)) {
+                return 0;
+            }
+            if (state == State.PEER_CLOSED) {
+                failIfPeerAborted();
+                return Long.MAX_VALUE;
+            }
+            resumeRingIfDrained(offset);
+            if (rings != null
+                    && isOnRing()
+                    && rings.isWritable()
+                    && !closing
+                    && corking.tryHold(rings, pending, context)) {
+                return 0;
+            }
+            choosePath(offset, context);
+        } while (!backlog.isEmpty()); // A detour that has just begun may have made a backlog, which goes first.
+        return room();
+    }
+
+    /** A peer whose last CDC has to travel resets the socket only once that has arrived, so we may know first. */
+    private void failIfPeerAborted() throws ErrnoException {
+        if (rings != null
+                && !rings.traits().sndbufIsPeerRmb()
+                && rings.closeState().peer() == CloseState.Stage.ABORTED) {
+            // Linux reports a reset that follows a FIN, or that a read has reported, as a broken pipe.
+            throw new ErrnoException("write", input.isEnded() ? ErrnoException.EPIPE : ErrnoException.ECONNRESET);
+        }
+    }
+
+    /** Settles the path of the byte at {@code position}: it returns to the ring, waits there, or starts a detour. */
+    private void choosePath(long position, StreamContext context) throws IOException {
+        resumeRingIfDrained(position);
+        Rings current = rings;
+        if (current == null || !isOnRing() || (current.isWritable() && findRoom(current))) {
+            return;
+        }
+        boolean waitedEnough = state == State.STALLED_TOO_LONG && stalledAt == current.peerConsumed();
+        if (current.isWritable() && (ringsOnly || !(closing || waitedEnough))) {
+            awaitRoom(current, context);
+        } else if (!ringsOnly) {
+            leaveRing(current, context);
+            if (current.isWritable()) {
+                context.counters.increment(Counter.DETOURS);
+                current.requestUpdates();
+            }
+        }
+    }
+
+    private void resumeRingIfDrained(long position) {
+        if (state == State.TCP && rings != null && rings.isWritable() && rings.isDrained() && !tcp.isInRecord()) {
+            rings.resumeAt(position);
+            state = State.RING;
+        }
+    }
+
+    /** Returns whether the ring has room, having polled if it seemed to have none. */
+    private boolean findRoom(Rings current) {
+        if (ringRoom(current) == 0) {
+            requestSend(current);
+            current.poll();
+        }
+        return ringRoom(current) > 0;
+    }
+
+    private static void requestSend(Rings current) {
+        if (current.room() > 0) {
+            current.conduit().requestSend();
+        }
+    }
+
+    /** The room on the path that was chosen last. */
+    private long room() {
+        if (rings != null && isOnRing()) {
+            return ringRoom(rings);
+        }
+        return !ringsOnly && tcp.isWritable() ? Long.MAX_VALUE : 0;
+    }
+
+    /** A write succeeds only once it needs no further turn of the loop, unless this is its last chance. */
+    private int ringRoom(Rings current) {
+        int room = current.room();
+        return room > 0 && current.isWritable() && (closing || current.conduit().canSend()) ? room : 0;
+    }
+
+    private void awaitRoom(Rings current, StreamContext context) {
+        requestSend(current);
+        current.awaitProgress();
+        if (state == State.RING || stalledAt != current.peerConsumed()) {
+            state = State.STALLED;
+            stalledAt = current.peerConsumed();
+            if (current.room() == 0) {
+                context.counters.increment(current.window() == 0 ? Counter.PEER_WINDOW_FULL : Counter.SNDBUF_FULL);
+            }
+            if (!ringsOnly) {
+                context.loop.schedule(stallTimer, current.traits().maxStallNanos());
+            }
+        }
+    }
+
+    private void onStalledTooLong() {
+        if (state == State.STALLED) {
+            state = State.STALLED_TOO_LONG;
+            wake.run();
+        }
+    }
+
+    /**
+     * Turns the ring's unconfirmed bytes into backlog. TCP is read in order, so were they left to the fabric and then
+     * lost, their replay would be stuck behind the later bytes that wait for them.
+     */
+    private void leaveRing(Rings current, StreamContext context) throws IOException {
+        state = State.TCP;
+        if (current.unconfirmed() > 0) {
+            backlog.prependUnconfirmed(current);
+            context.counters.add(Counter.REPLAYED_BYTES, current.unconfirmed());
+        }
+    }
+
+    /** Takes as many bytes as it can, after {@link #prepare} has found room, and returns their number. */
+    long write(Gather data, StreamContext context) throws IOException {
+        long count = state == State.PEER_CLOSED
+                ? provokeReset(data.bytes(), context)
+                : transmit(data, offset, Records.DATA, context);
+        offset += count;
+        corking.onWritten(count == data.bytes());
+        return count;
+    }
+
+    long sendFile(int file, long position, long length, StreamContext context) throws IOException {
+        long count = countTcp(tcp.sendFile(file, position, length), context);
+        offset += count;
+        return count;
+    }
+
+    private long transmit(Gather data, long position, byte type, StreamContext context) throws IOException {
+        Rings current = rings;
+        if (current == null || !isOnRing()) {
+            return countTcp(tcp.write(data, position, type, context), context);
+        }
+        int room = current.room();
+        int count = 0;
+        for (int i = 0; i < data.count() && count < room; i++) {
+            int length = Math.min(data.length(i), room - count);
+            current.put(data.address(i), length);
+            count += length;
+        }
+        return publish(current, count);
+    }
+
+    /** Sends the {@code count} bytes that were just put, and returns how many of them are accepted. */
+    private int publish(Rings current, int count) {
+        current.send();
+        if (current.unconfirmed() > 0 && current.traits().bytesOutliveWriter()) {
+            // The peer left just then. These bytes are refused rather than kept, since a backlog dies with the process
+            // and the reader could not tell. The caller offers them again, and the reader drops any repeats.
+            state = State.TCP;
+            return Math.max(0, count - current.unconfirmed());
+        }
+        if (state != State.RING) {
+            state = State.RING; // Storing a reference costs a fence, in the collector's barrier.
+        }
+        return count;
+    }
+
+    private long countTcp(long count, StreamContext context) {
+        tcpBytes += count;
+        context.counters.add(Counter.TCP_BYTES_SENT, count);
+        return count;
+    }
+
+    /**
+     * Drops bytes that nobody will read, and sends a bare header in their place. The peer's kernel answers it with a
+     * reset, so that this write succeeds and the next one fails, as on TCP.
+     */
+    private long provokeReset(long length, StreamContext context) throws IOException {
+        tcp.provokeReset(offset + length, context);
+        return length;
+    }
+
+    /** Sends what it can of the backlog, and returns whether none is left. */
+    boolean flushBacklog(StreamContext context) throws IOException {
+        notePeerClosed();
+        while (!backlog.isEmpty()) {
+            if (state == State.PEER_CLOSED) {
+                backlog.clear();
+                break;
+            }
+            choosePath(offset - backlog.size(), context);
+            if (room() == 0) {
+                return false;
+            }
+            Gather bytes = context.gather.clear().add(backlog.address(), backlog.size());
+            backlog.skip((int) transmit(bytes, offset - backlog.size(), Records.REPLAY, context));
+        }
+        return true;
+    }
+
+    /** Whether accepted bytes can go nowhere but to rings that it does not have. */
+    boolean needsNewRings() {
+        return ringsOnly && !backlog.isEmpty() && rings == null;
+    }
+
+    /** Whether a replay can no longer be needed, so that the FIN may go. */
+    boolean isDelivered() {
+        if (rings == null || state == State.PEER_CLOSED) {
+            return backlog.isEmpty();
+        }
+        return backlog.isEmpty() && rings.isSettled() && !(isOnRing() && rings.unconfirmed() > 0);
+    }
+
+    /** Has the connection woken when {@link #isDelivered} may have changed. */
+    void awaitDelivery() {
+        if (rings != null) {
+            rings.awaitProgress();
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package io.nettysmc.engine.stream;
+
+import io.nettysmc.engine.linux.AddressSpace;
+import io.nettysmc.engine.linux.Gather;
+import io.nettysmc.engine.loop.Loop;
+import io.nettysmc.engine.status.Counters;
+import java.nio.ByteBuffer;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** What the connections of one loop share: buffers that are used only within a call, and the list of those closing. */
+public final class StreamContext {
+    private static final int SCRATCH_SIZE = 16 * 1024;
+
+    final Loop loop;
+    final Counters counters;
+
+    /** Record headers, control messages, and bytes that are dropped. It is big-endian, as records are. */
+    final ByteBuffer scratch = ByteBuffer.allocateDirect(SCRATCH_SIZE);
+
+    final long scratchAddress = AddressSpace.addressOf(scratch);
+
+    /** For the engine's own writes. A control message passes it with a limit of 0, whatever it holds. */
+    final Gather gather = new Gather();
+
+    final Set<Closer> closing = new HashSet<>();
+
+    public StreamContext(Loop loop) {
+        this.loop = loop;
+        this.counters = loop.counters();
+    }
+
+    /** Whether closed connections still have something to deliver. */
+    public boolean isDraining() {
+        return !closing.isEmpty();
+    }
+
+    /** Tells closing connections that the loop is ending, so that they wait only for what must be delivered. */
+    public void shortenLingering() {
+        closing.forEach(Closer::shortenLingering);
+    }
+
+    /** Ends the connections that are still closing, and frees the buffers. */
+    public void close() {
+        List.copyOf(closing).forEach(Closer::closeNow);
+        gather.release();
+    }
+}

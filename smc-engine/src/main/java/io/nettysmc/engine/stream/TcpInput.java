@@ -1,0 +1,318 @@
+package io.nettysmc.engine.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nettysmc.engine.loop.FdSelector;
+import io.nettysmc.engine.status.Refusal;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The incoming TCP stream: plain bytes, then records.
+ *
+ * <pre>
+ *  EMPTY &lt;--&gt; READABLE --&gt; ENDING --&gt; ENDED or FAILED
+ * </pre>
+ */
+public final class TcpInput {
+    /** Bounds the reads of one call that bring the application nothing, so that a peer cannot hold the loop. */
+    private static final int MAX_IDLE_READS = 1024;
+
+    /** What is known of the socket. It is watched edge-triggered, so no event repeats this. */
+    private enum State {
+        /** Nothing can be read before the next event. */
+        EMPTY,
+        /** It may hold bytes. */
+        READABLE,
+        /** A FIN or an error lies behind any bytes that wait. */
+        ENDING,
+        ENDED,
+        /** It has ended in an error, reported or not. */
+        FAILED
+    }
+
+    private final TcpSocket socket;
+    private final Consumer<ByteBuffer> onControl;
+    private @Nullable ControlProtocol control;
+    private State state = State.EMPTY;
+
+    /** Urgent data cuts a read short, so once there has been any, a short read proves nothing. */
+    private boolean sawUrgent;
+
+    private @Nullable IOException error;
+
+    /** An error that the socket no longer holds, and that belongs behind the waiting bytes. */
+    private @Nullable IOException takenByWrite;
+
+    private @Nullable InputBoundary boundary;
+
+    /** The header or control message being collected; null while the stream is plain. */
+    private @Nullable ByteBuffer record;
+
+    /** The stream offset of the next payload byte. */
+    private long next;
+
+    /** Payload bytes that may be read before looking for a header or the boundary again. */
+    private long remaining;
+
+    private byte payloadType;
+    private long endOffset = -1;
+    private boolean lateFin;
+
+    TcpInput(TcpSocket socket, Consumer<ByteBuffer> onControl) {
+        this.socket = socket;
+        this.onControl = onControl;
+    }
+
+    /** Watches for {@code candidate}, unless the stream has, or is about to reach, a boundary already. */
+    public void expect(InputBoundary candidate) {
+        if (isPlain()) {
+            boundary = candidate;
+            remaining = 0;
+        }
+    }
+
+    void useControl(@Nullable ControlProtocol protocol) {
+        control = protocol;
+    }
+
+    /** Looks at the socket again without waiting for an event, as when the boundary has moved. */
+    public void reconsider() {
+        if (state == State.EMPTY) {
+            state = State.READABLE;
+        }
+        if (record == null) {
+            remaining = 0;
+        }
+    }
+
+    /** The number of plain bytes read, while the stream is plain. */
+    public long plainOffset() {
+        return next;
+    }
+
+    /** Whether a FIN or a reset has arrived, even if bytes wait before it. */
+    public boolean isEnding() {
+        return state.compareTo(State.ENDING) >= 0;
+    }
+
+    /** Whether the boundary has been passed. */
+    public boolean isFramed() {
+        return record != null;
+    }
+
+    boolean isPlain() {
+        return record == null && (boundary == null || boundary.isVoid());
+    }
+
+    private boolean mayRead() {
+        return state == State.READABLE || state == State.ENDING;
+    }
+
+    void onEvents(int events) {
+        sawUrgent |= (events & FdSelector.URGENT) != 0;
+        if (!isEnding() && (events & (FdSelector.PEER_SHUT_DOWN | FdSelector.HANG_UP | FdSelector.ERROR)) != 0) {
+            state = State.ENDING;
+        } else if (state == State.EMPTY && (events & FdSelector.READABLE) != 0) {
+            state = State.READABLE;
+        }
+    }
+
+    /** A write of the engine's own has taken {@code cause} from the socket, so a read would find a clean end. */
+    void onErrorTaken(IOException cause) {
+        if (!TcpSocket.isBrokenPipe(cause)) {
+            takenByWrite = cause;
+        }
+    }
+
+    /** Whether the socket may hold a header, the boundary, or repeats of bytes before {@code offset}, at its front. */
+    boolean needsSeek(long offset) {
+        return mayRead() && (!isAtPayload() || next < offset);
+    }
+
+    private boolean isAtPayload() {
+        return remaining > 0 || isPlain();
+    }
+
+    /** Whether reading at {@code offset} could get anywhere. */
+    boolean mayHave(long offset) {
+        return mayRead() && !isAhead(offset);
+    }
+
+    /** Whether reading at {@code offset} would bring bytes, or find the end. It may ask the kernel. */
+    boolean has(long offset) {
+        return mayHave(offset) && isAtPayload() && next == offset && socket.isReadable();
+    }
+
+    /** Whether application bytes wait at the front of the socket, from {@code offset} on. */
+    boolean hasPayload(long offset) {
+        try {
+            return mayRead() && isAtPayload() && next >= offset && socket.available() > 0;
+        } catch (IOException e) {
+            return false; // Then a read fails too, and reports it.
+        }
+    }
+
+    /** Whether the next bytes here come after {@code offset}, so that those between must come from a ring. */
+    boolean isAhead(long offset) {
+        return isEnded() ? Math.max(endOffset, next) > offset : isDataAhead(offset);
+    }
+
+    /** Whether a record has begun whose bytes lie beyond {@code offset}. */
+    boolean isDataAhead(long offset) {
+        return record != null && remaining > 0 && next > offset;
+    }
+
+    /** Whether the stream ended in an error, reported or not. */
+    boolean hasError() {
+        return state == State.FAILED;
+    }
+
+    /** Has an END record stand for the FIN, which the peer holds back. Control records may follow it. */
+    void expectLateFin() {
+        lateFin = true;
+    }
+
+    private boolean hasEndForFin() {
+        return lateFin && endOffset >= 0;
+    }
+
+    boolean isEnded() {
+        return state.compareTo(State.ENDED) >= 0 || hasEndForFin();
+    }
+
+    /** Whether the writer is known to have ended the stream on purpose, with no accepted byte left behind. */
+    boolean isEndDeliberate() {
+        boolean inHeader = record != null && record.position() > 0;
+        return endOffset >= 0
+                || (inHeader ? Records.type(requireNonNull(record)) == Records.DATA : isInside(Records.DATA));
+    }
+
+    /** Whether the stream stopped in the middle of bytes whose writes had succeeded. */
+    boolean isReplayCutShort() {
+        return isInside(Records.REPLAY);
+    }
+
+    private boolean isInside(byte type) {
+        return record != null && remaining > 0 && payloadType == type;
+    }
+
+    /** The error that ended the stream, the first time it is asked for. */
+    @Nullable
+    IOException takeError() {
+        IOException taken = error;
+        error = null;
+        return taken;
+    }
+
+    /** Reads the bytes at {@code offset} to the address {@code target}. Returns 0 if it cannot. */
+    int read(long target, int length, long offset, StreamContext context) {
+        seek(offset, context);
+        return mayRead() && isAtPayload() && next == offset ? takePayload(target, length) : 0;
+    }
+
+    /** Goes toward the byte at {@code offset}: it handles the control records before it, and drops repeats. */
+    void seek(long offset, StreamContext context) {
+        try {
+            for (int reads = 0; reads < MAX_IDLE_READS && needsSeek(offset); reads++) {
+                if (isAtPayload()) {
+                    takePayload(context.scratchAddress, (int) Math.min(offset - next, context.scratch.capacity()));
+                } else if (record == null) {
+                    findBoundary(requireNonNull(boundary));
+                } else {
+                    collect(record, context);
+                }
+            }
+        } catch (IOException e) {
+            end(e);
+        }
+    }
+
+    private int takePayload(long target, int length) {
+        int count = receive(target, remaining > 0 ? (int) Math.min(remaining, length) : length);
+        next += count;
+        remaining = Math.max(0, remaining - count);
+        return count;
+    }
+
+    private void findBoundary(InputBoundary expected) throws IOException {
+        long plain = expected.plainBytes(socket, next, state == State.ENDING);
+        if (plain == InputBoundary.REACHED) {
+            boundary = null;
+            record = ByteBuffer.allocate(Records.HEADER_SIZE);
+        } else if (plain > 0) {
+            remaining = plain;
+        } else {
+            state = State.EMPTY;
+        }
+    }
+
+    private void collect(ByteBuffer partial, StreamContext context) throws Refusal {
+        int count = receive(context.scratchAddress, partial.remaining());
+        partial.put(partial.position(), context.scratch, 0, count).position(partial.position() + count);
+        if (partial.hasRemaining()) {
+            return;
+        }
+        if (partial.capacity() > Records.HEADER_SIZE) {
+            record = ByteBuffer.allocate(Records.HEADER_SIZE);
+            onControl.accept(partial.flip());
+        } else {
+            onHeader(partial.clear());
+        }
+    }
+
+    private void onHeader(ByteBuffer header) throws Refusal {
+        byte type = Records.type(header);
+        if (type == Records.DATA || type == Records.REPLAY) {
+            int length = Records.length(header);
+            long offset = Records.offset(header);
+            if (length <= 0 || length > Records.MAX_PAYLOAD || offset < 0 || offset > Long.MAX_VALUE / 2) {
+                throw Refusal.violation("a record has an impossible length or offset");
+            }
+            payloadType = type;
+            remaining = length;
+            next = offset;
+        } else if (type == Records.END) {
+            endOffset = Math.max(0, Records.offset(header));
+        } else if (control == null) {
+            throw Records.unknownType();
+        } else {
+            ByteBuffer message = ByteBuffer.allocate(control.lengthOf(header)).put(header.duplicate());
+            if (message.hasRemaining()) {
+                record = message;
+            } else {
+                onControl.accept(message.flip());
+            }
+        }
+    }
+
+    private int receive(long target, int limit) {
+        int count;
+        try {
+            count = socket.read(target, limit);
+        } catch (IOException e) {
+            end(e);
+            return 0;
+        }
+        if (count < 0) {
+            end(takenByWrite);
+            return 0;
+        }
+        if (count == 0 || (count < limit && state == State.READABLE && !sawUrgent)) {
+            state = State.EMPTY;
+        }
+        return count;
+    }
+
+    /** Ends the stream, cleanly if there is no cause. A {@link Refusal} also resets the connection. */
+    void end(@Nullable IOException cause) {
+        // TCP's reader does not hear of a reset that follows a FIN.
+        error = hasEndForFin() && !(cause instanceof Refusal) ? null : cause;
+        state = error == null ? State.ENDED : State.FAILED;
+        if (cause instanceof Refusal) {
+            socket.reset();
+        }
+    }
+}

@@ -1,0 +1,89 @@
+package io.nettysmc.engine.upgrade;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nettysmc.engine.rendezvous.Rendezvous;
+import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.status.StreamPath;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** One connection's use of a {@link Pairing}: it hands the peer that the rendezvous proves to the negotiator. */
+final class Candidate<P> implements Rendezvous.Listener<P> {
+    final StreamPath path;
+
+    private final Negotiation negotiation;
+    private final Negotiator<P> negotiator;
+
+    /** Null only while it is being made, or for a candidate that {@link #of} then drops. */
+    private @Nullable Rendezvous rendezvous;
+
+    private Candidate(Fabric<P> fabric, Negotiation negotiation) {
+        this.path = fabric.path();
+        this.negotiation = negotiation;
+        this.negotiator = fabric.newNegotiator(negotiation);
+    }
+
+    /** Returns null if the pairing cannot reach the peer. */
+    static <P> @Nullable Candidate<P> of(Pairing<P> pairing, Negotiation negotiation) throws IOException {
+        if (!pairing.fabric().isPresent()) {
+            return null;
+        }
+        Candidate<P> candidate = new Candidate<>(pairing.fabric(), negotiation);
+        candidate.rendezvous =
+                pairing.rendezvous().create(negotiation.connection(), negotiation.endpoints(), candidate);
+        return candidate.rendezvous == null ? null : candidate;
+    }
+
+    private Rendezvous rendezvous() {
+        return requireNonNull(rendezvous);
+    }
+
+    void attach(UpgradeHost host) {
+        negotiator.moveTo(host.fabric(path));
+        rendezvous().attach(host.loop);
+    }
+
+    void detach() {
+        rendezvous().detach();
+    }
+
+    /** Makes this the candidate whose messages the stream admits. */
+    void select() {
+        negotiation.connection().useControl(negotiator.controlProtocol());
+    }
+
+    void start() throws IOException {
+        negotiator.prepare(() -> rendezvous().start(negotiation.isRequired()), negotiation::fail);
+    }
+
+    /** A probe that fails later is not reported: an attempt will find the same. */
+    void probe() throws IOException {
+        negotiator.prepare(rendezvous()::probe, ignored -> {});
+    }
+
+    void onWoken() throws IOException {
+        rendezvous().onWoken();
+        negotiator.onWoken();
+    }
+
+    void cancel() {
+        rendezvous().cancel();
+        negotiator.cancel();
+    }
+
+    @Override
+    public void onPeerFound() throws Refusal {
+        negotiation.onPeerFound();
+    }
+
+    @Override
+    public void onPeerProven(P peer) throws IOException {
+        negotiator.onPeerProven(peer);
+    }
+
+    @Override
+    public void onFailure(IOException cause) {
+        negotiation.fail(cause);
+    }
+}

@@ -1,0 +1,33 @@
+package io.nettysmc.engine.upgrade;
+
+import io.nettysmc.engine.rendezvous.Endpoints;
+import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.stream.Connection;
+import java.io.IOException;
+
+/** What a {@link Negotiator} knows of its connection's upgrade, which keeps the time, and what it can tell it. */
+public interface Negotiation {
+    Connection connection();
+
+    Endpoints endpoints();
+
+    /** Whether either end requires a fabric. */
+    boolean isRequired();
+
+    boolean isUpgraded();
+
+    /** Whether the connection has closed, or is leaving its loop. */
+    boolean isStopped();
+
+    /** Bars application bytes from TCP from now on, because this end or the peer requires a fabric. */
+    void require();
+
+    /** The peer has answered, or has begun an attempt of its own, which this end now joins. */
+    void onPeerFound() throws Refusal;
+
+    /** Moves the output to the rings that the negotiator has attached. */
+    void succeed();
+
+    /** Ends the handshake, and cancels the negotiator. The connection stays on TCP, or fails if it must not. */
+    void fail(IOException cause);
+}

@@ -1,0 +1,12 @@
+/** The internals of the SMC transport. Not an API. */
+module io.nettysmc.engine {
+    requires static jdk.jfr;
+
+    exports io.nettysmc.engine to io.nettysmc.channel;
+    exports io.nettysmc.engine.linux to io.nettysmc.channel;
+    exports io.nettysmc.engine.loop to io.nettysmc.channel;
+    exports io.nettysmc.engine.settings to io.nettysmc.channel;
+    exports io.nettysmc.engine.status to io.nettysmc.channel;
+    exports io.nettysmc.engine.upgrade to io.nettysmc.channel;
+    exports io.nettysmc.engine.verbs to io.nettysmc.channel;
+}

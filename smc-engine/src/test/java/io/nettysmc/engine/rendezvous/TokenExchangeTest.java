@@ -1,0 +1,140 @@
+package io.nettysmc.engine.rendezvous;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.nettysmc.engine.linux.Bytes;
+import io.nettysmc.engine.linux.Gather;
+import io.nettysmc.engine.loop.Loop;
+import io.nettysmc.engine.loop.Loops;
+import io.nettysmc.engine.settings.SocketSettings;
+import io.nettysmc.engine.status.Reason;
+import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.stream.Connection;
+import io.nettysmc.engine.stream.StreamContext;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+/** Two real connections pass their tokens while data flows, and datagrams are lost, repeated and reordered. */
+class TokenExchangeTest {
+    private static final class Side implements Connection.Observer {
+        final PipeSocket socket = new PipeSocket();
+        final Loop loop = Loops.strict(socket, () -> 0);
+        final StreamContext context = new StreamContext(loop);
+        final Connection connection = new Connection(socket, new SocketSettings(), () -> {});
+        final List<byte[]> datagrams = new ArrayList<>();
+        final Bytes bytes = new Bytes(64);
+        final Gather gather = new Gather();
+        final TokenExchange exchange;
+        int written;
+        int read;
+
+        Side(boolean client) throws IOException {
+            connection.enter(context);
+            connection.open(this);
+            exchange = new TokenExchange(connection, client, token -> new TokenBoundary(token, () -> 0, nanos -> {}));
+        }
+
+        /** All of it is taken at once: the exchange never holds data up. */
+        void write(int length) throws IOException {
+            for (int i = 0; i < length; i++) {
+                bytes.buffer.put(i, (byte) written++);
+            }
+            for (int done = 0; done < length; ) {
+                assertThat(connection.prepareWrite(length)).isPositive();
+                long count = connection.write(gather.clear().add(bytes.address + done, length - done));
+                assertThat(count).isPositive();
+                done += (int) count;
+            }
+        }
+
+        void read(int limit) throws IOException {
+            for (byte value : bytes.first(connection.read(bytes.address, limit))) {
+                if (value != (byte) read++) {
+                    throw new AssertionError("A wrong byte before offset " + read);
+                }
+            }
+        }
+
+        void tell(Side peer, TokenDatagram datagram) {
+            if (datagram != null) {
+                ByteBuffer encoded = ByteBuffer.allocate(TokenDatagram.SIZE);
+                datagram.encode(encoded);
+                peer.datagrams.add(encoded.array());
+            }
+        }
+
+        void hear(Side peer, Random random, int lossPercent) throws IOException {
+            if (!datagrams.isEmpty()) {
+                int index = random.nextInt(datagrams.size());
+                byte[] datagram = random.nextInt(4) == 0 ? datagrams.get(index) : datagrams.remove(index);
+                if (random.nextInt(100) >= lossPercent) {
+                    tell(peer, exchange.onDatagram(TokenDatagram.decode(ByteBuffer.wrap(datagram))));
+                }
+            }
+        }
+
+        @Override
+        public void onTcpTraffic(long bytes) {}
+
+        @Override
+        public void onWoken() {}
+
+        @Override
+        public void onDetached(Refusal why) {}
+    }
+
+    @Test
+    void noTokenLeaksAndNoDataIsEaten() throws IOException {
+        for (int seed = 0; seed < 300; seed++) {
+            try {
+                play(new Random(seed));
+            } catch (AssertionError | IOException e) {
+                throw new AssertionError("Seed " + seed, e);
+            }
+        }
+    }
+
+    private static void play(Random random) throws IOException {
+        Side[] sides = {new Side(true), new Side(false)};
+        int loss = random.nextInt(70);
+        int busySteps = random.nextInt(2000);
+        for (int step = 0; step < busySteps || !isSettled(sides); step++) {
+            assertThat(step).as("steps").isLessThan(100_000);
+            int index = random.nextInt(2);
+            Side side = sides[index];
+            Side peer = sides[1 - index];
+            switch (random.nextInt(8)) {
+                case 0 -> side.write(step < busySteps ? 1 + random.nextInt(40) : 0);
+                case 1, 2 -> side.socket.arrive(peer.socket, 1 + random.nextInt(40));
+                case 3, 4 -> side.read(1 + random.nextInt(60));
+                case 5, 6 -> side.hear(peer, random, loss);
+                default -> side.tell(peer, random.nextInt(4) == 0 ? side.exchange.onTick() : null);
+            }
+            side.loop.runJobs();
+        }
+    }
+
+    private static boolean isSettled(Side[] sides) {
+        return sides[0].exchange.isDone()
+                && sides[1].exchange.isDone()
+                && sides[0].read == sides[1].written
+                && sides[1].read == sides[0].written;
+    }
+
+    @Test
+    void aDatagramOfAnotherVersionIsRefusedAndAStrangeOneIgnored() throws IOException {
+        ByteBuffer datagram = ByteBuffer.allocate(TokenDatagram.SIZE);
+        new Side(true).exchange.datagram(true).encode(datagram);
+        for (int length = 0; length < TokenDatagram.SIZE; length++) {
+            assertThat(TokenDatagram.decode(datagram.slice(0, length))).isNull();
+        }
+        assertThatThrownBy(() -> TokenDatagram.decode(datagram.put(4, (byte) 2).clear()))
+                .isInstanceOfSatisfying(
+                        Refusal.class, e -> assertThat(e.reason()).isEqualTo(Reason.VERSION_MISMATCH));
+    }
+}

@@ -1,0 +1,206 @@
+package io.nettysmc.engine.stream;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+
+import io.nettysmc.engine.linux.Bytes;
+import io.nettysmc.engine.linux.ErrnoException;
+import io.nettysmc.engine.linux.InetSocket;
+import io.nettysmc.engine.linux.Linux;
+import io.nettysmc.engine.linux.SocketOptions;
+import io.nettysmc.engine.loop.EpollWait;
+import io.nettysmc.engine.loop.Loop;
+import io.nettysmc.engine.loop.Loops;
+import io.nettysmc.engine.settings.SocketSettings;
+import io.nettysmc.engine.status.Refusal;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * A token or CLC message that reaches a closed socket draws a reset from the kernel. The application must not notice:
+ * its calls succeed and fail as if the transport had written nothing.
+ */
+@Timeout(60)
+class ControlToAClosedPeerTest implements Connection.Observer {
+    private static final byte[] CONTROL = new byte[Records.HEADER_SIZE];
+    private static final int LENGTH = 100;
+
+    private final EpollWait epoll = new EpollWait();
+    private final Loop loop = Loops.strict(epoll, System::nanoTime);
+    private final StreamContext context = new StreamContext(loop);
+    private final Bytes buffer = new Bytes(LENGTH);
+    private InetSocket descriptor;
+    private KernelTcpSocket socket;
+    private Connection connection;
+    private java.net.Socket peer;
+
+    @BeforeEach
+    void connect() throws IOException {
+        Linux.probe();
+        try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            descriptor = InetSocket.openTcp(false);
+            descriptor.connect((InetSocketAddress) listener.getLocalSocketAddress());
+            peer = listener.accept();
+        }
+        socket = new KernelTcpSocket(descriptor);
+        connection = new Connection(socket, new SocketSettings(), () -> {});
+        connection.enter(context);
+        connection.open(this);
+    }
+
+    @AfterEach
+    void close() throws IOException {
+        connection.dispose();
+        context.close();
+        epoll.close();
+        peer.close();
+    }
+
+    @ParameterizedTest(name = "and {0} more messages")
+    @ValueSource(ints = {0, 2})
+    void theFirstWriteSucceedsAndTheSecondFails(int more) throws Exception {
+        write();
+        peer.getInputStream().readNBytes(LENGTH);
+        closePeer();
+        sendToken();
+        awaitReset();
+        for (int i = 0; i < more; i++) {
+            connection.tcpOutput().sendControl(CONTROL);
+            flushControl();
+        }
+
+        assertThat(connection.read(buffer.address, LENGTH)).isEqualTo(-1);
+        assertThat(write()).isEqualTo(LENGTH);
+        assertWriteFails();
+    }
+
+    @Test
+    void theOutputCanStillBeShutDown() throws Exception {
+        closePeer();
+        sendToken();
+        awaitReset();
+
+        connection.shutdownOutput();
+
+        assertThat(connection.isOutputFinished()).isTrue();
+        assertThat(connection.read(buffer.address, LENGTH)).isEqualTo(-1);
+    }
+
+    @Test
+    void aResetThatTheApplicationDrewIsReported() throws Exception {
+        closePeer();
+        write();
+        awaitReset();
+        sendToken();
+
+        assertWriteFails();
+    }
+
+    @Test
+    void soIsOneThatThePeerChoseAfterItsFin() throws Exception {
+        peer.shutdownOutput();
+        sendToken();
+        runUntil(() -> connection.isInputEnding() && socket.unacknowledged() == 0);
+        resetPeer();
+
+        assertWriteFails();
+    }
+
+    @Test
+    void shuttingDownFailsAfterAReadHasReportedAResetThatMetOurControl() throws Exception {
+        resetWhileControlIsUnacknowledged();
+        assertThatIOException().isThrownBy(() -> connection.read(buffer.address, LENGTH));
+
+        assertShutdownFails();
+    }
+
+    @Test
+    void shuttingDownFailsAfterAWriteHasReportedIt() throws Exception {
+        resetWhileControlIsUnacknowledged();
+        assertThatIOException().isThrownBy(this::write).withMessageContaining("reset");
+
+        assertShutdownFails();
+    }
+
+    @Test
+    void shuttingDownFailsAfterAControlMessageHasFoundAReset() throws Exception {
+        resetPeer();
+        sendToken();
+
+        assertShutdownFails();
+    }
+
+    /** The cork keeps the token in our kernel, as a delayed ACK would. */
+    private void resetWhileControlIsUnacknowledged() throws Exception {
+        descriptor.options().set(SocketOptions.IPPROTO_TCP, SocketOptions.TCP_CORK, 1);
+        sendToken();
+        resetPeer();
+    }
+
+    private void resetPeer() throws Exception {
+        peer.setSoLinger(true, 0);
+        peer.close();
+        runUntil(() -> connection.isInputEnding() && descriptor.remoteAddress() == null);
+    }
+
+    private void closePeer() throws Exception {
+        peer.close();
+        runUntil(connection::isInputEnding);
+    }
+
+    private void sendToken() throws Exception {
+        connection.tcpOutput().placeMarker(CONTROL, connection.tcpOutput().plainOffset());
+        flushControl();
+    }
+
+    private void flushControl() throws Exception {
+        connection.wake();
+        runUntil(() -> !connection.tcpOutput().hasControl());
+    }
+
+    private void awaitReset() throws Exception {
+        runUntil(() -> descriptor.remoteAddress() == null);
+    }
+
+    private void runUntil(Callable<Boolean> condition) throws Exception {
+        while (!condition.call()) {
+            TimeUnit.MILLISECONDS.sleep(1); // Where the time-out interrupts it.
+            epoll.select(0);
+            loop.runJobs();
+        }
+    }
+
+    private long write() throws IOException {
+        assertThat(connection.prepareWrite(LENGTH)).isPositive();
+        return connection.write(context.gather.clear().add(buffer.address, LENGTH));
+    }
+
+    private void assertShutdownFails() {
+        assertThatIOException()
+                .isThrownBy(connection::shutdownOutput)
+                .matches(e -> ErrnoException.is(e, ErrnoException.ENOTCONN));
+    }
+
+    private void assertWriteFails() {
+        assertThatIOException().isThrownBy(this::write).matches(TcpSocket::isBrokenPipe);
+    }
+
+    @Override
+    public void onTcpTraffic(long bytes) {}
+
+    @Override
+    public void onWoken() {}
+
+    @Override
+    public void onDetached(Refusal why) {}
+}

@@ -1,0 +1,70 @@
+package io.nettysmc.engine.stream;
+
+import io.nettysmc.engine.linux.Bytes;
+import io.nettysmc.engine.loop.Loop;
+import io.nettysmc.engine.loop.Loops;
+import io.nettysmc.engine.rdma.ClcRecords;
+import io.nettysmc.engine.settings.SocketSettings;
+import io.nettysmc.engine.status.Refusal;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+
+/** A connection without rings whose input is records from the first byte, and an application that reads it all. */
+final class RecordReader implements Connection.Observer, InputBoundary, AutoCloseable {
+    final Loop loop;
+    final ByteArrayOutputStream received = new ByteArrayOutputStream();
+    int clcMessages;
+    boolean ended;
+    IOException error;
+
+    private final Connection connection;
+    private static final int READ_SIZE = 37;
+    private static final Bytes BUFFER = new Bytes(READ_SIZE);
+
+    RecordReader(ScriptedSocket socket) throws IOException {
+        loop = Loops.strict(socket, () -> 0);
+        connection = new Connection(socket, new SocketSettings(), this::read);
+        connection.enter(new StreamContext(loop));
+        connection.open(this);
+        connection.useControl(new ClcRecords(message -> clcMessages++, () -> {}));
+        connection.tcpInput().expect(this);
+    }
+
+    private void read() {
+        try {
+            if (!ended && connection.isReadable()) {
+                int count = connection.read(BUFFER.address, READ_SIZE);
+                ended = count < 0;
+                received.writeBytes(BUFFER.first(count));
+                connection.wake();
+            }
+        } catch (IOException e) {
+            error = e;
+            ended = true;
+        }
+    }
+
+    @Override
+    public long plainBytes(TcpSocket socket, long offset, boolean atEnd) {
+        return REACHED;
+    }
+
+    @Override
+    public boolean isVoid() {
+        return false;
+    }
+
+    @Override
+    public void onTcpTraffic(long bytes) {}
+
+    @Override
+    public void onWoken() {}
+
+    @Override
+    public void onDetached(Refusal why) {}
+
+    @Override
+    public void close() throws IOException {
+        connection.closeNow();
+    }
+}
