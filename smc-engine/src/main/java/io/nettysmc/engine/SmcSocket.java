@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * A non-blocking TCP socket whose bytes may move to a fabric. It belongs to the loop to which it is attached.
  *
  * <pre>
- *  NEW --connect--&gt; CONNECTING --&gt; CONNECTED --any fabric that is required--&gt; ESTABLISHED      (any to CLOSED)
+ *  NEW --connect--&gt; CONNECTING --&gt; CONNECTED --any required fabric--&gt; ESTABLISHED   (any to CLOSED)
  * </pre>
  *
  * One rule is stricter than TCP's: the bytes that a write did not take must be the next that are offered, unless the
