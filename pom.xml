@@ -28,6 +28,7 @@
     <module>examples</module>
     <module>benchmarks</module>
     <module>testsuite</module>
+    <module>compatibility</module>
   </modules>
 
   <properties>
