@@ -29,7 +29,16 @@ public final class Download {
             traffic = new String(get.apply(TRAFFIC), UTF_8);
         } while (!traffic.contains("movedBothWays=true") && Instant.now().isBefore(deadline));
         System.out.println("checksum=" + checksum(get.apply(FILE)));
-        System.out.println(new String(get.apply(TRAFFIC), UTF_8));
+        String after = new String(get.apply(TRAFFIC), UTF_8);
+        System.out.println(after + "\nfileByFabric=" + (fabricBytes(after) - fabricBytes(traffic)));
+    }
+
+    /** Adds both directions, so that it does not matter which end reported. */
+    private static long fabricBytes(String traffic) {
+        return traffic.lines()
+                .filter(line -> line.startsWith("fabric"))
+                .mapToLong(line -> Long.parseLong(line.substring(line.indexOf('=') + 1)))
+                .sum();
     }
 
     public static long checksum(byte[] bytes) {

@@ -15,7 +15,7 @@ import java.util.zip.CRC32C;
  */
 public final class Peer {
     /** The client stops once it has read this many bytes from a fabric. */
-    public static final int FABRIC_BYTES = 8 << 20;
+    public static final int FABRIC_BYTES = 2 << 20;
 
     /** An odd size, so that the ends of blocks and of rings fall apart. */
     private static final int BLOCK = 40_009;

@@ -5,7 +5,13 @@ import io.nettysmc.channel.SmcChannelSnapshot;
 import io.nettysmc.channel.SmcSocketChannel;
 
 /** Reports by which path a channel's bytes have travelled. */
-final class Traffic {
+public final class Traffic {
+    /**
+     * What a large transfer that starts on a fabric is sure to send by it. That is no more than a ring, since a writer
+     * makes a detour by TCP if a busy host holds its reader up.
+     */
+    public static final int LEAST_BY_FABRIC = 128 << 10;
+
     private Traffic() {}
 
     static long fabricRead(SmcChannelSnapshot snapshot) {

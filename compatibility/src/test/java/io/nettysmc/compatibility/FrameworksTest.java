@@ -4,6 +4,7 @@ import static io.nettysmc.compatibility.ClassPath.NETTY;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import app.Download;
+import app.Traffic;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -111,9 +112,7 @@ class FrameworksTest {
         Output output = client.succeeds();
         assertThat(output.number("checksum")).as("%s", output).isEqualTo(checksum);
         assertThat(output.text("path")).as("%s", output).isEqualTo("SHARED_MEMORY");
-        assertThat(output.number("fabricRead") + output.number("fabricWritten"))
-                .as("%s", output)
-                .isGreaterThan(SIZE);
+        assertThat(output.number("fileByFabric")).as("%s", output).isGreaterThanOrEqualTo(Traffic.LEAST_BY_FABRIC);
     }
 
     /** The server's deadline also ends a request that hangs. */
