@@ -50,10 +50,12 @@ final class Project {
 
     /** Declares one of our artifacts at the place {@code first} or {@code last}. */
     Project withDependency(String place, String artifact) {
-        return with(
-                place,
-                "<dependency><groupId>io.nettysmc</groupId><artifactId>%s</artifactId><version>%s</version></dependency>"
-                        .formatted(artifact, SMC_VERSION));
+        return with(place, """
+                <dependency>
+                  <groupId>io.nettysmc</groupId>
+                  <artifactId>%s</artifactId>
+                  <version>%s</version>
+                </dependency>""".formatted(artifact, SMC_VERSION));
     }
 
     /** Gives it these classes of the package {@code app} to compile: the template's own, or else the tests'. */

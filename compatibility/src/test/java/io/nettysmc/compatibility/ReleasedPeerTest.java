@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** This build and the last release move a connection between them. It runs no Maven once the released jars are built. */
+/** A connection between this build and the last release. Once the released jars are built, it runs no Maven. */
 class ReleasedPeerTest {
     private static final String LAB_ADDRESS = "10.99.0.1";
 
