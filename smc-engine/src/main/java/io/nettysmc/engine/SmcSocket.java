@@ -35,8 +35,8 @@ import org.jspecify.annotations.Nullable;
 public final class SmcSocket {
     private static final Refusal OFFSETS_UNKNOWN = new Refusal(
             Reason.DISABLED,
-            "The descriptor was connected already, so the place in its stream is unknown. Pass the listener, or a socket"
-                    + " that has yet to connect.");
+            "The descriptor was connected already, so the place in its stream is unknown. Pass the listener, or a"
+                    + " socket that has yet to connect.");
 
     /** Is called from the top of the loop, never from inside a call to the socket. */
     public interface Listener {
