@@ -10,7 +10,9 @@ public final class SmcBlockHoundIntegration implements BlockHoundIntegration {
 
     @Override
     public void applyTo(BlockHound.Builder builder) {
-        // These yield the core, for microseconds.
+        // These spin or yield the core, for microseconds.
+        builder.allowBlockingCallsInside("io.nettysmc.engine.loop.LoopDriver", "pollBriefly");
+        builder.allowBlockingCallsInside("io.nettysmc.engine.loop.EpollSelector", "close");
         builder.allowBlockingCallsInside("io.nettysmc.engine.loop.LoopDriver", "pollAfterYield");
         builder.allowBlockingCallsInside("io.nettysmc.engine.rdma.Link", "flush");
 

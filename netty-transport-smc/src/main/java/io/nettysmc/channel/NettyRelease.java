@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks the Netty that the application has. It names no class that Netty 4.1 lacks. */
 final class NettyRelease {
-    private static final Pattern RELEASE = Pattern.compile("\\d+\\.\\d+\\.\\d+");
+    private static final Pattern RELEASE = Pattern.compile("\\d+\\.\\d+\\.\\d+(\\.\\w+)?");
     private static final String CURE =
             " Import one io.netty:netty-bom of 4.2, so that all Netty's jars are of its release.";
 

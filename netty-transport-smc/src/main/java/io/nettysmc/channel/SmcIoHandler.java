@@ -16,7 +16,10 @@ import io.nettysmc.engine.status.Log;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -24,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The {@link IoHandler} of the SMC transport. Other channels, such as the datagram channel of a DNS resolver, work on
- * the same loops: epoll's where Netty's epoll transport is available, and otherwise NIO's.
+ * the same loops: NIO's, and epoll's where Netty's epoll transport is available.
  */
 public final class SmcIoHandler implements IoHandler {
     /** As Netty's default for a graceful shutdown. */
@@ -32,7 +35,7 @@ public final class SmcIoHandler implements IoHandler {
 
     private final ThreadAwareExecutor executor;
     private final SmcLoop loop;
-    private final OtherTransport otherTransport = OtherTransport.choose();
+    private final List<OtherTransport> otherTransports = OtherTransport.available();
 
     /** Concurrent because anyone may cancel a registration. */
     private final Set<Registration> registrations = ConcurrentHashMap.newKeySet();
@@ -40,8 +43,8 @@ public final class SmcIoHandler implements IoHandler {
     /** Held while the engine has work of its own, since a loop with no registration may be suspended. */
     private @Nullable Future<IoRegistration> pin;
 
-    /** Null until another transport's channel is registered. */
-    private @Nullable OtherChannels others;
+    /** Has a transport once one of its channels has been registered. */
+    private final Map<OtherTransport, OtherChannels> others = new HashMap<>();
 
     private @Nullable EventLoopTasks tasks;
 
@@ -118,14 +121,17 @@ public final class SmcIoHandler implements IoHandler {
     }
 
     private IoRegistration registerOther(IoHandle handle) throws Exception {
-        if (!otherTransport.isCompatible(handle.getClass())) {
-            throw new IllegalArgumentException(
-                    "IoHandle of type " + handle.getClass().getName() + " not supported");
-        }
-        if (others == null) {
-            others = new OtherChannels(otherTransport, loop, executor);
-        }
-        return others.register(handle);
+        OtherTransport transport = transportOf(handle.getClass())
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "IoHandle of type " + handle.getClass().getName() + " not supported"));
+        return others.computeIfAbsent(transport, absent -> new OtherChannels(transport, loop, executor))
+                .register(handle);
+    }
+
+    private Optional<OtherTransport> transportOf(Class<? extends IoHandle> handleType) {
+        return otherTransports.stream()
+                .filter(transport -> transport.isCompatible(handleType))
+                .findFirst();
     }
 
     @Override
@@ -135,7 +141,8 @@ public final class SmcIoHandler implements IoHandler {
 
     @Override
     public boolean isCompatible(Class<? extends IoHandle> handleType) {
-        return SmcIoHandle.class.isAssignableFrom(handleType) || otherTransport.isCompatible(handleType);
+        return SmcIoHandle.class.isAssignableFrom(handleType)
+                || transportOf(handleType).isPresent();
     }
 
     /** Closes every channel. */
@@ -155,9 +162,7 @@ public final class SmcIoHandler implements IoHandler {
             prepareToDestroy();
             loop.close(shutdownStart + drainNanos);
         } finally {
-            if (others != null) {
-                others.destroy();
-            }
+            others.values().forEach(OtherChannels::destroy);
         }
     }
 

@@ -7,9 +7,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The functions of {@code linux.c}. Each returns the call's result or {@code -errno}, and none but
- * {@link #epollWait} blocks. New descriptors
- * are close-on-exec. Constants and structures are the same on x86-64 and aarch64.
+ * The functions of {@code linux.c}. Each returns the call's result or {@code -errno}, and none but {@link #epollWait}
+ * blocks. New descriptors are close-on-exec. Constants and structures are the same on x86-64 and aarch64.
  */
 final class Syscalls {
     static final int AF_UNIX = 1;

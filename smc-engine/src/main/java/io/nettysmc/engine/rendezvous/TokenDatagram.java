@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The side channel's only datagram: all that its sender knows, so that losing or repeating one does no harm.
- * Big-endian. The version covers this, the records and the extensions to CLC and CDC; its place never changes.
+ * Big-endian. The version covers this, the records and the fabric's extensions; its place never changes.
  *
  * <pre>
  *  0  "NSMC"   4  version   5  flags: 1 = wants an answer   6  zero (2)   8  nonce (16)   24  echo (16)

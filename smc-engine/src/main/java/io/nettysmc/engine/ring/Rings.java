@@ -184,9 +184,8 @@ public final class Rings implements Conduit.Listener {
     public void leave() {
         leaving = true;
         raise(Snapshot.LEFT);
-        // Where an end leaves alone, the peer checks for our flag after publishing, so either this poll finds its bytes
-        // or it
-        // sends them again.
+        // Where an end leaves alone, the peer checks for our flag after publishing, so either this poll finds its
+        // bytes or it sends them again.
         poll();
     }
 

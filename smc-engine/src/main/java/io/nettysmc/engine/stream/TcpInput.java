@@ -88,11 +88,6 @@ public final class TcpInput {
         }
     }
 
-    /** The number of plain bytes read, while the stream is plain. */
-    public long plainOffset() {
-        return next;
-    }
-
     /** Whether a FIN or a reset has arrived, even if bytes wait before it. */
     public boolean isEnding() {
         return state.compareTo(State.ENDING) >= 0;

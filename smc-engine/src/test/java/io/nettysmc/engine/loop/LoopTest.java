@@ -2,8 +2,12 @@ package io.nettysmc.engine.loop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nettysmc.engine.Seeds;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class LoopTest {
@@ -56,5 +60,27 @@ class LoopTest {
         loop.runTimers(now + 20);
         assertThat(events).containsExactly("first", "second");
         assertThat(loop.nextDeadline()).isEqualTo(now + 30);
+    }
+
+    @Test
+    void manyTimersFireInOrderWhateverIsCancelledOrMoved() {
+        Seeds.forAll(50, random -> {
+            List<Long> fired = new ArrayList<>();
+            Map<LoopTimer, Long> due = new HashMap<>();
+            LoopTimer[] timers = new LoopTimer[100];
+            Arrays.setAll(timers, i -> new LoopTimer(() -> fired.add(due.get(timers[i]))));
+            for (int step = 0; step < 500; step++) {
+                LoopTimer timer = timers[random.nextInt(timers.length)];
+                if (random.nextInt(3) == 0) {
+                    timer.cancel();
+                    due.remove(timer);
+                } else {
+                    due.put(timer, random.nextLong(1000));
+                    loop.schedule(timer, due.get(timer));
+                }
+            }
+            loop.runTimers(now + 1000);
+            assertThat(fired).isEqualTo(due.values().stream().sorted().toList());
+        });
     }
 }
