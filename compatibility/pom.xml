@@ -142,9 +142,9 @@
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
                 <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
                 <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
-                <!-- The frameworks are not on this module's class path. -->
+                <!-- The frameworks, epoll and the released engine are not on this module's class path. -->
                 <ignoreMissingClassesByRegularExpressions>
-                  <regex>(io\.micrometer|io\.vertx|reactor)\..*</regex>
+                  <regex>(io\.micrometer|io\.vertx|reactor|io\.nettysmc\.engine|io\.netty\.channel\.epoll)\..*</regex>
                 </ignoreMissingClassesByRegularExpressions>
               </parameter>
             </configuration>

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import app.Peer;
 import io.nettysmc.channel.DataPath;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import org.junit.jupiter.api.BeforeAll;
@@ -21,11 +20,7 @@ class ReleasedPeerTest {
 
     @BeforeAll
     static void findReleasedJars() throws Exception {
-        released = ClassPath.parse(new Child(Duration.ofMinutes(15), List.of("./released-jars"))
-                        .succeeds()
-                        .out())
-                .plus(ClassPath.OWN.only(ClassPath.NETTY))
-                .plus(ClassPath.PROGRAMS);
+        released = ClassPath.released().plus(ClassPath.PROGRAMS);
     }
 
     @ParameterizedTest(name = "the release is the {0}")

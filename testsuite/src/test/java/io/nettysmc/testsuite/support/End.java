@@ -91,6 +91,11 @@ public final class End extends ChannelInboundHandlerAdapter {
         return output.next(length);
     }
 
+    /** Expects no more of the peer's first bytes, which somebody else has read. */
+    public void skip(int length) {
+        input.next(length);
+    }
+
     /** Writes and flushes one buffer. */
     public ChannelFuture send(int length) {
         return channel.writeAndFlush(channel.alloc().directBuffer(length).writeBytes(next(length)));

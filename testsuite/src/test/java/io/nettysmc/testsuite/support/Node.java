@@ -182,6 +182,29 @@ public final class Node implements AutoCloseable {
         return (InetSocketAddress) listener.localAddress();
     }
 
+    /** Serves on a channel that the test has made. */
+    public void serve(ServerChannel given) {
+        finish(new ServerBootstrap()
+                .group(group)
+                .channelFactory((ChannelFactory<ServerChannel>) () -> given)
+                .childHandler(initializer(accepted::add))
+                .register());
+        channels.add(given);
+    }
+
+    /** Registers a channel that the test has made, with this node's options. Completes once that is active. */
+    public CompletableFuture<End> adopt(Channel given) {
+        CompletableFuture<End> active = new CompletableFuture<>();
+        given.config().setOptions(client.config().options());
+        given.pipeline().addLast(initializer(active::complete));
+        ChannelFuture registered = group.register(given);
+        registered.awaitUninterruptibly(Waiting.DEADLINE.toMillis());
+        if (registered.cause() != null) {
+            active.completeExceptionally(registered.cause());
+        }
+        return active;
+    }
+
     /** The channel of the latest {@link #listen}. */
     public Channel listener() {
         return listener;
