@@ -184,7 +184,14 @@ public final class Bench implements Callable<Integer> {
     }
 
     private List<Workload> workloads() {
-        return rdma ? RdmaWorkloads.all() : Workloads.all(rate);
+        if (rdma) {
+            return RdmaWorkloads.all();
+        }
+        List<Workload> all = new ArrayList<>(Workloads.all(rate));
+        if (Jvms.hasRelease() && !remote) {
+            all.addAll(Workloads.againstRelease());
+        }
+        return all;
     }
 
     private List<Workload> select() {

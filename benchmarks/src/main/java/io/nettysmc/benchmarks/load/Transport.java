@@ -3,6 +3,8 @@ package io.nettysmc.benchmarks.load;
 /** What one end uses to carry its bytes. */
 public enum Transport {
     SMC("smc"),
+    /** SMC as it was last released, from its own jars. */
+    RELEASED("released"),
     EPOLL("epoll"),
     IO_URING("io_uring"),
     /** Unix domain sockets, on epoll. */
@@ -22,6 +24,10 @@ public enum Transport {
 
     public boolean crossesHosts() {
         return this != UNIX && this != RING;
+    }
+
+    public boolean isSmc() {
+        return this == SMC || this == RELEASED;
     }
 
     public boolean isVerbs() {

@@ -23,8 +23,7 @@ public record Case(
         if (!client.crossesHosts() || client.isVerbs()) {
             return client.name();
         }
-        boolean upgrades =
-                client == Transport.SMC && server == Transport.SMC && scenario.pattern() != Scenario.Pattern.CONNECT;
+        boolean upgrades = client.isSmc() && server.isSmc() && scenario.pattern() != Scenario.Pattern.CONNECT;
         return (upgrades ? fabric : DataPath.TCP).name();
     }
 }

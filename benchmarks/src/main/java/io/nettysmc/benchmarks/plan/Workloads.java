@@ -2,6 +2,7 @@ package io.nettysmc.benchmarks.plan;
 
 import static io.nettysmc.benchmarks.load.Transport.EPOLL;
 import static io.nettysmc.benchmarks.load.Transport.IO_URING;
+import static io.nettysmc.benchmarks.load.Transport.RELEASED;
 import static io.nettysmc.benchmarks.load.Transport.RING;
 import static io.nettysmc.benchmarks.load.Transport.SMC;
 import static io.nettysmc.benchmarks.load.Transport.UNIX;
@@ -94,6 +95,22 @@ public final class Workloads {
                         cases(Scenario.of(Pattern.PACED, 64).withRate(rate)),
                         new Target("CPU at most 1.2 times epoll's", Metric.CPU, OURS, ON_EPOLL, 1.2)),
                 idle());
+    }
+
+    /** This build beside the last release. The bound leaves room for the noise between two pairs of JVMs. */
+    public static List<Workload> againstRelease() {
+        return List.of(
+                againstRelease("pingpong", "64 B ping-pong", PING_PONG),
+                againstRelease("stream", "64 B writeAndFlush", STREAM),
+                againstRelease("bulk", "64 KiB writes", BULK));
+    }
+
+    private static Workload againstRelease(String name, String title, Scenario scenario) {
+        return workload(
+                "release/" + name,
+                "Beside the last release: " + title,
+                List.of(both(SMC.toString(), SMC, scenario), both(RELEASED.toString(), RELEASED, scenario)),
+                faster("97% of the last release", List.of(RELEASED.toString()), 0.97));
     }
 
     /** Against epoll alone, since each case has a long warm-up. */

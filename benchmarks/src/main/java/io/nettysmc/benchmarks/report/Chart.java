@@ -83,7 +83,7 @@ final class Chart {
     private static String colour(Row row) {
         return switch (row.transport()) {
             case SMC -> "#2f81f7";
-            case EPOLL, IO_URING, UNIX -> "#8c959f";
+            case RELEASED, EPOLL, IO_URING, UNIX -> "#8c959f";
             case RING, VERBS_POLL, VERBS_SLEEP -> "#d8dee4";
         };
     }

@@ -43,7 +43,7 @@ public final class Agent {
         try (socket) {
             socket.setTcpNoDelay(true);
             socket.setKeepAlive(true);
-            Process worker = jvms.start(name, "server", host, false);
+            Process worker = jvms.start(name, "server", host, /* oneCore= */ false, /* released= */ false);
             try {
                 new Thread(() -> relayReplies(worker, socket), name + "-replies").start();
                 copy(socket.getInputStream(), worker.getOutputStream());

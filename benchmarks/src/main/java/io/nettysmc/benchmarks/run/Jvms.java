@@ -32,7 +32,15 @@ public record Jvms(List<String> wrapper, List<String> flags) {
     /** Long enough for a profiler to write its file. */
     private static final long EXIT_SECONDS = 15;
 
-    Process start(String name, String role, String host, boolean oneCore) throws IOException {
+    /** The class path of the last release's jars, which {@code ./smc} passes where it could build them. */
+    private static final String RELEASED_JARS = System.getProperty("smc.released", "");
+
+    public static boolean hasRelease() {
+        return !RELEASED_JARS.isEmpty();
+    }
+
+    /** A worker that is {@code released} finds the last release's classes before this build's. */
+    Process start(String name, String role, String host, boolean oneCore, boolean released) throws IOException {
         List<String> command = new ArrayList<>();
         if (oneCore) {
             command.addAll(List.of("taskset", "-c", firstAllowedCpu()));
@@ -42,7 +50,8 @@ public record Jvms(List<String> wrapper, List<String> flags) {
         command.addAll(STANDARD_FLAGS);
         command.addAll(flags);
         command.replaceAll(word -> word.replace("{name}", name.replace('/', '-') + "-" + role));
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), Worker.class.getName(), role, host));
+        String classPath = (released ? RELEASED_JARS + ':' : "") + System.getProperty("java.class.path");
+        command.addAll(List.of("-cp", classPath, Worker.class.getName(), role, host));
         return new ProcessBuilder(command)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();

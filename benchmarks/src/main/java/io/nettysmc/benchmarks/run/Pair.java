@@ -1,5 +1,6 @@
 package io.nettysmc.benchmarks.run;
 
+import io.nettysmc.benchmarks.load.Transport;
 import io.nettysmc.benchmarks.plan.Case;
 import io.nettysmc.benchmarks.plan.Workload;
 import io.nettysmc.benchmarks.worker.Footprint;
@@ -19,11 +20,12 @@ final class Pair implements AutoCloseable {
 
     Pair(Settings settings, Workload workload, Case subject) throws IOException {
         String name = workload.name() + "-" + subject.label();
+        boolean released = subject.transport() == Transport.RELEASED;
         server = settings.agentPort() == 0
-                ? WorkerLink.local(settings, name, "server", workload.oneCore())
+                ? WorkerLink.local(settings, name, "server", workload.oneCore(), released)
                 : WorkerLink.remoteServer(settings);
         try {
-            client = WorkerLink.local(settings, name, "client", workload.oneCore());
+            client = WorkerLink.local(settings, name, "client", workload.oneCore(), released);
         } catch (IOException e) {
             server.close();
             throw e;

@@ -33,8 +33,9 @@ final class WorkerLink implements Closeable {
         reader.start();
     }
 
-    static WorkerLink local(Settings settings, String name, String role, boolean oneCore) throws IOException {
-        Process process = settings.jvms().start(name, role, settings.host(), oneCore);
+    static WorkerLink local(Settings settings, String name, String role, boolean oneCore, boolean released)
+            throws IOException {
+        Process process = settings.jvms().start(name, role, settings.host(), oneCore, released);
         return new WorkerLink(role, process.getInputStream(), process.getOutputStream(), () -> Jvms.stop(process));
     }
 

@@ -27,7 +27,7 @@ record Stack(IoHandlerFactory factory, Class<? extends ServerChannel> server, Cl
 
     static Stack of(Transport transport) {
         return switch (transport) {
-            case SMC ->
+            case SMC, RELEASED ->
                 new Stack(
                         SmcIoHandler.newFactory(new SmcIoHandlerConfig().setHandshakeTimeout(HANDSHAKE_TIMEOUT)),
                         SmcServerSocketChannel.class,
