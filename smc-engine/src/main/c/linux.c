@@ -14,6 +14,7 @@
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/sendfile.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -197,6 +198,11 @@ SYSCALL(jint, fcntl, jint fd, jint command, jint argument) {
 
 SYSCALL(jint, close, jint fd) {
     return close(fd) == -1 ? -errno : 0; /* Never retried: Linux frees the number even on EINTR. */
+}
+
+SYSCALL(jlong, fileLimit) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_NOFILE, &limit) == -1 ? -errno : (jlong) limit.rlim_cur;
 }
 
 SYSCALL(jint, memfdCreate, jint flags) {

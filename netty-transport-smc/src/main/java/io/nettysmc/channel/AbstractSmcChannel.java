@@ -60,16 +60,13 @@ abstract class AbstractSmcChannel extends AbstractChannel {
 
     @Override
     protected void doRegister(ChannelPromise promise) {
-        handle.register(
-                eventLoop(),
-                loop -> {
-                    try {
-                        onRegistered(loop, promise);
-                    } catch (IOException e) {
-                        promise.tryFailure(NettyErrors.of(e));
-                    }
-                },
-                promise::setFailure);
+        try {
+            onRegistered(handle.register(eventLoop()), promise);
+        } catch (IOException e) {
+            promise.tryFailure(NettyErrors.of(e));
+        } catch (RuntimeException | Error e) {
+            promise.tryFailure(e);
+        }
     }
 
     /** Starts using {@code loop}, and completes {@code promise}, now or later. */

@@ -13,6 +13,9 @@ import java.io.IOException;
 
 /** Moves bytes from a socket into its channel's pipeline, with the events that epoll's channels fire. */
 final class ChannelReader {
+    /** Bounds one turn of the reading that nobody asked for, since a ring can hold far more than a socket. */
+    private static final int MAX_BYTES_TO_END = 1024 * 1024;
+
     private final SmcSocketChannel channel;
     private final SmcSocket socket;
     private final PreferredDirectByteBufAllocator directAllocator = new PreferredDirectByteBufAllocator();
@@ -59,15 +62,15 @@ final class ChannelReader {
                 (RecvByteBufAllocator.ExtendedHandle) channel.unsafe().recvBufAllocHandle();
         handle.reset(config);
         directAllocator.updateAllocator(config.getAllocator());
-        boolean delivered = false;
+        long delivered = 0;
         boolean ended = false;
         Throwable failure = null;
         try {
             int count;
             do {
                 count = readOnce(handle, pipeline);
-                delivered |= count > 0;
-            } while (count > 0 && continues(handle));
+                delivered += Math.max(0, count);
+            } while (count > 0 && continues(handle, delivered));
             ended = count < 0 || (count == 0 && shutDown);
         } catch (IOException e) {
             failure = NettyErrors.of(e);
@@ -78,7 +81,7 @@ final class ChannelReader {
         }
         handle.readComplete();
         // Being readable was only a guess, and a wrong one is no event.
-        if (delivered || ended || failure != null) {
+        if (delivered > 0 || ended || failure != null) {
             pipeline.fireChannelReadComplete();
         }
         if (failure != null) {
@@ -113,11 +116,13 @@ final class ChannelReader {
         return count;
     }
 
-    private boolean continues(RecvByteBufAllocator.ExtendedHandle handle) {
+    private boolean continues(RecvByteBufAllocator.ExtendedHandle handle, long delivered) {
         if (!channel.isUsable() || (shutDown && !channel.config().isAllowHalfClosure())) {
             return false;
         }
-        return shutDown || socket.isInputEnding() || handle.continueReading(mayHaveMore);
+        return (shutDown || socket.isInputEnding())
+                ? delivered < MAX_BYTES_TO_END
+                : handle.continueReading(mayHaveMore);
     }
 
     private void onEnd(ChannelPipeline pipeline) {

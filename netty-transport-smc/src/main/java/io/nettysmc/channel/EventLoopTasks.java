@@ -1,5 +1,7 @@
 package io.nettysmc.channel;
 
+import static java.util.Objects.requireNonNull;
+
 import io.netty.channel.IoHandlerContext;
 import io.nettysmc.engine.loop.Tasks;
 import java.lang.invoke.MethodHandle;
@@ -15,10 +17,17 @@ final class EventLoopTasks implements Tasks {
     private static final @Nullable MethodHandle REPORT =
             find("reportActiveIoTime", MethodType.methodType(void.class, long.class));
 
-    final IoHandlerContext context;
+    private @Nullable IoHandlerContext context;
 
-    EventLoopTasks(IoHandlerContext context) {
-        this.context = context;
+    /** Precedes each turn. */
+    void use(IoHandlerContext current) {
+        if (context != current) {
+            context = current;
+        }
+    }
+
+    private IoHandlerContext context() {
+        return requireNonNull(context);
     }
 
     private static @Nullable MethodHandle find(String name, MethodType type) {
@@ -31,18 +40,18 @@ final class EventLoopTasks implements Tasks {
 
     @Override
     public boolean canBlock() {
-        return context.canBlock();
+        return context().canBlock();
     }
 
     @Override
     public long delayNanos(long now) {
-        return context.deadlineNanos() == -1 ? NONE : context.delayNanos(now);
+        return context().deadlineNanos() == -1 ? NONE : context().delayNanos(now);
     }
 
     void reportActiveTime(long nanos) {
         try {
-            if (SHOULD_REPORT != null && REPORT != null && (boolean) SHOULD_REPORT.invokeExact(context)) {
-                REPORT.invokeExact(context, nanos);
+            if (SHOULD_REPORT != null && REPORT != null && (boolean) SHOULD_REPORT.invokeExact(context())) {
+                REPORT.invokeExact(context(), nanos);
             }
         } catch (RuntimeException | Error e) {
             throw e;

@@ -10,6 +10,7 @@ import io.nettysmc.engine.SmcLoop;
 import io.nettysmc.engine.linux.InetSocket;
 import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.loop.Job;
+import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.status.Log;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -27,6 +28,7 @@ final class OtherChannels implements IoHandlerContext {
     private final SmcLoop loop;
     private final ThreadAwareExecutor executor;
     private final IoHandler handler;
+    private final Owner owner = Owner.ofRepeatedWork();
     private final Job job;
 
     OtherChannels(OtherTransport transport, SmcLoop loop, ThreadAwareExecutor executor) {
@@ -34,7 +36,7 @@ final class OtherChannels implements IoHandlerContext {
         this.loop = loop;
         this.executor = executor;
         this.handler = transport.newFactory().newHandler(executor);
-        this.job = new Job(() -> handler.run(this));
+        this.job = new Job(owner, () -> handler.run(this));
         handler.initialize();
     }
 
@@ -115,7 +117,7 @@ final class OtherChannels implements IoHandlerContext {
         private void watchFor(int events) {
             try {
                 if (watch == null) {
-                    watch = events == 0 ? null : loop.watch(fd, events, ready -> loop.submit(job));
+                    watch = events == 0 ? null : loop.watch(fd, events, owner, ready -> loop.submit(job));
                 } else if (events != 0) {
                     watch.change(events);
                 } else {

@@ -134,7 +134,11 @@ abstract class SmcChannelConfig<C extends ChannelConfig> extends DefaultChannelC
             return socket.getBytes(raw.level(), raw.optname(), raw.length());
         }
         KernelOptions.Entry entry = KernelOptions.find(option);
-        return entry == null ? null : entry.get(socket);
+        if (entry == null) {
+            return null;
+        }
+        // The engine turns the kernel's off while it keeps the time itself.
+        return entry.equals(KernelOptions.USER_TIMEOUT) ? (Object) settings.userTimeoutMillis : entry.get(socket);
     }
 
     /** Returns false for an option that is not this transport's. */
@@ -160,9 +164,16 @@ abstract class SmcChannelConfig<C extends ChannelConfig> extends DefaultChannelC
                 return false;
             }
             entry.set(socket, option, value);
+            if (entry.equals(KernelOptions.USER_TIMEOUT)) {
+                settings.userTimeoutMillis = (int) value;
+                onWriteOptionChanged();
+            }
         }
         return true;
     }
+
+    /** An option has changed that bears on bytes which are waiting. Any thread. */
+    void onWriteOptionChanged() {}
 
     /** As in the kernel, a size beyond the limits means the nearest one. The engine takes 0 for "never set". */
     static int bufferSize(ChannelOption<?> option, Object value) {

@@ -10,7 +10,7 @@ public final class SmcException extends IOException {
     private final FallbackReason reason;
 
     SmcException(Refusal refusal) {
-        super(refusal.reason() + ": " + refusal.sentence());
+        super(refusal.reason() + ": " + refusal.sentence(), refusal.getCause());
         this.reason = FallbackReason.of(refusal.reason());
     }
 

@@ -5,9 +5,7 @@ import io.netty.channel.IoEvent;
 import io.netty.channel.IoEventLoop;
 import io.netty.channel.IoHandle;
 import io.netty.channel.IoRegistration;
-import io.netty.util.concurrent.Future;
 import io.nettysmc.engine.SmcLoop;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,17 +26,10 @@ final class SmcIoHandle implements IoHandle {
         return loop instanceof IoEventLoop ioLoop && ioLoop.isCompatible(SmcIoHandle.class);
     }
 
-    /** Calls one of the two: at once, since this is the loop's thread. */
-    void register(EventLoop loop, Consumer<SmcLoop> onRegistered, Consumer<Throwable> onFailure) {
-        Future<IoRegistration> future = ((IoEventLoop) loop).register(this);
-        future.addListener(done -> {
-            if (done.isSuccess()) {
-                registration = future.getNow();
-                onRegistered.accept(registration.attachment());
-            } else {
-                onFailure.accept(done.cause());
-            }
-        });
+    /** It does not wait, since this is the loop's thread. */
+    SmcLoop register(EventLoop loop) {
+        registration = ((IoEventLoop) loop).register(this).syncUninterruptibly().getNow();
+        return registration.attachment();
     }
 
     void cancel() {

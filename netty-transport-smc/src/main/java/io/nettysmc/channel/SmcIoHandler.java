@@ -46,7 +46,7 @@ public final class SmcIoHandler implements IoHandler {
     /** Has a transport once one of its channels has been registered. */
     private final Map<OtherTransport, OtherChannels> others = new HashMap<>();
 
-    private @Nullable EventLoopTasks tasks;
+    private final EventLoopTasks tasks = new EventLoopTasks();
 
     private volatile long drainNanos = DEFAULT_DRAIN_NANOS;
     private boolean shuttingDown;
@@ -90,12 +90,14 @@ public final class SmcIoHandler implements IoHandler {
 
     @Override
     public int run(IoHandlerContext context) {
-        if (tasks == null || tasks.context != context) {
-            tasks = new EventLoopTasks(context);
-        }
+        tasks.use(context);
         int handled = loop.run(tasks);
         tasks.reportActiveTime(loop.takeActiveNanos());
-        updatePin();
+        try {
+            updatePin();
+        } catch (OutOfMemoryError ignored) {
+            // It would end the loop. The next turn tries again.
+        }
         return handled;
     }
 

@@ -25,7 +25,7 @@ public final class SmcIoHandlerConfig {
     private int bulkRingSize = 4 << 20;
     private int maxRingSize = 16 << 20;
     private int maxLinks = 1024;
-    private int maxPeerLinks = 256;
+    private int maxPeerLinks = -1;
     private int maxPendingUpgrades = 1024;
     private Duration spinLimit = Duration.ofNanos(50_000);
     private Duration handshakeTimeout = Duration.ofSeconds(10);
@@ -53,7 +53,7 @@ public final class SmcIoHandlerConfig {
         return this;
     }
 
-    /** The part of the budget that one peer process or host may take; by default three quarters. */
+    /** The part of the budget that one local user or remote host may take; by default three quarters. */
     public SmcIoHandlerConfig setPeerMemoryBudget(long bytes) {
         peerMemoryBudget = Checks.inRange("peerMemoryBudget", bytes, 0, MAX_BUDGET);
         return this;
@@ -90,13 +90,13 @@ public final class SmcIoHandlerConfig {
         return this;
     }
 
-    /** The number of links to one peer process or host; 256 by default. */
+    /** The number of links to one local user or remote host; by default three quarters of them. */
     public SmcIoHandlerConfig setMaxPeerLinks(int links) {
         maxPeerLinks = Checks.inRange("maxPeerLinks", links, 0, MAX_COUNT);
         return this;
     }
 
-    /** The number of connections that may be upgrading at once, each with one more descriptor; 1,024 by default. */
+    /** The number of connections that may be upgrading at once; 1,024 by default. */
     public SmcIoHandlerConfig setMaxPendingUpgrades(int upgrades) {
         maxPendingUpgrades = Checks.inRange("maxPendingUpgrades", upgrades, 1, MAX_COUNT);
         return this;
@@ -170,7 +170,7 @@ public final class SmcIoHandlerConfig {
                 bulkRingSize,
                 maxRingSize,
                 maxLinks,
-                maxPeerLinks,
+                maxPeerLinks < 0 ? maxLinks - maxLinks / 4 : maxPeerLinks,
                 maxPendingUpgrades,
                 handshakeTimeout.toNanos(),
                 linkIdleTimeout.toNanos());

@@ -131,6 +131,10 @@ public final class SmcServerSocketChannel extends AbstractSmcChannel implements 
             } while (child != null && isActive() && handle.continueReading());
         } catch (IOException e) {
             failure = NettyErrors.of(e);
+        } catch (OutOfMemoryError e) {
+            // Netty's acceptor would stop reading, and find no memory to schedule a new start. The engine pauses
+            // instead.
+            throw e;
         } catch (Throwable t) {
             failure = t;
         }
@@ -142,10 +146,10 @@ public final class SmcServerSocketChannel extends AbstractSmcChannel implements 
         stopReadingIfSatisfied();
     }
 
-    private SmcSocketChannel newChild(SmcSocket child) throws IOException {
+    private SmcSocketChannel newChild(SmcSocket child) {
         try {
             return new SmcSocketChannel(this, child);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             child.close(() -> {});
             throw e;
         }

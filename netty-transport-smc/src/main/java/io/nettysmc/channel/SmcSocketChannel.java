@@ -12,6 +12,7 @@ import io.netty.channel.unix.UnixChannelUtil;
 import io.nettysmc.engine.SmcLoop;
 import io.nettysmc.engine.SmcSocket;
 import io.nettysmc.engine.settings.Mode;
+import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.status.Status;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -21,6 +22,7 @@ import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ConnectionPendingException;
 import java.nio.channels.NotYetConnectedException;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,12 +49,15 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
 
     /** Creates a channel of the system's preferred protocol family. */
     public SmcSocketChannel() {
-        this(null, Sockets.wrap(Sockets.defaultSettings(), Sockets.open(null), SmcSocket::unconnected));
+        this((SocketProtocolFamily) null);
     }
 
     /** Creates a channel of {@code family}, or of the system's preferred one for null. */
     public SmcSocketChannel(@Nullable SocketProtocolFamily family) {
-        this(null, Sockets.wrap(Sockets.defaultSettings(), Sockets.open(family), SmcSocket::unconnected));
+        this(
+                null,
+                Sockets.defaultSettings(),
+                settings -> Sockets.wrap(settings, Sockets.open(family), SmcSocket::unconnected));
     }
 
     /**
@@ -63,15 +68,31 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
      * @throws IllegalArgumentException if {@code fd} is not an open TCP socket
      */
     public SmcSocketChannel(int fd) {
-        this(null, Sockets.wrap(Sockets.defaultSettings(), Sockets.adopt(fd), SmcSocket::adopted));
+        this(
+                null,
+                Sockets.defaultSettings(),
+                settings -> Sockets.wrap(settings, Sockets.adopt(fd), SmcSocket::adopted));
     }
 
-    SmcSocketChannel(@Nullable SmcServerSocketChannel parent, SmcSocket socket) {
+    SmcSocketChannel(SmcServerSocketChannel parent, SmcSocket accepted) {
+        this(parent, accepted.settings(), settings -> accepted);
+    }
+
+    /** The socket is opened as late as can be, since nothing could close it if the superclass's constructor threw. */
+    private SmcSocketChannel(
+            @Nullable SmcServerSocketChannel parent,
+            SocketSettings settings,
+            Function<SocketSettings, SmcSocket> opener) {
         super(parent);
-        this.socket = socket;
-        config = new SmcSocketChannelConfig(this, socket.options(), socket.settings());
-        reader = new ChannelReader(this, socket);
-        writer = new ChannelWriter(this, socket);
+        socket = opener.apply(settings);
+        try {
+            config = new SmcSocketChannelConfig(this, socket.options(), settings);
+            reader = new ChannelReader(this, socket);
+            writer = new ChannelWriter(this, socket);
+        } catch (RuntimeException | Error e) {
+            socket.close(() -> {});
+            throw e;
+        }
         remote = socket.remoteAddress();
         active = remote != null && socket.settings().mode != Mode.REQUIRED;
     }
@@ -179,7 +200,7 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
     }
 
     /** Any thread. */
-    void onCorkChanged() {
+    void onWriteOptionChanged() {
         if (isRegistered()) {
             onLoop(socket::wake);
         }
@@ -307,7 +328,7 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
     }
 
     @Override
-    protected void doClose() throws IOException {
+    protected void doClose() {
         active = false;
         closed = true;
         try {
@@ -366,8 +387,16 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
         @Override
         public void onFailed(IOException cause) {
             Exception error = NettyErrors.of(cause);
-            activation.fail(activation.isConnecting() ? annotateConnectException(error, activation.target()) : error);
+            if (activation.isAwaited()) {
+                activation.fail(
+                        activation.isConnecting() ? annotateConnectException(error, activation.target()) : error);
+            } else {
+                pipeline().fireExceptionCaught(error);
+            }
             close(voidPromise());
+            if (!socket.isClosed()) {
+                closeForcibly(); // An earlier close ran out of memory half-way, and Netty does not begin a second.
+            }
         }
 
         @Override
@@ -416,11 +445,7 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
             }
             return rest -> {
                 afterLinger = rest;
-                try {
-                    socket.close(this::endLinger);
-                } catch (IOException e) {
-                    endLinger();
-                }
+                socket.close(this::endLinger);
             };
         }
 

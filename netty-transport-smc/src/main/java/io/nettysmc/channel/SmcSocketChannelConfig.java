@@ -61,7 +61,7 @@ final class SmcSocketChannelConfig extends SmcChannelConfig<SocketChannelConfig>
         } else if (option == KernelOptions.TCP_CORK) {
             super.set(option, value);
             settings.corked = (boolean) value;
-            ((SmcSocketChannel) channel).onCorkChanged();
+            onWriteOptionChanged();
         } else if (value == UpgradeMode.REQUIRED
                 && settings.mode != Mode.REQUIRED
                 && channel.isRegistered()
@@ -72,6 +72,11 @@ final class SmcSocketChannelConfig extends SmcChannelConfig<SocketChannelConfig>
             return super.set(option, value);
         }
         return true;
+    }
+
+    @Override
+    void onWriteOptionChanged() {
+        ((SmcSocketChannel) channel).onWriteOptionChanged();
     }
 
     @Override

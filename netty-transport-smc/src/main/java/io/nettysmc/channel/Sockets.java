@@ -52,6 +52,9 @@ final class Sockets {
         } catch (IOException e) {
             socket.close();
             throw NettyErrors.unchecked(e);
+        } catch (RuntimeException | Error e) {
+            socket.close();
+            throw e;
         }
     }
 }

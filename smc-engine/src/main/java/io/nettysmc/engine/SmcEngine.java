@@ -9,6 +9,7 @@ import io.nettysmc.engine.upgrade.Budget;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.function.BooleanSupplier;
 
 /** The engine for one group of loops, which share its settings and its budget. Any thread. */

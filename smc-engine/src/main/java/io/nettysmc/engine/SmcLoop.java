@@ -7,8 +7,10 @@ import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.loop.Job;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.LoopDriver;
+import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.loop.Tasks;
 import io.nettysmc.engine.rdma.RdmaFabric;
+import io.nettysmc.engine.rdma.RdmaHost;
 import io.nettysmc.engine.rendezvous.LocalPeer;
 import io.nettysmc.engine.rendezvous.StreamPeer;
 import io.nettysmc.engine.rendezvous.UdpRendezvous;
@@ -20,12 +22,15 @@ import io.nettysmc.engine.upgrade.UpgradeHost;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The engine's share of one event loop. One thread at a time uses it and its sockets, except for {@link #wakeUp}. */
 public final class SmcLoop {
     private static final int FILE_CHUNK = 64 * 1024;
+    private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     final Loop loop;
     final StreamContext streams;
@@ -49,14 +54,28 @@ public final class SmcLoop {
                 (connection, ends, listener) -> UnixRendezvous.create(ends, listener),
                 new ShmFabric(loop, engine.budget));
         Pairing<StreamPeer> rdma = new Pairing<>(
-                UdpRendezvous.factory(engine.rdma.wellKnownPorts()), new RdmaFabric(loop, engine.budget, engine.rdma));
-        upgrades = new UpgradeHost(loop, engine.budget, List.of(shm, rdma));
+                UdpRendezvous.factory(engine.rdma.wellKnownPorts()),
+                new RdmaFabric(loop, engine.budget, engine.rdma, RdmaHost.ofThisProcess()));
+        upgrades = new UpgradeHost(loop, engine.budget, List.of(shm, rdma), System::currentTimeMillis);
         loop.counters().publish();
     }
 
-    /** One turn, which sleeps if there is nothing to do and {@code tasks} allow it. Returns how much it handled. */
+    /** One turn, which sleeps if there is nothing to do and {@code tasks} allow it. Returns how much it handled.
+     * It never throws. */
     public int run(Tasks tasks) {
-        return driver.run(tasks);
+        try {
+            return driver.run(tasks);
+        } catch (Throwable t) {
+            // The wait itself has failed, which is nobody's fault. The pause keeps a lasting cause from flooding the
+            // log.
+            loop.report(t);
+            pause();
+            return 0;
+        }
+    }
+
+    private static void pause() {
+        LockSupport.parkNanos(PAUSE_NANOS);
     }
 
     /** Ends a sleep, after a task has been added. Any thread. */
@@ -70,8 +89,8 @@ public final class SmcLoop {
     }
 
     /** Puts a descriptor of the front end's own into the loop's wait. */
-    public FdSelector.Watch watch(int fd, int events, FdSelector.Watcher watcher) throws IOException {
-        return selector.watch(fd, events, watcher);
+    public FdSelector.Watch watch(int fd, int events, Owner owner, FdSelector.Watcher watcher) throws IOException {
+        return loop.watch(fd, events, owner, watcher);
     }
 
     /** Runs {@code job} in this turn or the next. */
@@ -101,7 +120,7 @@ public final class SmcLoop {
             streams.shortenLingering();
             Drain drain = new Drain(streams, deadline);
             while (drain.canBlock()) {
-                driver.run(drain);
+                run(drain);
             }
             streams.close();
             upgrades.close();

@@ -1,16 +1,23 @@
 package io.nettysmc.engine;
 
 import io.nettysmc.engine.linux.InetSocket;
-import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.linux.SocketOptions;
 import io.nettysmc.engine.loop.FdSelector;
+import io.nettysmc.engine.loop.LoopTimer;
+import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.settings.SocketSettings;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A non-blocking TCP listener, which accepts {@link SmcSocket}s. It belongs to the loop to which it is attached. */
 public final class SmcServerSocket {
+    private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    private final Owner owner = new Owner(cause -> pause());
+    private final LoopTimer pauseTimer = new LoopTimer(owner, this::updateInterest);
     private final InetSocket socket;
     private final SocketSettings settings;
     private volatile boolean listening;
@@ -24,6 +31,7 @@ public final class SmcServerSocket {
     public SmcServerSocket(InetSocket socket, SocketSettings settings) throws IOException {
         this.socket = socket;
         this.settings = settings;
+        settings.userTimeoutMillis = socket.options().get(SocketOptions.IPPROTO_TCP, SocketOptions.TCP_USER_TIMEOUT);
         this.listening = socket.options().get(SocketOptions.SOL_SOCKET, SocketOptions.SO_ACCEPTCONN) != 0;
         this.local = listening ? socket.localAddress() : null;
     }
@@ -55,12 +63,12 @@ public final class SmcServerSocket {
 
     private void watchIfListening() throws IOException {
         if (listening && loop != null) {
-            watch = loop.watch(socket.fd(), interest(), events -> onAcceptable.run());
+            watch = loop.watch(socket.fd(), interest(), owner, events -> onAcceptable.run());
         }
     }
 
     private int interest() {
-        return accepting ? FdSelector.READABLE : 0;
+        return accepting && !pauseTimer.isScheduled() ? FdSelector.READABLE : 0;
     }
 
     public void setAccepting(boolean value) throws IOException {
@@ -70,23 +78,40 @@ public final class SmcServerSocket {
         }
     }
 
+    /** After a fault, connections wait in the backlog for a while, where each would otherwise be taken and lost. */
+    private void pause() {
+        if (loop != null) {
+            loop.loop.schedule(pauseTimer, PAUSE_NANOS);
+            updateInterest();
+        }
+    }
+
+    private void updateInterest() {
+        try {
+            setAccepting(accepting);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     /** Returns null if no connection waits. The new socket is on no loop. */
     public @Nullable SmcSocket accept() throws IOException {
         InetSocket.Accepted accepted = socket.accept();
         if (accepted == null) {
             return null;
         }
-        try (Rollback rollback = new Rollback()) {
+        try {
             SocketSettings inherited = new SocketSettings();
             inherited.inherit(settings);
-            SmcSocket child = SmcSocket.accepted(
-                    rollback.hold(accepted.socket(), InetSocket::close), accepted.remote(), inherited);
-            rollback.commit();
-            return child;
+            return SmcSocket.accepted(accepted.socket(), accepted.remote(), inherited);
+        } catch (IOException | RuntimeException | Error e) {
+            accepted.socket().close();
+            throw e;
         }
     }
 
     public void detach() {
+        pauseTimer.cancel();
         if (watch != null) {
             watch.cancel();
             watch = null;

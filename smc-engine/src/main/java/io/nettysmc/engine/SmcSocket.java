@@ -7,6 +7,8 @@ import io.nettysmc.engine.linux.InetSocket;
 import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.linux.SocketOptions;
+import io.nettysmc.engine.loop.Owner;
+import io.nettysmc.engine.rendezvous.DescriptorPermit;
 import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.status.Counter;
@@ -43,7 +45,7 @@ public final class SmcSocket {
         /** A socket that was not {@link SmcSocket#isEstablished} after {@link SmcSocket#attach} has become so. */
         void onEstablished();
 
-        /** It never will, and must be closed. */
+        /** It never will, or some work of its has thrown. It must be closed. */
         void onFailed(IOException cause);
 
         void onPathChanged(Status status);
@@ -68,6 +70,7 @@ public final class SmcSocket {
     }
 
     private final InetSocket socket;
+    private final Owner owner = new Owner(this::onFault);
     private final Connection connection;
     private final Upgrade upgrade;
     private final boolean client;
@@ -84,6 +87,7 @@ public final class SmcSocket {
     private @Nullable InetSocketAddress target;
     private StreamPath announced = StreamPath.TCP;
     private boolean writeRefused;
+    private @Nullable Runnable onClosed;
 
     private SmcSocket(
             InetSocket socket, @Nullable InetSocketAddress remote, SocketSettings settings, @Nullable Refusal obstacle)
@@ -93,8 +97,9 @@ public final class SmcSocket {
         this.client = remote == null;
         this.local = client ? null : socket.localAddress();
         this.state = client ? State.NEW : State.CONNECTED;
-        this.connection = new Connection(new KernelTcpSocket(socket), settings, this::onReady);
+        this.connection = new Connection(new KernelTcpSocket(socket), settings, owner, this::onReady);
         this.upgrade = new Upgrade(connection, obstacle);
+        DescriptorPermit.onOpened(socket.fd());
     }
 
     /** Takes over a socket that has just been opened. */
@@ -111,6 +116,7 @@ public final class SmcSocket {
     /** Takes over a socket of which nothing is known. If it is connected, it stays on TCP. */
     public static SmcSocket adopted(InetSocket socket, SocketSettings settings) throws IOException {
         settings.linger = socket.options().linger();
+        settings.userTimeoutMillis = socket.options().get(SocketOptions.IPPROTO_TCP, SocketOptions.TCP_USER_TIMEOUT);
         socket.options().setResetOnClose(settings.linger == 0);
         InetSocketAddress remote = socket.remoteAddress();
         return new SmcSocket(socket, remote, settings, remote == null ? null : OFFSETS_UNKNOWN);
@@ -252,12 +258,26 @@ public final class SmcSocket {
     }
 
     private void establishIfReady(Listener told) {
-        Refusal failure = connection.failure();
+        IOException failure = connection.failure();
         if (!upgrade.isAwaited()) {
             state = State.ESTABLISHED;
             told.onEstablished();
         } else if (failure != null) {
             told.onFailed(failure);
+        }
+    }
+
+    private void onFault(Throwable cause) {
+        connection.abort(cause);
+        if (state == State.CLOSED) {
+            try {
+                upgrade.stop();
+            } finally {
+                connection.closeNow();
+                reportClosed();
+            }
+        } else if (listener != null) {
+            listener.onFailed(requireNonNull(connection.failure()));
         }
     }
 
@@ -284,9 +304,11 @@ public final class SmcSocket {
         return !writeRefused;
     }
 
-    /** Whether the peer has stopped writing, although its last bytes may still be unread. */
+    /**
+     * Whether epoll would report a hang-up: the peer has stopped writing, and its last bytes fit the receive buffer.
+     */
     public boolean isInputEnding() {
-        return connection.isInputEnding();
+        return connection.isHangUpVisible();
     }
 
     /**
@@ -301,6 +323,11 @@ public final class SmcSocket {
      * Writes from an address, and returns how many bytes it took. Those will arrive without another turn of the loop.
      */
     public long write(long address, int length, long pending) throws IOException {
+        int count = connection.tryWrite(address, length);
+        if (count != Connection.NOT_TRIED) {
+            writeRefused = false;
+            return count;
+        }
         return prepareWrite(pending) == 0
                 ? 0
                 : connection.write(loop().gather.clear().add(address, length));
@@ -356,21 +383,34 @@ public final class SmcSocket {
     }
 
     /**
-     * Closes as TCP does. The descriptor may stay open for a while, to deliver what was accepted; {@code onClosed}
+     * Closes as TCP does. The descriptor may stay open for a while, to deliver what was accepted; {@code then}
      * runs, perhaps at once, when it no longer is. Any thread may close a socket that is attached to no loop, but
      * unless the stream never left TCP, the peer then sees a reset. A second call does nothing.
      */
-    public void close(Runnable onClosed) throws IOException {
+    public void close(Runnable then) {
         if (state == State.CLOSED) {
             return;
         }
         state = State.CLOSED;
-        if (loop != null && loop.inLoop.getAsBoolean()) {
-            upgrade.stop();
-            connection.close(onClosed);
-        } else {
+        onClosed = then;
+        if (loop == null || !loop.inLoop.getAsBoolean()) {
             connection.closeNow();
-            onClosed.run();
+            reportClosed();
+            return;
+        }
+        try {
+            upgrade.stop();
+            connection.close(this::reportClosed);
+        } catch (IOException | RuntimeException | Error e) {
+            loop.loop.fail(owner, e);
+        }
+    }
+
+    private void reportClosed() {
+        Runnable then = onClosed;
+        onClosed = null;
+        if (then != null) {
+            then.run();
         }
     }
 }

@@ -141,7 +141,7 @@ class BoundariesTest {
                 .dependOnClassesThat(resideInAPackage(ENGINE + "..")
                         .and(not(resideInAnyPackage(
                                 ENGINE, ENGINE + ".status", ENGINE + ".settings", ENGINE + ".linux")))
-                        .and(not(nameMatching(".*\\.loop\\.(Tasks|Job|FdSelector.*)"))))
+                        .and(not(nameMatching(".*\\.loop\\.(Tasks|Job|Owner|FdSelector.*)"))))
                 .check(CLASSES);
     }
 

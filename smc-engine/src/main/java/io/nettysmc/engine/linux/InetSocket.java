@@ -41,12 +41,14 @@ public final class InetSocket {
     }
 
     private static InetSocket open(int type, boolean ipv6) throws IOException {
+        InetSocket socket = new InetSocket(CLOSED, ipv6); // First, so that a lack of memory leaks no descriptor.
         int fd = Syscalls.check("socket", Syscalls.socket(ipv6 ? Syscalls.AF_INET6 : Syscalls.AF_INET, type, 0));
+        socket.fd.set(fd);
         if (ipv6) {
             // It fails only where the kernel has no IPv4, and then there is nothing to serve.
             Syscalls.setsockopt(fd, SocketOptions.IPPROTO_IPV6, SocketOptions.IPV6_V6ONLY, 0);
         }
-        return new InetSocket(fd, ipv6);
+        return socket;
     }
 
     /** Takes over a TCP socket that was opened elsewhere, and makes it non-blocking. */
@@ -103,8 +105,9 @@ public final class InetSocket {
     }
 
     public void bind(InetSocketAddress address) throws IOException {
-        Scratch scratch = Scratch.get();
-        Syscalls.check("bind", Syscalls.bind(fd(), scratch.address, Sockaddr.write(scratch.buffer, address, ipv6)));
+        try (Scratch scratch = Scratch.take()) {
+            Syscalls.check("bind", Syscalls.bind(fd(), scratch.address, Sockaddr.write(scratch.buffer, address, ipv6)));
+        }
     }
 
     public void listen(int backlog) throws IOException {
@@ -113,19 +116,28 @@ public final class InetSocket {
 
     /** Returns null if nobody is waiting. */
     public @Nullable Accepted accept() throws IOException {
-        Scratch scratch = Scratch.get();
-        int result = Syscalls.accept(fd(), scratch.address, Sockaddr.MAX_SIZE);
-        return result == -ErrnoException.EAGAIN
-                ? null
-                : new Accepted(new InetSocket(Syscalls.check("accept", result), ipv6), Sockaddr.read(scratch.buffer));
+        try (Scratch scratch = Scratch.take()) {
+            int result = Syscalls.accept(fd(), scratch.address, Sockaddr.MAX_SIZE);
+            if (result == -ErrnoException.EAGAIN) {
+                return null;
+            }
+            int accepted = Syscalls.check("accept", result);
+            try {
+                return new Accepted(new InetSocket(accepted, ipv6), Sockaddr.read(scratch.buffer));
+            } catch (OutOfMemoryError e) {
+                Syscalls.close(accepted);
+                throw e;
+            }
+        }
     }
 
     /** Starts to connect. The outcome is known once the socket is writable. */
     public void connect(InetSocketAddress address) throws IOException {
-        Scratch scratch = Scratch.get();
-        int result = Syscalls.connect(fd(), scratch.address, Sockaddr.write(scratch.buffer, address, ipv6));
-        if (result != -ErrnoException.EINPROGRESS && result != -ErrnoException.EALREADY) {
-            Syscalls.check("connect", result);
+        try (Scratch scratch = Scratch.take()) {
+            int result = Syscalls.connect(fd(), scratch.address, Sockaddr.write(scratch.buffer, address, ipv6));
+            if (result != -ErrnoException.EINPROGRESS && result != -ErrnoException.EALREADY) {
+                Syscalls.check("connect", result);
+            }
         }
     }
 
@@ -136,22 +148,29 @@ public final class InetSocket {
 
     /** Resets the connection, and keeps the descriptor. */
     public void disconnect() throws IOException {
-        Scratch scratch = Scratch.get();
-        Syscalls.check("connect", Syscalls.connect(fd(), scratch.address, Sockaddr.writeUnspecified(scratch.buffer)));
+        try (Scratch scratch = Scratch.take()) {
+            Syscalls.check(
+                    "connect", Syscalls.connect(fd(), scratch.address, Sockaddr.writeUnspecified(scratch.buffer)));
+        }
     }
 
     public InetSocketAddress localAddress() throws IOException {
-        Scratch scratch = Scratch.get();
-        Syscalls.check("getsockname", Syscalls.getsockname(fd(), scratch.address, Sockaddr.MAX_SIZE));
-        return Sockaddr.read(scratch.buffer);
+        try (Scratch scratch = Scratch.take()) {
+            Syscalls.check("getsockname", Syscalls.getsockname(fd(), scratch.address, Sockaddr.MAX_SIZE));
+            return Sockaddr.read(scratch.buffer);
+        }
     }
 
     /** Null unless the socket is connected, which it no longer is after a reset. */
     public @Nullable InetSocketAddress remoteAddress() throws IOException {
-        Scratch scratch = Scratch.get();
-        return Syscalls.getpeername(fd(), scratch.address, Sockaddr.MAX_SIZE) < 0
-                ? null
-                : Sockaddr.read(scratch.buffer);
+        try (Scratch scratch = Scratch.take()) {
+            int result = Syscalls.getpeername(fd(), scratch.address, Sockaddr.MAX_SIZE);
+            if (result == -ErrnoException.ENOTCONN) {
+                return null;
+            }
+            Syscalls.check("getpeername", result);
+            return Sockaddr.read(scratch.buffer);
+        }
     }
 
     /** Returns the number of bytes: 0 if there are none yet, or else {@link #END}. */
@@ -162,26 +181,29 @@ public final class InetSocket {
 
     /** As {@link #receive(long, int)}, for a few bytes on the heap. */
     public int receive(byte[] target) throws IOException {
-        Scratch scratch = Scratch.get();
-        int count = receive(scratch.address, Math.min(target.length, Scratch.SIZE));
-        scratch.buffer.get(target, 0, Math.max(0, count));
-        return count;
+        try (Scratch scratch = Scratch.take()) {
+            int count = receive(scratch.address, Math.min(target.length, Scratch.SIZE));
+            scratch.buffer.get(target, 0, Math.max(0, count));
+            return count;
+        }
     }
 
     /** Copies a few waiting bytes without taking them, and returns their number. There must be at least one. */
     public int peek(byte[] target) throws IOException {
-        Scratch scratch = Scratch.get();
-        int length = Math.min(target.length, Scratch.SIZE);
-        int count = Syscalls.check("recv", Syscalls.recv(fd(), scratch.address, length, Syscalls.MSG_PEEK));
-        scratch.buffer.get(target, 0, count);
-        return count;
+        try (Scratch scratch = Scratch.take()) {
+            int length = Math.min(target.length, Scratch.SIZE);
+            int count = Syscalls.check("recv", Syscalls.recv(fd(), scratch.address, length, Syscalls.MSG_PEEK));
+            scratch.buffer.get(target, 0, count);
+            return count;
+        }
     }
 
     /** Sends a few bytes from the heap. Like the other ways to send, it returns how many the kernel took. */
     public int send(byte[] source) throws IOException {
-        Scratch scratch = Scratch.get();
-        scratch.buffer.put(source);
-        return send(scratch.address, source.length);
+        try (Scratch scratch = Scratch.take()) {
+            scratch.buffer.put(source);
+            return send(scratch.address, source.length);
+        }
     }
 
     public int send(long source, int length) throws IOException {

@@ -9,6 +9,7 @@ public final class Linux {
     /** Loads the library and makes one call through it. Throws whatever prevents that. */
     public static void probe() {
         Syscalls.close(-1);
+        UserIds.prepare();
     }
 
     public static void close(int fd) {
@@ -19,5 +20,10 @@ public final class Linux {
     public static int read(int file, long position, Memory target, int length) throws IOException {
         return Syscalls.check(
                 "pread", Syscalls.pread(file, target.address(), Math.min(length, target.size()), position));
+    }
+
+    /** One more than the highest descriptor that this process can open. */
+    public static long descriptorLimit() throws IOException {
+        return Syscalls.check("getrlimit", Syscalls.fileLimit());
     }
 }

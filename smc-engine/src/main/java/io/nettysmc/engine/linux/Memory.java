@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * A range of mapped memory, which another process or a device may be writing. Every access is checked against the
@@ -18,9 +18,7 @@ import java.util.concurrent.atomic.LongAdder;
 public final class Memory {
     private static final VarHandle LONGS = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
     private static final ByteBuffer UNMAPPED = ByteBuffer.allocateDirect(0);
-    private static final LongAdder MAPPED = new LongAdder();
-    private static final int MAP_SHARED = 0x01;
-    private static final int MAP_PRIVATE_ANONYMOUS = 0x22;
+    private static final AtomicLong MAPPED = new AtomicLong();
 
     private final long address;
     private final int size;
@@ -35,22 +33,28 @@ public final class Memory {
 
     /** Maps zeroed private memory. Pages are allocated as they are touched. */
     public static Memory allocate(int size) throws IOException {
-        return map(size, MAP_PRIVATE_ANONYMOUS, -1);
+        return map(size, Syscalls.MAP_PRIVATE_ANONYMOUS, -1);
     }
 
     static Memory mapShared(int fd, int size) throws IOException {
-        return map(size, MAP_SHARED, fd);
+        return map(size, Syscalls.MAP_SHARED, fd);
     }
 
     private static Memory map(int size, int flags, int fd) throws IOException {
         long address = Syscalls.check("mmap", Syscalls.mmap(size, flags, fd));
-        MAPPED.add(size);
-        return new Memory(address, size, Syscalls.wrap(address, size));
+        try {
+            Memory memory = new Memory(address, size, Syscalls.wrap(address, size));
+            MAPPED.addAndGet(size);
+            return memory;
+        } catch (OutOfMemoryError e) {
+            Syscalls.munmap(address, size);
+            throw e;
+        }
     }
 
     /** The bytes that this process has mapped through this class and not yet unmapped. Any thread. */
     public static long totalMapped() {
-        return MAPPED.sum();
+        return MAPPED.get();
     }
 
     /** A part of this memory, valid until this is unmapped. */
@@ -65,7 +69,7 @@ public final class Memory {
         if (buffer != UNMAPPED) {
             invalidate();
             Syscalls.munmap(address, size);
-            MAPPED.add(-size);
+            MAPPED.addAndGet(-size);
         }
     }
 

@@ -10,7 +10,12 @@ public final class Rollback implements AutoCloseable {
 
     /** Returns {@code resource}, having noted how to give it back. */
     public <T> T hold(T resource, Consumer<T> giveBack) {
-        steps.push(() -> giveBack.accept(resource));
+        try {
+            steps.push(() -> giveBack.accept(resource));
+        } catch (OutOfMemoryError e) {
+            giveBack.accept(resource);
+            throw e;
+        }
         return resource;
     }
 

@@ -2,21 +2,52 @@ package io.nettysmc.engine.linux;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
 
-/** Native memory for the arguments of a system call. Each thread has its own, and uses it within one call. */
-final class Scratch {
+/**
+ * Native memory for the arguments of a system call, borrowed for that call. Any thread. It is not the JDK's direct
+ * memory, which the application may have used up, and whose allocation collects garbage and sleeps when it is short.
+ */
+final class Scratch implements AutoCloseable {
     static final int SIZE = 4096;
 
-    /** It holds a type of the JDK's, so that a container's threads do not keep this class loader alive. */
-    private static final ThreadLocal<ByteBuffer> BUFFERS =
-            ThreadLocal.withInitial(() -> ByteBuffer.allocateDirect(SIZE).order(ByteOrder.nativeOrder()));
+    private static final AtomicReferenceArray<@Nullable Scratch> IDLE = new AtomicReferenceArray<>(64);
 
-    final ByteBuffer buffer = BUFFERS.get().clear();
-    final long address = Syscalls.addressOf(buffer);
+    final ByteBuffer buffer;
+    final long address;
 
-    private Scratch() {}
+    private Scratch(long address) {
+        this.address = address;
+        this.buffer = Syscalls.wrap(address, SIZE).order(ByteOrder.nativeOrder());
+    }
 
-    static Scratch get() {
-        return new Scratch();
+    static Scratch take() {
+        Scratch idle = IDLE.getAndSet(place(), null);
+        if (idle != null) {
+            idle.buffer.clear();
+            return idle;
+        }
+        long address = Syscalls.mmap(SIZE, Syscalls.MAP_PRIVATE_ANONYMOUS, -1);
+        if (address < 0) {
+            throw new OutOfMemoryError("mmap failed with errno " + -address);
+        }
+        try {
+            return new Scratch(address);
+        } catch (OutOfMemoryError e) {
+            Syscalls.munmap(address, SIZE);
+            throw e;
+        }
+    }
+
+    private static int place() {
+        return System.identityHashCode(Thread.currentThread()) & (IDLE.length() - 1);
+    }
+
+    @Override
+    public void close() {
+        if (!IDLE.compareAndSet(place(), null, this)) {
+            Syscalls.munmap(address, SIZE);
+        }
     }
 }

@@ -12,10 +12,12 @@ public final class SocketOptions {
     public static final int SO_SNDBUF = 7;
     public static final int SO_RCVBUF = 8;
     public static final int SO_KEEPALIVE = 9;
+    public static final int SO_LINGER = 13;
     public static final int SO_REUSEPORT = 15;
     public static final int SO_ACCEPTCONN = 30;
-    public static final int TCP_CORK = 3;
+
     public static final int TCP_QUICKACK = 12;
+    public static final int TCP_USER_TIMEOUT = 18;
 
     static final int IPPROTO_IPV6 = 41;
     static final int IPV6_V6ONLY = 26;
@@ -24,7 +26,6 @@ public final class SocketOptions {
     static final int SO_PROTOCOL = 38;
     static final int SO_DOMAIN = 39;
 
-    private static final int SO_LINGER = 13;
     private static final int IP_TOS = 1;
     private static final int IPV6_TCLASS = 67;
 
@@ -39,10 +40,13 @@ public final class SocketOptions {
     }
 
     private static ByteBuffer get(int fd, int level, int name, int length) throws IOException {
-        Scratch scratch = Scratch.get();
-        scratch.buffer.put(0, new byte[length]); // The kernel may fill less.
-        Syscalls.check("getsockopt", Syscalls.getsockopt(fd, level, name, scratch.address, length));
-        return scratch.buffer.limit(length);
+        byte[] value = new byte[length];
+        try (Scratch scratch = Scratch.take()) {
+            scratch.buffer.put(0, value); // The kernel may fill less.
+            Syscalls.check("getsockopt", Syscalls.getsockopt(fd, level, name, scratch.address, length));
+            scratch.buffer.get(value);
+        }
+        return ByteBuffer.wrap(value).order(ByteOrder.nativeOrder());
     }
 
     public int get(int level, int name) throws IOException {
@@ -55,16 +59,15 @@ public final class SocketOptions {
 
     /** An option of {@code length} bytes, at most a page. */
     public ByteBuffer getBytes(int level, int name, int length) throws IOException {
-        return ByteBuffer.allocate(length)
-                .put(get(socket.fd(), level, name, length))
-                .flip();
+        return get(socket.fd(), level, name, length).order(ByteOrder.BIG_ENDIAN);
     }
 
     /** Sets an option to the remaining bytes of {@code value}, at most a page, and consumes them. */
     public void setBytes(int level, int name, ByteBuffer value) throws IOException {
-        Scratch scratch = Scratch.get();
-        int length = scratch.buffer.put(value).position();
-        Syscalls.check("setsockopt", Syscalls.setsockoptBytes(socket.fd(), level, name, scratch.address, length));
+        try (Scratch scratch = Scratch.take()) {
+            int length = scratch.buffer.put(value).position();
+            Syscalls.check("setsockopt", Syscalls.setsockoptBytes(socket.fd(), level, name, scratch.address, length));
+        }
     }
 
     /** SO_LINGER in seconds, or -1 for off. */

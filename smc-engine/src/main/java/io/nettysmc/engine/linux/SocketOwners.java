@@ -7,6 +7,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +37,7 @@ public final class SocketOwners {
     private static final int ADDRESSES_AT = 24;
     private static final int UID_AT = 80;
     private static final int INODE_AT = 84;
+    private static final int ANSWER_SIZE = 88;
 
     private SocketOwners() {}
 
@@ -55,13 +57,14 @@ public final class SocketOwners {
             return null;
         }
         Syscalls.check("socket", fd);
-        Scratch scratch = Scratch.get();
-        try {
+        try (Scratch scratch = Scratch.take()) {
             writeRequest(scratch.buffer, local, remote, flags, states);
             // The kernel answers before send returns.
             Syscalls.check("send", Syscalls.send(fd, scratch.address, REQUEST_SIZE));
             Syscalls.check("recv", Syscalls.recv(fd, scratch.address, scratch.buffer.capacity(), 0));
-            return scratch.buffer;
+            return ByteBuffer.allocate(ANSWER_SIZE)
+                    .order(ByteOrder.nativeOrder())
+                    .put(0, scratch.buffer, 0, ANSWER_SIZE);
         } finally {
             Syscalls.close(fd);
         }

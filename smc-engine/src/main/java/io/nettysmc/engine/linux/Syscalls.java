@@ -20,6 +20,8 @@ final class Syscalls {
     static final int SOCK_SEQPACKET = 5;
     static final int SOL_SOCKET = 1;
     static final int MSG_PEEK = 2;
+    static final int MAP_SHARED = 0x01;
+    static final int MAP_PRIVATE_ANONYMOUS = 0x22;
 
     static {
         NativeLibraries.load("smc_linux", Map.of(Syscalls.class, "Java_io_nettysmc_engine_linux_Syscalls_"));
@@ -83,6 +85,9 @@ final class Syscalls {
     static native int fcntl(int fd, int command, int argument);
 
     static native int close(int fd);
+
+    /** The soft limit on open files. */
+    static native long fileLimit();
 
     static native int memfdCreate(int flags);
 

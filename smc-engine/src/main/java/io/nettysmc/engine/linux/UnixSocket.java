@@ -59,13 +59,18 @@ public final class UnixSocket {
     private int fd;
     private State state;
 
-    private UnixSocket(int fd, boolean stream, State state) {
-        this.fd = fd;
+    /** It is made before its descriptor, which would leak if there were no memory for it. */
+    private UnixSocket(boolean stream, State state) {
         this.stream = stream;
         this.state = state;
+    }
+
+    private UnixSocket own(String call, int result) throws IOException {
+        fd = Syscalls.check(call, result);
         if (stream) {
             Syscalls.setsockopt(fd, Syscalls.SOL_SOCKET, SO_OOBINLINE, 1); // Or a peek would miss an urgent byte.
         }
+        return this;
     }
 
     /** A socket for messages. */
@@ -79,8 +84,8 @@ public final class UnixSocket {
     }
 
     private static UnixSocket open(int type) throws IOException {
-        int fd = Syscalls.check("socket", Syscalls.socket(Syscalls.AF_UNIX, type, 0));
-        return new UnixSocket(fd, type == Syscalls.SOCK_STREAM, State.UNCONNECTED);
+        return new UnixSocket(type == Syscalls.SOCK_STREAM, State.UNCONNECTED)
+                .own("socket", Syscalls.socket(Syscalls.AF_UNIX, type, 0));
     }
 
     public int fd() {
@@ -89,8 +94,10 @@ public final class UnixSocket {
 
     /** Listens on an abstract name. Returns false if it is taken. */
     public boolean listen(String name) throws IOException {
-        Scratch address = address(name);
-        int result = Syscalls.bind(fd, address.address, address.buffer.position());
+        int result;
+        try (Scratch scratch = Scratch.take()) {
+            result = Syscalls.bind(fd, scratch.address, writeAddress(scratch, name));
+        }
         if (result == -ErrnoException.EADDRINUSE) {
             return false;
         }
@@ -102,8 +109,10 @@ public final class UnixSocket {
 
     /** Connects to an abstract name. */
     public Answer connect(String name) throws IOException {
-        Scratch address = address(name);
-        int result = Syscalls.connect(fd, address.address, address.buffer.position());
+        int result;
+        try (Scratch scratch = Scratch.take()) {
+            result = Syscalls.connect(fd, scratch.address, writeAddress(scratch, name));
+        }
         if (result == -ErrnoException.ECONNREFUSED) {
             return Answer.NOBODY;
         }
@@ -115,37 +124,42 @@ public final class UnixSocket {
         return Answer.CONNECTED;
     }
 
-    private static Scratch address(String name) {
-        Scratch scratch = Scratch.get();
-        scratch.buffer.putShort((short) Syscalls.AF_UNIX).put((byte) 0).put(name.getBytes(StandardCharsets.US_ASCII));
-        return scratch;
+    /** Returns the size of the address. */
+    private static int writeAddress(Scratch scratch, String name) {
+        return scratch.buffer
+                .putShort((short) Syscalls.AF_UNIX)
+                .put((byte) 0)
+                .put(name.getBytes(StandardCharsets.US_ASCII))
+                .position();
     }
 
     /** Returns null if nobody is waiting. */
     public @Nullable UnixSocket accept() throws IOException {
+        UnixSocket accepted = new UnixSocket(stream, State.CONNECTED);
         int result = Syscalls.accept(fd, 0, 0);
-        return result == -ErrnoException.EAGAIN
-                ? null
-                : new UnixSocket(Syscalls.check("accept", result), stream, State.CONNECTED);
+        return result == -ErrnoException.EAGAIN ? null : accepted.own("accept", result);
     }
 
     public Credentials peerCredentials() throws IOException {
-        Scratch scratch = Scratch.get();
-        Syscalls.check("getsockopt", Syscalls.getsockopt(fd, Syscalls.SOL_SOCKET, SO_PEERCRED, scratch.address, 12));
-        return new Credentials(scratch.buffer.getInt(0), scratch.buffer.getInt(4));
+        try (Scratch scratch = Scratch.take()) {
+            Syscalls.check(
+                    "getsockopt", Syscalls.getsockopt(fd, Syscalls.SOL_SOCKET, SO_PEERCRED, scratch.address, 12));
+            return new Credentials(scratch.buffer.getInt(0), scratch.buffer.getInt(4));
+        }
     }
 
     /** Sends one message, with copies of a few descriptors. Returns false if the peer has gone. */
     public boolean send(byte[] message, int... fds) throws IOException {
-        Scratch scratch = header(message.length, fds.length == 0 ? 0 : CMSG_HEADER + fds.length * Integer.BYTES);
-        scratch.buffer.put(DATA_AT, message).position(CONTROL_AT);
-        scratch.buffer
-                .putLong(CMSG_HEADER + (long) fds.length * Integer.BYTES)
-                .putInt(Syscalls.SOL_SOCKET)
-                .putInt(SCM_RIGHTS);
-        Arrays.stream(fds).forEach(scratch.buffer::putInt);
-        int result = Syscalls.sendmsg(fd, scratch.address);
-        return !isDisconnection(result) && Syscalls.check("sendmsg", result) > 0;
+        try (Scratch scratch = header(message.length, fds.length == 0 ? 0 : CMSG_HEADER + fds.length * Integer.BYTES)) {
+            scratch.buffer.put(DATA_AT, message).position(CONTROL_AT);
+            scratch.buffer
+                    .putLong(CMSG_HEADER + (long) fds.length * Integer.BYTES)
+                    .putInt(Syscalls.SOL_SOCKET)
+                    .putInt(SCM_RIGHTS);
+            Arrays.stream(fds).forEach(scratch.buffer::putInt);
+            int result = Syscalls.sendmsg(fd, scratch.address);
+            return !isDisconnection(result) && Syscalls.check("sendmsg", result) > 0;
+        }
     }
 
     /**
@@ -154,23 +168,33 @@ public final class UnixSocket {
      * {@link #END}.
      */
     public int receive(byte[] target, Collection<Integer> fds) throws IOException {
-        Scratch scratch = header(target.length, CMSG_HEADER + MAX_FDS * Integer.BYTES);
-        int result = peek(scratch);
-        if (result == -ErrnoException.EAGAIN) {
-            return 0;
-        }
-        Syscalls.check("recvmsg", result);
-        ByteBuffer buffer = scratch.buffer;
-        if (buffer.getLong(CONTROL_LENGTH_AT) >= CMSG_HEADER && buffer.getInt(CONTROL_AT + 12) == SCM_RIGHTS) {
-            for (int at = CMSG_HEADER; at < buffer.getLong(CONTROL_AT); at += Integer.BYTES) {
-                fds.add(buffer.getInt(CONTROL_AT + at));
+        try (Scratch scratch = header(target.length, CMSG_HEADER + MAX_FDS * Integer.BYTES)) {
+            int result = peek(scratch);
+            if (result == -ErrnoException.EAGAIN) {
+                return 0;
             }
+            Syscalls.check("recvmsg", result);
+            ByteBuffer buffer = scratch.buffer;
+            if (buffer.getLong(CONTROL_LENGTH_AT) >= CMSG_HEADER && buffer.getInt(CONTROL_AT + 12) == SCM_RIGHTS) {
+                for (int at = CMSG_HEADER; at < buffer.getLong(CONTROL_AT); at += Integer.BYTES) {
+                    collect(buffer.getInt(CONTROL_AT + at), fds);
+                }
+            }
+            if (isControlLeft(scratch)) {
+                throw new ErrnoException("recvmsg", ErrnoException.EMFILE);
+            }
+            buffer.get(DATA_AT, target, 0, result);
+            return take(scratch, result);
         }
-        if (isControlLeft(scratch)) {
-            throw new ErrnoException("recvmsg", ErrnoException.EMFILE);
+    }
+
+    /** A descriptor for which there is no memory counts as one that was not sent. */
+    private static void collect(int received, Collection<Integer> fds) {
+        try {
+            fds.add(received);
+        } catch (OutOfMemoryError e) {
+            Disposal.close(received);
         }
-        buffer.get(DATA_AT, target, 0, result);
-        return take(scratch, result);
     }
 
     private int peek(Scratch header) {
@@ -186,11 +210,12 @@ public final class UnixSocket {
 
     /** Drops the bytes that were peeked at, and returns their number, or {@link #END} if there were none. */
     private int take(Scratch scratch, int length) {
-        return length > 0 && Syscalls.recv(fd, scratch.address + DATA_AT, length, 0) > 0 ? length : END;
+        int result = length > 0 ? Syscalls.recv(fd, scratch.address + DATA_AT, length, 0) : 0;
+        return result > 0 ? length : isShortage(result) && stream ? 0 : END;
     }
 
     private static Scratch header(int dataLength, int controlLength) {
-        Scratch scratch = Scratch.get();
+        Scratch scratch = Scratch.take();
         scratch.buffer.putLong(0).putLong(0); // No address.
         scratch.buffer.putLong(scratch.address + IOVEC_AT).putLong(1);
         scratch.buffer.putLong(scratch.address + CONTROL_AT).putLong(controlLength);
@@ -203,18 +228,28 @@ public final class UnixSocket {
         return result == -ErrnoException.EPIPE || result == -ErrnoException.ECONNRESET;
     }
 
-    /** Writes one byte, if it fits and somebody is there. */
-    public void ring() {
-        Scratch scratch = Scratch.get();
-        scratch.buffer.put(0, (byte) 0);
-        Syscalls.send(fd, scratch.address, 1);
+    /** Writes one byte, if it fits and somebody is there. Returns false if the kernel lacked the means just now. */
+    public boolean ring() {
+        try (Scratch scratch = Scratch.take()) {
+            scratch.buffer.put(0, (byte) 0);
+            int result = Syscalls.send(fd, scratch.address, 1);
+            return !isShortage(result);
+        }
+    }
+
+    private static boolean isShortage(int result) {
+        return result < 0 && result != -ErrnoException.EAGAIN && !isDisconnection(result);
     }
 
     /** Drops what is waiting, up to 2 KiB. Returns the number of bytes, or {@link #END}, also for a descriptor. */
     public int drain() {
-        Scratch scratch = header(MAX_DRAIN, 0);
-        int result = peek(scratch);
-        return result == -ErrnoException.EAGAIN ? 0 : isControlLeft(scratch) ? END : take(scratch, result);
+        try (Scratch scratch = header(MAX_DRAIN, 0)) {
+            int result = peek(scratch);
+            if (result == -ErrnoException.EAGAIN || isShortage(result)) {
+                return 0;
+            }
+            return isControlLeft(scratch) ? END : take(scratch, result);
+        }
     }
 
     /** Closes the socket. A second call does nothing. */
@@ -241,9 +276,10 @@ public final class UnixSocket {
             // Credentials tell an empty message from the end.
             Syscalls.setsockopt(fd, Syscalls.SOL_SOCKET, SO_PASSCRED, 1);
         }
-        Scratch scratch = header(1, 0);
-        int result = peek(scratch);
-        return (result == 0 || result == -ErrnoException.EAGAIN) && !isControlLeft(scratch);
+        try (Scratch scratch = header(1, 0)) {
+            int result = peek(scratch);
+            return (result == 0 || result == -ErrnoException.EAGAIN) && !isControlLeft(scratch);
+        }
     }
 
     private boolean closeWaiting() {

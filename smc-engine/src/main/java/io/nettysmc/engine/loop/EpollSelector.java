@@ -6,7 +6,6 @@ import java.io.UncheckedIOException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
 
 /** Waits in epoll. It belongs to the loop's thread, except {@link #wakeUp}. */
 public final class EpollSelector implements FdSelector, AutoCloseable {
@@ -15,7 +14,6 @@ public final class EpollSelector implements FdSelector, AutoCloseable {
 
     private final Epoll epoll = new Epoll();
     private final IntTable<Registration> registrations = new IntTable<>();
-    private final Consumer<RuntimeException> onException;
 
     /** Set by the loop before it sleeps. Another thread that clears it must send a signal. */
     private final AtomicBoolean asleep = new AtomicBoolean();
@@ -27,18 +25,13 @@ public final class EpollSelector implements FdSelector, AutoCloseable {
     private long alarmTime;
     private long activeNanos;
 
-    public EpollSelector() throws IOException {
-        this(Loop::logUnexpected);
-    }
-
-    EpollSelector(Consumer<RuntimeException> onException) throws IOException {
-        this.onException = onException;
-    }
+    public EpollSelector() throws IOException {}
 
     @Override
     public Watch watch(int fd, int events, Watcher watcher) throws IOException {
         lastSerial = (lastSerial + 1) & Integer.MAX_VALUE;
         Registration registration = new Registration(fd, (long) lastSerial << Integer.SIZE | fd, watcher);
+        registrations.reserve(fd);
         epoll.add(fd, events, registration.id);
         registrations.put(fd, registration);
         return registration;
@@ -97,11 +90,7 @@ public final class EpollSelector implements FdSelector, AutoCloseable {
             Registration registration = id < 0 ? null : registrations.get((int) id);
             if (registration != null && registration.id == id) {
                 handled++;
-                try {
-                    registration.watcher.onEvents(epoll.mask(i));
-                } catch (RuntimeException e) {
-                    onException.accept(e); // The edges in the rest of the batch would never come again.
-                }
+                registration.watcher.onEvents(epoll.mask(i));
             }
         }
         activeNanos += System.nanoTime() - start;

@@ -17,7 +17,8 @@ public interface FdSelector {
     /** Reports {@code events} on {@code fd}, and errors and hang-ups, until the watch is cancelled. */
     Watch watch(int fd, int events, Watcher watcher) throws IOException;
 
-    /** Receives events on the loop. An event may be stale, so it proves nothing by itself. */
+    /** Receives events on the loop. An event may be stale, so it proves nothing by itself. A watcher must not
+     * throw, or the edges in the rest of its batch would never come again: {@link Loop#watch} sees to that. */
     @FunctionalInterface
     interface Watcher {
         void onEvents(int events);

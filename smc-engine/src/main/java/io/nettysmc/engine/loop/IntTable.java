@@ -12,10 +12,15 @@ public final class IntTable<T> {
         return key < values.size() ? values.get(key) : null;
     }
 
-    public void put(int key, T value) {
+    /** Makes room for {@code key}, so that {@link #put} allocates nothing. */
+    public void reserve(int key) {
         while (values.size() <= key) {
             values.add(null);
         }
+    }
+
+    public void put(int key, T value) {
+        reserve(key);
         values.set(key, value);
     }
 

@@ -1,8 +1,7 @@
 package io.nettysmc.engine.loop;
 
 import io.nettysmc.engine.status.Counters;
-import io.nettysmc.engine.status.Log;
-import java.util.ArrayDeque;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
@@ -13,16 +12,16 @@ import java.util.function.LongSupplier;
  * One event loop, as the engine sees it. Everything here belongs to that loop's thread, except {@link #execute}.
  *
  * <p>Handlers run only from jobs and descriptor events, never from inside a call into the engine, so the engine need
- * not be re-entrant.
+ * not be re-entrant. All work has an {@link Owner}, which takes whatever it throws, so that the loop lives.
  */
-public final class Loop implements Executor {
+public final class Loop {
 
     private final FdSelector selector;
     private final Executor executor;
     private final LongSupplier clock;
-    private final Consumer<RuntimeException> onException;
+    private final FaultBoundary faults;
     private final Counters counters = new Counters();
-    private final ArrayDeque<Job> jobs = new ArrayDeque<>();
+    private final JobQueue jobs = new JobQueue();
     private final TimerHeap timers = new TimerHeap();
     /** Replaced, never changed, so that a poller may come or go in the middle of a poll. */
     private Poller[] pollers = {};
@@ -30,22 +29,35 @@ public final class Loop implements Executor {
     private boolean wokePeer;
 
     public Loop(FdSelector selector, Executor executor, LongSupplier clock) {
-        this(selector, executor, clock, Loop::logUnexpected);
+        this(selector, executor, clock, FaultBoundary::log);
     }
 
-    Loop(FdSelector selector, Executor executor, LongSupplier clock, Consumer<RuntimeException> onException) {
-        this.onException = onException;
+    Loop(FdSelector selector, Executor executor, LongSupplier clock, Consumer<Throwable> reporter) {
+        this.faults = new FaultBoundary(timers, clock, reporter);
         this.selector = selector;
         this.executor = executor;
         this.clock = clock;
     }
 
-    static void logUnexpected(RuntimeException e) {
-        Log.warn("Unexpected exception in the SMC engine.", e);
+    /** Logs {@code cause}, and has {@code owner} give up. That may run handlers, if the owner is a connection. */
+    public void fail(Owner owner, Throwable cause) {
+        faults.fail(owner, cause);
     }
 
-    public FdSelector selector() {
-        return selector;
+    /** Logs a fault that the caller contains by itself. */
+    public void report(Throwable cause) {
+        faults.report(cause);
+    }
+
+    /** See {@link FdSelector#watch}. */
+    public FdSelector.Watch watch(int fd, int events, Owner owner, FdSelector.Watcher watcher) throws IOException {
+        return selector.watch(fd, events, ready -> {
+            try {
+                watcher.onEvents(ready);
+            } catch (Throwable t) {
+                fail(owner, t);
+            }
+        });
     }
 
     public Counters counters() {
@@ -57,15 +69,14 @@ public final class Loop implements Executor {
     }
 
     /** Runs {@code task} on the loop. Any thread; throws {@link RejectedExecutionException} once the loop has ended. */
-    @Override
-    public void execute(Runnable task) {
-        executor.execute(task);
+    public void execute(Owner owner, Runnable task) {
+        executor.execute(() -> run(owner, task));
     }
 
     public void submit(Job job) {
         if (!job.waiting) {
-            job.waiting = true;
             jobs.add(job);
+            job.waiting = true;
         }
     }
 
@@ -78,7 +89,7 @@ public final class Loop implements Executor {
     }
 
     public boolean hasJobs() {
-        return !jobs.isEmpty();
+        return jobs.size() > 0;
     }
 
     /** Runs the jobs that are waiting now, and returns their number. Those that they submit wait for the next turn. */
@@ -87,7 +98,7 @@ public final class Loop implements Executor {
         Job job;
         for (int i = 0; i < count && (job = jobs.poll()) != null; i++) {
             job.waiting = false;
-            runSafely(job.action);
+            run(job.owner, job.action);
         }
         return count;
     }
@@ -113,15 +124,15 @@ public final class Loop implements Executor {
         while (hasTimers() && nextDeadline() - now <= 0) {
             LoopTimer timer = timers.first();
             timer.cancel();
-            runSafely(timer.action);
+            run(timer.owner, timer.action);
         }
     }
 
-    private void runSafely(Runnable action) {
+    private void run(Owner owner, Runnable action) {
         try {
             action.run();
-        } catch (RuntimeException e) {
-            onException.accept(e);
+        } catch (Throwable t) {
+            fail(owner, t);
         }
     }
 
@@ -142,7 +153,11 @@ public final class Loop implements Executor {
     public boolean poll() {
         boolean found = false;
         for (Poller poller : pollers) {
-            found |= poller.poll();
+            try {
+                found |= poller.poll();
+            } catch (Throwable t) {
+                fail(poller.owner(), t);
+            }
         }
         return found;
     }
@@ -151,14 +166,22 @@ public final class Loop implements Executor {
     public boolean arm() {
         boolean idle = true;
         for (Poller poller : pollers) {
-            idle &= poller.arm();
+            try {
+                idle &= poller.arm();
+            } catch (Throwable t) {
+                fail(poller.owner(), t);
+            }
         }
-        return idle && jobs.isEmpty();
+        return idle && !hasJobs();
     }
 
     public void disarm() {
         for (Poller poller : pollers) {
-            poller.disarm();
+            try {
+                poller.disarm();
+            } catch (Throwable t) {
+                fail(poller.owner(), t);
+            }
         }
     }
 

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
  * shutdown begins, which is when closing connections need them.
  */
 public final class LoopTimer {
+    final Owner owner;
     final Runnable action;
     long deadline;
 
@@ -16,7 +17,8 @@ public final class LoopTimer {
 
     int heapIndex;
 
-    public LoopTimer(Runnable action) {
+    public LoopTimer(Owner owner, Runnable action) {
+        this.owner = owner;
         this.action = action;
     }
 

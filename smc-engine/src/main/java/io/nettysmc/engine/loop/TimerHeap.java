@@ -1,11 +1,10 @@
 package io.nettysmc.engine.loop;
 
 import java.util.ArrayList;
-import java.util.List;
 
 /** A binary heap of timers. Unlike the JDK's queues, it removes any of them without a search or an allocation. */
 final class TimerHeap {
-    private final List<LoopTimer> timers = new ArrayList<>();
+    private final ArrayList<LoopTimer> timers = new ArrayList<>(16);
 
     boolean isEmpty() {
         return timers.isEmpty();
@@ -17,8 +16,14 @@ final class TimerHeap {
     }
 
     void add(LoopTimer timer) {
-        timer.heap = this;
+        timers.ensureCapacity(timers.size() + 2);
+        addToSparePlace(timer);
+    }
+
+    /** Allocates nothing, as long as only one timer is added in this way. */
+    void addToSparePlace(LoopTimer timer) {
         timers.add(timer);
+        timer.heap = this;
         settle(timer, timers.size() - 1);
     }
 

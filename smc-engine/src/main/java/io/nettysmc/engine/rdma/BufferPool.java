@@ -10,7 +10,7 @@ import io.nettysmc.engine.upgrade.Budget;
 import io.nettysmc.engine.upgrade.Lease;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -29,14 +29,17 @@ final class BufferPool {
     private final LinkGroup group;
     private final Loop loop;
     private final Budget budget;
-    private final Set<RingBuffers> all = new HashSet<>();
+    private final Set<RingBuffers> all = new LinkedHashSet<>();
     private final List<RingBuffers> spare = new ArrayList<>();
-    private final LoopTimer trimTimer = new LoopTimer(this::trim);
+    private final SetupThreads setup;
+    private final LoopTimer trimTimer;
 
-    BufferPool(LinkGroup group, Loop loop, Budget budget) {
+    BufferPool(LinkGroup group, RdmaFabric fabric) {
         this.group = group;
-        this.loop = loop;
-        this.budget = budget;
+        this.loop = fabric.loop;
+        this.budget = fabric.budget;
+        this.setup = fabric.host.setup;
+        this.trimTimer = new LoopTimer(group.owner, this::trim);
     }
 
     /** Reports on the loop, perhaps at once. */
@@ -56,22 +59,26 @@ final class BufferPool {
         }
         LinkKeys keys = group.links.currentKeys();
         boolean paired = group.links.hasStandby();
-        SetupThread.run(
-                loop,
+        setup.run(
                 () -> make(sizes, lease, keys.resources),
-                made -> {
-                    add(made, keys);
-                    onReady.accept(made.buffers);
-                },
-                cause -> {
-                    if (paired && cause instanceof Refusal why && why.reason() == Reason.MEMLOCK_LIMIT) {
-                        group.links.dropStandby(why); // A connection is worth more than a spare link.
-                        take(sizes, onReady, onFailure);
-                    } else {
-                        onFailure.accept(cause);
-                    }
-                },
-                made -> made.buffers.close());
+                new SetupThreads.Report<>(
+                        loop,
+                        group.owner,
+                        made -> {
+                            add(made, keys);
+                            onReady.accept(made.buffers);
+                        },
+                        cause -> {
+                            if (group.links.currentKeys() != keys && !group.isEnded()) {
+                                take(sizes, onReady, onFailure); // It was the lost link's device that refused.
+                            } else if (paired && cause instanceof Refusal why && why.reason() == Reason.MEMLOCK_LIMIT) {
+                                group.links.dropStandby(why); // A connection is worth more than a spare link.
+                                take(sizes, onReady, onFailure);
+                            } else {
+                                onFailure.accept(cause);
+                            }
+                        },
+                        made -> made.buffers.close()));
     }
 
     private static Made make(RingBuffers.Sizes sizes, Lease lease, LinkResources link) throws IOException {
@@ -100,17 +107,19 @@ final class BufferPool {
 
     /** A link that cannot reach every ring is given up, so nobody waits for a key that will not come. */
     private void register(RingBuffers buffers, Link link) {
-        SetupThread.run(
-                loop,
+        setup.run(
                 () -> new Registration(buffers, link.resources),
-                registration -> {
-                    if (all.contains(buffers)) {
-                        link.keys.add(buffers, registration);
-                        group.onKeysChanged();
-                    }
-                },
-                cause -> link.fail(Refusal.of(cause)),
-                Registration::close);
+                new SetupThreads.Report<>(
+                        loop,
+                        group.owner,
+                        registration -> {
+                            if (all.contains(buffers)) {
+                                link.keys.add(buffers, registration);
+                                group.onKeysChanged();
+                            }
+                        },
+                        cause -> link.fail(Refusal.of(cause)),
+                        Registration::close));
     }
 
     /** Takes back buffers that the peer can no longer write, and that no post refers to. */
@@ -126,7 +135,7 @@ final class BufferPool {
     }
 
     /** See {@link Conduit#charge}. */
-    Lease charge(int bytes) {
+    Runnable charge(int bytes) {
         return budget.chargeMemory(group.key.host(), bytes);
     }
 
@@ -141,6 +150,6 @@ final class BufferPool {
     private void destroy(RingBuffers buffers) {
         all.remove(buffers);
         group.links.usable().forEach(link -> link.keys.remove(buffers));
-        SetupThread.close(buffers);
+        setup.close(buffers);
     }
 }

@@ -3,6 +3,7 @@ package io.nettysmc.engine.rdma;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A link group's conduits by token. There are few, and the look-up for each CDC must not allocate. */
@@ -26,6 +27,10 @@ final class ConduitTable {
 
     void remove(RdmaConduit conduit) {
         conduits.remove(conduit);
+    }
+
+    boolean anyMatch(Predicate<RdmaConduit> test) {
+        return conduits.stream().anyMatch(test);
     }
 
     /** The action may add and remove conduits. */

@@ -36,7 +36,7 @@ abstract class Handshake {
     final Port port;
     final RingBuffers.Sizes sizes;
 
-    private final Job job = new Job(this::resume);
+    private final Job job;
     private @Nullable LinkGroup group;
     private @Nullable RingBuffers buffers;
     private boolean buffersAsked;
@@ -47,6 +47,7 @@ abstract class Handshake {
         this.fabric = fabric;
         this.negotiator = negotiator;
         this.negotiation = negotiation;
+        this.job = new Job(negotiation.owner(), this::resume);
         this.connection = negotiation.connection();
         this.port = port;
         SocketSettings settings = connection.settings();
@@ -142,13 +143,13 @@ abstract class Handshake {
 
     /** Gives the buffers to the connection. */
     final RdmaConduit attach(Clc.Terms peer) throws Refusal {
-        if (!connection.canAttach()) {
+        if (!connection.attachment().canAttach()) {
             throw Refusal.ringsPending();
         }
         RdmaConduit conduit =
                 new RdmaConduit(group(), fabric.loop.counters(), requireNonNull(buffers), token, peer.ring());
         buffers = null;
-        connection.attach(conduit);
+        connection.attachment().attach(conduit);
         if ((peer.extensions() & REQUIRED) != 0) {
             negotiation.require();
         }

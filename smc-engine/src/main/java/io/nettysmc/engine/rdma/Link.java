@@ -6,12 +6,16 @@ import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.LoopTimer;
+import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.loop.Poller;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.verbs.AsyncEvent;
 import io.nettysmc.engine.verbs.CompletionQueue;
+import io.nettysmc.engine.verbs.Completions;
+import io.nettysmc.engine.verbs.Endpoint;
+import io.nettysmc.engine.verbs.MessageLayout;
 import io.nettysmc.engine.wire.Cdc;
 import io.nettysmc.engine.wire.LinkEnd;
 import io.nettysmc.engine.wire.Llc;
@@ -29,6 +33,7 @@ final class Link implements Poller {
     /** The number of the link that a group starts with. No later link has it. */
     static final int FIRST = 1;
 
+    private static final int RECEIVE_BATCH = LinkResources.LAYOUT.receiveBatch();
     private static final long PROBE_ID = -1;
     private static final long KEEP_ALIVE_NANOS = TimeUnit.SECONDS.toNanos(5);
     /** A sleeping loop is not woken for completions that nobody waits for. They are reaped after this. */
@@ -41,7 +46,7 @@ final class Link implements Poller {
     private static final int MAX_BATCHES = 4;
 
     /** The link's group. It is called from inside polls, and must neither poll nor run handlers. */
-    interface Owner {
+    interface Listener {
         void onCdc(Cdc cdc);
 
         void onLlc(Link from, Llc message) throws IOException;
@@ -81,12 +86,14 @@ final class Link implements Poller {
     private final Loop loop;
     private final LinkEnd peer;
     private final Owner owner;
-    private final CompletionQueue completions;
+    private final Listener listener;
+    private final Endpoint endpoint;
+    private final Completions completions;
     private final Cdc received = new Cdc();
     private final FdSelector.Watch completionWatch;
     private final FdSelector.Watch eventWatch;
-    private final LoopTimer keepAlive = new LoopTimer(this::onKeepAlive);
-    private final LoopTimer tail = new LoopTimer(this::startPolling);
+    private final LoopTimer keepAlive;
+    private final LoopTimer tail;
 
     private Setup setup = Setup.CONNECTED;
 
@@ -104,32 +111,42 @@ final class Link implements Poller {
     private long messagesReceived;
 
     /** Starts to poll a connected queue pair. The caller keeps the ownership of its resources. */
-    Link(Loop loop, LinkKeys keys, int number, LinkEnd peer, Owner owner) throws IOException {
+    Link(Loop loop, Owner owner, LinkKeys keys, int number, LinkEnd peer, Listener listener) throws IOException {
         this.loop = loop;
         this.resources = keys.resources;
         this.keys = keys;
         this.number = number;
         this.peer = peer;
         this.owner = owner;
-        this.completions = resources.completions;
+        this.listener = listener;
+        this.endpoint = resources.endpoint;
+        this.keepAlive = new LoopTimer(owner, this::onKeepAlive);
+        this.tail = new LoopTimer(owner, this::startPolling);
+        this.completions = endpoint.completions();
         this.sends = new SendQueue(resources, loop.counters());
-        this.postedReceives = resources.batches.length * LinkResources.RECEIVE_BATCH;
-        FdSelector selector = loop.selector();
+        this.postedReceives = resources.numReceives;
         try (Rollback rollback = new Rollback()) {
             completionWatch = rollback.hold(
-                    selector.watch(completions.eventFd(), FdSelector.READABLE, events -> onCompletionEvent()),
+                    loop.watch(completions.eventFd(), FdSelector.READABLE, owner, events -> onCompletionEvent()),
                     FdSelector.Watch::cancel);
-            eventWatch = selector.watch(resources.device.eventFd(), FdSelector.READABLE, events -> onDeviceEvent());
+            eventWatch = rollback.hold(
+                    loop.watch(endpoint.eventFd(), FdSelector.READABLE, owner, events -> onDeviceEvent()),
+                    FdSelector.Watch::cancel);
+            loop.addPoller(this);
             rollback.commit();
         }
-        loop.addPoller(this);
+    }
+
+    @Override
+    public Owner owner() {
+        return owner;
     }
 
     /** Sends the server's CONFIRM LINK. */
     void askToConfirm() {
         setup = Setup.ASKED;
         open();
-        send(Llc.ConfirmLink.request(resources.end(), number, resources.pair.number()));
+        send(Llc.ConfirmLink.request(resources.end(), number, endpoint.qpNumber()));
     }
 
     /** Takes the peer's CONFIRM LINK, which a client answers. */
@@ -143,7 +160,7 @@ final class Link implements Poller {
         }
         if (client) {
             open();
-            send(message.reply(resources.end(), resources.pair.number()));
+            send(message.reply(resources.end(), endpoint.qpNumber()));
         }
         setup = Setup.CONFIRMED;
         loop.counters().add(Counter.OPEN_RDMA_LINKS, 1);
@@ -222,6 +239,8 @@ final class Link implements Poller {
             }
         } catch (IOException e) {
             fail(e);
+        } catch (RuntimeException | Error e) {
+            onFault(e);
         } finally {
             inPoll = false;
         }
@@ -238,14 +257,14 @@ final class Link implements Poller {
         int count = completions.poll();
         for (int i = 0; i < count; i++) {
             long id = completions.wrId(i);
-            boolean receive = id >= LinkResources.FIRST_RECEIVE_ID;
+            boolean receive = id >= MessageLayout.FIRST_RECEIVE_ID;
             if (receive) {
                 postedReceives--;
             }
             if (completions.status(i) != CompletionQueue.SUCCESS) {
                 onError(completions.status(i));
             } else if (receive) {
-                onReceive((int) (id - LinkResources.FIRST_RECEIVE_ID), completions.byteLength(i));
+                onReceive((int) (id - MessageLayout.FIRST_RECEIVE_ID), completions.byteLength(i));
             } else if (id == PROBE_ID) {
                 probing = false;
             } else {
@@ -267,22 +286,32 @@ final class Link implements Poller {
 
     private void onReceive(int index, int length) {
         ByteBuffer buffer = resources.messages.buffer();
-        int offset = LinkResources.receiveOffset(index);
+        int offset = LinkResources.LAYOUT.receiveOffset(index);
         messagesReceived++;
         try {
             if (Cdc.isCdc(buffer, offset, length)) {
                 sends.credits.onGranted(received.wrap(buffer, offset).credits());
-                owner.onCdc(received);
+                listener.onCdc(received);
             } else {
-                owner.onLlc(this, Llc.decode(buffer, offset, length));
+                onLlc(buffer, offset, length);
             }
-            if ((index + 1) % LinkResources.RECEIVE_BATCH == 0 && isUp()) {
-                resources.batches[index / LinkResources.RECEIVE_BATCH].post();
-                postedReceives += LinkResources.RECEIVE_BATCH;
-                sends.credits.onPosted(LinkResources.RECEIVE_BATCH);
+            if ((index + 1) % RECEIVE_BATCH == 0 && isUp()) {
+                endpoint.postReceives(index / RECEIVE_BATCH);
+                postedReceives += RECEIVE_BATCH;
+                sends.credits.onPosted(RECEIVE_BATCH);
             }
         } catch (IOException e) {
             fail(e); // The rest of the batch is still taken: the peer counts it as delivered.
+        }
+    }
+
+    /** Unlike a CDC, such a message takes memory to handle, and carries no bytes that could be lost with it. */
+    private void onLlc(ByteBuffer buffer, int offset, int length) throws IOException {
+        try {
+            listener.onLlc(this, Llc.decode(buffer, offset, length));
+        } catch (OutOfMemoryError e) {
+            loop.report(e);
+            throw Refusals.FAULT;
         }
     }
 
@@ -330,7 +359,7 @@ final class Link implements Poller {
     private void onDeviceEvent() {
         try {
             AsyncEvent event;
-            while (!isDown() && (event = resources.device.nextEvent()) != null) {
+            while (!isDown() && (event = endpoint.nextEvent()) != null) {
                 if (isFatal(event)) {
                     fail(Refusals.linkFailed(resources.port.device() + " reported " + event.type()));
                 }
@@ -413,7 +442,29 @@ final class Link implements Poller {
         }
         state = State.STOPPING;
         inPoll = true;
-        flush();
+        try {
+            flush();
+            stop();
+            listener.onLinkDown(this, requireNonNull(failure));
+        } catch (RuntimeException | Error e) {
+            onFault(e);
+        }
+    }
+
+    /** For a fault in a call by one of the link's connections, whose owner could not mend the link. */
+    void onFault(Throwable cause) {
+        loop.fail(owner, cause);
+    }
+
+    /** Stops without taking what has arrived, and without telling the listener. */
+    void abort() {
+        if (!isStopped()) {
+            failure = Refusals.FATAL_FAULT;
+            stop();
+        }
+    }
+
+    private void stop() {
         sends.dismissWaiters();
         keepAlive.cancel();
         tail.cancel();
@@ -422,7 +473,6 @@ final class Link implements Poller {
         loop.removePoller(this);
         loop.counters().add(Counter.OPEN_RDMA_LINKS, isConfirmed() ? -1 : 0);
         state = State.STOPPED;
-        owner.onLinkDown(this, requireNonNull(failure));
     }
 
     /**
@@ -433,7 +483,7 @@ final class Link implements Poller {
     private void flush() {
         long deadline = loop.nanoTime() + FLUSH_NANOS;
         try {
-            resources.pair.toError();
+            endpoint.toError();
             while (takeBatch() || (postedReceives > 0 && loop.nanoTime() - deadline < 0)) {
                 Thread.yield();
             }

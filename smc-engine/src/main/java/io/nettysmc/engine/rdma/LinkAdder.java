@@ -3,6 +3,7 @@ package io.nettysmc.engine.rdma;
 import static java.util.Objects.requireNonNull;
 
 import io.nettysmc.engine.loop.LoopTimer;
+import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.verbs.Port;
 import io.nettysmc.engine.wire.LinkEnd;
@@ -43,7 +44,8 @@ final class LinkAdder {
     private final RdmaFabric fabric;
     private final LinkGroup.Key key;
     private final Links links;
-    private final LoopTimer timer = new LoopTimer(this::offer);
+    private final Owner owner;
+    private final LoopTimer timer;
 
     private State state = State.ADDED;
     private @Nullable LinkOpener opener;
@@ -55,7 +57,9 @@ final class LinkAdder {
     private int offers;
     private long delay = FIRST_DELAY_NANOS;
 
-    LinkAdder(RdmaFabric fabric, LinkGroup.Key key, Links links) {
+    LinkAdder(RdmaFabric fabric, LinkGroup.Key key, Links links, Owner owner) {
+        this.owner = owner;
+        this.timer = new LoopTimer(owner, this::offer);
         this.fabric = fabric;
         this.key = key;
         this.links = links;
@@ -122,7 +126,7 @@ final class LinkAdder {
 
     private void withOtherPorts(Consumer<List<Port>> user) {
         state = State.OPENING;
-        PortFinder.findOthers(fabric.loop, fabric.settings, links.current().resources.port, ports -> {
+        fabric.host.ports.findOthers(fabric.loop, owner, fabric.settings, links.current().resources.port, ports -> {
             if (state == State.OPENING) {
                 user.accept(ports);
             }
@@ -135,9 +139,9 @@ final class LinkAdder {
             return;
         }
         port = chosen;
-        opener = new LinkOpener(fabric, why -> giveUp());
+        opener = new LinkOpener(fabric, key.host(), owner, why -> giveUp());
         try {
-            opener.open(key.host(), chosen, 0, onOpened);
+            opener.open(chosen, 0, onOpened);
         } catch (Refusal e) {
             giveUp();
         }

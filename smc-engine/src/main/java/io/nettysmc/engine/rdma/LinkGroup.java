@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.nettysmc.engine.loop.Job;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.LoopTimer;
+import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.verbs.Port;
@@ -46,6 +47,12 @@ final class LinkGroup {
     }
 
     final Key key;
+    /** Owns the work that manages the group. After a fault there, its connections go on over TCP. */
+    final Owner owner = new Owner(this::onFault);
+
+    /** Owns the work that may hold CDCs which the peer counts as delivered. After a fault there, they are reset. */
+    final Owner dataOwner = new Owner(cause -> abort());
+
     final BufferPool pool;
     final Links links;
 
@@ -57,7 +64,7 @@ final class LinkGroup {
     /** The handshakes that use the group. Each is woken when its state changes. */
     private final Set<Job> handshakes = new LinkedHashSet<>();
 
-    private final LoopTimer timer = new LoopTimer(this::onTimer);
+    private final LoopTimer timer = new LoopTimer(owner, this::onTimer);
 
     private State state = State.OPENING;
     // The ends of the first link. They name the group in CLC messages, even after that link has gone.
@@ -74,10 +81,10 @@ final class LinkGroup {
         this.fabric = fabric;
         this.loop = fabric.loop;
         this.key = key;
-        this.pool = new BufferPool(this, loop, fabric.budget);
+        this.pool = new BufferPool(this, fabric);
         this.links = new Links(fabric, this);
-        this.opener = new LinkOpener(fabric, this::end);
-        opener.open(key.host, port, ringBytes, this::onOpened);
+        this.opener = new LinkOpener(fabric, key.host, owner, this::end);
+        opener.open(port, ringBytes, this::onOpened);
     }
 
     private void onOpened(LinkResources first) {
@@ -181,6 +188,10 @@ final class LinkGroup {
         conduits.remove(conduit);
     }
 
+    boolean isWantedByAny() {
+        return conduits.anyMatch(RdmaConduit::isWanted);
+    }
+
     private void updateIdleTimer() {
         if (state.compareTo(State.ACTIVE) > 0) {
             return;
@@ -243,7 +254,24 @@ final class LinkGroup {
 
     /** Ends the group without a word to the peer. */
     void end(Refusal why) {
-        links.end(why);
+        try {
+            links.end(why);
+        } catch (RuntimeException | Error e) {
+            loop.fail(dataOwner, e);
+        }
+    }
+
+    private void onFault(Throwable cause) {
+        end(Refusals.FAULT);
+        if (!isEnded()) {
+            abort();
+        }
+    }
+
+    /** Ends the group from whatever state a fault has left it in. */
+    private void abort() {
+        links.abort();
+        release(Refusals.FATAL_FAULT);
     }
 
     /** No link is left. */
@@ -254,6 +282,11 @@ final class LinkGroup {
         if (why.reason().isNoteworthy() && hadLink && state != State.DELETING) {
             loop.counters().increment(Counter.LINK_FAILURES);
         }
+        release(why);
+    }
+
+    /** It bears repeating. */
+    private void release(Refusal why) {
         endCause = why;
         enter(State.ENDED);
         timer.cancel();

@@ -2,6 +2,7 @@ package io.nettysmc.engine.rdma;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.upgrade.Lease;
 import io.nettysmc.engine.verbs.Port;
@@ -9,6 +10,7 @@ import io.nettysmc.engine.verbs.QueuePair;
 import io.nettysmc.engine.wire.LinkEnd;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -21,31 +23,37 @@ final class LinkOpener {
     private static final int ACK_TIMEOUT = 17;
 
     private final RdmaFabric fabric;
+    private final SetupThreads setup;
+    private final InetAddress host;
+    private final Owner owner;
     private final Consumer<Refusal> onFailure;
     /** Null while another thread has them. */
     private @Nullable LinkResources opened;
 
-    private boolean cancelled;
+    /** A connecting thread reads it too. */
+    private volatile boolean cancelled;
 
-    LinkOpener(RdmaFabric fabric, Consumer<Refusal> onFailure) {
+    LinkOpener(RdmaFabric fabric, InetAddress host, Owner owner, Consumer<Refusal> onFailure) {
+        this.host = host;
+        this.owner = owner;
+        this.setup = fabric.host.setup;
         this.fabric = fabric;
         this.onFailure = onFailure;
     }
 
     /** {@code ringBytes} only serves to explain a failure. */
-    void open(InetAddress host, Port port, long ringBytes, Consumer<LinkResources> onOpened) throws Refusal {
+    void open(Port port, long ringBytes, Consumer<LinkResources> onOpened) throws Refusal {
         Lease lease = fabric.budget.takeLink(host);
-        SetupThread.run(
-                fabric.loop,
-                () -> make(port, lease, ringBytes),
-                own -> deliver(own, onOpened, true),
-                cause -> fail(Refusal.of(cause)),
-                LinkResources::close);
+        setup.run(() -> make(port, lease, ringBytes), reportTo(own -> deliver(own, onOpened, true)));
     }
 
-    private static LinkResources make(Port port, Lease lease, long ringBytes) throws IOException {
+    private SetupThreads.Report<LinkResources> reportTo(Consumer<LinkResources> onDone) {
+        return new SetupThreads.Report<>(fabric.loop, owner, onDone, cause -> fail(Refusal.of(cause)), setup::close);
+    }
+
+    private LinkResources make(Port port, Lease lease, long ringBytes) throws IOException {
         try {
-            return new LinkResources(port, lease::release);
+            return new LinkResources(fabric.host.adapters, port, lease);
         } catch (IOException e) {
             throw Refusals.explain(e, ringBytes);
         }
@@ -58,27 +66,24 @@ final class LinkOpener {
         QueuePair.Peer target = new QueuePair.Peer(peer.gid(), peer.qpNumber(), peer.psn(), peer.mtuCode());
         QueuePair.Tuning tuning =
                 new QueuePair.Tuning(RETRIES, RNR_FOR_EVER, ACK_TIMEOUT, fabric.settings.trafficClass());
-        SetupThread.Work<LinkResources> work = () -> {
+        SetupThreads.Work<LinkResources> work = () -> {
             try {
-                own.pair.connect(target, own.psn, tuning);
+                if (!cancelled) {
+                    own.endpoint.connect(target, own.psn, tuning);
+                }
                 return own;
-            } catch (IOException e) {
-                SetupThread.close(own);
+            } catch (IOException | RuntimeException | Error e) {
+                setup.close(own);
                 throw Refusals.linkFailed(String.valueOf(e.getMessage()));
             }
         };
-        SetupThread.run(
-                spare ? SetupThread.ASIDE : SetupThread.IN_ORDER,
-                fabric.loop,
-                work,
-                connected -> deliver(connected, onConnected, false),
-                cause -> fail(Refusal.of(cause)),
-                SetupThread::close);
+        // A dead path holds up only its own host's links, and a spare link holds up no handshake.
+        setup.connect(List.of(host, spare), work, reportTo(connected -> deliver(connected, onConnected, false)));
     }
 
     private void deliver(LinkResources own, Consumer<LinkResources> next, boolean keep) {
         if (cancelled) {
-            SetupThread.close(own);
+            setup.close(own);
         } else {
             opened = keep ? own : null;
             next.accept(own);
@@ -95,7 +100,7 @@ final class LinkOpener {
     void cancel() {
         cancelled = true;
         if (opened != null) {
-            SetupThread.close(opened);
+            setup.close(opened);
             opened = null;
         }
     }

@@ -29,10 +29,11 @@ import org.jspecify.annotations.Nullable;
  * Connections wait for that before they move. So no late write on the old link can land among newer bytes, and none is
  * repeated into a ring that its owner has finished with.
  */
-final class Links implements Link.Owner {
+final class Links implements Link.Listener {
 
     private final LinkGroup group;
     private final Loop loop;
+    private final SetupThreads setup;
     private final LinkAdder adder;
 
     private @Nullable LinkKeys currentKeys;
@@ -47,7 +48,8 @@ final class Links implements Link.Owner {
     Links(RdmaFabric fabric, LinkGroup group) {
         this.group = group;
         this.loop = fabric.loop;
-        this.adder = new LinkAdder(fabric, group.key, this);
+        this.adder = new LinkAdder(fabric, group.key, this, group.owner);
+        this.setup = fabric.host.setup;
     }
 
     /** The first link's resources are there, so rings can be registered before it is connected. */
@@ -59,9 +61,9 @@ final class Links implements Link.Owner {
     Link add(LinkKeys keys, int number, LinkEnd peer) throws IOException {
         Link link;
         try {
-            link = new Link(loop, keys, number, peer, this);
-        } catch (IOException e) {
-            SetupThread.close(keys.resources);
+            link = new Link(loop, group.dataOwner, keys, number, peer, this);
+        } catch (IOException | RuntimeException | Error e) {
+            setup.close(keys.resources);
             throw e;
         }
         if (current == null) {
@@ -190,10 +192,13 @@ final class Links implements Link.Owner {
 
     @Override
     public void onLinkDown(Link link, Refusal why) {
-        SetupThread.close(link.resources);
+        setup.close(link.resources);
         Link survivor = link == current ? standby : current;
-        boolean concernsGroup = why.reason() == Reason.PROTOCOL_ERROR || why == Refusals.GROUP_DELETED;
+        boolean concernsGroup = why.isFatal() || why == Refusals.GROUP_DELETED;
         if (endCause != null || concernsGroup || survivor == null || !survivor.isUsable()) {
+            if (why.isFatal() && endCause != null) {
+                endCause = why;
+            }
             end(why);
             return;
         }
@@ -241,6 +246,16 @@ final class Links implements Link.Owner {
         }
         if (both().stream().allMatch(Link::isStopped)) {
             group.onEnded(endCause, current != null);
+        }
+    }
+
+    /** Stops every link without taking what has arrived, and reports nothing. It bears repeating. */
+    void abort() {
+        endCause = Refusals.FATAL_FAULT;
+        adder.stop();
+        for (Link link : both()) {
+            link.abort();
+            setup.close(link.resources);
         }
     }
 }

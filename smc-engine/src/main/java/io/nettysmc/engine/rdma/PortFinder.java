@@ -1,19 +1,18 @@
 package io.nettysmc.engine.rdma;
 
 import io.nettysmc.engine.loop.Loop;
+import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.settings.PortSelector;
 import io.nettysmc.engine.settings.RdmaSettings;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.verbs.Adapters;
 import io.nettysmc.engine.verbs.Port;
 import io.nettysmc.engine.verbs.Ports;
-import io.nettysmc.engine.verbs.Verbs;
 import io.nettysmc.engine.verbs.VerbsUnavailableException;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -22,22 +21,26 @@ import org.jspecify.annotations.Nullable;
 /** Finds the RDMA port for a connection. The host's ports are listed off the loop, and the list is kept for a while. */
 final class PortFinder {
     private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(2);
-    private static final Path DEVICES = Path.of("/dev/infiniband");
 
     private record Listing(Ports ports, long time) {}
 
-    private static volatile @Nullable Listing latest;
+    private final Adapters adapters;
+    private final SetupThreads setup;
+    private volatile @Nullable Listing latest;
 
-    private PortFinder() {}
-
-    /** Whether RDMA is worth loading at all. */
-    static boolean hostHasDevices() {
-        return Files.isDirectory(DEVICES);
+    PortFinder(Adapters adapters, SetupThreads setup) {
+        this.adapters = adapters;
+        this.setup = setup;
     }
 
     /** Reports on {@code loop}, perhaps at once. */
-    static void find(
-            Loop loop, RdmaSettings settings, Endpoints ends, Consumer<Port> onFound, Consumer<IOException> onFailure) {
+    void find(
+            Loop loop,
+            Owner owner,
+            RdmaSettings settings,
+            Endpoints ends,
+            Consumer<Port> onFound,
+            Consumer<IOException> onFailure) {
         Consumer<Ports> choose = ports -> {
             Port port;
             try {
@@ -48,42 +51,43 @@ final class PortFinder {
             }
             onFound.accept(port);
         };
-        withPorts(loop, choose, onFailure);
+        withPorts(loop, owner, choose, onFailure);
     }
 
     /** Reports, perhaps at once, the ports that could carry a second link beside one on {@code taken}. */
-    static void findOthers(Loop loop, RdmaSettings settings, Port taken, Consumer<List<Port>> onFound) {
+    void findOthers(Loop loop, Owner owner, RdmaSettings settings, Port taken, Consumer<List<Port>> onFound) {
         withPorts(
                 loop,
+                owner,
                 ports -> onFound.accept(ports.besides(taken, settings.port())),
                 cause -> onFound.accept(List.of()));
     }
 
-    private static void withPorts(Loop loop, Consumer<Ports> user, Consumer<IOException> onFailure) {
-        Ports known = fresh();
+    private void withPorts(Loop loop, Owner owner, Consumer<Ports> user, Consumer<IOException> onFailure) {
+        Ports known = fresh(loop);
         if (known != null) {
             user.accept(known);
         } else {
-            SetupThread.run(loop, PortFinder::list, user, onFailure, ports -> {});
+            setup.run(() -> list(loop), new SetupThreads.Report<>(loop, owner, user, onFailure, ports -> {}));
         }
     }
 
-    private static @Nullable Ports fresh() {
+    private @Nullable Ports fresh(Loop loop) {
         Listing listing = latest;
-        return listing != null && System.nanoTime() - listing.time < FRESH_NANOS ? listing.ports : null;
+        return listing != null && loop.nanoTime() - listing.time < FRESH_NANOS ? listing.ports : null;
     }
 
-    private static Ports list() throws IOException {
-        VerbsUnavailableException cause = Verbs.unavailabilityCause();
-        if (cause != null) {
-            boolean noDevice = cause.reason() == VerbsUnavailableException.Reason.NO_DEVICE;
-            throw new Refusal(
-                    noDevice ? Reason.NO_FABRIC : Reason.RDMA_UNAVAILABLE, String.valueOf(cause.getMessage()));
-        }
-        Ports ports = fresh();
+    private Ports list(Loop loop) throws IOException {
+        Ports ports = fresh(loop);
         if (ports == null) {
-            ports = Ports.scan();
-            latest = new Listing(ports, System.nanoTime());
+            try {
+                ports = adapters.listPorts();
+            } catch (VerbsUnavailableException e) {
+                boolean noDevice = e.reason() == VerbsUnavailableException.Reason.NO_DEVICE;
+                throw new Refusal(
+                        noDevice ? Reason.NO_FABRIC : Reason.RDMA_UNAVAILABLE, String.valueOf(e.getMessage()));
+            }
+            latest = new Listing(ports, loop.nanoTime());
         }
         return ports;
     }

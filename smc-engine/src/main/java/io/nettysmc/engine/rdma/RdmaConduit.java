@@ -8,11 +8,10 @@ import io.nettysmc.engine.ring.ConduitTraits;
 import io.nettysmc.engine.ring.Snapshot;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Counters;
-import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.status.StreamPath;
-import io.nettysmc.engine.verbs.MemoryRegion;
-import io.nettysmc.engine.verbs.SendSlot;
+import io.nettysmc.engine.verbs.Post;
+import io.nettysmc.engine.verbs.Region;
 import io.nettysmc.engine.wire.Cdc;
 import io.nettysmc.engine.wire.RingElement;
 import java.io.IOException;
@@ -73,7 +72,7 @@ final class RdmaConduit implements Conduit {
 
     private Link link;
     /** The sndbuf as the link knows it. Null until the link has the keys of both ends. */
-    private @Nullable MemoryRegion source;
+    private @Nullable Region source;
 
     private int rkey;
 
@@ -154,8 +153,8 @@ final class RdmaConduit implements Conduit {
 
     @Override
     public void open(Listener newListener) {
-        listener = newListener;
         group.add(this);
+        listener = newListener;
         findKeys();
     }
 
@@ -237,6 +236,8 @@ final class RdmaConduit implements Conduit {
             link.sends.postCdc(owner, count);
         } catch (IOException e) {
             link.fail(e);
+        } catch (RuntimeException | Error e) {
+            link.onFault(e);
         }
     }
 
@@ -244,12 +245,12 @@ final class RdmaConduit implements Conduit {
      * Both sizes are powers of two and both rings start at the same count, so the bytes cross at most one end of the
      * smaller ring, and an end of the larger only at the same place.
      */
-    private void stageWrites(SendSlot slot) {
+    private void stageWrites(Post slot) {
         int length = (int) (produced - posted);
         if (length == 0) {
             return;
         }
-        MemoryRegion region = requireNonNull(source);
+        Region region = requireNonNull(source);
         int size = buffers.sizes.sndbuf();
         int from = (int) posted & (size - 1);
         int to = (int) posted & (peerSize - 1);
@@ -347,8 +348,13 @@ final class RdmaConduit implements Conduit {
     void onGroupEnded(Refusal why) {
         if (listener != null) {
             // A violation resets the link's connections, but not one that has yet to move.
-            boolean spared = !isPeerReady() && why.reason() == Reason.PROTOCOL_ERROR;
-            listener.onFailure(spared ? Refusals.linkFailed("the peer broke its protocol") : why);
+            boolean spared = !isPeerReady() && why.isFatal();
+            listener.onFailure(
+                    spared
+                            ? (why == Refusals.FATAL_FAULT
+                                    ? Refusals.FAULT
+                                    : Refusals.linkFailed("the peer broke its protocol"))
+                            : why);
         }
         recycleIfDone();
     }
@@ -367,17 +373,36 @@ final class RdmaConduit implements Conduit {
     public void pollIfPeerGone() {}
 
     @Override
+    public boolean sharesFateWithOthers() {
+        return group.isWantedByAny();
+    }
+
+    /** Whether its connection still uses the rings, and has not begun to leave them. */
+    boolean isWanted() {
+        return holder == Holder.CONNECTION && (flags & Snapshot.FINAL) == 0;
+    }
+
+    @Override
     public void abandon(Refusal why) {
         group.end(why);
     }
 
     @Override
     public Runnable charge(int bytes) {
-        return group.pool.charge(bytes)::release;
+        return group.pool.charge(bytes);
     }
 
     @Override
     public void release() {
+        if (holder != Holder.CONNECTION) {
+            return;
+        }
+        if (listener == null) {
+            // It was never opened, so the peer has not been told to start.
+            holder = Holder.POOL;
+            group.pool.giveBack(buffers);
+            return;
+        }
         listener = null;
         holder = Holder.CONDUIT;
         if ((flags & Snapshot.FINAL) == 0) {

@@ -31,16 +31,21 @@ public final class RdmaFabric implements Fabric<StreamPeer> {
     final Loop loop;
     final Budget budget;
     final RdmaSettings settings;
+    final RdmaHost host;
 
     private final Map<LinkGroup.Key, List<LinkGroup>> groups = new HashMap<>();
 
     private byte @Nullable [] secret;
     private boolean everCreated;
 
-    public RdmaFabric(Loop loop, Budget budget, RdmaSettings settings) {
+    public RdmaFabric(Loop loop, Budget budget, RdmaSettings settings, RdmaHost host) {
         this.loop = loop;
         this.budget = budget;
         this.settings = settings;
+        this.host = host;
+        if (isPresent()) {
+            Secrets.prepare();
+        }
     }
 
     @Override
@@ -50,7 +55,7 @@ public final class RdmaFabric implements Fabric<StreamPeer> {
 
     @Override
     public boolean isPresent() {
-        return PortFinder.hostHasDevices();
+        return host.adapters.arePresent();
     }
 
     @Override
@@ -62,11 +67,11 @@ public final class RdmaFabric implements Fabric<StreamPeer> {
      * This loop's name towards one host. A process that learns it by connecting from elsewhere cannot use it to slip a
      * connection into that host's groups.
      */
-    long peerIdFor(InetAddress host) {
+    long peerIdFor(InetAddress peer) {
         if (secret == null) {
             secret = Secrets.random().toString().getBytes(StandardCharsets.US_ASCII);
         }
-        return ByteBuffer.wrap(Secrets.sha256(secret, host.getAddress())).getLong();
+        return ByteBuffer.wrap(Secrets.sha256(secret, peer.getAddress())).getLong();
     }
 
     @Nullable
@@ -105,7 +110,7 @@ public final class RdmaFabric implements Fabric<StreamPeer> {
             group.end(Refusals.GROUP_DELETED);
         }
         if (everCreated) {
-            SetupThread.await();
+            host.setup.await();
         }
     }
 }

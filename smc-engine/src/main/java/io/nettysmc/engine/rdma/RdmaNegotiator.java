@@ -97,8 +97,9 @@ final class RdmaNegotiator implements Negotiator<StreamPeer> {
                 onFailure.accept(cause);
             }
         };
-        PortFinder.find(
+        fabric.host.ports.find(
                 fabric.loop,
+                negotiation.owner(),
                 fabric.settings,
                 negotiation.endpoints(),
                 found -> {
@@ -130,7 +131,7 @@ final class RdmaNegotiator implements Negotiator<StreamPeer> {
         }
         proposalDue = false;
         checkStillOpen();
-        if (!connection.canAttach()) {
+        if (!connection.attachment().canAttach()) {
             throw Refusal.ringsPending();
         }
         negotiation.onPeerFound();
@@ -217,7 +218,7 @@ final class RdmaNegotiator implements Negotiator<StreamPeer> {
         if (connection.settings().mode == Mode.OFF) {
             throw new Refusal(Reason.DISABLED, "The UPGRADE option is OFF.");
         }
-        if (negotiation.isStopped() || !connection.canAttach()) {
+        if (negotiation.isStopped() || !connection.attachment().canAttach()) {
             throw Refusal.ringsPending();
         }
         negotiation.onPeerFound();
@@ -278,7 +279,7 @@ final class RdmaNegotiator implements Negotiator<StreamPeer> {
 
     /** A server that started, and whose first CDC went down with the link, will send no Decline. */
     private void onLinkLost() {
-        connection.abandonRings(Refusals.PEER_LOST_LINK);
+        connection.attachment().abandonRings(Refusals.PEER_LOST_LINK);
         if (turn == Turn.FIRST_CDC) {
             endWait();
         }

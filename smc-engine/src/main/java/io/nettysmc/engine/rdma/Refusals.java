@@ -23,6 +23,13 @@ final class Refusals {
     static final Refusal PEER_LOST_LINK =
             new Refusal(Reason.LINK_FAILED, "The peer reported that the RDMA link failed. Check the network.");
 
+    /** These are made beforehand, since the fault may be that the heap is full. Only the second may have lost bytes. */
+    static final Refusal FAULT =
+            new Refusal(Reason.OUT_OF_RESOURCES, "The RDMA link was given up after a fault, which is in the log.");
+
+    static final Refusal FATAL_FAULT =
+            Refusal.fatal(Reason.OUT_OF_RESOURCES, "The RDMA link was lost to a fault, which is in the log.");
+
     private Refusals() {}
 
     static Refusal linkFailed(String cause) {
@@ -42,7 +49,7 @@ final class Refusals {
         return new Refusal(
                 Reason.MEMLOCK_LIMIT,
                 "The limit on locked memory is " + limit / 1024 + " KiB, and RDMA needs " + ringBytes / 1024
-                        + " KiB for each connection and " + LinkResources.MEMORY_SIZE / 1024 + " KiB for each link."
+                        + " KiB for each connection and " + LinkResources.LAYOUT.size() / 1024 + " KiB for each link."
                         + " Raise it with ulimit -l, systemd's LimitMEMLOCK, or a container's --ulimit memlock.");
     }
 

@@ -2,6 +2,7 @@ package io.nettysmc.engine.rdma;
 
 import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.verbs.MemoryRegion;
+import io.nettysmc.engine.verbs.Region;
 import java.io.Closeable;
 import java.io.IOException;
 
@@ -10,8 +11,8 @@ import java.io.IOException;
  * whichever of the two goes first.
  */
 final class Registration implements Closeable {
-    final MemoryRegion rmb;
-    final MemoryRegion sndbuf;
+    final Region rmb;
+    final Region sndbuf;
 
     private final RingBuffers buffers;
     private final LinkResources link;
@@ -20,8 +21,9 @@ final class Registration implements Closeable {
         this.buffers = buffers;
         this.link = link;
         try (Rollback undo = new Rollback()) {
-            rmb = undo.hold(link.domain.register(buffers.rmb, MemoryRegion.Access.REMOTE_WRITE), SetupThread::closeNow);
-            sndbuf = link.domain.register(buffers.sndbuf, MemoryRegion.Access.LOCAL);
+            rmb = undo.hold(
+                    link.endpoint.register(buffers.rmb, MemoryRegion.Access.REMOTE_WRITE), SetupThreads::closeNow);
+            sndbuf = link.endpoint.register(buffers.sndbuf, MemoryRegion.Access.LOCAL);
             undo.commit();
         } catch (IOException e) {
             throw Refusals.explain(e, buffers.sizes.total());
@@ -34,7 +36,7 @@ final class Registration implements Closeable {
     public void close() {
         buffers.registrations.remove(this);
         link.registrations.remove(this);
-        SetupThread.closeNow(rmb);
-        SetupThread.closeNow(sndbuf);
+        SetupThreads.closeNow(rmb);
+        SetupThreads.closeNow(sndbuf);
     }
 }

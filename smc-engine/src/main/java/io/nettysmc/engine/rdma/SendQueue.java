@@ -3,6 +3,7 @@ package io.nettysmc.engine.rdma;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Counters;
 import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.verbs.Post;
 import io.nettysmc.engine.verbs.SendSlot;
 import io.nettysmc.engine.wire.Cdc;
 import io.nettysmc.engine.wire.Llc;
@@ -53,7 +54,7 @@ final class SendQueue {
         this.owners = new RdmaConduit[resources.slots.length];
         this.counts = new long[owners.length];
         this.signalEvery = Math.min(SIGNAL_EVERY, owners.length);
-        credits.onPosted(resources.batches.length * LinkResources.RECEIVE_BATCH);
+        credits.onPosted(resources.numReceives);
     }
 
     private int freeSlots() {
@@ -79,13 +80,13 @@ final class SendQueue {
     }
 
     /** The slot of the next post, for staging its writes. */
-    SendSlot nextSlot() {
+    Post nextSlot() {
         return resources.slots[index(posted)];
     }
 
     /** The next post's message, started as a CDC that spends a credit and returns those that are due. */
     Cdc nextCdc() {
-        return cdc.wrap(resources.messages.buffer(), LinkResources.slotOffset(index(posted)))
+        return cdc.wrap(resources.messages.buffer(), LinkResources.LAYOUT.slotOffset(index(posted)))
                 .reset()
                 .credits(credits.spendAndAnnounce());
     }
@@ -101,7 +102,7 @@ final class SendQueue {
     }
 
     private void post(int length, boolean awaited) throws IOException {
-        SendSlot slot = nextSlot();
+        Post slot = nextSlot();
         posted++;
         boolean signal = awaited || posted - signalled >= signalEvery;
         if (signal) {
@@ -130,7 +131,9 @@ final class SendQueue {
     boolean serve() throws IOException {
         while (!llcs.isEmpty() && room() > 0) {
             credits.spend();
-            post(llcs.remove().encode(resources.messages.buffer(), LinkResources.slotOffset(index(posted))), true);
+            post(
+                    llcs.remove().encode(resources.messages.buffer(), LinkResources.LAYOUT.slotOffset(index(posted))),
+                    true);
         }
         int turns = Math.min(room(), waiters.size());
         for (int i = 0; i < turns && !waiters.isEmpty(); i++) {

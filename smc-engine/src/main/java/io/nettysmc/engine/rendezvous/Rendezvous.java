@@ -1,6 +1,7 @@
 package io.nettysmc.engine.rendezvous;
 
 import io.nettysmc.engine.loop.Loop;
+import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.stream.Connection;
 import java.io.IOException;
@@ -30,6 +31,9 @@ public interface Rendezvous {
      * @param <P> what is known of a proven peer
      */
     interface Listener<P> {
+        /** The owner of the rendezvous's work. */
+        Owner owner();
+
         /** Somebody has answered, and the proof may take a while. */
         void onPeerFound() throws Refusal;
 
@@ -51,6 +55,10 @@ public interface Rendezvous {
     void probe() throws IOException;
 
     void cancel();
+
+    /** What has kept this end from waiting for its peer, if anything has. */
+    @Nullable
+    Refusal hindrance();
 
     /** The connection has been woken while it is not on a fabric. */
     default void onWoken() throws IOException {}

@@ -1,5 +1,6 @@
 package io.nettysmc.engine.rendezvous;
 
+import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
@@ -9,7 +10,14 @@ import java.util.UUID;
 public final class Secrets {
     private Secrets() {}
 
-    /** The first call may read a file. */
+    /**
+     * Has the JDK read its providers' settings and open its source of random numbers. Left to a moment when there is no
+     * descriptor, that would break its security classes for the whole process.
+     */
+    public static void prepare() {
+        sha256(random().toString().getBytes(StandardCharsets.US_ASCII));
+    }
+
     public static UUID random() {
         return UUID.randomUUID();
     }

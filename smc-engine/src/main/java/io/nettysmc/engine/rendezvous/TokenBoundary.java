@@ -1,11 +1,10 @@
 package io.nettysmc.engine.rendezvous;
 
-import io.nettysmc.engine.linux.AddressSpace;
+import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.stream.InputBoundary;
 import io.nettysmc.engine.stream.TcpSocket;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
@@ -21,8 +20,6 @@ final class TokenBoundary implements InputBoundary {
     private static final long NOWHERE = -1;
     /** How long a few bytes that begin like the token are held back, if nothing follows and the peer says nothing. */
     private static final long HOLD_NANOS = TimeUnit.SECONDS.toNanos(2);
-    /** Where tokens are read to. Nothing reads it, so all loops may write to it at once. */
-    private static final ByteBuffer DISCARDED = ByteBuffer.allocateDirect(TOKEN_SIZE);
 
     private final byte[] token;
     private final LongSupplier clock;
@@ -72,7 +69,12 @@ final class TokenBoundary implements InputBoundary {
         if (seen > 0) {
             throw Refusal.violation("its token was so long in arriving that a part was taken for data");
         }
-        socket.read(AddressSpace.addressOf(DISCARDED), TOKEN_SIZE);
+        Memory discarded = Memory.allocate(TOKEN_SIZE);
+        try {
+            socket.read(discarded.address(), TOKEN_SIZE);
+        } finally {
+            discarded.unmap();
+        }
         return REACHED;
     }
 

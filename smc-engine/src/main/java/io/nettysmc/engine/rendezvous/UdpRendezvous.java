@@ -2,12 +2,16 @@ package io.nettysmc.engine.rendezvous;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nettysmc.engine.linux.InetSocket;
+import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.LoopTimer;
+import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.stream.Connection;
 import java.io.IOException;
+import java.net.Inet6Address;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -15,12 +19,15 @@ import org.jspecify.annotations.Nullable;
 public final class UdpRendezvous implements Rendezvous, UdpSideChannel.Listener {
     private static final int FIRST_REGISTERED_PORT = 1024;
     private static final long PROBE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+    private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final Connection connection;
     private final Endpoints ends;
     private final Rendezvous.Listener<StreamPeer> listener;
-    private final LoopTimer probeTimer = new LoopTimer(this::cancel);
-    private final LoopTimer holdTimer = new LoopTimer(this::onHoldOver);
+    private final LoopTimer probeTimer;
+    private final LoopTimer holdTimer;
+    private final LoopTimer retry;
+    private final DescriptorPermit permit;
     private @Nullable Loop loop;
 
     /** Null until it is needed, since its random number is slow to make. */
@@ -35,6 +42,10 @@ public final class UdpRendezvous implements Rendezvous, UdpSideChannel.Listener 
         this.connection = connection;
         this.ends = ends;
         this.listener = listener;
+        this.probeTimer = new LoopTimer(owner(), this::cancel);
+        this.holdTimer = new LoopTimer(connection.owner(), this::onHoldOver);
+        this.retry = new LoopTimer(owner(), this::retry);
+        this.permit = new DescriptorPermit(owner(), this::giveWay);
     }
 
     /** Reaches any peer but one on a loopback address, and ports below 1024 only with {@code wellKnownPorts}. */
@@ -74,14 +85,47 @@ public final class UdpRendezvous implements Rendezvous, UdpSideChannel.Listener 
             onWoken();
         } else {
             probeTimer.cancel();
-            openSideChannel().call(required);
+            UdpSideChannel opened = openSideChannel(required);
+            if (opened != null) {
+                opened.call(required);
+            } else {
+                requireNonNull(loop).schedule(retry, RETRY_NANOS);
+            }
+        }
+    }
+
+    private void retry() {
+        try {
+            start(false);
+        } catch (IOException e) {
+            listener.onFailure(e);
+        }
+    }
+
+    /** An exchange with a peer that has answered is about to end by itself. */
+    private void giveWay() {
+        if (!exchange().isPeerHeard()) {
+            boolean probing = probeTimer.isScheduled();
+            cancel();
+            if (!probing) {
+                requireNonNull(loop).schedule(retry, RETRY_NANOS);
+            }
         }
     }
 
     @Override
+    public @Nullable Refusal hindrance() {
+        return sideChannel == null ? permit.refusal() : null;
+    }
+
+    @Override
+    public Owner owner() {
+        return listener.owner();
+    }
+
+    @Override
     public void probe() throws IOException {
-        if (sideChannel == null && !exchange().isDone()) {
-            openSideChannel();
+        if (sideChannel == null && !exchange().isDone() && openSideChannel(false) != null) {
             requireNonNull(loop).schedule(probeTimer, PROBE_NANOS);
         }
     }
@@ -105,9 +149,19 @@ public final class UdpRendezvous implements Rendezvous, UdpSideChannel.Listener 
         connection.wake();
     }
 
-    private UdpSideChannel openSideChannel() throws IOException {
-        if (sideChannel == null) {
-            sideChannel = new UdpSideChannel(requireNonNull(loop), ends, exchange(), this);
+    /** Returns null if the descriptor cannot be spared. */
+    private @Nullable UdpSideChannel openSideChannel(boolean required) throws IOException {
+        if (sideChannel != null) {
+            return sideChannel;
+        }
+        try (Rollback rollback = new Rollback()) {
+            InetSocket socket = rollback.hold(
+                    InetSocket.openUdp(ends.local().getAddress() instanceof Inet6Address), InetSocket::close);
+            if (required
+                    || rollback.hold(permit, DescriptorPermit::release).tryAcquire(requireNonNull(loop), socket.fd())) {
+                sideChannel = new UdpSideChannel(requireNonNull(loop), socket, ends, exchange(), this);
+                rollback.commit();
+            }
         }
         return sideChannel;
     }
@@ -138,6 +192,8 @@ public final class UdpRendezvous implements Rendezvous, UdpSideChannel.Listener 
     @Override
     public void cancel() {
         probeTimer.cancel();
+        retry.cancel();
+        permit.release();
         if (sideChannel != null) {
             sideChannel.close();
             sideChannel = null;

@@ -1,15 +1,14 @@
 package io.nettysmc.engine.rendezvous;
 
 import io.nettysmc.engine.linux.InetSocket;
-import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.linux.SocketOptions;
 import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.LoopTimer;
+import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import java.io.IOException;
-import java.net.Inet6Address;
 import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +24,8 @@ final class UdpSideChannel {
 
     /** Hears of progress. */
     interface Listener {
+        Owner owner();
+
         void onPeerHeard() throws IOException;
 
         void onFailure(IOException cause);
@@ -39,30 +40,28 @@ final class UdpSideChannel {
     /** One byte more than is valid, so that a longer datagram shows. */
     private final byte[] received = new byte[TokenDatagram.SIZE + 1];
 
-    private final LoopTimer timer = new LoopTimer(this::onTick);
+    private final LoopTimer timer;
 
     private long interval = FIRST_INTERVAL_NANOS;
     private boolean repeatsSteadily;
 
-    /** Opens the socket, and listens. */
-    UdpSideChannel(Loop loop, Endpoints ends, TokenExchange exchange, Listener listener) throws IOException {
+    /** Listens on a new UDP socket, which it takes over unless it throws. */
+    UdpSideChannel(Loop loop, InetSocket socket, Endpoints ends, TokenExchange exchange, Listener listener)
+            throws IOException {
         this.loop = loop;
         this.exchange = exchange;
         this.listener = listener;
 
-        try (Rollback rollback = new Rollback()) {
-            socket = rollback.hold(
-                    InetSocket.openUdp(ends.local().getAddress() instanceof Inet6Address), InetSocket::close);
-            bind(ends);
-            socket.connect(ends.remote());
-            // Between bind and connect it may have taken datagrams of the port's other connections.
-            int dropped = 0;
-            while (dropped < MAX_PER_EVENT && receive() > 0) {
-                dropped++;
-            }
-            watch = loop.selector().watch(socket.fd(), FdSelector.READABLE, events -> onReadable());
-            rollback.commit();
+        this.socket = socket;
+        this.timer = new LoopTimer(listener.owner(), this::onTick);
+        bind(ends);
+        socket.connect(ends.remote());
+        // Between bind and connect it may have taken datagrams of the port's other connections.
+        int dropped = 0;
+        while (dropped < MAX_PER_EVENT && receive() > 0) {
+            dropped++;
         }
+        watch = loop.watch(socket.fd(), FdSelector.READABLE, listener.owner(), events -> onReadable());
     }
 
     /** SO_REUSEPORT lets a server's connections share the port, and fails if any other user or service holds it. */

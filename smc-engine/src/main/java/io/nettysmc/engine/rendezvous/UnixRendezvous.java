@@ -6,6 +6,7 @@ import io.nettysmc.engine.linux.Disposal;
 import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.linux.SocketOwners;
 import io.nettysmc.engine.linux.UnixSocket;
+import io.nettysmc.engine.linux.UserIds;
 import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.LoopTimer;
@@ -24,13 +25,18 @@ import org.jspecify.annotations.Nullable;
  * user who owns the other end's TCP socket.
  */
 public final class UnixRendezvous implements Rendezvous {
-    /** The name was bound but is not listening yet, or its backlog is full. */
-    private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
+    /** An end that can neither listen nor join looks again after this, and then at twice the interval. */
+    private static final long FIRST_RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
+
+    private static final long SLOWEST_RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(320);
 
     private final Endpoints ends;
     private final String name;
     private final Listener<LocalPeer> listener;
-    private final LoopTimer retry = new LoopTimer(this::retry);
+    private final LoopTimer retry;
+    private final DescriptorPermit permit;
+    private boolean required;
+    private long retryNanos;
     private @Nullable Loop loop;
     private @Nullable UnixSocket listening;
     private FdSelector.@Nullable Watch watch;
@@ -39,6 +45,8 @@ public final class UnixRendezvous implements Rendezvous {
         this.ends = ends;
         this.name = ends.client() ? name(ends.local(), ends.remote()) : name(ends.remote(), ends.local());
         this.listener = listener;
+        this.retry = new LoopTimer(listener.owner(), this::retry);
+        this.permit = new DescriptorPermit(listener.owner(), this::giveWay);
     }
 
     /** See {@link Rendezvous.Factory}. It reaches a peer in this network namespace. */
@@ -61,8 +69,15 @@ public final class UnixRendezvous implements Rendezvous {
     }
 
     @Override
-    public void start(boolean required) throws IOException {
+    public void start(boolean fabricRequired) throws IOException {
+        required = fabricRequired;
+        retryNanos = FIRST_RETRY_NANOS;
         listenOrJoin();
+    }
+
+    @Override
+    public @Nullable Refusal hindrance() {
+        return required ? null : permit.refusal();
     }
 
     @Override
@@ -84,15 +99,27 @@ public final class UnixRendezvous implements Rendezvous {
         checkDisposal();
         UnixSocket socket = UnixSocket.open();
         listening = socket;
-        if (socket.listen(name)) {
+        if ((required || permit.tryAcquire(requireNonNull(loop), socket.fd())) && socket.listen(name)) {
             watch = requireNonNull(loop)
-                    .selector()
-                    .watch(socket.fd(), FdSelector.READABLE, events -> onAcceptable(socket));
+                    .watch(socket.fd(), FdSelector.READABLE, listener.owner(), events -> onAcceptable(socket));
         } else {
             cancel();
             if (!tryJoin()) {
-                requireNonNull(loop).schedule(retry, RETRY_NANOS);
+                retryLater();
             }
+        }
+    }
+
+    private void retryLater() {
+        requireNonNull(loop).schedule(retry, retryNanos);
+        retryNanos = Math.min(2 * retryNanos, SLOWEST_RETRY_NANOS);
+    }
+
+    private void giveWay() {
+        onAcceptable(requireNonNull(listening));
+        if (listening != null) {
+            cancel();
+            retryLater();
         }
     }
 
@@ -118,8 +145,8 @@ public final class UnixRendezvous implements Rendezvous {
                         Reason.PEER_UNPROVEN,
                         "Another user's process holds the connection's meeting name. It was given nothing.");
             }
-            rollback.commit();
             listener.onPeerProven(new LocalPeer(socket, peer));
+            rollback.commit();
             return true;
         }
     }
@@ -135,9 +162,9 @@ public final class UnixRendezvous implements Rendezvous {
                     rollback.hold(accepted, UnixSocket::close).peerCredentials();
             // A stranger is dropped, and the real peer may still come.
             if (isOwner(peer)) {
-                rollback.commit();
                 cancel();
                 listener.onPeerProven(new LocalPeer(accepted, peer));
+                rollback.commit();
             }
         } catch (IOException e) {
             listener.onFailure(e);
@@ -163,12 +190,19 @@ public final class UnixRendezvous implements Rendezvous {
                             Reason.PEER_UNPROVEN,
                             "The kernel does not say who owns a TCP socket. Load tcp_diag, and allow AF_NETLINK.");
         }
+        if (!UserIds.namesOneUser(owner)) {
+            throw new Refusal(
+                    Reason.PEER_UNPROVEN,
+                    "The peer's user is not mapped in this process's user namespace, where all such users look alike."
+                            + " Map it, or run both ends as one user.");
+        }
         return owner == Integer.toUnsignedLong(process.uid());
     }
 
     @Override
     public void cancel() {
         retry.cancel();
+        permit.release();
         if (watch != null) {
             watch.cancel();
             watch = null;

@@ -16,6 +16,9 @@ public final class CloseState {
     private int localFlags;
     private int peerFlags;
 
+    /** Whether the peer went without a final flag, so that {@link Snapshot#CLOSED} is only inferred. */
+    private boolean peerVanished;
+
     CloseState() {}
 
     /** Adds one of this end's flags, and returns whether the peer must be told. Nothing follows a final flag. */
@@ -31,6 +34,21 @@ public final class CloseState {
         if (!isPeerFinal()) {
             peerFlags |= flags & Snapshot.STATE;
         }
+    }
+
+    void onPeerGone() {
+        peerVanished |= !isPeerFinal();
+        onPeerFlags(Snapshot.CLOSED);
+    }
+
+    /** Whether the peer's process ended with the connection open. */
+    public boolean hasPeerVanished() {
+        return peerVanished;
+    }
+
+    /** Whether the peer has raised any flag, as it does before every FIN that it means. */
+    public boolean hasPeerAnnouncedAnEnd() {
+        return (peerFlags & (peerVanished ? Snapshot.DONE_WRITING : Snapshot.STATE)) != 0;
     }
 
     /**

@@ -5,6 +5,9 @@ import io.nettysmc.engine.status.Refusal;
 
 /** What a fabric gives one connection: memory for its rings, and a way to send CDCs. It belongs to one loop. */
 public interface Conduit {
+    /** What {@link #peerReadOffset} returns if the fabric or the peer does not tell. */
+    long UNKNOWN = -1;
+
     ConduitTraits traits();
 
     Memory sndbuf();
@@ -34,6 +37,24 @@ public interface Conduit {
     /** As {@link #poll}, but only if it is known, at next to no cost, that the peer has sent a final flag. */
     void pollIfPeerGone();
 
+    /** This end's application has read the stream up to {@code offset}, by whatever paths. */
+    default void onRead(long offset) {}
+
+    /** What the peer last passed to {@link #onRead}, even if it has died since. Only its own connection rests on it. */
+    default long peerReadOffset() {
+        return UNKNOWN;
+    }
+
+    /** How many unread bytes the peer's TCP socket would hold, or a guess. */
+    default int peerReceiveBufferSize() {
+        return Math.max(peerRmbSize(), 128 * 1024);
+    }
+
+    /** Whether other connections need the link beneath, so that {@link #abandon} would take their rings too. */
+    default boolean sharesFateWithOthers() {
+        return false;
+    }
+
     /** Takes the link beneath for dead: {@link Listener#onFailure} is called before this returns. */
     void abandon(Refusal why);
 
@@ -50,6 +71,9 @@ public interface Conduit {
     interface Listener {
         /** A CDC as the peer wrote it, unchecked. */
         void onCdc(long producer, long consumer, int flags, long base);
+
+        /** The peer's process has ended, and all its CDCs have been reported. */
+        void onPeerGone();
 
         /** The peer's {@link Snapshot#origin} has changed. It comes before the CDC that brought it. */
         void onRewind(long origin);

@@ -17,6 +17,9 @@ final class ReceiveRing {
     private long consumed;
     private long produced;
 
+    /** The count beyond which bytes are ignored, as TCP ignores those that follow a FIN. */
+    private long limit = Long.MAX_VALUE;
+
     private long base;
     /** A count that lies at the start of the RMB. */
     private long origin;
@@ -54,9 +57,14 @@ final class ReceiveRing {
             }
             base = newBase;
         }
-        produced += advance;
+        produced = Math.min(produced + advance, limit);
         peerFlags = flags;
         return true;
+    }
+
+    /** The stream has ended. If bytes may be {@code inFlight}, they are at most what the ring has room for. */
+    void onEnd(boolean inFlight) {
+        limit = Math.min(limit, inFlight ? consumed + size : produced);
     }
 
     /** Returns false if the writer moved its origin under unread bytes, which no honest one does. */

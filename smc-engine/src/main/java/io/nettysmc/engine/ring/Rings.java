@@ -69,6 +69,16 @@ public final class Rings implements Conduit.Listener {
         return tx.peerConsumed() == tx.produced();
     }
 
+    /** The bytes that the peer is not known to have read. */
+    public long unconsumed() {
+        return tx.produced() - tx.peerConsumed();
+    }
+
+    /** The stream offset that follows the last byte put. */
+    public long writeOffset() {
+        return snapshot.base + tx.produced();
+    }
+
     public int unconfirmed() {
         return tx.unconfirmed();
     }
@@ -87,6 +97,13 @@ public final class Rings implements Conduit.Listener {
     public void requestUpdates() {
         updateRequested = true;
         send();
+    }
+
+    /** As {@link #requestUpdates}, but only until the next CDC. */
+    public void requestOneUpdate() {
+        boolean before = updateRequested;
+        requestUpdates();
+        updateRequested = before;
     }
 
     /** Copies {@code length} bytes, no more than {@link #room}. The peer hears of them at {@link #send}. */
@@ -125,6 +142,12 @@ public final class Rings implements Conduit.Listener {
         if (failure == null) {
             conduit.poll();
         }
+    }
+
+    /** The peer's TCP stream has ended, and with it all that the peer can add to the ring. */
+    public void onInputEnd() {
+        poll();
+        rx.onEnd(!traits.sndbufIsPeerRmb());
     }
 
     /** Whether more bytes could still arrive. */
@@ -215,6 +238,14 @@ public final class Rings implements Conduit.Listener {
         }
         closeState.onPeerFlags(flags);
         wake.run();
+    }
+
+    @Override
+    public void onPeerGone() {
+        if (mayReceive()) {
+            closeState.onPeerGone();
+            wake.run();
+        }
     }
 
     @Override

@@ -4,12 +4,12 @@ package io.nettysmc.engine.settings;
  * A group's settings, already checked. Sizes are in bytes.
  *
  * @param memoryBudget ring memory in all
- * @param peerMemoryBudget ring memory for any one peer process or host
+ * @param peerMemoryBudget ring memory for any one local user or remote host
  * @param ringSize the size of a ring for which no socket option is set
  * @param bulkRingSize the same for a direction that carries bulk, while memory is plentiful
  * @param maxRingSize the largest ring, whoever asks
  * @param maxLinks links in all
- * @param maxPeerLinks links to any one peer process or host
+ * @param maxPeerLinks links to any one local user or remote host
  * @param maxPendingUpgrades connections that are looking for their peer or negotiating
  * @param handshakeTimeoutNanos the time from finding the peer to being on the fabric
  * @param linkIdleNanos how long a link with no connection is kept

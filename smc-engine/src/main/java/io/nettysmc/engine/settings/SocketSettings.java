@@ -28,6 +28,9 @@ public final class SocketSettings {
     /** SO_LINGER in seconds, or -1 for off. */
     public volatile int linger = -1;
 
+    /** TCP_USER_TIMEOUT in milliseconds, or 0 for none. */
+    public volatile int userTimeoutMillis;
+
     /** Takes over a listener's settings. */
     public void inherit(SocketSettings parent) {
         mode = parent.mode;
@@ -36,5 +39,6 @@ public final class SocketSettings {
         meetingTimeoutMillis = parent.meetingTimeoutMillis;
         receiveBufferSize = parent.receiveBufferSize;
         autocorkSize = parent.autocorkSize;
+        userTimeoutMillis = parent.userTimeoutMillis;
     }
 }

@@ -3,9 +3,13 @@ package io.nettysmc.engine.shm;
 import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.loop.FdSelector;
+import io.nettysmc.engine.loop.Loop;
+import io.nettysmc.engine.loop.LoopTimer;
+import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import java.io.IOException;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +20,11 @@ final class Doorbell {
     /** It is edge-triggered and rung once per sleep, so its bytes need to be dropped only now and then. */
     private static final int SLEEPS_PER_DRAIN = 32;
 
-    private final FdSelector selector;
+    private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
+    private final Loop loop;
+    private final Owner owner;
+    private final LoopTimer retry;
     private final UnixSocket.Credentials peer;
     private final Runnable onEnd;
 
@@ -26,8 +34,10 @@ final class Doorbell {
     private FdSelector.@Nullable Watch watch;
     private int sleepsSinceDrain;
 
-    Doorbell(FdSelector selector, UnixSocket.Credentials peer, Runnable onEnd) throws IOException {
-        this.selector = selector;
+    Doorbell(Loop loop, Owner owner, UnixSocket.Credentials peer, Runnable onEnd) throws IOException {
+        this.loop = loop;
+        this.owner = owner;
+        this.retry = new LoopTimer(owner, this::ring);
         this.peer = peer;
         this.onEnd = onEnd;
         this.socket = UnixSocket.openStream();
@@ -62,11 +72,11 @@ final class Doorbell {
     /** Returns whether the client is connected, having admitted it if it was waiting. Others are turned away. */
     boolean admit() throws IOException {
         for (int i = 0; watch == null && i < UnixSocket.MAX_WAITING; i++) {
-            UnixSocket accepted = socket.accept();
-            if (accepted == null) {
-                break;
-            }
             try (Rollback rollback = new Rollback()) {
+                UnixSocket accepted = socket.accept();
+                if (accepted == null) {
+                    break;
+                }
                 rollback.hold(accepted, UnixSocket::close);
                 // The client may have come for an earlier handshake, and have left again.
                 if (accepted.peerCredentials().equals(peer) && accepted.drain() != UnixSocket.END) {
@@ -81,14 +91,17 @@ final class Doorbell {
     }
 
     private void watch(UnixSocket connected) throws IOException {
-        watch = selector.watch(
+        watch = loop.watch(
                 connected.fd(),
                 FdSelector.READABLE | FdSelector.PEER_SHUT_DOWN | FdSelector.EDGE_TRIGGERED,
+                owner,
                 this::onEvents);
     }
 
     void ring() {
-        socket.ring();
+        if (!socket.ring()) {
+            loop.schedule(retry, RETRY_NANOS);
+        }
     }
 
     void onSleep() {
@@ -100,13 +113,13 @@ final class Doorbell {
             return;
         }
         sleepsSinceDrain = 0;
-        // At the end there may be bytes before it, and no further event.
-        if (socket.drain() == UnixSocket.END || (events != FdSelector.READABLE && socket.drain() != 0)) {
+        if (events != FdSelector.READABLE || socket.drain() == UnixSocket.END) {
             onEnd.run();
         }
     }
 
     void close() {
+        retry.cancel();
         if (watch != null) {
             watch.cancel();
         }

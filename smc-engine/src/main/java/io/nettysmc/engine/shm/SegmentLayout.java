@@ -9,10 +9,12 @@ import io.nettysmc.engine.linux.Memory;
  * <pre>
  *    0  client's block                  in a block:    0  producer cursor, with the CDC flags in its top 16 bits
  *  256  server's block                                 8  consumer cursor
- * 4096  client's RMB                                  16  base
- *   ..  server's RMB                                  24  origin
- *                                                    128  attention
- *                                                    136  handover
+ *  512  client's reader block                         16  base
+ *  768  server's reader block                         24  origin
+ * 4096  client's RMB                                 128  attention
+ *   ..  server's RMB                                 136  handover
+ *
+ *                                       in a reader block:  0  version     8  SO_RCVBUF     128  read offset
  * </pre>
  *
  * The first four are the end's latest CDC, which changes with every message. The byte with the count {@code n} lies
@@ -21,6 +23,10 @@ import io.nettysmc.engine.linux.Memory;
  * peer can read it after every message from its own cache: a new count asks for one signal through the link, and
  * {@link #GONE} says that the CDC has a final flag. <b>Handover</b> is 0, then either one more than the number of plain
  * bytes that this end sent by TCP, or {@link #CANCELLED} if the peer left first.
+ *
+ * <p>A <b>reader block</b> tells the writer what TCP's kernel would know. The read offset changes with every read, and
+ * the peer looks at it only when it suspects a stall or a death. An end of version 1 leaves the whole block zero, so
+ * ends of both versions work together.
  */
 final class SegmentLayout {
     static final int PRODUCER = 0;
@@ -30,6 +36,11 @@ final class SegmentLayout {
     static final int ATTENTION = 128;
     static final int HANDOVER = 136;
 
+    static final int VERSION = 512;
+    static final int RECEIVE_BUFFER = 520;
+    static final int READ_OFFSET = 640;
+
+    static final long CURRENT_VERSION = 2;
     static final int FLAGS_SHIFT = 48;
     static final long GONE = -1;
     static final long CANCELLED = -1;

@@ -62,7 +62,14 @@ final class ShmConduit implements Conduit {
 
     /** Takes over the slot, the lease and the mapping. */
     ShmConduit(
-            ShmPoller poller, ShmLink link, int slot, int peerSlot, Lease lease, SegmentLayout layout, Memory segment) {
+            ShmPoller poller,
+            ShmLink link,
+            int slot,
+            int peerSlot,
+            Lease lease,
+            SegmentLayout layout,
+            Memory segment,
+            int receiveBufferSize) {
         boolean client = link.key.client();
         this.poller = poller;
         this.link = link;
@@ -75,6 +82,7 @@ final class ShmConduit implements Conduit {
         this.own = SegmentLayout.block(client);
         this.peer = SegmentLayout.block(!client);
         this.handover = new Handover(segment, peer);
+        segment.putLongRelease(own + SegmentLayout.RECEIVE_BUFFER, receiveBufferSize);
     }
 
     InputBoundary boundary() {
@@ -114,6 +122,7 @@ final class ShmConduit implements Conduit {
     @Override
     public void open(Listener newListener) {
         listener = newListener;
+        segment.putLongRelease(own + SegmentLayout.VERSION, SegmentLayout.CURRENT_VERSION);
         link.add(this);
         poller.add(this);
     }
@@ -171,6 +180,28 @@ final class ShmConduit implements Conduit {
         }
     }
 
+    @Override
+    public void onRead(long offset) {
+        segment.putLongRelease(own + SegmentLayout.READ_OFFSET, offset);
+    }
+
+    @Override
+    public long peerReadOffset() {
+        return hasReaderBlock() ? segment.getLongAcquire(peer + SegmentLayout.READ_OFFSET) : UNKNOWN;
+    }
+
+    @Override
+    public int peerReceiveBufferSize() {
+        return hasReaderBlock()
+                ? (int) segment.getLongAcquire(peer + SegmentLayout.RECEIVE_BUFFER)
+                : Conduit.super.peerReceiveBufferSize();
+    }
+
+    /** The peer states its version last, once the rest of its reader block is valid. */
+    private boolean hasReaderBlock() {
+        return segment.getLongAcquire(peer + SegmentLayout.VERSION) >= SegmentLayout.CURRENT_VERSION;
+    }
+
     /** Asks for one signal when there is news. The caller fences, and looks again. */
     void arm() {
         if (attention != SegmentLayout.GONE) {
@@ -226,26 +257,34 @@ final class ShmConduit implements Conduit {
      */
     void onLinkClosed() {
         takeNews();
-        report(started || peerProducer != 0 ? Snapshot.CLOSED : Snapshot.LEFT);
+        if (started || peerProducer != 0) {
+            requireNonNull(listener).onPeerGone();
+        } else {
+            report(Snapshot.LEFT);
+        }
     }
 
     @Override
     public void abandon(Refusal why) {
         takeNews();
+        fail(why);
+    }
+
+    void fail(Refusal why) {
         requireNonNull(listener).onFailure(why);
     }
 
     @Override
     public Runnable charge(int bytes) {
-        return link.chargeMemory(bytes)::release;
+        return link.chargeMemory(bytes);
     }
 
     @Override
     public void release() {
         handover.settle();
         poller.remove(this);
-        link.remove(this);
         segment.unmap();
         lease.release();
+        link.remove(this);
     }
 }

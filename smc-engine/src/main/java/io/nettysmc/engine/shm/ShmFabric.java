@@ -51,6 +51,14 @@ public final class ShmFabric implements Fabric<LocalPeer> {
         return new ShmNegotiator(this, negotiation);
     }
 
+    /**
+     * Whose share of the budget a peer draws on. A user can start any number of processes, and their pids may be
+     * hidden.
+     */
+    static Object userOf(UnixSocket.Credentials peer) {
+        return peer.uid();
+    }
+
     /** The server's link to the client loop {@code clientLoopId}, made if need be. */
     ShmLink serverLink(UnixSocket.Credentials peer, long clientLoopId) throws IOException {
         ShmLink.Key key = new ShmLink.Key(peer, false, clientLoopId);
@@ -85,24 +93,27 @@ public final class ShmFabric implements Fabric<LocalPeer> {
 
     private ShmLink open(ShmLink.Key key, long id, int fd) throws IOException {
         try (Rollback rollback = new Rollback()) {
-            Lease lease = rollback.hold(budget.takeLink(key.peer()), Lease::release);
+            Lease lease = rollback.hold(budget.takeLink(userOf(key.peer())), Lease::release);
             Memory file = rollback.hold(SharedFile.map(fd, Mailbox.FILE_SIZE), Memory::unmap);
             ShmLink link = new ShmLink(this, key, id, lease, file);
             rollback.commit();
-            if (links.isEmpty()) {
+            rollback.hold(link, ShmLink::close);
+            links.put(key, link);
+            loop.counters().add(Counter.OPEN_SHARED_MEMORY_LINKS, 1);
+            poller.links().add(link);
+            if (links.size() == 1) {
                 loop.addPoller(poller);
             }
-            links.put(key, link);
-            poller.links().add(link);
-            loop.counters().add(Counter.OPEN_SHARED_MEMORY_LINKS, 1);
+            rollback.commit();
             return link;
         }
     }
 
     void remove(ShmLink link) {
-        links.remove(link.key);
-        poller.links().remove(link);
-        loop.counters().add(Counter.OPEN_SHARED_MEMORY_LINKS, -1);
+        if (links.remove(link.key, link)) {
+            poller.links().remove(link);
+            loop.counters().add(Counter.OPEN_SHARED_MEMORY_LINKS, -1);
+        }
         if (links.isEmpty()) {
             loop.removePoller(poller);
         }

@@ -6,13 +6,13 @@ import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.LoopTimer;
+import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.upgrade.Lease;
 import java.io.IOException;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 import java.util.function.IntConsumer;
 
@@ -25,6 +25,7 @@ final class ShmLink {
 
     final Key key;
     final long id;
+    final Owner owner = new Owner(this::onFault);
 
     private final ShmFabric fabric;
     private final Loop loop;
@@ -34,13 +35,14 @@ final class ShmLink {
     private final Mailbox outbox;
     private final Doorbell doorbell;
     private final Set<ShmConduit> conduits = new HashSet<>();
-    private final LoopTimer idleTimer = new LoopTimer(this::close);
+    private final LoopTimer idleTimer = new LoopTimer(owner, this::close);
     private final IntConsumer onMarked;
 
     /** The server's descriptor of the file, kept until the client has joined. */
     private int invitation = NO_FILE;
 
     private int handshakes;
+    private boolean everUsed;
     private boolean closed;
 
     /** Takes over the lease and the mapping, unless it throws. */
@@ -55,15 +57,15 @@ final class ShmLink {
         this.outbox = new Mailbox(file, !key.client);
         this.onMarked = slot -> fabric.poller.onMarked(slot, this);
         try (Rollback rollback = new Rollback()) {
-            doorbell = rollback.hold(new Doorbell(loop.selector(), key.peer, this::close), Doorbell::close);
+            doorbell = rollback.hold(new Doorbell(loop, owner, key.peer, this::close), Doorbell::close);
             if (key.client) {
                 doorbell.connect(id);
             } else {
                 doorbell.listen(id);
             }
+            closeLaterIfIdle();
             rollback.commit();
         }
-        closeLaterIfIdle();
     }
 
     static Refusal gone() {
@@ -109,6 +111,7 @@ final class ShmLink {
 
     void add(ShmConduit conduit) {
         conduits.add(conduit);
+        everUsed = true;
         idleTimer.cancel();
     }
 
@@ -120,12 +123,13 @@ final class ShmLink {
 
     private void closeLaterIfIdle() {
         if (conduits.isEmpty() && handshakes == 0 && !closed) {
-            loop.schedule(idleTimer, fabric.budget.limits().linkIdleNanos());
+            // A first contact that has failed may have lacked the very descriptors that this link holds.
+            loop.schedule(idleTimer, everUsed ? fabric.budget.limits().linkIdleNanos() : 0);
         }
     }
 
-    Lease chargeMemory(int bytes) {
-        return fabric.budget.chargeMemory(key.peer, bytes);
+    Runnable chargeMemory(int bytes) {
+        return fabric.budget.chargeMemory(ShmFabric.userOf(key.peer), bytes);
     }
 
     /** Tells the peer that its connection in {@code slot} has news. */
@@ -148,16 +152,23 @@ final class ShmLink {
         }
     }
 
+    private void onFault(Throwable cause) {
+        Refusal why = Refusal.fault(cause);
+        conduits.forEach(conduit -> conduit.fail(why));
+        close();
+    }
+
     void close() {
         if (closed) {
             return;
         }
-        closed = true;
+        // Each step bears repeating, since a fault in one brings a second call.
         fabric.remove(this);
-        List.copyOf(conduits).forEach(ShmConduit::onLinkClosed);
+        conduits.forEach(ShmConduit::onLinkClosed);
         idleTimer.cancel();
         doorbell.close();
         withdrawInvitation();
+        closed = true;
         file.unmap();
         lease.release();
     }

@@ -8,7 +8,8 @@ import java.util.List;
 /**
  * A message of the side channel, in the order of SMC's CLC: Proposal, Accept, Confirm, or a Decline in place of any.
  * At first contact an Invitation to the link comes in place of the Accept, and the client proposes again. Big-endian.
- * The version covers these messages, the shared layouts and the records; its place never changes.
+ * The version covers these messages, the records, and what both ends must know of the shared layouts; its place never
+ * changes.
  *
  * <pre>
  *  0  version   1  type   2  flags: 1 = requires a fabric   3  reason   4  slot (4)   8  id (8)

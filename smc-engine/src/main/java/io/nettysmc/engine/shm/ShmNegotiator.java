@@ -87,7 +87,8 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
         session = met;
         try {
             negotiation.onPeerFound();
-            met.watch = fabric.loop.selector().watch(met.socket.fd(), FdSelector.READABLE, events -> onReadable(met));
+            met.watch = fabric.loop.watch(
+                    met.socket.fd(), FdSelector.READABLE, negotiation.owner(), events -> onReadable(met));
             met.slot = fabric.poller.takeSlot();
             if (negotiation.endpoints().client()) {
                 propose(met);
@@ -222,7 +223,7 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
 
     /** One ring is both the writer's send buffer and the reader's receive buffer, so the larger option decides. */
     private int decide(int peerWish, int ownOption, int fallback) {
-        int wish = Math.max(peerWish, ownOption);
+        int wish = Math.max(peerWish > 0 ? fabric.budget.grantPeerWish(peerWish) : 0, ownOption);
         return wish > 0 ? limits().fit(wish) : fallback;
     }
 
@@ -244,18 +245,27 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
 
     private void attach(Session current, ShmLink link, ShmMessage peer, SegmentLayout layout, int fd)
             throws IOException {
-        if (!connection.canAttach()) {
+        if (!connection.attachment().canAttach()) {
             throw Refusal.ringsPending();
         }
         try (Rollback rollback = new Rollback()) {
-            Lease lease = rollback.hold(fabric.budget.takeMemory(current.peer, layout.ringBytes()), Lease::release);
-            Memory segment = SharedFile.map(fd, layout.size());
+            Lease lease = rollback.hold(
+                    fabric.budget.takeMemory(ShmFabric.userOf(current.peer), layout.ringBytes()), Lease::release);
+            Memory segment = rollback.hold(SharedFile.map(fd, layout.size()), Memory::unmap);
+            ShmConduit conduit = new ShmConduit(
+                    fabric.poller,
+                    link,
+                    current.slot,
+                    peer.slot(),
+                    lease,
+                    layout,
+                    segment,
+                    connection.receiveBufferSize());
             rollback.commit();
-            ShmConduit conduit = new ShmConduit(fabric.poller, link, current.slot, peer.slot(), lease, layout, segment);
             current.slot = NO_SLOT;
             current.conduit = conduit;
             connection.tcpInput().expect(conduit.boundary());
-            connection.attach(conduit);
+            connection.attachment().attach(conduit);
         }
         if (peer.required()) {
             negotiation.require();

@@ -1,6 +1,7 @@
 package io.nettysmc.engine.shm;
 
 import io.nettysmc.engine.loop.IntTable;
+import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.loop.Poller;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
@@ -19,9 +20,15 @@ final class ShmPoller implements Poller {
     private static final int MAX_QUIET_POLLS = 16_384;
 
     private final List<ShmLink> links = new ArrayList<>();
-    private final List<ShmConduit> polled = new ArrayList<>();
+    private final ArrayList<ShmConduit> polled = new ArrayList<>();
     private final IntTable<ShmConduit> bySlot = new IntTable<>();
     private final BitSet taken = new BitSet();
+    private final Owner owner = new Owner(cause -> List.copyOf(links).forEach(link -> link.owner.onFault(cause)));
+
+    @Override
+    public Owner owner() {
+        return owner;
+    }
 
     List<ShmLink> links() {
         return links;
@@ -36,6 +43,9 @@ final class ShmPoller implements Poller {
                     "One event loop carries at most " + Mailbox.SLOTS
                             + " connections on shared memory. Use more event loops.");
         }
+        // From here on nothing allocates for this slot, so a full heap cannot fail a poll.
+        bySlot.reserve(slot);
+        polled.ensureCapacity(slot + 1);
         taken.set(slot);
         return slot;
     }
@@ -54,6 +64,7 @@ final class ShmPoller implements Poller {
         freeSlot(conduit.slot);
         if (conduit.polled) {
             polled.remove(conduit);
+            conduit.polled = false;
         }
     }
 
@@ -83,9 +94,8 @@ final class ShmPoller implements Poller {
             if (isDue(conduit) && conduit.takeNews()) {
                 found = true;
                 conduit.quietPolls = 0;
-                if (polled.size() > 1) {
-                    conduit.prefetch(); // Here the misses of all overlap. In the jobs, each would be waited for.
-                }
+                // The misses overlap with each other, and with the way to the read, where each would be waited for.
+                conduit.prefetch();
             } else if ((conduit.quietPolls += polled.size()) > MAX_QUIET_POLLS) {
                 // The more there are, the sooner each is armed, which bounds the time spent on the quiet ones.
                 conduit.arm();

@@ -57,6 +57,11 @@ public final class Counters {
         return (long) CELLS.getOpaque(cells, counter.ordinal());
     }
 
+    /** This loop's value. */
+    public long get(Reason reason) {
+        return (long) CELLS.getOpaque(cells, FIRST_REASON + reason.ordinal());
+    }
+
     /** The sum over every loop that this process has had. */
     public static long total(Counter counter) {
         return total(counter.ordinal());

@@ -1,6 +1,7 @@
 package io.nettysmc.engine.status;
 
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A {@link Reason} with a sentence that names the cause and the cure. It is thrown inside a handshake and kept as the
@@ -11,9 +12,15 @@ public final class Refusal extends IOException {
 
     private final Reason reason;
     private final String sentence;
+    private final boolean fatal;
 
     public Refusal(Reason reason, String sentence) {
-        super(sentence);
+        this(reason, sentence, false, null);
+    }
+
+    private Refusal(Reason reason, String sentence, boolean fatal, @Nullable Throwable fault) {
+        super(sentence, fault);
+        this.fatal = fatal || reason == Reason.PROTOCOL_ERROR;
         this.reason = reason;
         this.sentence = sentence;
     }
@@ -33,6 +40,23 @@ public final class Refusal extends IOException {
         return new Refusal(Reason.PROTOCOL_ERROR, "The peer broke the protocol: " + what + '.');
     }
 
+    /** See {@link #isFatal}. */
+    public static Refusal fatal(Reason reason, String sentence) {
+        return new Refusal(reason, sentence, true, null);
+    }
+
+    /** For work that has thrown what nothing expected. */
+    public static Refusal fault(Throwable cause) {
+        return new Refusal(
+                Reason.OUT_OF_RESOURCES,
+                cause instanceof OutOfMemoryError
+                        ? "The JVM ran out of memory. Raise -Xmx or -XX:MaxDirectMemorySize."
+                        : "The transport met an unexpected " + cause.getClass().getName()
+                                + ". Report it, with the log.",
+                true,
+                cause);
+    }
+
     /** For a Decline from the peer. */
     public static Refusal declined(Reason reason) {
         return new Refusal(reason, "The peer declined the upgrade (" + reason + "). Its log gives the cause.");
@@ -45,6 +69,11 @@ public final class Refusal extends IOException {
 
     public Reason reason() {
         return reason;
+    }
+
+    /** Whether rings that end for this cause cannot be trusted, so that their connection must be reset. */
+    public boolean isFatal() {
+        return fatal;
     }
 
     public String sentence() {

@@ -33,7 +33,7 @@ final class Closer {
     private final TcpSocket socket;
     private final boolean awaitsAcknowledgement;
     private final Runnable onClosed;
-    private final LoopTimer timer = new LoopTimer(this::step);
+    private final LoopTimer timer;
     private final long deadline;
 
     private Phase phase;
@@ -49,6 +49,7 @@ final class Closer {
             boolean expectsControl,
             Runnable onClosed) {
         this.connection = connection;
+        this.timer = new LoopTimer(connection.owner(), this::step);
         this.context = context;
         this.socket = socket;
         this.awaitsAcknowledgement = expectsControl || lingerSeconds > 0;
@@ -76,7 +77,7 @@ final class Closer {
         long now = context.loop.nanoTime();
         boolean done = switch (phase) {
             case LINGERING -> now - lingerDeadline >= 0 || isAcknowledged();
-            case ABORTING -> now - deadline >= 0 || connection.areRingsSettled();
+            case ABORTING -> now - deadline >= 0 || connection.attachment().areRingsSettled();
             case DELIVERING, CLOSED -> now - deadline >= 0;
         };
         if (done) {
@@ -108,10 +109,13 @@ final class Closer {
         if (phase != Phase.LINGERING) {
             socket.reset();
         }
+        connection.dispose();
+        onClosed.run();
+    }
+
+    void cancel() {
         phase = Phase.CLOSED;
         timer.cancel();
         context.closing.remove(this);
-        connection.dispose();
-        onClosed.run();
     }
 }

@@ -6,11 +6,10 @@ import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.linux.Gather;
 import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.loop.Job;
-import io.nettysmc.engine.ring.Conduit;
+import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.ring.Rings;
 import io.nettysmc.engine.ring.Snapshot;
 import io.nettysmc.engine.settings.SocketSettings;
-import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.status.Traffic;
 import java.io.IOException;
@@ -22,16 +21,14 @@ import org.jspecify.annotations.Nullable;
  * that it has {@linkplain #enter entered}.
  */
 public final class Connection {
+    /** See {@link #tryWrite}. */
+    public static final int NOT_TRIED = -1;
+
     private static final int EVENTS = FdSelector.READABLE
             | FdSelector.URGENT
             | FdSelector.WRITABLE
             | FdSelector.PEER_SHUT_DOWN
             | FdSelector.EDGE_TRIGGERED;
-
-    private static final Refusal PEER_LEFT = new Refusal(
-            Reason.RINGS_RELEASED,
-            "The peer gave up the rings, because they were idle or its channel is changing loops."
-                    + " New ones follow when there is traffic.");
 
     /** Whoever finds rings for the connection. It is called in the middle of operations, and runs no handlers. */
     public interface Observer {
@@ -47,12 +44,15 @@ public final class Connection {
     private final TcpSocket socket;
     private final SocketSettings settings;
     private final Runnable onReady;
-    private final Job job = new Job(this::run);
+    private final Owner owner;
+    private final Job job;
     private final TcpInput input;
     private final TcpOutput output;
     private final Receiver receiver;
     private final Sender sender;
     private final OutputEnd outputEnd;
+    private final Attachment attachment;
+    private final UserTimeout userTimeout;
     private final ReportedErrors reported = new ReportedErrors();
 
     private @Nullable StreamContext context;
@@ -62,29 +62,38 @@ public final class Connection {
     private @Nullable Observer observer;
 
     private @Nullable ControlProtocol control;
-    private @Nullable Rings rings;
-    private Refusal leaveReason = PEER_LEFT;
+
     private @Nullable Closer closer;
-    private @Nullable Refusal failure;
+    private @Nullable IOException failure;
+
+    /** Whether some work has thrown, so that nothing but closing is safe. */
+    private boolean broken;
 
     private boolean expectsControl;
 
-    /** Creates a connection that calls {@code onReady}, outside any call to it, when there may be something to do. */
-    public Connection(TcpSocket socket, SocketSettings settings, Runnable onReady) {
+    /**
+     * Creates a connection that calls {@code onReady}, outside any call to it, when there may be something to do. After
+     * a fault, {@code owner} calls {@link #abort} and has it closed.
+     */
+    public Connection(TcpSocket socket, SocketSettings settings, Owner owner, Runnable onReady) {
+        this.owner = owner;
+        this.job = new Job(owner, this::run);
         this.socket = socket;
         this.settings = settings;
         this.onReady = onReady;
-        this.input = new TcpInput(socket, this::onControl);
+        this.input = new TcpInput(socket, this::onControl, this::onInputEnd);
         this.output = new TcpOutput(socket, input);
-        this.receiver = new Receiver(input);
-        this.sender = new Sender(output, input, settings, this::wake);
+        this.receiver = new Receiver(input, socket, settings);
+        this.sender = new Sender(socket, output, input, settings, owner, this::wake);
+        this.userTimeout = new UserTimeout(socket, settings, sender, owner, this::fail);
         this.outputEnd = new OutputEnd(sender, output);
+        this.attachment = new Attachment(this, receiver, sender, outputEnd);
     }
 
     /** Starts waiting for the socket, which is connected or connecting, on the loop of {@code target}. */
     public void enter(StreamContext target) throws IOException {
         context = target;
-        watch = target.loop.selector().watch(socket.fd(), EVENTS, this::onEvents);
+        watch = target.loop.watch(socket.fd(), EVENTS, owner, this::onEvents);
     }
 
     /** Leaves the loop. There must be no rings. */
@@ -103,7 +112,7 @@ public final class Connection {
         }
     }
 
-    private StreamContext context() {
+    StreamContext context() {
         return requireNonNull(context);
     }
 
@@ -114,6 +123,10 @@ public final class Connection {
     }
 
     private void run() {
+        if (broken) {
+            onReady.run();
+            return;
+        }
         if (closer != null) {
             advance();
             closer.step();
@@ -135,12 +148,14 @@ public final class Connection {
         if (receiver.needsSeek()) {
             wake(); // It stopped to let the loop's other work run.
         }
+        Rings rings = attachment.rings();
         if (rings != null) {
             rings.respond();
             if (rings.isOver()) {
                 detach(rings);
             }
         }
+        updateUserTimeout();
         try {
             if (!output.isFinished()) {
                 sender.flushBacklog(current);
@@ -150,25 +165,47 @@ public final class Connection {
         } catch (IOException e) {
             // A FIN that finds the connection reset takes no error from the socket, and the next read reports it.
             if (!ErrnoException.is(e, ErrnoException.ENOTCONN)) {
-                onOwnWriteFailed(e);
+                onUnseenError(e);
             }
         }
     }
 
     /** The socket reports an error once, and the application has not seen this one. */
-    private void onOwnWriteFailed(IOException cause) {
+    private void onUnseenError(IOException cause) {
         output.fail(cause);
-        input.onErrorTaken(cause);
+        input.endWith(cause);
+    }
+
+    private void updateUserTimeout() {
+        Rings rings = attachment.rings();
+        if (settings.userTimeoutMillis > 0 && rings != null && failure == null) {
+            userTimeout.update(rings, context().loop);
+        }
+    }
+
+    /** A FIN that no flag has announced is a dead process's, whose kernel would have reset for unread bytes. */
+    private void onInputEnd() {
+        if (broken) {
+            return;
+        }
+        receiver.onInputEnd();
+        Rings rings = attachment.rings();
+        if (rings != null
+                && !input.isEnded()
+                && !rings.closeState().hasPeerAnnouncedAnEnd()
+                && sender.isKnownUnread(rings)) {
+            onUnseenError(new ErrnoException("recv", ErrnoException.ECONNRESET));
+        }
     }
 
     /** Whether {@link #read} would return something other than 0. On TCP it costs a system call. */
     public boolean isReadable() {
-        return receiver.isReadable();
+        return broken || receiver.isReadable();
     }
 
     /** As {@link #isReadable}, but it makes no system call, and may wrongly say yes. */
     public boolean mayBeReadable() {
-        return receiver.mayBeReadable();
+        return broken || receiver.mayBeReadable();
     }
 
     /** Whether the peer has stopped writing, although its last bytes may still be unread. */
@@ -176,17 +213,27 @@ public final class Connection {
         return input.isEnding() || input.isEnded();
     }
 
+    /** Whether TCP alone would have shown a FIN or a reset by now. A FIN waits behind bytes that find no room. */
+    public boolean isHangUpVisible() {
+        return isInputEnding() && (input.isReset() || receiver.fitsReceiveBuffer());
+    }
+
     /** Reads to an address. Returns the number of bytes: 0 if there are none yet, and -1 at the end. */
     public int read(long target, int length) throws IOException {
         int count;
         try {
+            if (broken) {
+                throw requireNonNull(failure);
+            }
             count = receiver.read(target, length, context());
+        } catch (RuntimeException | Error e) {
+            throw abortInCall(e);
         } catch (IOException e) {
             wake(); // A write may be waiting for a window that will never open.
             reported.onReadFailed(e);
             return -1;
         }
-        if (rings == null) {
+        if (!attachment.hasRings()) {
             onTcpTraffic(count);
         }
         if (receiver.needsSeek()) {
@@ -196,17 +243,43 @@ public final class Connection {
     }
 
     /**
+     * The usual write, in one step: if all the bytes fit the ring and nothing is to be decided, it returns how many it
+     * took. Otherwise it returns {@link #NOT_TRIED}, and {@link #prepareWrite} is next.
+     */
+    public int tryWrite(long address, int length) throws IOException {
+        if (output.isFinished() || reported.hasReadFailed()) {
+            return NOT_TRIED;
+        }
+        try {
+            int count = sender.tryWrite(address, length, context());
+            updateUserTimeout();
+            return count;
+        } catch (RuntimeException | Error e) {
+            throw abortInCall(e);
+        }
+    }
+
+    /**
      * Precedes each write: chooses its path, given that {@code pending} bytes are waiting, and returns how many it
      * could take. After 0, {@code onReady} is called when that may have changed.
      */
     public long prepareWrite(long pending) throws IOException {
         try {
-            IOException error = failure != null ? failure : output.takeError();
+            if (failure != null) {
+                throw failure;
+            }
+            reported.checkWritable();
+            IOException error = output.takeError();
             if (error != null) {
                 throw error;
             }
-            reported.checkWritable();
-            return sender.prepare(pending, context());
+            long room = sender.prepare(pending, context());
+            if (room == 0) {
+                updateUserTimeout();
+            }
+            return room;
+        } catch (RuntimeException | Error e) {
+            throw abortInCall(e);
         } catch (IOException e) {
             throw reported.onWriteFailed(e);
         }
@@ -216,6 +289,8 @@ public final class Connection {
     public long write(Gather data) throws IOException {
         try {
             return afterWrite(sender.write(data, context()));
+        } catch (RuntimeException | Error e) {
+            throw abortInCall(e);
         } catch (IOException e) {
             throw reported.onWriteFailed(e);
         }
@@ -230,15 +305,18 @@ public final class Connection {
     public long sendFile(int file, long position, long length) throws IOException {
         try {
             return afterWrite(sender.sendFile(file, position, length, context()));
+        } catch (RuntimeException | Error e) {
+            throw abortInCall(e);
         } catch (IOException e) {
             throw reported.onWriteFailed(e);
         }
     }
 
     private long afterWrite(long count) {
-        if (rings == null) {
+        if (!attachment.hasRings()) {
             onTcpTraffic(count);
         }
+        updateUserTimeout();
         if (output.hasControl() && output.isWritable()) {
             wake();
         }
@@ -263,8 +341,16 @@ public final class Connection {
         if (outputEnd.hasBegun()) {
             return;
         }
-        if (rings != null) {
-            rings.raise(Snapshot.DONE_WRITING);
+        try {
+            endOutput();
+        } catch (RuntimeException | Error e) {
+            throw abortInCall(e);
+        }
+    }
+
+    private void endOutput() throws IOException {
+        if (!broken) {
+            attachment.raise(Snapshot.DONE_WRITING);
         }
         outputEnd.begin();
         if (output.isFinished()) {
@@ -276,7 +362,7 @@ public final class Connection {
             if (ErrnoException.is(e, ErrnoException.ENOTCONN)) {
                 throw e;
             }
-            onOwnWriteFailed(e); // The END record found it reset.
+            onUnseenError(e); // The END record found it reset.
             throw (IOException) new ErrnoException("shutdown", ErrnoException.ENOTCONN).initCause(e);
         }
     }
@@ -287,7 +373,7 @@ public final class Connection {
      */
     public void close(Runnable onClosed) throws IOException {
         boolean kernelDoesItAll = isAllPlain() && settings.linger <= 0;
-        if (observer == null || kernelDoesItAll) {
+        if (observer == null || kernelDoesItAll || broken) {
             dispose();
             onClosed.run();
             return;
@@ -299,9 +385,7 @@ public final class Connection {
         input.reconsider(); // Bytes may have arrived whose event the loop has not seen.
         catchUp();
         boolean abort = settings.linger == 0 || failure != null || receiver.hasUnread();
-        if (rings != null) {
-            rings.raise(abort ? Snapshot.ABORTED : Snapshot.CLOSED);
-        }
+        attachment.raise(abort ? Snapshot.ABORTED : Snapshot.CLOSED);
         if (!abort) {
             outputEnd.begin();
         }
@@ -331,21 +415,17 @@ public final class Connection {
         return sender.needsNewRings();
     }
 
-    /** Whether the last CDC has arrived. */
-    boolean areRingsSettled() {
-        return rings == null || rings.isSettled();
-    }
-
     void dispose() {
         observer = null;
+        if (closer != null) {
+            closer.cancel();
+        }
         exit();
+        userTimeout.stop();
         sender.discard();
         receiver.discard();
-        if (rings != null) {
-            rings.conduit().release();
-            rings = null;
-        }
         socket.close();
+        attachment.release();
     }
 
     /** Declares the socket connected. */
@@ -353,8 +433,21 @@ public final class Connection {
         observer = newObserver;
     }
 
+    public Owner owner() {
+        return owner;
+    }
+
+    /** The kernel's SO_RCVBUF. */
+    public int receiveBufferSize() throws IOException {
+        return socket.get(TcpSocket.Option.RECEIVE_BUFFER);
+    }
+
     public SocketSettings settings() {
         return settings;
+    }
+
+    public Attachment attachment() {
+        return attachment;
     }
 
     public TcpInput tcpInput() {
@@ -368,7 +461,13 @@ public final class Connection {
     /** Notes that the peer may write to the socket of its own accord, which a close must allow for. */
     public void expectControl() throws IOException {
         expectsControl = true;
-        socket.enableKeepAlive(); // The socket is about to fall silent, and firewalls forget silent connections.
+        // The socket is about to fall silent, and firewalls forget silent connections.
+        socket.set(TcpSocket.Option.KEEP_ALIVE, 1);
+    }
+
+    /** Notes that a peer which writes just as the rings are left may repeat by TCP what was read from them. */
+    void expectRepeats() {
+        expectsControl = true;
     }
 
     /** Bars application bytes from TCP. */
@@ -379,6 +478,7 @@ public final class Connection {
 
     /** Takes what has arrived without waiting for the loop, so that the queries about unread bytes are up to date. */
     public void catchUp() {
+        Rings rings = attachment.rings();
         if (rings != null) {
             rings.poll();
         }
@@ -392,7 +492,7 @@ public final class Connection {
 
     /** Whether there are no rings, and neither direction has turned to records or agreed to. */
     public boolean isAllPlain() {
-        return rings == null && output.isPlain() && input.isPlain();
+        return !attachment.hasRings() && output.isPlain() && input.isPlain();
     }
 
     /** Whether it has connected, and has not been closed. */
@@ -406,54 +506,9 @@ public final class Connection {
         input.useControl(protocol);
     }
 
-    public boolean hasRings() {
-        return rings != null;
-    }
-
-    public boolean canAttach() {
-        return rings == null && receiver.canAttach();
-    }
-
-    /** Starts to receive through {@code conduit}. Sending waits for {@link #startSending}. */
-    public void attach(Conduit conduit) {
-        Rings attached = new Rings(conduit, context().counters, this::wake);
-        rings = attached;
-        leaveReason = PEER_LEFT;
-        receiver.attach(attached);
-        conduit.open(attached);
-    }
-
-    /** Moves the output to the rings, and sends a first CDC. The TCP output must have turned to records. */
-    public void startSending() {
-        Rings attached = requireNonNull(rings);
-        sender.start(attached);
-        if (outputEnd.hasBegun()) {
-            attached.raise(Snapshot.DONE_WRITING);
-        } else {
-            attached.send();
-        }
-        wake();
-    }
-
-    /** Starts to give up the rings, if there are any. {@link Observer#onDetached} follows, with {@code why}. */
-    public void leaveRings(Refusal why) {
-        if (rings != null) {
-            leaveReason = why;
-            expectsControl = true; // A peer that writes just now may repeat by TCP what we have read from the ring.
-            rings.leave();
-            wake();
-        }
-    }
-
-    /** Gives up the rings, and the link beneath them, without waiting for the peer. */
-    public void abandonRings(Refusal why) {
-        if (rings != null) {
-            rings.conduit().abandon(why);
-        }
-    }
-
     private void detach(Rings leaving) {
         Refusal cause = leaving.failure();
+        userTimeout.stop();
         try {
             receiver.detach();
             sender.detach(context());
@@ -461,34 +516,49 @@ public final class Connection {
             sender.discard();
             fail(Refusal.of(e)); // There is no memory to keep the bytes that the rings hold.
         }
-        leaving.conduit().release();
-        rings = null;
-        if (cause != null && cause.reason() == Reason.PROTOCOL_ERROR) {
+        attachment.release();
+        if (cause != null && cause.isFatal()) {
             fail(cause);
         } else if (cause != null && control != null && output.carriesControl()) {
             output.sendControl(control.ringsFailed(sender.offset()));
             try {
                 output.flushControl(context()); // If a reset follows, the peer must know the reason first.
             } catch (IOException e) {
-                onOwnWriteFailed(e);
+                onUnseenError(e);
             }
         }
         if (observer != null) {
-            observer.onDetached(cause != null ? cause : leaveReason);
+            observer.onDetached(cause != null ? cause : attachment.leaveReason());
         }
     }
 
     /** Resets the connection. The application reads what has arrived in a ring, and then gets {@code cause}. */
-    public void fail(Refusal cause) {
+    public void fail(IOException cause) {
         if (failure == null) {
             failure = cause;
             output.fail(cause);
-            input.end(cause);
+            input.abort(cause);
             wake();
         }
     }
 
-    public @Nullable Refusal failure() {
+    /** Resets the connection after a fault. Every later read and write fails. */
+    public void abort(Throwable fault) {
+        IOException cause = failure != null ? failure : Refusal.fault(fault);
+        broken = true;
+        failure = cause;
+        output.fail(cause);
+        input.abort(cause);
+    }
+
+    private IOException abortInCall(Throwable fault) {
+        context().loop.report(fault);
+        abort(fault);
+        wake();
+        return requireNonNull(failure);
+    }
+
+    public @Nullable IOException failure() {
         return failure;
     }
 
@@ -498,6 +568,7 @@ public final class Connection {
     }
 
     private void onControl(ByteBuffer message) {
+        Rings rings = attachment.rings();
         if (rings != null && rings.isOver()) {
             detach(rings); // The message may bring new rings.
         }

@@ -1,6 +1,7 @@
 package io.nettysmc.engine.stream;
 
 import io.nettysmc.engine.loop.LoopTimer;
+import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.ring.Cork;
 import io.nettysmc.engine.ring.Rings;
 import io.nettysmc.engine.settings.SocketSettings;
@@ -20,12 +21,16 @@ final class Corking {
     private boolean expired;
     private int heldFlushes;
 
-    Corking(SocketSettings settings, Runnable wake) {
+    Corking(SocketSettings settings, Owner owner, Runnable wake) {
         this.settings = settings;
-        this.timer = new LoopTimer(() -> {
+        this.timer = new LoopTimer(owner, () -> {
             expired = true;
             wake.run();
         });
+    }
+
+    boolean mayHold(Rings rings) {
+        return rings.unconfirmed() > 0 || settings.corked;
     }
 
     /** Holds {@code pending} bytes back if they should wait for more, and returns whether it did. A wake-up follows. */

@@ -57,8 +57,31 @@ public record KernelTcpSocket(InetSocket socket) implements TcpSocket {
     }
 
     @Override
-    public void enableKeepAlive() throws IOException {
-        socket.options().set(SocketOptions.SOL_SOCKET, SocketOptions.SO_KEEPALIVE, 1);
+    public int get(Option option) throws IOException {
+        return socket.options().get(levelOf(option), nameOf(option));
+    }
+
+    @Override
+    public void set(Option option, int value) throws IOException {
+        if (option == Option.RESET_ON_CLOSE) {
+            socket.options().setResetOnClose(value != 0);
+        } else {
+            socket.options().set(levelOf(option), nameOf(option), value);
+        }
+    }
+
+    private static int levelOf(Option option) {
+        return option == Option.USER_TIMEOUT ? SocketOptions.IPPROTO_TCP : SocketOptions.SOL_SOCKET;
+    }
+
+    private static int nameOf(Option option) {
+        return switch (option) {
+            case SEND_BUFFER -> SocketOptions.SO_SNDBUF;
+            case RECEIVE_BUFFER -> SocketOptions.SO_RCVBUF;
+            case KEEP_ALIVE -> SocketOptions.SO_KEEPALIVE;
+            case USER_TIMEOUT -> SocketOptions.TCP_USER_TIMEOUT;
+            case RESET_ON_CLOSE -> SocketOptions.SO_LINGER;
+        };
     }
 
     @Override
@@ -72,6 +95,10 @@ public record KernelTcpSocket(InetSocket socket) implements TcpSocket {
     public void reset() {
         try {
             socket.options().setResetOnClose(true);
+        } catch (IOException ignored) {
+            // The next call is enough by itself.
+        }
+        try {
             socket.disconnect();
         } catch (IOException ignored) {
             // Then the connection is gone already, or the linger time resets it at close.

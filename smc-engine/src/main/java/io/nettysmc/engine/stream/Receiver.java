@@ -3,7 +3,9 @@ package io.nettysmc.engine.stream;
 import static java.util.Objects.requireNonNull;
 
 import io.nettysmc.engine.linux.Memory;
+import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.ring.Rings;
+import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.status.Counter;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -27,6 +29,8 @@ final class Receiver {
     }
 
     private final TcpInput tcp;
+    private final TcpSocket socket;
+    private final SocketSettings settings;
     private final ArrayDeque<Saved> saved = new ArrayDeque<>(0);
     private @Nullable Rings rings;
     /** The stream offset of the next byte for the application. */
@@ -37,7 +41,12 @@ final class Receiver {
     private boolean finished;
     private long tcpBytes;
 
-    Receiver(TcpInput tcp) {
+    /** SO_RCVBUF, once the input is ending. */
+    private int receiveBufferSize;
+
+    Receiver(TcpInput tcp, TcpSocket socket, SocketSettings settings) {
+        this.socket = socket;
+        this.settings = settings;
         this.tcp = tcp;
     }
 
@@ -56,6 +65,34 @@ final class Receiver {
     void attach(Rings attached) {
         rings = attached;
         needsEnd |= !attached.traits().bytesOutliveWriter();
+        attached.conduit().onRead(offset);
+    }
+
+    /** The peer will write no more. */
+    void onInputEnd() {
+        if (rings != null) {
+            rings.onInputEnd();
+        }
+        if (receiveBufferSize == 0 && bytesInMemory() > 0) {
+            try {
+                receiveBufferSize = socket.get(TcpSocket.Option.RECEIVE_BUFFER);
+            } catch (IOException ignored) {
+                // Then the end shows once the bytes before it have been read.
+            }
+        }
+    }
+
+    /** Whether TCP's receive buffer would hold the unread bytes. If not, a FIN would still be waiting behind them. */
+    boolean fitsReceiveBuffer() {
+        return bytesInMemory() <= receiveBufferSize;
+    }
+
+    private long bytesInMemory() {
+        long bytes = rings == null ? 0 : rings.readable();
+        for (Saved piece : saved) {
+            bytes += piece.end() - Math.max(piece.start, offset);
+        }
+        return bytes;
     }
 
     /** Saves what is unread in the ring, which is about to be released. */
@@ -65,12 +102,23 @@ final class Receiver {
         rings = null;
         int length = leaving.readable();
         if (length > 0) {
-            Saved piece = new Saved(
-                    leaving.readOffset(),
-                    Memory.allocate(length),
-                    leaving.conduit().charge(length));
-            leaving.take(piece.bytes.address(), length);
-            saved.add(piece);
+            try (Rollback rollback = new Rollback()) {
+                Memory bytes = rollback.hold(Memory.allocate(length), Memory::unmap);
+                Runnable refund = rollback.hold(leaving.conduit().charge(length), Runnable::run);
+                saved.add(new Saved(leaving.readOffset(), bytes, refund));
+                rollback.commit();
+                leaving.take(bytes.address(), length);
+            }
+            updateResetOnClose();
+        }
+    }
+
+    /** The kernel resets for a process that dies with unread bytes, and knows nothing of the saved ones. */
+    private void updateResetOnClose() {
+        try {
+            socket.set(TcpSocket.Option.RESET_ON_CLOSE, !saved.isEmpty() || settings.linger == 0 ? 1 : 0);
+        } catch (IOException ignored) {
+            // It fails only for a closed descriptor.
         }
     }
 
@@ -124,6 +172,9 @@ final class Receiver {
             }
         }
         offset += count;
+        if (rings != null) {
+            rings.conduit().onRead(offset);
+        }
         dropRepeats();
         return count;
     }
@@ -142,6 +193,7 @@ final class Receiver {
     private void dropRepeats() {
         while (!saved.isEmpty() && saved.element().end() <= offset) {
             saved.remove().release();
+            updateResetOnClose();
         }
         if (rings != null && rings.readable() > 0 && rings.readOffset() < offset) {
             rings.skip((int) Math.min(offset - rings.readOffset(), rings.readable()));

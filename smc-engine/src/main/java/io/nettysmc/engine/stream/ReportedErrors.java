@@ -26,6 +26,10 @@ final class ReportedErrors {
         return cause;
     }
 
+    boolean hasReadFailed() {
+        return readFailed;
+    }
+
     void checkWritable() throws IOException {
         if (readFailed) {
             throw new ErrnoException("write", ErrnoException.EPIPE);

@@ -3,7 +3,9 @@ package io.nettysmc.engine.stream;
 import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.linux.Gather;
 import io.nettysmc.engine.loop.LoopTimer;
+import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.ring.CloseState;
+import io.nettysmc.engine.ring.Conduit;
 import io.nettysmc.engine.ring.Rings;
 import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.status.Counter;
@@ -12,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses the path of the outgoing stream. It uses the ring while there is one, and makes a <b>detour</b> by TCP when
- * the window stays shut or the stream is about to end, so that as much is buffered as TCP would buffer. It returns to
+ * the reader is slow or the stream is about to end, so that as much is buffered as TCP would buffer. It returns to
  * the ring once the reader has drained it.
  *
  * <pre>
@@ -39,7 +41,8 @@ final class Sender {
     private final Runnable wake;
     private final Corking corking;
     private final Backlog backlog = new Backlog();
-    private final LoopTimer stallTimer = new LoopTimer(this::onStalledTooLong);
+    private final DetourPolicy detours;
+    private final LoopTimer stallTimer;
     private @Nullable Rings rings;
     private State state = State.TCP;
 
@@ -51,11 +54,13 @@ final class Sender {
     private boolean ringsOnly;
     private boolean closing;
 
-    Sender(TcpOutput tcp, TcpInput input, SocketSettings settings, Runnable wake) {
+    Sender(TcpSocket socket, TcpOutput tcp, TcpInput input, SocketSettings settings, Owner owner, Runnable wake) {
         this.tcp = tcp;
         this.input = input;
         this.wake = wake;
-        this.corking = new Corking(settings, wake);
+        this.corking = new Corking(settings, owner, wake);
+        this.detours = new DetourPolicy(socket, settings);
+        this.stallTimer = new LoopTimer(owner, this::onStalledTooLong);
     }
 
     long offset() {
@@ -121,6 +126,23 @@ final class Sender {
         }
     }
 
+    /** See {@link Connection#tryWrite}. */
+    int tryWrite(long address, int length, StreamContext context) {
+        Rings current = rings;
+        if (state != State.RING || current == null || !backlog.isEmpty()) {
+            return Connection.NOT_TRIED;
+        }
+        current.conduit().pollIfPeerGone();
+        if (corking.mayHold(current) || ringRoom(current) < length) {
+            return Connection.NOT_TRIED;
+        }
+        current.put(address, length);
+        int count = publish(current, length, context);
+        offset += count;
+        corking.onWritten(count == length);
+        return count;
+    }
+
     /**
      * Chooses the path of the next write, given that {@code pending} bytes are waiting, and returns how many it could
      * take. After 0, the connection is woken when that may have changed.
@@ -137,7 +159,7 @@ final class Sender {
                 failIfPeerAborted();
                 return Long.MAX_VALUE;
             }
-            resumeRingIfDrained(offset);
+            resumeRingIfDrained();
             if (rings != null
                     && isOnRing()
                     && rings.isWritable()
@@ -145,24 +167,36 @@ final class Sender {
                     && corking.tryHold(rings, pending, context)) {
                 return 0;
             }
-            choosePath(offset, context);
+            choosePath(context);
         } while (!backlog.isEmpty()); // A detour that has just begun may have made a backlog, which goes first.
         return room();
     }
 
-    /** A peer whose last CDC has to travel resets the socket only once that has arrived, so we may know first. */
+    /** Whether the peer's application is known not to have read all that was accepted. */
+    boolean isKnownUnread(Rings current) {
+        long read = current.conduit().peerReadOffset();
+        return read != Conduit.UNKNOWN && read < Math.min(offset, current.writeOffset());
+    }
+
+    /**
+     * A peer whose last CDC has to travel resets the socket only once that has arrived, so we may know first. The
+     * kernel of one that has died does not know of the bytes in the ring.
+     */
     private void failIfPeerAborted() throws ErrnoException {
-        if (rings != null
-                && !rings.traits().sndbufIsPeerRmb()
-                && rings.closeState().peer() == CloseState.Stage.ABORTED) {
+        if (rings == null) {
+            return;
+        }
+        if (rings.closeState().hasPeerVanished()
+                ? isKnownUnread(rings)
+                : !rings.traits().sndbufIsPeerRmb() && rings.closeState().peer() == CloseState.Stage.ABORTED) {
             // Linux reports a reset that follows a FIN, or that a read has reported, as a broken pipe.
             throw new ErrnoException("write", input.isEnded() ? ErrnoException.EPIPE : ErrnoException.ECONNRESET);
         }
     }
 
-    /** Settles the path of the byte at {@code position}: it returns to the ring, waits there, or starts a detour. */
-    private void choosePath(long position, StreamContext context) throws IOException {
-        resumeRingIfDrained(position);
+    /** Settles the path of the next byte to send: it returns to the ring, waits there, or starts a detour. */
+    private void choosePath(StreamContext context) throws IOException {
+        resumeRingIfDrained();
         Rings current = rings;
         if (current == null || !isOnRing() || (current.isWritable() && findRoom(current))) {
             return;
@@ -179,9 +213,13 @@ final class Sender {
         }
     }
 
-    private void resumeRingIfDrained(long position) {
+    private void resumeRingIfDrained() {
         if (state == State.TCP && rings != null && rings.isWritable() && rings.isDrained() && !tcp.isInRecord()) {
-            rings.resumeAt(position);
+            // The backlog may repeat bytes that the peer has read from the ring since, and a ring never goes back.
+            long repeated = rings.writeOffset() - (offset - backlog.size());
+            backlog.skip((int) Math.max(0, repeated));
+            rings.resumeAt(offset - backlog.size());
+            detours.reset(rings);
             state = State.RING;
         }
     }
@@ -225,13 +263,13 @@ final class Sender {
                 context.counters.increment(current.window() == 0 ? Counter.PEER_WINDOW_FULL : Counter.SNDBUF_FULL);
             }
             if (!ringsOnly) {
-                context.loop.schedule(stallTimer, current.traits().maxStallNanos());
+                context.loop.schedule(stallTimer, detours.onStall(current, context.loop.nanoTime()));
             }
         }
     }
 
     private void onStalledTooLong() {
-        if (state == State.STALLED) {
+        if (state == State.STALLED && rings != null && detours.isWorthwhile(rings)) {
             state = State.STALLED_TOO_LONG;
             wake.run();
         }
@@ -277,11 +315,11 @@ final class Sender {
             current.put(data.address(i), length);
             count += length;
         }
-        return publish(current, count);
+        return publish(current, count, context);
     }
 
     /** Sends the {@code count} bytes that were just put, and returns how many of them are accepted. */
-    private int publish(Rings current, int count) {
+    private int publish(Rings current, int count, StreamContext context) {
         current.send();
         if (current.unconfirmed() > 0 && current.traits().bytesOutliveWriter()) {
             // The peer left just then. These bytes are refused rather than kept, since a backlog dies with the process
@@ -291,6 +329,7 @@ final class Sender {
         }
         if (state != State.RING) {
             state = State.RING; // Storing a reference costs a fence, in the collector's barrier.
+            detours.onStallEnd(context.loop.nanoTime());
         }
         return count;
     }
@@ -318,7 +357,10 @@ final class Sender {
                 backlog.clear();
                 break;
             }
-            choosePath(offset - backlog.size(), context);
+            choosePath(context);
+            if (backlog.isEmpty()) {
+                break;
+            }
             if (room() == 0) {
                 return false;
             }
@@ -326,6 +368,18 @@ final class Sender {
             backlog.skip((int) transmit(bytes, offset - backlog.size(), Records.REPLAY, context));
         }
         return true;
+    }
+
+    /** The accepted bytes from the first that is not known to have left the ring, or 0 if the ring is drained. */
+    long bytesBehindRing() {
+        return rings == null || rings.isDrained() || state == State.PEER_CLOSED
+                ? 0
+                : offset - rings.writeOffset() + rings.unconsumed();
+    }
+
+    /** Whether a write waits for a full ring, and has no other way. */
+    boolean isBlocked() {
+        return ringsOnly && state == State.STALLED && rings != null && rings.window() == 0;
     }
 
     /** Whether accepted bytes can go nowhere but to rings that it does not have. */

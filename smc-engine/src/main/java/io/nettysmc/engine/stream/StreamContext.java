@@ -16,6 +16,9 @@ public final class StreamContext {
     final Loop loop;
     final Counters counters;
 
+    /** The most that this end puts into one record. */
+    final int maxPayload;
+
     /** Record headers, control messages, and bytes that are dropped. It is big-endian, as records are. */
     final ByteBuffer scratch = ByteBuffer.allocateDirect(SCRATCH_SIZE);
 
@@ -27,6 +30,11 @@ public final class StreamContext {
     final Set<Closer> closing = new HashSet<>();
 
     public StreamContext(Loop loop) {
+        this(loop, Records.MAX_PAYLOAD);
+    }
+
+    public StreamContext(Loop loop, int maxPayload) {
+        this.maxPayload = maxPayload;
         this.loop = loop;
         this.counters = loop.counters();
     }

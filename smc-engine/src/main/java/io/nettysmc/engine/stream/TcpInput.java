@@ -35,16 +35,21 @@ public final class TcpInput {
 
     private final TcpSocket socket;
     private final Consumer<ByteBuffer> onControl;
+
+    /** Runs as soon as it is known that the peer will write no more, and perhaps again. */
+    private final Runnable onEnding;
+
     private @Nullable ControlProtocol control;
     private State state = State.EMPTY;
 
     /** Urgent data cuts a read short, so once there has been any, a short read proves nothing. */
     private boolean sawUrgent;
 
+    private boolean sawReset;
     private @Nullable IOException error;
 
-    /** An error that the socket no longer holds, and that belongs behind the waiting bytes. */
-    private @Nullable IOException takenByWrite;
+    /** An error that the socket does not hold, and that belongs behind the waiting bytes. */
+    private @Nullable IOException errorBehind;
 
     private @Nullable InputBoundary boundary;
 
@@ -61,7 +66,8 @@ public final class TcpInput {
     private long endOffset = -1;
     private boolean lateFin;
 
-    TcpInput(TcpSocket socket, Consumer<ByteBuffer> onControl) {
+    TcpInput(TcpSocket socket, Consumer<ByteBuffer> onControl, Runnable onEnding) {
+        this.onEnding = onEnding;
         this.socket = socket;
         this.onControl = onControl;
     }
@@ -90,7 +96,7 @@ public final class TcpInput {
 
     /** Whether a FIN or a reset has arrived, even if bytes wait before it. */
     public boolean isEnding() {
-        return state.compareTo(State.ENDING) >= 0;
+        return state != State.EMPTY && state != State.READABLE;
     }
 
     /** Whether the boundary has been passed. */
@@ -108,17 +114,30 @@ public final class TcpInput {
 
     void onEvents(int events) {
         sawUrgent |= (events & FdSelector.URGENT) != 0;
+        sawReset |= (events & FdSelector.ERROR) != 0;
         if (!isEnding() && (events & (FdSelector.PEER_SHUT_DOWN | FdSelector.HANG_UP | FdSelector.ERROR)) != 0) {
-            state = State.ENDING;
+            beginEnding();
         } else if (state == State.EMPTY && (events & FdSelector.READABLE) != 0) {
             state = State.READABLE;
         }
     }
 
-    /** A write of the engine's own has taken {@code cause} from the socket, so a read would find a clean end. */
-    void onErrorTaken(IOException cause) {
+    private void beginEnding() {
+        if (!isEnding()) {
+            state = State.ENDING;
+            onEnding.run();
+        }
+    }
+
+    /** Whether the connection is known to be reset, even if bytes wait before that. */
+    boolean isReset() {
+        return sawReset || hasError() || errorBehind != null;
+    }
+
+    /** Puts {@code cause} behind the waiting bytes, where the socket itself would show a clean end. */
+    void endWith(IOException cause) {
         if (!TcpSocket.isBrokenPipe(cause)) {
-            takenByWrite = cause;
+            errorBehind = cause;
         }
     }
 
@@ -175,7 +194,7 @@ public final class TcpInput {
     }
 
     boolean isEnded() {
-        return state.compareTo(State.ENDED) >= 0 || hasEndForFin();
+        return state == State.ENDED || state == State.FAILED || hasEndForFin();
     }
 
     /** Whether the writer is known to have ended the stream on purpose, with no accepted byte left behind. */
@@ -266,11 +285,19 @@ public final class TcpInput {
             if (length <= 0 || length > Records.MAX_PAYLOAD || offset < 0 || offset > Long.MAX_VALUE / 2) {
                 throw Refusal.violation("a record has an impossible length or offset");
             }
+            if (endOffset >= 0 && offset + length > endOffset) {
+                throw Refusal.violation("a record has bytes beyond the end of its stream");
+            }
             payloadType = type;
             remaining = length;
             next = offset;
         } else if (type == Records.END) {
-            endOffset = Math.max(0, Records.offset(header));
+            if (endOffset < 0) {
+                endOffset = Math.max(0, Records.offset(header));
+                if (lateFin) {
+                    onEnding.run();
+                }
+            }
         } else if (control == null) {
             throw Records.unknownType();
         } else {
@@ -292,7 +319,8 @@ public final class TcpInput {
             return 0;
         }
         if (count < 0) {
-            end(takenByWrite);
+            beginEnding();
+            end(errorBehind);
             return 0;
         }
         if (count == 0 || (count < limit && state == State.READABLE && !sawUrgent)) {
@@ -302,12 +330,22 @@ public final class TcpInput {
     }
 
     /** Ends the stream, cleanly if there is no cause. A {@link Refusal} also resets the connection. */
-    void end(@Nullable IOException cause) {
-        // TCP's reader does not hear of a reset that follows a FIN.
-        error = hasEndForFin() && !(cause instanceof Refusal) ? null : cause;
-        state = error == null ? State.ENDED : State.FAILED;
+    private void end(@Nullable IOException cause) {
         if (cause instanceof Refusal) {
-            socket.reset();
+            abort(cause);
+            return;
         }
+        // TCP's reader does not hear of a reset that follows a FIN.
+        error = hasEndForFin() ? null : cause;
+        state = error == null ? State.ENDED : State.FAILED;
+        onEnding.run();
+    }
+
+    /** Ends the stream with {@code cause}, and resets the connection. */
+    void abort(IOException cause) {
+        error = cause;
+        state = State.FAILED;
+        socket.reset();
+        onEnding.run();
     }
 }

@@ -127,7 +127,7 @@ public final class TcpOutput {
             }
             recordType = type;
             recordOffset = offset;
-            recordLength = (int) Math.min(data.bytes(), Records.MAX_PAYLOAD);
+            recordLength = (int) Math.min(data.bytes(), context.maxPayload);
         }
         int payloadBefore = Math.max(0, recordSent - Records.HEADER_SIZE);
         Records.writeHeader(context.scratch, recordType, recordLength, recordOffset);

@@ -6,6 +6,15 @@ import java.io.IOException;
 
 /** A non-blocking TCP socket: the kernel's, or a simulated one in tests. */
 public interface TcpSocket {
+    /** The options that the stream uses. Those that are on or off take 1 or 0. */
+    enum Option {
+        SEND_BUFFER,
+        RECEIVE_BUFFER,
+        KEEP_ALIVE,
+        USER_TIMEOUT,
+        RESET_ON_CLOSE
+    }
+
     /** Whether a write failed in the way that says nothing about the input: a reset after the peer's FIN shows so. */
     static boolean isBrokenPipe(IOException error) {
         return ErrnoException.is(error, ErrnoException.EPIPE);
@@ -37,7 +46,9 @@ public interface TcpSocket {
     /** The number of bytes that were unacknowledged when a reset came. There must have been one. */
     int lostToReset() throws IOException;
 
-    void enableKeepAlive() throws IOException;
+    int get(Option option) throws IOException;
+
+    void set(Option option, int value) throws IOException;
 
     /** Fails with ENOTCONN after a reset. */
     void shutdownOutput() throws IOException;

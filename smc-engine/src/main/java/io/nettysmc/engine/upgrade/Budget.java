@@ -48,8 +48,17 @@ public final class Budget {
     /** The same for a direction that carries bulk. Only the first eighth of one peer's share goes to large rings. */
     public int bulkRingSize() {
         int size = limits.fit(limits.bulkRingSize());
-        long plenty = Math.min(limits.memoryBudget(), limits.peerMemoryBudget()) / 8;
-        return memory.used() + size <= plenty ? size : defaultRingSize();
+        return memory.used() + size <= onePeersShare() / 8 ? size : defaultRingSize();
+    }
+
+    /** What a peer's options get of their wish. Large rings go only to the first half of one peer's share. */
+    public int grantPeerWish(int bytes) {
+        int size = limits.fit(bytes);
+        return memory.used() + size <= onePeersShare() / 2 ? size : Math.min(size, defaultRingSize());
+    }
+
+    private long onePeersShare() {
+        return Math.min(limits.memoryBudget(), limits.peerMemoryBudget());
     }
 
     /** Takes ring memory. A refusal sets the loops looking for idle rings, so a later try may succeed. */
@@ -65,8 +74,9 @@ public final class Budget {
         return lease;
     }
 
-    /** Counts memory that takes the place of rings about to be released, and so cannot be refused. */
-    public Lease chargeMemory(Object peer, long bytes) {
+    /** Counts memory that takes the place of rings about to be released, and so cannot be refused. Returns
+     * what ends that. */
+    public Runnable chargeMemory(Object peer, long bytes) {
         return memory.force(peer, bytes);
     }
 

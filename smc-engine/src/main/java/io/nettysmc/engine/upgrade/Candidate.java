@@ -2,6 +2,7 @@ package io.nettysmc.engine.upgrade;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.rendezvous.Rendezvous;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.status.StreamPath;
@@ -70,6 +71,16 @@ final class Candidate<P> implements Rendezvous.Listener<P> {
     void cancel() {
         rendezvous().cancel();
         negotiator.cancel();
+    }
+
+    @Nullable
+    Refusal hindrance() {
+        return rendezvous().hindrance();
+    }
+
+    @Override
+    public Owner owner() {
+        return negotiation.owner();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.nettysmc.engine.upgrade;
 
+import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.stream.Connection;
@@ -7,6 +8,9 @@ import java.io.IOException;
 
 /** What a {@link Negotiator} knows of its connection's upgrade, which keeps the time, and what it can tell it. */
 public interface Negotiation {
+    /** The owner of an attempt's work. */
+    Owner owner();
+
     Connection connection();
 
     Endpoints endpoints();

@@ -8,7 +8,9 @@ import org.jspecify.annotations.Nullable;
 final class Quota {
     private final long limit;
     private final long peerLimit;
-    private final Map<Object, Long> byPeer = new HashMap<>();
+    /** An array holds each amount, so that giving back allocates nothing. */
+    private final Map<Object, long[]> byPeer = new HashMap<>();
+
     private long used;
 
     Quota(long limit, long peerLimit) {
@@ -21,20 +23,35 @@ final class Quota {
     }
 
     synchronized @Nullable Lease take(Object peer, long amount) {
-        long held = byPeer.getOrDefault(peer, 0L);
+        long held = byPeer.containsKey(peer) ? byPeer.get(peer)[0] : 0;
         if (amount > limit - used || amount > peerLimit - held) {
             return null;
         }
-        return force(peer, amount);
+        Lease lease = new Lease(() -> subtract(peer, amount));
+        add(peer, amount);
+        return lease;
     }
 
-    Lease force(Object peer, long amount) {
+    /** Returns what gives it back, which must run once. */
+    Runnable force(Object peer, long amount) {
+        Runnable giveBack = () -> subtract(peer, amount);
         add(peer, amount);
-        return new Lease(() -> add(peer, -amount));
+        return giveBack;
     }
 
     private synchronized void add(Object peer, long amount) {
+        byPeer.computeIfAbsent(peer, absent -> new long[1])[0] += amount;
         used += amount;
-        byPeer.merge(peer, amount, (held, change) -> held + change == 0 ? null : held + change);
+    }
+
+    private synchronized void subtract(Object peer, long amount) {
+        long[] held = byPeer.get(peer);
+        used -= amount;
+        if (held != null) {
+            held[0] -= amount;
+            if (held[0] == 0) {
+                byPeer.remove(peer);
+            }
+        }
     }
 }

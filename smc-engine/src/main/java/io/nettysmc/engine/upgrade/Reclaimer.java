@@ -2,9 +2,11 @@ package io.nettysmc.engine.upgrade;
 
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.LoopTimer;
+import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.status.Traffic;
+import io.nettysmc.engine.stream.Attachment;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -12,10 +14,18 @@ import java.util.Set;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 
-/** Takes the rings from one loop's idle connections when the budget is short. Until then it costs nothing. */
+/**
+ * Takes the rings from one loop's idle connections when the budget is short. Until then it costs nothing. Rings that
+ * hold unread bytes stay: they are a slow reader's back-pressure, and the bytes would only move to other memory.
+ */
 final class Reclaimer {
     private static final long IDLE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
+    /** How long peers have to report what they have read. A late report serves the next round. */
+    private static final long REPORT_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
     private static final Refusal IDLE = new Refusal(
             Reason.RINGS_RELEASED,
             "The connection was idle while ring memory was short. New rings follow when there is traffic.");
@@ -23,7 +33,9 @@ final class Reclaimer {
     private final Loop loop;
     private final Set<Upgrade> upgraded = new HashSet<>();
     private final Map<Upgrade, Traffic> watched = new HashMap<>();
-    private final LoopTimer timer = new LoopTimer(this::reclaim);
+    private final Owner owner = new Owner(cause -> endRound());
+    private final LoopTimer idleTimer = new LoopTimer(owner, this::askPeers);
+    private final LoopTimer reportTimer = new LoopTimer(owner, this::reclaim);
     private final AtomicBoolean requested = new AtomicBoolean();
 
     Reclaimer(Loop loop) {
@@ -43,7 +55,7 @@ final class Reclaimer {
     void request() {
         if (!requested.getAndSet(true)) {
             try {
-                loop.execute(this::watch);
+                loop.execute(owner, this::watch);
             } catch (RejectedExecutionException ignored) {
                 // The loop has ended, and its rings are free.
             }
@@ -55,16 +67,33 @@ final class Reclaimer {
         if (watched.isEmpty()) {
             requested.set(false);
         } else {
-            loop.schedule(timer, IDLE_NANOS);
+            loop.schedule(idleTimer, IDLE_NANOS - REPORT_NANOS);
         }
     }
 
+    private void askPeers() {
+        forEachIdle(Attachment::askWhatPeerHasRead);
+        loop.schedule(reportTimer, REPORT_NANOS);
+    }
+
     private void reclaim() {
-        watched.forEach((upgrade, before) -> {
-            if (upgrade.connection().traffic().equals(before)) {
-                upgrade.connection().leaveRings(IDLE);
+        forEachIdle(attachment -> {
+            if (attachment.areRingsEmpty()) {
+                attachment.leaveRings(IDLE);
             }
         });
+        endRound();
+    }
+
+    private void forEachIdle(Consumer<Attachment> action) {
+        watched.forEach((upgrade, before) -> {
+            if (upgrade.connection().traffic().equals(before)) {
+                action.accept(upgrade.connection().attachment());
+            }
+        });
+    }
+
+    private void endRound() {
         watched.clear();
         requested.set(false);
     }

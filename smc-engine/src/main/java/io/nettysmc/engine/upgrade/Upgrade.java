@@ -1,8 +1,10 @@
 package io.nettysmc.engine.upgrade;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.nettysmc.engine.loop.LoopTimer;
+import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.settings.Mode;
 import io.nettysmc.engine.settings.SocketSettings;
@@ -69,7 +71,8 @@ public final class Upgrade implements Connection.Observer, Negotiation {
     private final StatusReporter reporter = new StatusReporter();
     private final Candidates candidates = new Candidates(this);
     private final RetrySchedule retries = new RetrySchedule();
-    private final LoopTimer timer = new LoopTimer(this::onTimer);
+    private final Owner owner = new Owner(this::onFault);
+    private final LoopTimer timer = new LoopTimer(owner, this::onTimer);
 
     /** Why the connection can never leave TCP, if that is so. */
     private final @Nullable Refusal obstacle;
@@ -153,10 +156,10 @@ public final class Upgrade implements Connection.Observer, Negotiation {
                     earlier.run();
                     then.run();
                 };
-        if (connection.hasRings()) {
+        if (connection.attachment().hasRings()) {
             endAttempt(State.SUSPENDING);
             candidates.detach();
-            connection.leaveRings(CHANGING_LOOPS);
+            connection.attachment().leaveRings(CHANGING_LOOPS);
             host().loop.schedule(timer, host().budget.limits().handshakeTimeoutNanos());
         } else {
             stop();
@@ -168,6 +171,20 @@ public final class Upgrade implements Connection.Observer, Negotiation {
         onSuspended = null;
         if (then != null) {
             then.run();
+        }
+    }
+
+    @Override
+    public Owner owner() {
+        return owner;
+    }
+
+    /** An attempt that has not touched the stream can be dropped. After that, nobody knows what the peer was told. */
+    private void onFault(Throwable cause) {
+        if (connection.isAllPlain() && !isStopped()) {
+            stayOnTcp(Refusal.fault(cause));
+        } else {
+            connection.owner().onFault(cause);
         }
     }
 
@@ -212,7 +229,7 @@ public final class Upgrade implements Connection.Observer, Negotiation {
         traffic += Math.max(bytes, MIN_TRANSFER);
         if (traffic >= settings.upgradeThreshold) {
             traffic = 0;
-            if (settings.mode != Mode.OFF && retries.isDue(System.currentTimeMillis())) {
+            if (settings.mode != Mode.OFF && retries.isDue(host().wallClock.getAsLong())) {
                 host().loop.schedule(timer, 0); // Not from inside a read or write.
             }
         }
@@ -222,9 +239,13 @@ public final class Upgrade implements Connection.Observer, Negotiation {
         switch (state) {
             case SILENT -> probe();
             case WAITING -> attempt();
-            case FINDING_PEER -> fail(NO_ANSWER);
+            case FINDING_PEER ->
+                fail(requireNonNullElse(requireNonNull(candidates.current()).hindrance(), NO_ANSWER));
             case NEGOTIATING -> fail(TIMEOUT);
-            case SUSPENDING -> connection.abandonRings(RINGS_HELD);
+            case SUSPENDING -> {
+                connection.attachment().abandonRingsIfAlone(RINGS_HELD);
+                host().loop.schedule(timer, host().budget.limits().handshakeTimeoutNanos());
+            }
             case STOPPED, UPGRADED -> {}
         }
     }
@@ -303,7 +324,7 @@ public final class Upgrade implements Connection.Observer, Negotiation {
         endAttempt(State.UPGRADED);
         everUpgraded = true;
         retries.onSuccess();
-        connection.startSending();
+        connection.attachment().startSending();
         reporter.onUpgraded(
                 requireNonNull(candidates.current()).path, host().loop.nanoTime() - attemptStart);
         if (!required) {
@@ -327,10 +348,10 @@ public final class Upgrade implements Connection.Observer, Negotiation {
 
     private void stayOnTcp(Refusal why) {
         endAttempt(State.WAITING);
-        connection.leaveRings(why);
+        connection.attachment().leaveRings(why);
         reporter.onRefused(why);
         traffic = 0;
-        retries.onFailure(why.reason(), System.currentTimeMillis());
+        retries.onFailure(why.reason(), host().wallClock.getAsLong());
         if (required && connection.failure() == null) {
             if (isWorthRetrying(why)) {
                 host().loop.schedule(timer, REQUIRED_RETRY_NANOS);
@@ -374,7 +395,7 @@ public final class Upgrade implements Connection.Observer, Negotiation {
                 candidate.onWoken();
             }
             // With rings attached the peer may be done already, and the handshake will tell.
-            if (isAwaited() && !connection.hasRings() && connection.failure() == null) {
+            if (isAwaited() && !connection.attachment().hasRings() && connection.failure() == null) {
                 if (connection.hasTcpPayload()) {
                     throw PLAIN_PEER;
                 }

@@ -3,6 +3,7 @@ package io.nettysmc.engine.upgrade;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.status.StreamPath;
 import java.util.List;
+import java.util.function.LongSupplier;
 
 /** What the upgrades of one loop share. */
 public final class UpgradeHost {
@@ -11,8 +12,12 @@ public final class UpgradeHost {
     final Reclaimer reclaimer;
     final List<Pairing<?>> pairings;
 
+    /** Milliseconds since the epoch. */
+    final LongSupplier wallClock;
+
     /** Creates a host that prefers {@code pairings} in their order. */
-    public UpgradeHost(Loop loop, Budget budget, List<Pairing<?>> pairings) {
+    public UpgradeHost(Loop loop, Budget budget, List<Pairing<?>> pairings, LongSupplier wallClock) {
+        this.wallClock = wallClock;
         this.loop = loop;
         this.budget = budget;
         this.reclaimer = new Reclaimer(loop);

@@ -13,7 +13,7 @@ import java.util.Arrays;
  * Where finished work requests appear. To wait without missing one: {@link #poll} until empty, {@link #arm}, poll
  * again, sleep on {@link #eventFd}, and {@link #consumeEvents}.
  */
-public final class CompletionQueue implements Closeable {
+public final class CompletionQueue implements Completions, Closeable {
     public static final int SUCCESS = 0;
 
     /** The request was not run, because its queue pair is in the error state. */
@@ -63,6 +63,7 @@ public final class CompletionQueue implements Closeable {
     }
 
     /** Readable once an armed queue has fired. The queue owns it: take it out of epoll, never close it. */
+    @Override
     public int eventFd() {
         return eventFd;
     }
@@ -72,11 +73,13 @@ public final class CompletionQueue implements Closeable {
      *
      * @param solicitedOnly wake only for a failure, or the receipt of a message sent with {@link SendSlot#SOLICITED}
      */
+    @Override
     public void arm(boolean solicitedOnly) throws IOException {
         (solicitedOnly ? armForSolicited : armForAny).execute();
     }
 
     /** Takes and acknowledges every event, and returns their number. Never blocks. */
+    @Override
     public int consumeEvents() throws IOException {
         checkOpen();
         int events = 0;
@@ -87,19 +90,23 @@ public final class CompletionQueue implements Closeable {
     }
 
     /** Takes up to a batch of completions, and returns their number. The getters show them until the next poll. */
+    @Override
     public int poll() throws IOException {
         return poll.execute().getPolls();
     }
 
+    @Override
     public long wrId(int index) {
         return completions[index].getWr_id();
     }
 
+    @Override
     public int status(int index) {
         return completions[index].getStatus();
     }
 
     /** The length of a received message. Defined only for a receive that succeeded. */
+    @Override
     public int byteLength(int index) {
         return completions[index].getByte_len();
     }

@@ -2,12 +2,10 @@ package io.nettysmc.engine.verbs;
 
 import com.ibm.disni.verbs.IbvMr;
 import io.nettysmc.engine.linux.Memory;
-import java.io.Closeable;
 import java.io.IOException;
-import java.util.Objects;
 
 /** Memory that a device may use. It does not own the memory: close the region first, and then unmap. */
-public final class MemoryRegion implements Closeable {
+public final class MemoryRegion implements Region {
     private final ProtectionDomain domain;
     private final Memory memory;
     private final IbvMr region;
@@ -24,26 +22,19 @@ public final class MemoryRegion implements Closeable {
         this.region = region;
     }
 
+    @Override
     public Memory memory() {
         return memory;
     }
 
-    public long address() {
-        return memory.address();
-    }
-
+    @Override
     public int lkey() {
         return region.getLkey();
     }
 
+    @Override
     public int rkey() {
         return region.getRkey();
-    }
-
-    /** Checks the range and that it is mapped: an inline request is copied by the processor, which checks no key. */
-    long addressOf(int offset, int length) {
-        return memory.address()
-                + Objects.checkFromIndexSize(offset, length, memory.buffer().capacity());
     }
 
     /** Revokes the keys: once this returns, no peer can write here. Any one thread may call it. */

@@ -33,7 +33,7 @@ public final class Ports {
 
     private final List<Port> ports;
 
-    Ports(List<Port> ports) {
+    public Ports(List<Port> ports) {
         this.ports = List.copyOf(ports);
     }
 

@@ -18,7 +18,7 @@ import java.io.IOException;
  * until this post, or a later one, has completed. A failed or flushed request completes even if unsignalled, so the
  * post's {@code wrId} may then appear once for each of its requests.
  */
-public final class SendSlot {
+public final class SendSlot implements Post {
     /** Asks for a completion. */
     public static final int SIGNALLED = 2;
 
@@ -66,7 +66,8 @@ public final class SendSlot {
     }
 
     /** Stages a write of at least one byte. */
-    public SendSlot write(MemoryRegion source, int offset, int length, long remoteAddress, int rkey) {
+    @Override
+    public SendSlot write(Region source, int offset, int length, long remoteAddress, int rkey) {
         SendChain before = unstage();
         long address = addressOf(source, offset, length);
         if (before == messageOnly) {
@@ -88,7 +89,8 @@ public final class SendSlot {
     }
 
     /** Adds a second segment to the one staged write. Its bytes land right behind those of the first. */
-    public SendSlot gather(MemoryRegion source, int offset, int length) {
+    @Override
+    public SendSlot gather(Region source, int offset, int length) {
         if (unstage() != oneWrite || !canGather) {
             throw new IllegalStateException("gathering needs exactly one staged write, and two segments granted");
         }
@@ -105,6 +107,7 @@ public final class SendSlot {
      * @param flags any of {@link #SIGNALLED} and {@link #SOLICITED}
      * @return the number of work requests posted
      */
+    @Override
     public int send(int length, long wrId, int flags) throws IOException {
         SendChain chain = unstage();
         if (chain != messageOnly) {
@@ -126,6 +129,7 @@ public final class SendSlot {
      * Posts one signalled write of no bytes. It succeeds if the peer's queue pair is alive, and needs no key, receive
      * or action there.
      */
+    @Override
     public void probe(long wrId) throws IOException {
         emptyWrite.setRequest(0, wrId, SIGNALLED);
         emptyWrite.post();
@@ -143,7 +147,7 @@ public final class SendSlot {
     }
 
     /** Some adapters read a segment's length of 0 as 2 GiB. */
-    private static long addressOf(MemoryRegion region, int offset, int length) {
+    private static long addressOf(Region region, int offset, int length) {
         if (length == 0) {
             throw new IllegalArgumentException("a segment must not be empty");
         }

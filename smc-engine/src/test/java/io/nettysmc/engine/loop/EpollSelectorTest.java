@@ -58,11 +58,13 @@ class EpollSelectorTest {
     @Test
     void anEarlierTimerReplacesTheAlarmOfALaterOne() throws Exception {
         List<String> fired = new ArrayList<>();
-        loop.schedule(new LoopTimer(() -> fired.add("late")), TimeUnit.HOURS.toNanos(1));
+        loop.schedule(new LoopTimer(Loops.NOBODY, () -> fired.add("late")), TimeUnit.HOURS.toNanos(1));
         CompletableFuture.runAsync(() -> {
                     for (int i = 0; i < 3; i++) {
                         setAlarmWithoutSleeping();
-                        loop.schedule(new LoopTimer(() -> fired.add("early")), TimeUnit.MILLISECONDS.toNanos(2));
+                        loop.schedule(
+                                new LoopTimer(Loops.NOBODY, () -> fired.add("early")),
+                                TimeUnit.MILLISECONDS.toNanos(2));
                         while (fired.size() == i) {
                             selector.select(tasks, loop);
                             loop.runTimers(System.nanoTime());

@@ -8,13 +8,14 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class LoopTest {
     private final List<String> events = new ArrayList<>();
     private long now;
     private final Loop loop = new Loop(null, Runnable::run, () -> now, e -> events.add(e.getMessage()));
-    private final Job again = new Job(this::resubmit);
+    private final Job again = new Job(Loops.NOBODY, this::resubmit);
 
     private void resubmit() {
         events.add("again");
@@ -22,7 +23,7 @@ class LoopTest {
     }
 
     private LoopTimer timer(String name, long delay) {
-        LoopTimer timer = new LoopTimer(() -> events.add(name));
+        LoopTimer timer = new LoopTimer(Loops.NOBODY, () -> events.add(name));
         loop.schedule(timer, delay);
         return timer;
     }
@@ -40,12 +41,27 @@ class LoopTest {
 
     @Test
     void aJobThatThrowsDoesNotStopTheOthers() {
-        loop.submit(new Job(() -> {
+        loop.submit(new Job(Loops.NOBODY, () -> {
             throw new IllegalStateException("thrown");
         }));
         loop.submit(again);
         loop.runJobs();
         assertThat(events).containsExactly("thrown", "again");
+    }
+
+    @Test
+    void manyJobsKeepTheirOrderWhateverIsWithdrawn() {
+        List<Integer> ran = new ArrayList<>();
+        loop.submit(new Job(Loops.NOBODY, () -> {}));
+        loop.runJobs();
+        List<Job> jobs = IntStream.range(0, 3000)
+                .mapToObj(i -> new Job(Loops.NOBODY, () -> ran.add(i)))
+                .toList();
+        jobs.forEach(loop::submit);
+        loop.withdraw(jobs.get(0));
+        loop.withdraw(jobs.get(2999));
+        loop.runJobs();
+        assertThat(ran).isEqualTo(IntStream.range(1, 2999).boxed().toList());
     }
 
     @Test
@@ -68,7 +84,7 @@ class LoopTest {
             List<Long> fired = new ArrayList<>();
             Map<LoopTimer, Long> due = new HashMap<>();
             LoopTimer[] timers = new LoopTimer[100];
-            Arrays.setAll(timers, i -> new LoopTimer(() -> fired.add(due.get(timers[i]))));
+            Arrays.setAll(timers, i -> new LoopTimer(Loops.NOBODY, () -> fired.add(due.get(timers[i]))));
             for (int step = 0; step < 500; step++) {
                 LoopTimer timer = timers[random.nextInt(timers.length)];
                 if (random.nextInt(3) == 0) {

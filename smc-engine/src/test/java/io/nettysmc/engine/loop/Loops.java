@@ -1,5 +1,6 @@
 package io.nettysmc.engine.loop;
 
+import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
 
 /** Loops for tests. */
@@ -13,12 +14,23 @@ public final class Loops {
         public void cancel() {}
     };
 
+    /** For work on a {@link #strict} loop, which fails the test before any owner is told. */
+    public static final Owner NOBODY = Owner.ofRepeatedWork();
+
     private Loops() {}
 
     /** A loop on which an exception in a job or timer fails the test. */
     public static Loop strict(FdSelector selector, LongSupplier clock) {
-        return new Loop(selector, Runnable::run, clock, e -> {
-            throw new AssertionError("the engine threw " + e, e);
+        return strictBut(Void.class, selector, Runnable::run, clock);
+    }
+
+    /** The same, but a fault of the class {@code expected} goes to its owner. */
+    public static Loop strictBut(Class<?> expected, FdSelector selector, Executor executor, LongSupplier clock) {
+        return new Loop(selector, executor, clock, e -> {
+            if (expected.isInstance(e)) {
+                return;
+            }
+            throw e instanceof AssertionError failure ? failure : new AssertionError("the engine threw " + e, e);
         });
     }
 }

@@ -9,7 +9,7 @@ import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 class CreditsTest {
-    private static final int BATCH = LinkResources.RECEIVE_BATCH;
+    private static final int BATCH = LinkResources.LAYOUT.receiveBatch();
 
     /** One end of a link, reduced to its receive queue and its credits. */
     private static final class Model {

@@ -77,7 +77,12 @@ final class PipeSocket implements TcpSocket, FdSelector {
     }
 
     @Override
-    public void enableKeepAlive() {}
+    public int get(Option option) {
+        return 0;
+    }
+
+    @Override
+    public void set(Option option, int value) {}
 
     @Override
     public void shutdownOutput() {}

@@ -25,7 +25,7 @@ class TokenExchangeTest {
         final PipeSocket socket = new PipeSocket();
         final Loop loop = Loops.strict(socket, () -> 0);
         final StreamContext context = new StreamContext(loop);
-        final Connection connection = new Connection(socket, new SocketSettings(), () -> {});
+        final Connection connection = new Connection(socket, new SocketSettings(), Loops.NOBODY, () -> {});
         final List<byte[]> datagrams = new ArrayList<>();
         final Bytes bytes = new Bytes(64);
         final Gather gather = new Gather();

@@ -18,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -137,12 +138,12 @@ class BadHandshakeTest {
     }
 
     @Test
-    void aWishBeyondTheBudget() throws Exception {
+    void aWishBeyondTheBudgetGetsTheDefault() throws Exception {
         try (MockPeer peer = new MockPeer(true)) {
             peer.connectToLink(peer.awaitInvitation());
             peer.side.send(MockPeer.proposal(Integer.MAX_VALUE));
-            assertThat(peer.receive(ShmMessage.Type.DECLINE).reason()).isEqualTo(Reason.MEMORY_BUDGET);
-            peer.assertPlainTcp();
+            ShmMessage accept = peer.receive(ShmMessage.Type.ACCEPT);
+            assertThat(List.of(accept.clientRmb(), accept.serverRmb())).containsOnly(RING);
         }
     }
 

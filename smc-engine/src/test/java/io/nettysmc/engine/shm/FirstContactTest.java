@@ -99,7 +99,9 @@ class FirstContactTest {
     void aServerTurnsAnotherProcessAway() throws Exception {
         long id = ThreadLocalRandom.current().nextLong();
         try (Rollback cleanUp = new Rollback()) {
-            Doorbell doorbell = cleanUp.hold(new Doorbell(Loops.DEAF, ANOTHER_PROCESS, () -> {}), Doorbell::close);
+            Doorbell doorbell = cleanUp.hold(
+                    new Doorbell(Loops.strict(Loops.DEAF, () -> 0), Loops.NOBODY, ANOTHER_PROCESS, () -> {}),
+                    Doorbell::close);
             doorbell.listen(id);
             UnixSocket accepted = cleanUp.hold(UnixSocket.openStream(), UnixSocket::close);
             assertThat(accepted.connect(Doorbell.name(id))).isEqualTo(UnixSocket.Answer.CONNECTED);
@@ -115,7 +117,9 @@ class FirstContactTest {
         try (Rollback cleanUp = new Rollback()) {
             UnixSocket listener = cleanUp.hold(UnixSocket.openStream(), UnixSocket::close);
             assertThat(listener.listen(Doorbell.name(id))).isTrue();
-            Doorbell doorbell = cleanUp.hold(new Doorbell(Loops.DEAF, ANOTHER_PROCESS, () -> {}), Doorbell::close);
+            Doorbell doorbell = cleanUp.hold(
+                    new Doorbell(Loops.strict(Loops.DEAF, () -> 0), Loops.NOBODY, ANOTHER_PROCESS, () -> {}),
+                    Doorbell::close);
 
             assertThatThrownBy(() -> doorbell.connect(id))
                     .isInstanceOfSatisfying(
@@ -137,5 +141,17 @@ class FirstContactTest {
         link.endHandshake();
         fabric.loop.runTimers(now.addAndGet(idle));
         assertThat(fabric.isBusy()).isFalse();
+    }
+
+    @Test
+    void aLinkWhoseFirstContactFailsIsNotKeptUntilIdle() throws Exception {
+        try (MockPeer peer = new MockPeer(true)) {
+            peer.awaitInvitation();
+            assertThat(peer.real.hasLinks()).isTrue();
+            peer.side.send(ShmMessage.decline(Reason.OUT_OF_RESOURCES).encode());
+            assertThat(peer.real.awaitRefusal()).isEqualTo(Reason.OUT_OF_RESOURCES);
+            peer.real.runUntilAsleep();
+            assertThat(peer.real.hasLinks()).isFalse();
+        }
     }
 }

@@ -215,7 +215,7 @@ final class MockPeer implements AutoCloseable {
         real.connection.shutdownOutput();
         assertThat(tcp.getInputStream().readAllBytes()).asString().isEqualTo("pong");
         assertThat(real.path()).isEqualTo(StreamPath.TCP);
-        assertThat(real.connection.hasRings()).isFalse();
+        assertThat(real.connection.attachment().hasRings()).isFalse();
         real.runUntilAsleep();
     }
 

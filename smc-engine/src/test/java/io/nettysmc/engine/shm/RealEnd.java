@@ -54,7 +54,8 @@ final class RealEnd {
             loop,
             budget,
             List.of(new Pairing<LocalPeer>(
-                    (ignored, ends, listener) -> UnixRendezvous.create(ends, listener), new ShmFabric(loop, budget))));
+                    (ignored, ends, listener) -> UnixRendezvous.create(ends, listener), new ShmFabric(loop, budget))),
+            System::currentTimeMillis);
     private final Bytes buffer = new Bytes(4096);
     private final Gather gather = new Gather();
     private long now;
@@ -64,7 +65,7 @@ final class RealEnd {
     RealEnd(InetSocket socket, Endpoints endpoints) throws IOException {
         SocketSettings settings = new SocketSettings();
         settings.upgradeThreshold = 0;
-        connection = new Connection(new KernelTcpSocket(socket), settings, this::read);
+        connection = new Connection(new KernelTcpSocket(socket), settings, Loops.NOBODY, this::read);
         upgrade = new Upgrade(connection, null);
         connection.enter(context);
         upgrade.start(host, endpoints);
@@ -116,6 +117,10 @@ final class RealEnd {
 
     void advance(long nanos) {
         now += nanos;
+    }
+
+    boolean hasLinks() {
+        return host.isBusy();
     }
 
     StreamPath path() {

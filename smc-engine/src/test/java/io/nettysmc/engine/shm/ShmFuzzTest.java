@@ -95,7 +95,7 @@ public class ShmFuzzTest {
         final StreamContext context = new StreamContext(loop);
         final Budget budget = new Budget(RealEnd.LIMITS);
         final ShmFabric fabric = new ShmFabric(loop, budget);
-        final Connection connection = new Connection(socket, new SocketSettings(), () -> {});
+        final Connection connection = new Connection(socket, new SocketSettings(), Loops.NOBODY, () -> {});
         final ShmLink link = fabric.serverLink(PEER, 1);
         final Memory mailboxes = SharedFile.map(link.invitation(), Mailbox.FILE_SIZE);
         final Memory segment = Memory.allocate(MockPeer.LAYOUT.size());
@@ -116,12 +116,13 @@ public class ShmFuzzTest {
                     0,
                     budget.takeMemory(PEER, 2 * RING),
                     MockPeer.LAYOUT,
-                    segment);
+                    segment,
+                    0);
             conduit.rmb().buffer().put(0, RING_CONTENT);
             connection.enter(context);
             connection.open(this);
             connection.tcpInput().expect(conduit.boundary());
-            connection.attach(conduit);
+            connection.attachment().attach(conduit);
         }
 
         void step(FuzzedDataProvider data) throws IOException {
@@ -160,7 +161,7 @@ public class ShmFuzzTest {
 
         private void rarely(int choice) throws IOException {
             switch (choice) {
-                case 0 -> connection.leaveRings(LEAVING);
+                case 0 -> connection.attachment().leaveRings(LEAVING);
                 case 1 -> link.close();
                 case 2 -> socket.feedEnd();
                 case 3 -> close();
@@ -180,17 +181,17 @@ public class ShmFuzzTest {
         }
 
         private void store(int offset, long value) {
-            if (connection.hasRings()) {
+            if (connection.attachment().hasRings()) {
                 segment.putLongRelease(offset, value);
                 new Mailbox(mailboxes, false).post(conduit.slot);
             }
         }
 
         private void start() {
-            if (!started && connection.hasRings()) {
+            if (!started && connection.attachment().hasRings()) {
                 started = true;
                 conduit.start(connection.tcpOutput());
-                connection.startSending();
+                connection.attachment().startSending();
             }
         }
 

@@ -11,7 +11,10 @@ import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.linux.SocketOptions;
 import io.nettysmc.engine.linux.UnixSocket;
+import io.nettysmc.engine.loop.Loops;
+import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.rendezvous.Endpoints;
+import io.nettysmc.engine.rendezvous.LocalPeer;
 import io.nettysmc.engine.rendezvous.Rendezvous;
 import io.nettysmc.engine.rendezvous.UnixRendezvous;
 import io.nettysmc.engine.status.Reason;
@@ -57,7 +60,9 @@ class SlowDescriptorsTest {
             peer.side.send(new byte[length]);
             peer.side.send(new byte[0]);
             sink.passLingering(peer.side, new byte[0]);
-            peer.real.awaitRefusal();
+            // An empty message cannot be told from the end.
+            assertThat(peer.real.awaitRefusal())
+                    .isEqualTo(length == 0 ? Reason.RINGS_RELEASED : Reason.VERSION_MISMATCH);
             peer.assertPlainTcp();
             sink.assertStillClosing();
         }
@@ -69,7 +74,7 @@ class SlowDescriptorsTest {
                 Sink sink = new Sink()) {
             int filler = peer.ringsFile();
             sink.passLingering(peer.side, MockPeer.accept(1, RING), filler, filler, filler, filler);
-            peer.real.awaitRefusal();
+            assertThat(peer.real.awaitRefusal()).isEqualTo(Reason.OUT_OF_RESOURCES);
             peer.assertPlainTcp();
             sink.assertStillClosing();
         }
@@ -126,7 +131,7 @@ class SlowDescriptorsTest {
     void nobodyIsMetWhileTooManyAreClosing() throws Exception {
         try (Sink sink = new Sink()) {
             InetSocketAddress own = (InetSocketAddress) sink.listener.getLocalSocketAddress();
-            Rendezvous rendezvous = UnixRendezvous.create(new Endpoints(own, own, true), null);
+            Rendezvous rendezvous = UnixRendezvous.create(new Endpoints(own, own, true), new NobodyComes());
             while (Disposal.pending() < Disposal.MAX_PENDING) {
                 Disposal.close(sink.lingering());
             }
@@ -134,10 +139,32 @@ class SlowDescriptorsTest {
             assertThatThrownBy(() -> rendezvous.start(false))
                     .isInstanceOfSatisfying(
                             Refusal.class, e -> assertThat(e.reason()).isEqualTo(Reason.OUT_OF_RESOURCES));
-            assertThatThrownBy(rendezvous::probe).isInstanceOf(Refusal.class);
+            assertThatThrownBy(rendezvous::probe).isInstanceOf(Refusal.class).hasMessageContaining("will not close");
         }
         try (MockPeer peer = new MockPeer(true)) {
             peer.upgrade();
+        }
+    }
+
+    private record NobodyComes() implements Rendezvous.Listener<LocalPeer> {
+        @Override
+        public Owner owner() {
+            return Loops.NOBODY;
+        }
+
+        @Override
+        public void onPeerFound() {
+            throw new AssertionError("A peer was found");
+        }
+
+        @Override
+        public void onPeerProven(LocalPeer peer) {
+            onPeerFound();
+        }
+
+        @Override
+        public void onFailure(IOException cause) {
+            throw new AssertionError(cause);
         }
     }
 

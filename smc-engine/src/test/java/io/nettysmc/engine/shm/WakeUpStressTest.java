@@ -2,6 +2,7 @@ package io.nettysmc.engine.shm;
 
 import static io.nettysmc.engine.shm.RealEnd.RING;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.nettysmc.engine.linux.Bytes;
 import io.nettysmc.engine.linux.Linux;
@@ -18,6 +19,7 @@ import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.upgrade.Budget;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
@@ -28,6 +30,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -55,10 +58,13 @@ class WakeUpStressTest {
 
     /**
      * A missing fence shows only if a write and an arming fall within nanoseconds of each other, which real sleeps
-     * make rare. Here nobody sleeps, and every round is aimed at that moment. It takes two free cores to hit it.
+     * make rare. Here nobody sleeps, and every round is aimed at that moment. It goes on until each race has gone both
+     * ways often.
      */
     @Test
+    @Timeout(300)
     void aWriteThatRacesArmingIsSeenOrRungFor() throws Exception {
+        assumeTrue(Runtime.getRuntime().availableProcessors() > 1, "One core cannot race with itself");
         connect(1, Integer.MAX_VALUE);
         Race race = new Race();
         runTogether(() -> race.run(server, client, 0), () -> race.run(client, server, 1));
@@ -93,7 +99,7 @@ class WakeUpStressTest {
 
     /** Rounds in lockstep, in each of which one side answers while the other arms. */
     private static final class Race {
-        private static final int MIN_ROUNDS = 1000;
+        private static final int MIN_OUTCOMES = 100;
         private static final int MAX_LEAD = 2000;
         private static final int JITTER = 32;
         private static final int SPINS_BEFORE_YIELD = 1000;
@@ -115,6 +121,9 @@ class WakeUpStressTest {
         /** How long the reader waits before it arms; if negative, how long the writer waits. */
         private final int[] leads = new int[STARTS.length];
 
+        /** For each start, how often the reader found the write, and how often it went to sleep. */
+        private final int[][] outcomes = new int[STARTS.length][2];
+
         private volatile boolean over;
 
         long run(Side own, Side other, int parity) {
@@ -127,7 +136,7 @@ class WakeUpStressTest {
                         write(own, start, random);
                     } else {
                         read(own, other, start, random);
-                        if (round > MIN_ROUNDS && System.nanoTime() - end > 0) {
+                        if (hasGoneBothWays(Start.HOT) && hasGoneBothWays(Start.COLD) && System.nanoTime() - end > 0) {
                             break;
                         }
                     }
@@ -136,6 +145,10 @@ class WakeUpStressTest {
                 over = true;
             }
             return own.doorbells();
+        }
+
+        private boolean hasGoneBothWays(Start start) {
+            return Arrays.stream(outcomes[start.ordinal()]).allMatch(count -> count >= MIN_OUTCOMES);
         }
 
         private void write(Side own, Start start, SplittableRandom random) {
@@ -161,6 +174,7 @@ class WakeUpStressTest {
             if (asleep && writer.doorbells() == rung) {
                 throw new AssertionError("A wake-up was lost, from " + start);
             }
+            outcomes[start.ordinal()][asleep ? 1 : 0]++;
             int lead = leads[start.ordinal()] + (asleep ? 1 : -1);
             leads[start.ordinal()] = Math.max(-MAX_LEAD, Math.min(MAX_LEAD, lead));
             own.loop.disarm();
@@ -205,7 +219,14 @@ class WakeUpStressTest {
             int slot = fabric.poller.takeSlot();
             Memory segment = SharedFile.map(fd, MockPeer.LAYOUT.size());
             Player player = new Player(new ShmConduit(
-                    fabric.poller, link, slot, slot, fabric.budget.takeMemory(PEER, 1), MockPeer.LAYOUT, segment));
+                    fabric.poller,
+                    link,
+                    slot,
+                    slot,
+                    fabric.budget.takeMemory(PEER, 1),
+                    MockPeer.LAYOUT,
+                    segment,
+                    RING));
             players.add(player);
             playing++;
             return player;
@@ -258,7 +279,7 @@ class WakeUpStressTest {
         }
 
         private final class Player {
-            final Job job = new Job(this::answer);
+            final Job job = new Job(Loops.NOBODY, this::answer);
             final Rings rings;
             int expected = link.key.client() ? 2 : 1;
 

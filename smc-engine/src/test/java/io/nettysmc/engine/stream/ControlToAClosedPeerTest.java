@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import io.nettysmc.engine.linux.Bytes;
 import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.linux.InetSocket;
+import io.nettysmc.engine.linux.JdkDescriptors;
 import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.SocketOptions;
 import io.nettysmc.engine.loop.EpollWait;
@@ -16,7 +17,7 @@ import io.nettysmc.engine.status.Refusal;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
+import java.nio.channels.ServerSocketChannel;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
@@ -34,6 +35,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ControlToAClosedPeerTest implements Connection.Observer {
     private static final byte[] CONTROL = new byte[Records.HEADER_SIZE];
     private static final int LENGTH = 100;
+    private static final int IP_MINTTL = 21;
 
     private final EpollWait epoll = new EpollWait();
     private final Loop loop = Loops.strict(epoll, System::nanoTime);
@@ -47,13 +49,14 @@ class ControlToAClosedPeerTest implements Connection.Observer {
     @BeforeEach
     void connect() throws IOException {
         Linux.probe();
-        try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+        try (ServerSocketChannel listener =
+                ServerSocketChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))) {
             descriptor = InetSocket.openTcp(false);
-            descriptor.connect((InetSocketAddress) listener.getLocalSocketAddress());
-            peer = listener.accept();
+            descriptor.connect((InetSocketAddress) listener.getLocalAddress());
+            peer = listener.accept().socket();
         }
         socket = new KernelTcpSocket(descriptor);
-        connection = new Connection(socket, new SocketSettings(), () -> {});
+        connection = new Connection(socket, new SocketSettings(), Loops.NOBODY, () -> {});
         connection.enter(context);
         connection.open(this);
     }
@@ -140,10 +143,15 @@ class ControlToAClosedPeerTest implements Connection.Observer {
         assertShutdownFails();
     }
 
-    /** The cork keeps the token in our kernel, as a delayed ACK would. */
+    /**
+     * The peer's kernel drops every packet whose time to live is below the highest, so the token is never acknowledged.
+     */
     private void resetWhileControlIsUnacknowledged() throws Exception {
-        descriptor.options().set(SocketOptions.IPPROTO_TCP, SocketOptions.TCP_CORK, 1);
+        InetSocket.adoptTcp(JdkDescriptors.of(peer.getChannel()))
+                .options()
+                .set(SocketOptions.IPPROTO_IP, IP_MINTTL, 255);
         sendToken();
+        assertThat(socket.unacknowledged()).isEqualTo(CONTROL.length);
         resetPeer();
     }
 

@@ -18,7 +18,10 @@ class RecordFloodTest {
         ByteBuffer flood = ByteBuffer.allocate((RECORDS + 2) * (Records.HEADER_SIZE + 1));
         flood.putInt(Records.DATA << 24).putInt(1).putLong(0).put((byte) 'a');
         for (int i = 0; i < RECORDS; i++) {
-            flood.putInt(type << 24).putInt(1).putLong(0).put(new byte[type == Records.REPLAY ? 1 : 0]);
+            flood.putInt(type << 24)
+                    .putInt(1)
+                    .putLong(type == Records.END ? 2 : 0)
+                    .put(new byte[type == Records.REPLAY ? 1 : 0]);
         }
         flood.putInt(Records.DATA << 24).putInt(1).putLong(1).put((byte) 'b');
         byte[] bytes = new byte[flood.position()];

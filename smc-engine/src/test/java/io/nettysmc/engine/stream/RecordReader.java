@@ -23,7 +23,7 @@ final class RecordReader implements Connection.Observer, InputBoundary, AutoClos
 
     RecordReader(ScriptedSocket socket) throws IOException {
         loop = Loops.strict(socket, () -> 0);
-        connection = new Connection(socket, new SocketSettings(), this::read);
+        connection = new Connection(socket, new SocketSettings(), Loops.NOBODY, this::read);
         connection.enter(new StreamContext(loop));
         connection.open(this);
         connection.useControl(new ClcRecords(message -> clcMessages++, () -> {}));

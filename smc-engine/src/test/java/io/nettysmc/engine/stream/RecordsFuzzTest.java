@@ -62,7 +62,7 @@ public class RecordsFuzzTest {
     private static final class Parser {
         final ByteArrayOutputStream stream = new ByteArrayOutputStream();
         int clcMessages;
-        long end;
+        long end = -1;
 
         Outcome parse(ByteBuffer in) {
             while (in.remaining() >= 16) {
@@ -72,7 +72,7 @@ public class RecordsFuzzTest {
                 Outcome outcome = switch (type) {
                     case 1, 2 -> payload(in, length, offset, type == 2);
                     case 3, 4 -> {
-                        end = type == 3 ? offset : end;
+                        end = type == 3 && end < 0 ? Math.max(0, offset) : end;
                         yield null;
                     }
                     case 0xE2 -> clc(in, length >> 8 & 0xFFFF);
@@ -86,7 +86,11 @@ public class RecordsFuzzTest {
         }
 
         private Outcome payload(ByteBuffer in, int length, long offset, boolean accepted) {
-            if (length < 1 || length > 256 * 1024 || offset < 0 || offset >= 1L << 62) {
+            if (length < 1
+                    || length > 256 * 1024
+                    || offset < 0
+                    || offset >= 1L << 62
+                    || (end >= 0 && offset + length > end)) {
                 return Outcome.VIOLATION;
             }
             if (offset > stream.size()) {

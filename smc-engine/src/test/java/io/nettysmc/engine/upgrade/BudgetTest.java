@@ -45,11 +45,11 @@ class BudgetTest {
     @Test
     void memoryInUseAlreadyIsChargedEvenBeyondTheLimit() throws Refusal {
         Lease rings = budget.takeMemory("a", 600 * KIB);
-        Lease lease = budget.chargeMemory("a", 100 * KIB);
+        Runnable refund = budget.chargeMemory("a", 100 * KIB);
         rings.release();
         budget.takeMemory("a", 500 * KIB);
         assertRefused(Reason.MEMORY_BUDGET, "memoryBudget", () -> budget.takeMemory("a", 1));
-        lease.release();
+        refund.run();
         budget.takeMemory("a", 100 * KIB);
         assertRefused(Reason.MEMORY_BUDGET, "memoryBudget", () -> budget.takeMemory("a", 1));
     }

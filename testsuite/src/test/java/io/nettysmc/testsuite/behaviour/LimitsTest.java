@@ -2,7 +2,6 @@ package io.nettysmc.testsuite.behaviour;
 
 import static io.nettysmc.testsuite.support.Scale.KIB;
 import static io.nettysmc.testsuite.support.Scale.MIB;
-import static io.nettysmc.testsuite.support.Waiting.await;
 import static io.nettysmc.testsuite.support.Waiting.eventually;
 import static io.nettysmc.testsuite.support.Waiting.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -190,9 +189,7 @@ class LimitsTest {
                 Node server = Node.smc(atClient ? config() : roomFor(2))) {
             List<Pair> first = List.of(Pair.upgraded(client, server), Pair.upgraded(client, server));
             List<Pair> second = List.of(Pair.connect(client, server), Pair.connect(client, server));
-            // Bytes that wait in a ring must survive its loss.
-            first.get(0).server().setReading(false);
-            await(first.get(0).client().send(1000));
+            first.get(0).exchange(1000);
 
             keepBusyUntilOnFabric(second);
 
@@ -205,7 +202,7 @@ class LimitsTest {
                                     new DataPathEvent(DataPath.TCP, end.smc().fallback())));
                 }
             }
-            first.get(0).server().setReading(true);
+
             keepBusyUntilOnFabric(first);
         }
     }

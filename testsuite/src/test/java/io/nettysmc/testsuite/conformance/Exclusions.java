@@ -7,7 +7,7 @@ import static io.nettysmc.testsuite.conformance.Row.SHARED_MEMORY;
 import java.util.List;
 import java.util.Optional;
 
-/** The methods that cannot run in a row. Each of them runs in some other row. */
+/** The methods that cannot run in a row. All but one run in some other row. */
 final class Exclusions {
     /** A method, as {@code Class.method} of {@link NettySuite}, in one row. */
     private record Exclusion(String method, Row row, String reason) {}
@@ -17,6 +17,8 @@ final class Exclusions {
             "The connect must finish before the server accepts, but REQUIRED waits for the accepted channel.";
     private static final String NOT_FOR_NIO = "The test returns at once if the client is NIO.";
     private static final String LOOPBACK = "The test binds to loopback, which no RDMA port serves.";
+
+    private static final String RENEGOTIATION = "SslClientRenegotiate.testSslRenegotiationRejected";
 
     private static final List<Exclusion> ALL = List.of(
             new Exclusion("ShutdownOutputBySelf.testShutdownOutput", SHARED_MEMORY, PLAIN_PEER),
@@ -41,6 +43,9 @@ final class Exclusions {
     private Exclusions() {}
 
     static Optional<String> reason(String method, Row row) {
+        if (method.equals(RENEGOTIATION)) {
+            return Optional.of("BoringSSL, which netty-tcnative bundles, cannot renegotiate.");
+        }
         return ALL.stream()
                 .filter(exclusion -> exclusion.row == row && exclusion.method.equals(method))
                 .map(Exclusion::reason)

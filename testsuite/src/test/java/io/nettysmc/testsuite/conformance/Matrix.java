@@ -44,7 +44,13 @@ final class Matrix implements ClassTemplateInvocationContextProvider {
         Set<Row> rows = rowsOf(type);
         rows.removeIf(row -> (row == Row.RDMA) != context.getTags().contains("rdma"));
         if (!Boolean.getBoolean("smc.full")) {
-            List.of(type.getAnnotation(InEachRow.class).fullOnly()).forEach(rows::remove);
+            List<Row> left = Stream.of(type.getAnnotation(InEachRow.class).fullOnly())
+                    .filter(rows::contains)
+                    .toList();
+            left.forEach(rows::remove);
+            if (!left.isEmpty()) {
+                System.out.println("SKIPPED without -Dsmc.full=true: " + type.getSimpleName() + " in " + left);
+            }
         }
         String chosen = System.getProperty("smc.rows");
         if (chosen != null) {

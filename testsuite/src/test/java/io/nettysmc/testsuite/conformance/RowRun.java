@@ -28,9 +28,6 @@ final class RowRun
                 TestExecutionExceptionHandler,
                 TestWatcher,
                 AfterClassTemplateInvocationCallback {
-    /** The only test that may skip itself: BoringSSL, which netty-tcnative bundles, cannot renegotiate. */
-    private static final String NEEDS_RENEGOTIATION = "SslClientRenegotiate.testSslRenegotiationRejected";
-
     private final Row row;
     private final List<Result> results = new ArrayList<>();
     private Loops loops;
@@ -70,7 +67,7 @@ final class RowRun
 
     @Override
     public void handleTestExecutionException(ExtensionContext context, Throwable cause) throws Throwable {
-        if (cause instanceof TestAbortedException && !method(context).equals(NEEDS_RENEGOTIATION)) {
+        if (cause instanceof TestAbortedException) {
             throw new AssertionError("The test skipped itself", cause);
         }
         throw cause;

@@ -8,6 +8,9 @@ class HostDifferentialTest {
     class Scripts extends ScriptCases {}
 
     @Nested
+    class Transfers extends TransferCases {}
+
+    @Nested
     class Regressions extends RegressionCases {}
 
     @Nested

@@ -10,6 +10,9 @@ class RdmaDifferentialTest {
     class Scripts extends ScriptCases {}
 
     @Nested
+    class Transfers extends TransferCases {}
+
+    @Nested
     class Regressions extends RegressionCases {}
 
     @Nested

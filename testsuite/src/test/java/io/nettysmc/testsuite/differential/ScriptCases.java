@@ -9,6 +9,7 @@ import io.nettysmc.testsuite.differential.End.View;
 import io.nettysmc.testsuite.differential.Network.Pair;
 import io.nettysmc.testsuite.differential.Script.Step;
 import io.nettysmc.testsuite.support.Scale;
+import io.nettysmc.testsuite.support.TcpTable;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -94,7 +95,7 @@ abstract class ScriptCases {
                 pair.ends().stream()
                         .map(end -> end.channel)
                         .filter(channel -> !channel.isOpen())
-                        .forEach(OpenSockets::awaitReleased);
+                        .forEach(TcpTable::awaitReleased);
             }
             network.settle();
             compare.run();

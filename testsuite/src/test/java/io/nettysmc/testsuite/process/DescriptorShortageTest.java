@@ -114,7 +114,7 @@ class DescriptorShortageTest {
     }
 
     /** Users' classes come from jars, which stay open. A build's come from folders, and take a descriptor to load. */
-    private static void loadClassesFromFolders() throws IOException, ClassNotFoundException {
+    static void loadClassesFromFolders() throws IOException, ClassNotFoundException {
         assertThat(ClassLoader.getSystemResource("a vain search opens every jar"))
                 .isNull();
         for (String entry : System.getProperty("java.class.path").split(File.pathSeparator)) {

@@ -4,6 +4,7 @@ import static io.nettysmc.testsuite.support.Scale.KIB;
 import static io.nettysmc.testsuite.support.Scale.MIB;
 import static io.nettysmc.testsuite.support.Waiting.await;
 import static io.nettysmc.testsuite.support.Waiting.eventually;
+import static io.nettysmc.testsuite.support.Waiting.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -13,7 +14,10 @@ import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.FallbackReason;
 import io.nettysmc.channel.SmcChannelOption;
 import io.nettysmc.channel.SmcIoHandler;
+import io.nettysmc.channel.SmcIoHandlerConfig;
+import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.engine.linux.UnixSocket;
+import io.nettysmc.engine.rendezvous.UnixRendezvous;
 import io.nettysmc.testsuite.support.Causes;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
@@ -28,6 +32,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -40,15 +45,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class OtherUsersTest {
     private static final int NOBODY = 65534;
 
-    /** It keeps one capability, to read the class path wherever root has put it. */
-    private static final List<String> AS_NOBODY = List.of(
-            "setpriv",
-            "--reuid=" + NOBODY,
-            "--regid=" + NOBODY,
-            "--clear-groups",
-            "--securebits=+no_setuid_fixup",
-            "--inh-caps=+dac_override",
-            "--ambient-caps=+dac_override");
+    private static final List<String> IN_A_USER_NAMESPACE = List.of("unshare", "--user", "--map-root-user");
 
     // In the peer: the stranger's sockets.
     private static UnixSocket meetingPlace;
@@ -68,8 +65,20 @@ class OtherUsersTest {
         }
         assumeTrue(root, problem);
 
-        peer = Peer.start(AS_NOBODY);
+        peer = Peer.start(as(NOBODY));
         assertThat(peer.<Integer>get(there -> uid())).isEqualTo(NOBODY);
+    }
+
+    /** It keeps one capability, to read the class path wherever root has put it. */
+    private static List<String> as(int uid) {
+        return List.of(
+                "setpriv",
+                "--reuid=" + uid,
+                "--regid=" + uid,
+                "--clear-groups",
+                "--securebits=+no_setuid_fixup",
+                "--inh-caps=+dac_override",
+                "--ambient-caps=+dac_override");
     }
 
     private static int uid() throws IOException {
@@ -163,9 +172,68 @@ class OtherUsersTest {
         }
     }
 
+    /** There, the connection's owner and the stranger both appear as the overflow uid. */
+    @Test
+    void aUserNamespaceTrustsOnlyTheUsersThatItMaps() throws Exception {
+        List<String> probe =
+                Stream.concat(IN_A_USER_NAMESPACE.stream(), Stream.of("true")).toList();
+        assumeTrue(
+                new ProcessBuilder(probe).inheritIO().start().waitFor() == 0, "This system allows no user namespaces");
+        try (Peer server = Peer.start(IN_A_USER_NAMESPACE);
+                Peer owner = Peer.start(as(NOBODY - 1)).use(Node::epoll);
+                Node mapped = Node.smc().eager()) {
+            InetSocketAddress address = server.get(there -> there.answering().listen());
+            InetSocketAddress client =
+                    owner.get(there -> there.connect(address).channel().localAddress());
+            // Traffic ends the looks of a silent connection, so that only the attempt below meets the stranger.
+            owner.run(there -> {
+                there.end().send(1);
+                there.end().awaitReceived(1);
+            });
+            takeName(UnixRendezvous.name(client, address), client, false);
+
+            owner.run(there -> {
+                there.end().send(MIB);
+                there.end().awaitReceived(MIB + 1);
+            });
+
+            server.run(there -> {
+                there.accept().awaitFallback(FallbackReason.PEER_UNPROVEN);
+                assertThat(there.end().smc().fallback().message()).contains("user namespace");
+            });
+            assertVisitorsLeftNothing(1);
+            End end = mapped.connect(address);
+            end.send(MIB);
+            end.awaitPath(DataPath.SHARED_MEMORY);
+        }
+    }
+
+    @Test
+    void aUsersProcessesShareOnePartOfTheBudget() {
+        int ring = 16 * KIB;
+        try (Node server = Node.smc(new SmcIoHandlerConfig().setRingSize(ring).setPeerMemoryBudget(2 * ring))
+                        .mode(UpgradeMode.REQUIRED);
+                Node first = Node.smc().eager();
+                Peer second = Peer.start()) {
+            InetSocketAddress address = server.listen();
+            first.connect(address).awaitPath(DataPath.SHARED_MEMORY);
+
+            second.run(there -> assertThat(
+                            failureOf(there.mode(UpgradeMode.REQUIRED).startConnecting(address)))
+                    .isInstanceOf(IOException.class));
+            peer.run(there -> {
+                there.connect(address);
+                there.end().awaitPath(DataPath.SHARED_MEMORY);
+                there.end().channel().close();
+            });
+        }
+    }
+
     private void takeName(Pair pair, boolean holdsPort) {
-        String name = pair.meetingName();
-        InetSocketAddress client = pair.server().channel().remoteAddress();
+        takeName(pair.meetingName(), pair.server().channel().remoteAddress(), holdsPort);
+    }
+
+    private void takeName(String name, InetSocketAddress client, boolean holdsPort) {
         peer.run(there -> {
             meetingPlace = UnixSocket.open();
             assertThat(meetingPlace.listen(name)).isTrue();

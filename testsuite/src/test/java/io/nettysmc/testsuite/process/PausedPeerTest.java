@@ -39,18 +39,23 @@ class PausedPeerTest {
     @AutoClose
     private final Node bystander = Node.smc();
 
+    /** Traffic brings another attempt after one that timed out, but not to a connect that requires a fabric. */
+    @AutoClose
+    private final Node strict = Node.smc(new SmcIoHandlerConfig().setHandshakeTimeout(Waiting.DEADLINE))
+            .mode(UpgradeMode.REQUIRED);
+
     @Test
     void itsConnectionsResumeIntact() {
         InetSocketAddress address = peer.get(there -> there.answering().listen());
         End auto = connectAndUpgrade(address);
         End closing = connectAndUpgrade(address);
-        End required = node.mode(UpgradeMode.REQUIRED).connect(address);
+        End required = strict.connect(address);
         peer.run(there -> {
             there.accept();
             there.accept().stopAnswering();
             there.accept().awaitPath(DataPath.SHARED_MEMORY);
         });
-        Pair others = Pair.connect(node.mode(UpgradeMode.AUTO), bystander).exchangeUntil(DataPath.SHARED_MEMORY);
+        Pair others = Pair.connect(node, bystander).exchangeUntil(DataPath.SHARED_MEMORY);
 
         peer.pause();
         long resumeAt = System.nanoTime() + TimeUnit.SECONDS.toNanos(Scale.of(3, 30));

@@ -19,6 +19,7 @@ import io.nettysmc.testsuite.support.Peer;
 import io.nettysmc.testsuite.support.Waiting;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -250,8 +251,9 @@ abstract class TwoProcessContract {
         End end = connectAndUpgrade(Role.CLIENT);
         peer.run(there -> there.end().setReading(false));
         await(end.send(100));
-
-        peer.run(there -> await(there.end().channel().close()));
+        // Another connection's bytes cannot overtake those on the same link.
+        connectAndUpgrade(Role.CLIENT);
+        peer.run(there -> await(there.ends().get(0).channel().close()));
 
         assertReset(end);
     }
@@ -260,6 +262,26 @@ abstract class TwoProcessContract {
         end.awaitEvent(End.Event.INACTIVE);
         assertThat(end.events()).containsExactly(End.Event.EXCEPTION, End.Event.INACTIVE);
         assertThat(end.exceptions().get(0)).isInstanceOf(IOException.class).hasMessageContaining("reset");
+    }
+
+    @Test
+    void aReaderThatIsKilledWithUnreadBytesResets() {
+        List<End> writers =
+                List.of(connectAndUpgrade(Role.CLIENT), connectAndUpgrade(Role.SERVER), connectAndUpgrade(Role.CLIENT));
+        peer.run(there -> there.ends().forEach(end -> end.setReading(false)));
+        writers.forEach(end -> await(end.send(100)));
+        // The third one's bytes are taken out of their ring.
+        peer.run(there -> await(there.end().channel().deregister()));
+        writers.get(2).awaitPath(DataPath.TCP);
+        peer.pause(); // Or the FIN would make it read.
+        await(writers.get(1).channel().shutdownOutput());
+
+        try (Peer dying = peer) {
+            peer = null;
+            dying.kill();
+        }
+
+        writers.forEach(TwoProcessContract::assertReset);
     }
 
     /** Less than a ring, and so much that most of it overflows. */

@@ -108,7 +108,7 @@ class LinkGroupsTest extends TwoLoops {
         }
         pair.server().awaitReceived(pair.client().sent());
         assertThat(grown(Counter.LINK_FAILURES)).isZero();
-        assertThat(receiverNotReadyCounters()).isEqualTo(rnrBefore);
+        assertThat(receiverNotReadyCounters()).isNotEmpty().isEqualTo(rnrBefore);
     }
 
     @Test

@@ -81,9 +81,8 @@ class SecondLinkTest extends TwoLoops {
         client.close();
         client = node(anyPort().setMaxLinks(1));
         Pair pair = connect().exchange(1);
-        long before = linkMessages();
-        // An offer and its rejection.
-        eventually(() -> assertThat(linkMessages()).isGreaterThanOrEqualTo(before + 2));
+        // CONFIRM LINK both ways, and two offers with their rejections: the second shows that the first was answered.
+        eventually(() -> assertThat(linkMessages()).isGreaterThanOrEqualTo(6));
         pair.assertUsesFabric();
         assertThat(grown(Counter.OPEN_RDMA_LINKS)).isEqualTo(2);
         assertThat(grown(Counter.LINK_FAILURES)).isZero();

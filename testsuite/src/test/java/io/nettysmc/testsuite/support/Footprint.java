@@ -22,12 +22,19 @@ public record Footprint(long descriptors, long mappings, long ringMemory) implem
     private static final String SHARED_FILE = "/memfd:netty-smc";
 
     public static Footprint now() {
-        try (Stream<Path> descriptors = Files.list(Path.of("/proc/self/fd"));
-                Stream<String> mappings = Files.lines(Path.of("/proc/self/maps"))) {
+        try (Stream<String> mappings = Files.lines(Path.of("/proc/self/maps"))) {
             return new Footprint(
-                    descriptors.filter(Footprint::isSocketOrSharedFile).count(),
+                    descriptorsNow(),
                     mappings.filter(line -> line.contains(SHARED_FILE)).count(),
                     Budget.totalMemoryUsed());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public static long descriptorsNow() {
+        try (Stream<Path> descriptors = Files.list(Path.of("/proc/self/fd"))) {
+            return descriptors.filter(Footprint::isSocketOrSharedFile).count();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

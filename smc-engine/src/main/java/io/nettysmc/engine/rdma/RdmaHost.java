@@ -1,0 +1,40 @@
+package io.nettysmc.engine.rdma;
+
+import io.nettysmc.engine.linux.DaemonThreads;
+import io.nettysmc.engine.verbs.Adapters;
+import io.nettysmc.engine.verbs.HostAdapters;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** What all the loops of a process share: its adapters, and the threads for slow calls. */
+public final class RdmaHost {
+    /** A path that is dead holds a thread for seconds, and so many hosts may have one before others must wait. */
+    private static final int CONNECTING_THREADS = 8;
+
+    private static final RdmaHost OF_THIS_PROCESS = new RdmaHost(
+            new HostAdapters(), newThreads("smc-rdma-setup", 1), newThreads("smc-rdma-connect", CONNECTING_THREADS));
+
+    final Adapters adapters;
+    final SetupThreads setup;
+    final PortFinder ports;
+
+    /** {@code inOrder} runs its tasks one after another. */
+    public RdmaHost(Adapters adapters, Executor inOrder, Executor connecting) {
+        this.adapters = adapters;
+        this.setup = new SetupThreads(inOrder, connecting);
+        this.ports = new PortFinder(adapters, setup);
+    }
+
+    public static RdmaHost ofThisProcess() {
+        return OF_THIS_PROCESS;
+    }
+
+    private static Executor newThreads(String name, int most) {
+        ThreadPoolExecutor threads = new ThreadPoolExecutor(
+                most, most, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), new DaemonThreads(name));
+        threads.allowCoreThreadTimeOut(true);
+        return threads;
+    }
+}

@@ -1,0 +1,136 @@
+package io.nettysmc.engine.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nettysmc.engine.ring.Conduit;
+import io.nettysmc.engine.ring.Rings;
+import io.nettysmc.engine.ring.Snapshot;
+import io.nettysmc.engine.status.Reason;
+import io.nettysmc.engine.status.Refusal;
+import org.jspecify.annotations.Nullable;
+
+/** The rings that one {@link Connection} has, if any: how they are put to use, and how they are given up. */
+public final class Attachment {
+    private static final Refusal PEER_LEFT = new Refusal(
+            Reason.RINGS_RELEASED,
+            "The peer gave up the rings, because they were idle or its channel is changing loops."
+                    + " New ones follow when there is traffic.");
+
+    private final Connection connection;
+    private final Receiver receiver;
+    private final Sender sender;
+    private final OutputEnd outputEnd;
+    private @Nullable Rings rings;
+    private Refusal leaveReason = PEER_LEFT;
+
+    Attachment(Connection connection, Receiver receiver, Sender sender, OutputEnd outputEnd) {
+        this.connection = connection;
+        this.receiver = receiver;
+        this.sender = sender;
+        this.outputEnd = outputEnd;
+    }
+
+    @Nullable
+    Rings rings() {
+        return rings;
+    }
+
+    Refusal leaveReason() {
+        return leaveReason;
+    }
+
+    public boolean hasRings() {
+        return rings != null;
+    }
+
+    public boolean canAttach() {
+        return rings == null && receiver.canAttach();
+    }
+
+    /** Takes over {@code conduit}, and starts to receive through it. Sending waits for {@link #startSending}. */
+    public void attach(Conduit conduit) {
+        Rings attached;
+        try {
+            attached = new Rings(conduit, connection.context().counters, connection::wake);
+        } catch (OutOfMemoryError e) {
+            conduit.release();
+            throw e;
+        }
+        rings = attached;
+        leaveReason = PEER_LEFT;
+        receiver.attach(attached);
+        conduit.open(attached);
+        if (connection.isInputEnding()) {
+            receiver.onInputEnd();
+        }
+        if (outputEnd.hasBegun()) {
+            attached.raise(Snapshot.DONE_WRITING); // The FIN may be unseen yet, and must not look like a death.
+        }
+    }
+
+    /** Moves the output to the rings, and sends a first CDC. The TCP output must have turned to records. */
+    public void startSending() {
+        Rings attached = requireNonNull(rings);
+        sender.start(attached);
+        attached.send();
+        connection.wake();
+    }
+
+    /**
+     * Starts to give up the rings, if there are any. {@link Connection.Observer#onDetached} follows, with {@code why}.
+     */
+    public void leaveRings(Refusal why) {
+        if (rings != null) {
+            leaveReason = why;
+            connection.expectRepeats();
+            rings.leave();
+            connection.wake();
+        }
+    }
+
+    /** Gives up the rings, and the link beneath them, without waiting for the peer. */
+    public void abandonRings(Refusal why) {
+        if (rings != null) {
+            rings.conduit().abandon(why);
+        }
+    }
+
+    /** As {@link #abandonRings}, unless that would take the rings of connections that still want theirs. */
+    public void abandonRingsIfAlone(Refusal why) {
+        if (rings != null && !rings.conduit().sharesFateWithOthers()) {
+            abandonRings(why);
+        }
+    }
+
+    /** Makes {@link #areRingsEmpty} exact before long, since a reader does not report every read. */
+    public void askWhatPeerHasRead() {
+        if (rings != null && !rings.isDrained() && rings.isWritable()) {
+            rings.requestOneUpdate();
+        }
+    }
+
+    /** Whether both applications are known to have read all that the rings have carried. */
+    public boolean areRingsEmpty() {
+        return rings != null && rings.readable() == 0 && rings.isDrained();
+    }
+
+    /** Whether the last CDC has arrived. */
+    boolean areRingsSettled() {
+        return rings == null || rings.isSettled();
+    }
+
+    /** Tells the peer one of {@link Snapshot}'s closing flags, if there are rings. */
+    void raise(int flag) {
+        if (rings != null) {
+            rings.raise(flag);
+        }
+    }
+
+    /** Gives the memory back. The receiver and the sender must have let go of it. */
+    void release() {
+        if (rings != null) {
+            rings.conduit().release();
+            rings = null;
+        }
+    }
+}

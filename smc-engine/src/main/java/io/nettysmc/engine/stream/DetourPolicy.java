@@ -1,0 +1,69 @@
+package io.nettysmc.engine.stream;
+
+import io.nettysmc.engine.ring.Rings;
+import io.nettysmc.engine.settings.SocketSettings;
+import java.io.IOException;
+
+/**
+ * Decides when a writer whose ring is full should go on by TCP. The aim is that its writes succeed when they would on
+ * TCP alone, which buffers more than most rings do.
+ */
+final class DetourPolicy {
+    /** As far as Linux lets a send buffer grow, by default. */
+    private static final int TCP_AUTOTUNED_BYTES = 4 * 1024 * 1024;
+
+    /** A reader is slow if it makes the writer wait so many of its fabric's longest stalls for so many bytes. */
+    private static final int SLOW_STALLS = 5;
+
+    private static final int SLOW_BYTES = 256 * 1024;
+
+    private final TcpSocket socket;
+    private final SocketSettings settings;
+    private long stallStart;
+
+    /** The time spent stalled since the peer's consumed count was {@link #consumedAtMark}. */
+    private long stalledNanos;
+
+    private long consumedAtMark;
+
+    DetourPolicy(TcpSocket socket, SocketSettings settings) {
+        this.socket = socket;
+        this.settings = settings;
+    }
+
+    /** Starts again, for a ring that is empty. */
+    void reset(Rings rings) {
+        consumedAtMark = rings.peerConsumed();
+        stalledNanos = 0;
+    }
+
+    /** The ring has no room. Returns how long to wait for some. */
+    long onStall(Rings rings, long now) {
+        stallStart = now;
+        if (rings.peerConsumed() - consumedAtMark >= SLOW_BYTES) {
+            reset(rings);
+        }
+        long longest = rings.traits().maxStallNanos();
+        return rings.window() == 0 && stalledNanos > SLOW_STALLS * longest ? 0 : longest;
+    }
+
+    void onStallEnd(long now) {
+        stalledNanos += now - stallStart;
+    }
+
+    /**
+     * Whether TCP alone would buffer more than the ring does. If not, a detour would only hide the reader's progress:
+     * TCP stands still until the reader is through the ring.
+     */
+    boolean isWorthwhile(Rings rings) {
+        long peers = rings.conduit().peerReceiveBufferSize();
+        try {
+            long byTcp = settings.sendBufferSize == 0
+                    ? Math.max(TCP_AUTOTUNED_BYTES, 2 * peers)
+                    : socket.get(TcpSocket.Option.SEND_BUFFER) + peers;
+            return rings.conduit().peerRmbSize() < byTcp;
+        } catch (IOException e) {
+            return true;
+        }
+    }
+}

@@ -1,0 +1,16 @@
+package io.nettysmc.engine.verbs;
+
+import io.nettysmc.engine.linux.Memory;
+import java.io.IOException;
+
+/** A host's RDMA adapters: the real ones, or simulated ones in tests. Any thread. */
+public interface Adapters {
+    /** Whether RDMA is worth loading at all. It is cheap enough for a loop, as the other two are not. */
+    boolean arePresent();
+
+    /** Throws {@link VerbsUnavailableException} if RDMA cannot be used. */
+    Ports listPorts() throws IOException;
+
+    /** Makes an endpoint whose messages lie in {@code messages}, which must stay mapped until it is closed. */
+    Endpoint open(Port port, Memory messages, MessageLayout layout) throws IOException;
+}

@@ -1,0 +1,20 @@
+package io.nettysmc.engine.verbs;
+
+import java.io.IOException;
+
+/** What the user of an {@link Endpoint} needs of its queue. {@link CompletionQueue} gives the contracts. */
+public interface Completions {
+    int eventFd();
+
+    void arm(boolean solicitedOnly) throws IOException;
+
+    int consumeEvents() throws IOException;
+
+    int poll() throws IOException;
+
+    long wrId(int index);
+
+    int status(int index);
+
+    int byteLength(int index);
+}

@@ -1,0 +1,43 @@
+package io.nettysmc.engine.verbs;
+
+import io.nettysmc.engine.linux.Memory;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A queue pair, and all that it needs to work. The slow calls, {@link #register}, {@link #connect} and {@link #close},
+ * may be made by another thread than the one that uses it.
+ */
+public interface Endpoint extends Closeable {
+    int qpNumber();
+
+    /** As many as the layout asks for, or fewer if the device allows no more. */
+    List<? extends Post> slots();
+
+    /** Likewise, the number of batches of receives. None is posted at first. */
+    int numReceiveBatches();
+
+    /** Posts a batch for the first time, or again once all its receives have completed. */
+    void postReceives(int batch) throws IOException;
+
+    /** Of both sends and receives. */
+    Completions completions();
+
+    /** See {@link Device#eventFd}. */
+    int eventFd();
+
+    /** See {@link Device#nextEvent}. */
+    @Nullable
+    AsyncEvent nextEvent() throws IOException;
+
+    /** See {@link ProtectionDomain#register}. The region must be closed before the endpoint. */
+    Region register(Memory memory, MemoryRegion.Access access) throws IOException;
+
+    /** See {@link QueuePair#connect}. */
+    void connect(QueuePair.Peer peer, int psn, QueuePair.Tuning tuning) throws IOException;
+
+    /** See {@link QueuePair#toError}. */
+    void toError() throws IOException;
+}

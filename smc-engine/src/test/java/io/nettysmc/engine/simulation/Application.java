@@ -1,0 +1,273 @@
+package io.nettysmc.engine.simulation;
+
+import static io.nettysmc.engine.simulation.World.check;
+
+import io.nettysmc.engine.linux.Bytes;
+import io.nettysmc.engine.linux.ErrnoException;
+import io.nettysmc.engine.linux.Gather;
+import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.stream.Connection;
+import java.io.IOException;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Uses a connection as a channel does, and checks every byte that it reads. It never tries again of its own accord, so
+ * a lost wake-up leaves it stuck.
+ */
+final class Application {
+    private static final int WRITE_ATTEMPTS = 16;
+    private static final int READS_PER_TURN = 4;
+    private static final Bytes CONTENT = randomBytes(16 << 20);
+
+    /** One for each application of a scenario, since one may run in the middle of the other's read. */
+    private static final Bytes[] INBOXES = {new Bytes(1 << 16), new Bytes(1 << 16)};
+
+    /** Bytes given to {@link #write}, and those of them that the connection took. */
+    long offered;
+
+    long accepted;
+    long received;
+    boolean stalled;
+    boolean outputShut;
+    boolean inputEnded;
+    boolean closed;
+    /** Whether it closed with SO_LINGER 0, and whether its output was still open then. */
+    boolean aborted;
+
+    boolean abortedWhileWriting;
+    IOException readError;
+    IOException writeError;
+    Application peer;
+
+    private final World world;
+    private final Host host;
+    private final Connection connection;
+    private final Gather gather = new Gather();
+
+    private final Bytes inbox;
+    private final int contentStart;
+
+    /** Whether it asks exactly before each read, and then insists on the answer. */
+    private final boolean asksExactly;
+
+    private final boolean allowsHalfClosure;
+    private final boolean closesOnWriteError;
+    private int closeCallbacks;
+
+    Application(World world, Host host) {
+        this.world = world;
+        this.host = host;
+        this.connection = host.connection;
+
+        this.contentStart = world.between(0, CONTENT.buffer.capacity() / 2);
+        this.inbox = INBOXES[host.client ? 0 : 1];
+        this.asksExactly = world.oneIn(2);
+        this.allowsHalfClosure = !world.oneIn(4);
+        this.closesOnWriteError = world.oneIn(2);
+    }
+
+    private static Bytes randomBytes(int length) {
+        byte[] bytes = new byte[length];
+        new Random(0).nextBytes(bytes);
+        return new Bytes(length).put(bytes);
+    }
+
+    long pending() {
+        return outputShut ? 0 : offered - accepted;
+    }
+
+    boolean sawError() {
+        return readError != null || writeError != null;
+    }
+
+    /** On TCP, the end of input proves that nothing is missing unless some call has reported a reset. */
+    boolean sawCleanEnd() {
+        boolean writeSawReset =
+                writeError instanceof Refusal || ErrnoException.is(writeError, ErrnoException.ECONNRESET);
+        return inputEnded && readError == null && !writeSawReset;
+    }
+
+    boolean isFullyClosed() {
+        return closeCallbacks == 1;
+    }
+
+    void onReady() {
+        check(!closed, "a closed connection called its application");
+        flush();
+        if (isReadDue()) {
+            read();
+            wakeIfReadDue();
+        }
+    }
+
+    void write(int length) {
+        if (!outputShut) {
+            world.log(host, "write", length);
+            boolean waiting = pending() > 0;
+            offered += length;
+            if (!waiting || world.oneIn(2)) {
+                flush();
+            }
+        }
+    }
+
+    private void flush() {
+        try {
+            for (int attempts = 0; pending() > 0; attempts++) {
+                if (attempts == WRITE_ATTEMPTS) {
+                    connection.wake();
+                    return;
+                }
+                int count = connection.tryWrite(CONTENT.address + contentStart + accepted, (int) pending());
+                if (count != Connection.NOT_TRIED) {
+                    accepted += count;
+                    world.log(host, "accepted so far", accepted);
+                    continue;
+                }
+                if (connection.prepareWrite(pending()) == 0) {
+                    return;
+                }
+                writeOnce();
+            }
+        } catch (IOException e) {
+            world.log(host, "write failed: " + e, accepted);
+            writeError = e;
+            if (closesOnWriteError) {
+                close();
+            } else {
+                shutdownOutput();
+            }
+        }
+    }
+
+    private void writeOnce() throws IOException {
+        int start = contentStart + (int) accepted;
+        int length = (int) pending();
+        int first = world.between(1, length);
+        gather.clear().add(CONTENT.address + start, first);
+        if (connection.settings().corked || !world.oneIn(4)) {
+            gather.add(CONTENT.address + start + first, length - first);
+        }
+        accepted += connection.write(gather);
+        world.log(host, "accepted so far", accepted);
+    }
+
+    void setStalled(boolean value) {
+        world.log(host, value ? "stall" : "resume", received);
+        stalled = value;
+        wakeIfReadDue();
+    }
+
+    private boolean isReadDue() {
+        return !closed && !inputEnded && !stalled && isReadable();
+    }
+
+    private boolean isReadable() {
+        return asksExactly ? connection.isReadable() : connection.mayBeReadable();
+    }
+
+    private void wakeIfReadDue() {
+        if (isReadDue()) {
+            connection.wake();
+        }
+    }
+
+    private void read() {
+        int count;
+        try {
+            int reads = 0;
+            do {
+                count = connection.read(inbox.address, world.scale * world.pick(5, 100, 2048));
+                check(count != 0 || !asksExactly, host + " was told that it could read, and could not");
+                verify(count);
+            } while (count > 0 && ++reads < READS_PER_TURN && isReadable());
+        } catch (IOException e) {
+            world.log(host, "read failed: " + e, received);
+            readError = e;
+            count = -1;
+        }
+        if (count < 0) {
+            world.log(host, "end of input", received);
+            inputEnded = true;
+            if (!allowsHalfClosure) {
+                close();
+            }
+        }
+    }
+
+    private void verify(int count) {
+        if (count > 0) {
+            int expectedAt = peer.contentStart + (int) received;
+            received += count;
+            world.log(host, "received so far", received);
+            check(received <= peer.offered, host + " read bytes that were never written");
+            check(
+                    inbox.buffer.slice(0, count).equals(CONTENT.buffer.slice(expectedAt, count)),
+                    host + " read wrong bytes");
+        }
+    }
+
+    void setCorked(boolean corked) {
+        world.log(host, corked ? "cork" : "uncork", accepted);
+        connection.settings().corked = corked;
+        connection.wake();
+    }
+
+    private void lastFlush() {
+        if (!outputShut && writeError == null && !connection.isPlain()) {
+            connection.beginClosing();
+            flush();
+        }
+    }
+
+    void shutdownOutput() {
+        lastFlush();
+        if (!outputShut) {
+            world.log(host, "shutdownOutput", accepted);
+            outputShut = true;
+            try {
+                connection.shutdownOutput();
+            } catch (IOException e) {
+                writeError = writeError != null ? writeError : new IOException("shutdownOutput failed", e);
+            }
+        }
+    }
+
+    void abort() {
+        aborted = true;
+        abortedWhileWriting = !outputShut;
+        connection.settings().linger = 0;
+        host.socket.resetOnClose();
+        outputShut = true;
+        close();
+    }
+
+    void close() {
+        lastFlush();
+        if (!closed) {
+            world.log(host, aborted ? "abort" : "close", accepted);
+            closed = true;
+            outputShut = true;
+            try {
+                long lingerEnd = world.now() + TimeUnit.SECONDS.toNanos(connection.settings().linger);
+                host.onClosing.run();
+                connection.close(() -> onClosed(lingerEnd));
+            } catch (IOException e) {
+                throw new AssertionError(e);
+            }
+        }
+    }
+
+    void onClosedByFault() {
+        closeCallbacks = 1;
+    }
+
+    private void onClosed(long lingerEnd) {
+        closeCallbacks++;
+        boolean reset = peer.host.machine.dead || host.connection.failure() != null;
+        check(
+                host.machine.dead || reset || world.now() >= lingerEnd || host.socket.isSettled(),
+                host + " stopped lingering early");
+    }
+}

@@ -1,0 +1,145 @@
+package io.nettysmc.engine.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nettysmc.engine.status.Counter;
+import io.nettysmc.engine.status.Status;
+import io.nettysmc.engine.status.StreamPath;
+import io.nettysmc.engine.upgrade.Upgrade;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** Moments of the real RDMA fabric that take several connections, or a thread that is held in a slow call. */
+class RdmaSetupTest {
+    private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
+
+    private final List<SimulatedEndpoint> network = new ArrayList<>();
+    private final List<Machine> machines = new ArrayList<>();
+    private final List<RdmaMachine> rdmaMachines = new ArrayList<>();
+    private final List<Host> hosts = new ArrayList<>();
+    private final World world = new World(1, 24, null);
+    private final RdmaMachine server = machine(1);
+
+    private record Pair(RdmaMachine from, Host client, Host server) {}
+
+    private RdmaMachine machine(int host) {
+        Machine machine = new Machine(world, "machine " + machines.size());
+        machines.add(machine);
+        rdmaMachines.add(new RdmaMachine(
+                world, machine, new SimulatedAdapters(world, machine, network, host, 2, Integer.MAX_VALUE)));
+        return rdmaMachines.get(rdmaMachines.size() - 1);
+    }
+
+    private Pair connect(RdmaMachine from) throws IOException {
+        Pair pair = new Pair(
+                from, new Host(world, from.machine, true, false), new Host(world, server.machine, false, false));
+        pair.client.connect(pair.server);
+        for (Host host : List.of(pair.client, pair.server)) {
+            host.connection.settings().upgradeThreshold = 0;
+            hosts.add(host);
+        }
+        from.connect(pair.client, server, pair.server);
+        world.settle();
+        return pair;
+    }
+
+    private void assertOnRdma(Pair pair) {
+        assertThat(List.of(
+                        pair.from.upgrades.of(pair.client).status(),
+                        server.upgrades.of(pair.server).status()))
+                .containsOnly(new Status(StreamPath.RDMA, null));
+        long before = pair.server.application.received;
+        pair.client.machine.wakeUp();
+        pair.client.application.write(100);
+        world.settle();
+        assertThat(pair.server.application.received).isEqualTo(before + 100);
+        assertThat(pair.server.connection.traffic().tcpBytesRead()).isZero();
+    }
+
+    @AfterEach
+    void nothingLeaks() {
+        server.connectingThreads.resume();
+        for (Host host : hosts) {
+            host.machine.wakeUp();
+            host.application.close();
+        }
+        world.settle();
+        world.pass(20 * SECOND, machines);
+        hosts.forEach(Host::finish);
+        rdmaMachines.forEach(RdmaMachine::finish);
+        machines.forEach(Machine::finish);
+    }
+
+    @Test
+    void aHostWhosePathIsDeadTakesOneThreadAndHoldsUpNoOtherHost() throws IOException {
+        server.connectingThreads.holding = true;
+        for (int loops = 0; loops < 12; loops++) {
+            connect(machine(2));
+        }
+        assertThat(server.connectingThreads.numHeld()).isOne();
+        server.connectingThreads.holding = false;
+
+        assertOnRdma(connect(machine(3)));
+    }
+
+    @Test
+    void aLinkThatFailsOverWhileRingsAreRegisteredCostsNoUpgrade() throws IOException {
+        Pair first = connect(machine(2));
+        world.pass(5 * SECOND / 2, machines);
+        assertThat(server.machine.loop.counters().get(Counter.OPEN_RDMA_LINKS)).isEqualTo(2);
+
+        server.setupThread.holding = true;
+        Pair second = connect(first.from);
+        assertThat(server.setupThread.numHeld()).isOne();
+        server.adapters.openEndpoints().get(0).loseDevice();
+        world.settle();
+        assertThat(server.machine.loop.counters().get(Counter.FAILOVERS)).isOne();
+        server.setupThread.resume();
+        world.settle();
+
+        assertOnRdma(first);
+        assertOnRdma(second);
+    }
+
+    @Test
+    void leavingALoopWaitsForAPausedPeerAndSparesTheLinksOtherConnections() throws IOException {
+        Pair leaving = connect(machine(2));
+        Pair staying = connect(leaving.from);
+        Upgrade upgrade = leaving.from.upgrades.of(leaving.client);
+
+        whileServerIsPaused(
+                () -> leaving.from.upgrades.changeLoops(leaving.client),
+                () -> assertThat(upgrade.isStopped()).isTrue());
+
+        assertThat(upgrade.isStopped()).isFalse();
+        assertOnRdma(staying);
+        assertThat(leaving.from.machine.loop.counters().get(Counter.LINK_FAILURES))
+                .isZero();
+    }
+
+    @Test
+    void aLinkThatNobodyElseWantsIsGivenUpInstead() throws IOException {
+        Pair leaving = connect(machine(2));
+        Upgrade upgrade = leaving.from.upgrades.of(leaving.client);
+
+        whileServerIsPaused(
+                () -> leaving.from.upgrades.changeLoops(leaving.client),
+                () -> assertThat(upgrade.isStopped()).isFalse());
+    }
+
+    /** Its adapter goes on working, as that of a stopped process does. */
+    private void whileServerIsPaused(Runnable action, Runnable check) {
+        server.machine.dead = true;
+        machines.forEach(Machine::wakeUp);
+        action.run();
+        world.settle();
+        world.pass(5 * Upgrades.HANDSHAKE_NANOS, machines);
+        check.run();
+        server.machine.dead = false;
+        world.settle();
+    }
+}

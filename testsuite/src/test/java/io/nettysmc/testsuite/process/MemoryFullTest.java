@@ -1,0 +1,125 @@
+package io.nettysmc.testsuite.process;
+
+import static io.nettysmc.testsuite.support.Scale.MIB;
+import static io.nettysmc.testsuite.support.Waiting.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.netty.util.concurrent.EventExecutor;
+import io.nettysmc.channel.DataPath;
+import io.nettysmc.channel.SmcEventLoopGroup;
+import io.nettysmc.testsuite.support.End;
+import io.nettysmc.testsuite.support.Fabric;
+import io.nettysmc.testsuite.support.Node;
+import io.nettysmc.testsuite.support.Peer;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** The application uses up the JVM's memory for a while, with connections coming, going and busy. */
+class MemoryFullTest {
+    private static final int LOOPS = 2;
+
+    /** In the peer: what takes up its memory. */
+    private static Object[] ballast;
+
+    @AutoClose
+    private final Peer peer =
+            Peer.start("-Xmx48m", "-XX:MaxDirectMemorySize=32m", "-Dio.netty.leakDetection.level=disabled");
+
+    @AutoClose
+    private final Node node = Node.smc().eager();
+
+    private InetSocketAddress serve() {
+        return peer.use(() -> Node.smc(Fabric.sharedMemory(), new SmcEventLoopGroup(LOOPS))
+                        .eager()
+                        .answering())
+                .get(there -> {
+                    // Netty's own loop ends if a task runs out of memory and so does the line that reports it.
+                    Logger.getLogger("").setLevel(Level.OFF);
+                    return there.listen();
+                });
+    }
+
+    /** Moving takes no direct memory, and so neither fails nor waits for the JDK's collections. */
+    @Test
+    void connectionsAreAcceptedAndMoveWhileDirectMemoryIsFull() {
+        InetSocketAddress address = serve();
+        peer.run(there -> fill(ByteBuffer::allocateDirect, 1024));
+
+        List<End> ends = connect(address);
+
+        peer.run(there -> ballast = null);
+        assertServed(ends);
+    }
+
+    @Test
+    void theLoopsOutliveAFullHeap() throws Exception {
+        InetSocketAddress address = serve();
+        // Every path has been taken once. A class that is first needed while the heap is full stays broken, Netty's
+        // too.
+        assertServed(connect(address));
+        node.ends().forEach(End::reset);
+        List<End> busy = connect(address);
+        assertServed(busy);
+        busy.forEach(end -> {
+            end.answer();
+            end.send(64);
+        });
+
+        CompletableFuture<Void> shortage = CompletableFuture.runAsync(
+                () -> peer.run(there -> {
+                    for (long end = System.nanoTime() + 2_000_000_000L; System.nanoTime() - end < 0; ) {
+                        fill(byte[]::new, 2);
+                    }
+                    ballast = null;
+                }),
+                task -> new Thread(task).start());
+        while (!shortage.isDone()) {
+            node.startConnecting(address);
+            Thread.sleep(100);
+        }
+        await(shortage);
+        // Netty's acceptor pauses at any exception of its own, and for good if it has no memory to schedule the end.
+        peer.run(there -> there.listener().config().setAutoRead(true));
+
+        assertServed(connect(address));
+        peer.run(there -> assertThat(there.group()).noneMatch(EventExecutor::isShuttingDown));
+        // Each is still served, or has been told that it is not. One that hung would never see its peer's close.
+        busy.forEach(End::stopAnswering);
+        busy.forEach(end -> end.channel().shutdownOutput());
+        busy.forEach(end -> end.awaitEvent(End.Event.INACTIVE));
+        assertThat(busy).allMatch(end -> end.received() > 0);
+        peer.kill(); // Netty leaks the buffers that it had in hand.
+    }
+
+    private static void fill(IntFunction<Object> allocator, int step) {
+        for (int size = MIB; size > 0; size /= step) {
+            try {
+                while (true) {
+                    ballast = new Object[] {ballast, allocator.apply(size)};
+                }
+            } catch (OutOfMemoryError full) {
+                // Smaller pieces may still fit.
+            }
+        }
+    }
+
+    private List<End> connect(InetSocketAddress address) {
+        List<End> ends =
+                Stream.generate(() -> node.connect(address)).limit(2 * LOOPS).toList();
+        ends.forEach(end -> end.awaitPath(DataPath.SHARED_MEMORY));
+        return ends;
+    }
+
+    private static void assertServed(List<End> ends) {
+        ends.forEach(end -> end.send(100));
+        ends.forEach(end -> end.awaitReceived(end.sent()));
+    }
+}
