@@ -235,6 +235,14 @@ SYSCALL(jlong, sendfile, jint socket, jint file, jlong position, jlong length) {
     RETURN_RESULT(sendfile(socket, file, &offset, length));
 }
 
+SYSCALL(jint, read, jint fd, jlong buffer, jint length) {
+    RETURN_RESULT(read(fd, POINTER(buffer), length));
+}
+
+SYSCALL(jint, write, jint fd, jlong buffer, jint length) {
+    RETURN_RESULT(write(fd, POINTER(buffer), length));
+}
+
 SYSCALL(jint, pread, jint fd, jlong buffer, jint length, jlong position) {
     RETURN_RESULT(pread(fd, POINTER(buffer), length, position));
 }

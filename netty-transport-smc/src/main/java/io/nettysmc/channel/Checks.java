@@ -3,7 +3,6 @@ package io.nettysmc.channel;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
-import java.util.List;
 
 /** Refuses bad settings, naming the allowed range. */
 final class Checks {
@@ -25,15 +24,5 @@ final class Checks {
             throw new IllegalArgumentException(name + ": " + value + " (expected: " + min + " to " + max + ')');
         }
         return value;
-    }
-
-    /** The constant that {@code text} names, in any case and with hyphens for underscores. */
-    static <E extends Enum<E>> E oneOf(String name, String text, List<E> allowed) {
-        for (E constant : allowed) {
-            if (constant.name().equalsIgnoreCase(text.strip().replace('-', '_'))) {
-                return constant;
-            }
-        }
-        throw new IllegalArgumentException(name + ": " + text + " (expected one of: " + allowed + ')');
     }
 }

@@ -19,8 +19,6 @@ import io.nettysmc.engine.status.StreamPath;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.EnumSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -32,9 +30,6 @@ import org.jspecify.annotations.Nullable;
  * @param <C> the configuration interface of the subclass, which every setter returns
  */
 abstract class SmcChannelConfig<C extends ChannelConfig> extends DefaultChannelConfig {
-    private static final String UPGRADE_PROPERTY = "upgrade";
-    private static final String FABRICS_PROPERTY = "fabrics";
-
     final SocketOptions socket;
     final SocketSettings settings;
 
@@ -42,29 +37,6 @@ abstract class SmcChannelConfig<C extends ChannelConfig> extends DefaultChannelC
         super(channel, allocator);
         this.socket = socket;
         this.settings = settings;
-    }
-
-    /** The settings that the system properties give. */
-    static SocketSettings defaultSettings() {
-        SocketSettings settings = new SocketSettings();
-        String mode = SystemProperties.get(UPGRADE_PROPERTY);
-        if (mode != null) {
-            setMode(
-                    settings,
-                    Checks.oneOf(SystemProperties.fullName(UPGRADE_PROPERTY), mode, List.of(UpgradeMode.values())));
-        }
-        String fabrics = SystemProperties.get(FABRICS_PROPERTY);
-        if (fabrics != null) {
-            Set<DataPath> paths = EnumSet.noneOf(DataPath.class);
-            for (String name : fabrics.split(",", -1)) {
-                paths.add(Checks.oneOf(
-                        SystemProperties.fullName(FABRICS_PROPERTY),
-                        name,
-                        List.of(DataPath.SHARED_MEMORY, DataPath.RDMA)));
-            }
-            setFabrics(settings, paths);
-        }
-        return settings;
     }
 
     private static void setMode(SocketSettings settings, UpgradeMode mode) {

@@ -19,29 +19,27 @@ public final class SmcIoHandlerConfig {
     private static final long MAX_BUDGET = 1L << 40;
     private static final int MAX_COUNT = 1 << 20;
 
-    private long memoryBudget = 512L << 20;
+    private long memoryBudget = Limits.DEFAULT.memoryBudget();
     private long peerMemoryBudget = -1;
-    private int ringSize = 256 << 10;
-    private int bulkRingSize = 4 << 20;
-    private int maxRingSize = 16 << 20;
-    private int maxLinks = 1024;
+    private int ringSize = Limits.DEFAULT.ringSize();
+    private int bulkRingSize = Limits.DEFAULT.bulkRingSize();
+    private int maxRingSize = Limits.DEFAULT.maxRingSize();
+    private int maxLinks = Limits.DEFAULT.maxLinks();
     private int maxPeerLinks = -1;
-    private int maxPendingUpgrades = 1024;
-    private Duration spinLimit = Duration.ofNanos(50_000);
-    private Duration handshakeTimeout = Duration.ofSeconds(10);
-    private Duration linkIdleTimeout = Duration.ofSeconds(5);
+    private int maxPendingUpgrades = Limits.DEFAULT.maxPendingUpgrades();
+    private Duration spinLimit = Duration.ofNanos(Limits.DEFAULT_SPIN_LIMIT_NANOS);
+    private Duration handshakeTimeout = Duration.ofNanos(Limits.DEFAULT.handshakeTimeoutNanos());
+    private Duration linkIdleTimeout = Duration.ofNanos(Limits.DEFAULT.linkIdleNanos());
     private @Nullable PortSelector rdmaPort;
-    private List<Prefix> rdmaPrefixes = List.of();
+    private List<Prefix> rdmaPrefixes;
     private boolean rdmaOnWellKnownPorts;
     private int rdmaTrafficClass;
 
     /** Creates the default settings. */
     public SmcIoHandlerConfig() {
-        setRdmaPort(SystemProperties.get("rdmaPort"));
-        String prefixes = SystemProperties.get("rdmaPrefixes");
-        if (prefixes != null) {
-            setRdmaPrefixes(prefixes.split(",", -1));
-        }
+        RdmaSettings defaults = RdmaSettings.fromProperties();
+        rdmaPort = defaults.port();
+        rdmaPrefixes = defaults.prefixes();
     }
 
     /**

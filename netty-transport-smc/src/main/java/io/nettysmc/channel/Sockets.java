@@ -24,7 +24,7 @@ final class Sockets {
     /** The settings of a channel that has no parent. They come first, so that a bad property leaks no socket. */
     static SocketSettings defaultSettings() {
         Smc.ensureAvailability();
-        return SmcChannelConfig.defaultSettings();
+        return SocketSettings.fromProperties();
     }
 
     static InetSocket open(@Nullable SocketProtocolFamily family) {

@@ -103,6 +103,11 @@ public final class SmcLoop {
         return streams.isDraining() || upgrades.isBusy();
     }
 
+    /** Whether closed sockets have yet to deliver what they accepted. */
+    public boolean isDraining() {
+        return streams.isDraining();
+    }
+
     /** Where a file's bytes wait on their way to a ring or a record, within one write. */
     Memory fileChunk() throws IOException {
         if (fileChunk == null) {

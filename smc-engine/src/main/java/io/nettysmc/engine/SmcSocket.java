@@ -90,13 +90,17 @@ public final class SmcSocket {
     private @Nullable Runnable onClosed;
 
     private SmcSocket(
-            InetSocket socket, @Nullable InetSocketAddress remote, SocketSettings settings, @Nullable Refusal obstacle)
+            InetSocket socket,
+            @Nullable InetSocketAddress remote,
+            boolean client,
+            SocketSettings settings,
+            @Nullable Refusal obstacle)
             throws IOException {
         this.socket = socket;
         this.remote = remote;
-        this.client = remote == null;
-        this.local = client ? null : socket.localAddress();
-        this.state = client ? State.NEW : State.CONNECTED;
+        this.client = client;
+        this.local = remote == null ? null : socket.localAddress();
+        this.state = remote == null ? State.NEW : State.CONNECTED;
         this.connection = new Connection(new KernelTcpSocket(socket), settings, owner, this::onReady);
         this.upgrade = new Upgrade(connection, obstacle);
         DescriptorPermit.onOpened(socket.fd());
@@ -104,22 +108,35 @@ public final class SmcSocket {
 
     /** Takes over a socket that has just been opened. */
     public static SmcSocket unconnected(InetSocket socket, SocketSettings settings) throws IOException {
-        return new SmcSocket(socket, null, settings, null);
+        return new SmcSocket(socket, null, true, settings, null);
     }
 
     /** Takes over a socket that has just been accepted: no byte of it may have been read or written. */
     public static SmcSocket accepted(InetSocket socket, InetSocketAddress remote, SocketSettings settings)
             throws IOException {
-        return new SmcSocket(socket, remote, settings, null);
+        return new SmcSocket(socket, remote, false, settings, null);
     }
 
     /** Takes over a socket of which nothing is known. If it is connected, it stays on TCP. */
     public static SmcSocket adopted(InetSocket socket, SocketSettings settings) throws IOException {
-        settings.linger = socket.options().linger();
-        settings.userTimeoutMillis = socket.options().get(SocketOptions.IPPROTO_TCP, SocketOptions.TCP_USER_TIMEOUT);
+        takeOverOptions(socket, settings);
         socket.options().setResetOnClose(settings.linger == 0);
         InetSocketAddress remote = socket.remoteAddress();
-        return new SmcSocket(socket, remote, settings, remote == null ? null : OFFSETS_UNKNOWN);
+        return new SmcSocket(socket, remote, remote == null, settings, remote == null ? null : OFFSETS_UNKNOWN);
+    }
+
+    /**
+     * Takes over a socket that somebody else has connected or accepted: no byte of it may have been read or written.
+     */
+    public static SmcSocket connected(
+            InetSocket socket, InetSocketAddress remote, boolean client, SocketSettings settings) throws IOException {
+        takeOverOptions(socket, settings);
+        return new SmcSocket(socket, remote, client, settings, null);
+    }
+
+    private static void takeOverOptions(InetSocket socket, SocketSettings settings) throws IOException {
+        settings.linger = socket.options().linger();
+        settings.userTimeoutMillis = socket.options().get(SocketOptions.IPPROTO_TCP, SocketOptions.TCP_USER_TIMEOUT);
     }
 
     /** Any thread. */
@@ -157,12 +174,17 @@ public final class SmcSocket {
         return state == State.ESTABLISHED;
     }
 
+    public boolean isAttached() {
+        return listener != null;
+    }
+
     public boolean isClosed() {
         return state == State.CLOSED;
     }
 
     /**
-     * Joins {@code newLoop}, on its thread. A socket that was accepted is established now, unless it requires a fabric.
+     * Joins {@code newLoop}, on its thread. A socket that came connected is established now, unless it requires a
+     * fabric.
      */
     public void attach(SmcLoop newLoop, Listener newListener) throws IOException {
         boolean again = loop != null;
@@ -174,7 +196,7 @@ public final class SmcSocket {
         if (state == State.CONNECTED || state == State.ESTABLISHED) {
             startUpgrade();
         }
-        if (state == State.CONNECTED && !client && !upgrade.isAwaited()) {
+        if (state == State.CONNECTED && target == null && !upgrade.isAwaited()) {
             state = State.ESTABLISHED;
         }
         if (again) {

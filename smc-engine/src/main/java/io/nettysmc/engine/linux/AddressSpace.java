@@ -1,6 +1,7 @@
 package io.nettysmc.engine.linux;
 
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,13 +26,24 @@ public final class AddressSpace {
         return Syscalls.addressOf(buffer) + buffer.position();
     }
 
+    /** Reads from an address for which the caller vouches. */
+    public static long getLong(long address) {
+        return windowOf(address).getLong(indexOf(address));
+    }
+
+    static void putInt(long address, int value) {
+        windowOf(address).putInt(indexOf(address), value);
+    }
+
     /** A buffer for absolute access, which has {@code address} at {@link #indexOf} and a gibibyte after it. */
     static ByteBuffer windowOf(long address) {
         long number = address >>> WINDOW_SHIFT;
         int slot = (int) number & (WINDOWS.length - 1);
         Window window = WINDOWS[slot];
         if (window == null || window.number != number) {
-            window = new Window(number, Syscalls.wrap(number << WINDOW_SHIFT, Integer.MAX_VALUE));
+            window = new Window(
+                    number,
+                    Syscalls.wrap(number << WINDOW_SHIFT, Integer.MAX_VALUE).order(ByteOrder.nativeOrder()));
             WINDOWS[slot] = window;
         }
         return window.buffer;

@@ -11,14 +11,14 @@ public final class Epoll implements AutoCloseable {
     public static final long ALARM = -2;
 
     private static final int ADD = 1;
-    private static final int DELETE = 2;
+    static final int DELETE = 2;
     private static final int MODIFY = 3;
 
     /** EPOLLIN and EPOLLET. Each write or expiry is a new edge, so neither descriptor is ever read. */
     private static final int EACH_EDGE = 0x8000_0001;
 
     private static final int CAPACITY = 4096;
-    private static final int EVENT_SIZE = Syscalls.epollEventSize();
+    static final int EVENT_SIZE = Syscalls.epollEventSize();
     private static final long NANOS_PER_SECOND = 1_000_000_000;
 
     private final int fd;

@@ -106,6 +106,10 @@ final class Syscalls {
 
     static native long sendfile(int socket, int file, long position, long length);
 
+    static native int read(int fd, long buffer, int length);
+
+    static native int write(int fd, long buffer, int length);
+
     static native int pread(int fd, long buffer, int length, long position);
 
     /** The events that the descriptor has now. */

@@ -1,5 +1,7 @@
 package io.nettysmc.engine.settings;
 
+import java.util.concurrent.TimeUnit;
+
 /**
  * A group's settings, already checked. Sizes are in bytes.
  *
@@ -30,6 +32,20 @@ public record Limits(
     public static final int MIN_RING_SIZE = 16 * 1024;
 
     public static final int LARGEST_RING_SIZE = 256 * 1024 * 1024;
+
+    public static final long DEFAULT_SPIN_LIMIT_NANOS = 50_000;
+
+    public static final Limits DEFAULT = new Limits(
+            512L << 20,
+            384L << 20,
+            256 << 10,
+            4 << 20,
+            16 << 20,
+            1024,
+            768,
+            1024,
+            TimeUnit.SECONDS.toNanos(10),
+            TimeUnit.SECONDS.toNanos(5));
 
     /** The ring size that serves a wish for {@code bytes}: a power of two, within the limits. */
     public int fit(int bytes) {

@@ -1,6 +1,7 @@
 package io.nettysmc.engine.settings;
 
 import java.net.InetAddress;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,21 @@ import org.jspecify.annotations.Nullable;
  */
 public record RdmaSettings(
         @Nullable PortSelector port, List<Prefix> prefixes, boolean wellKnownPorts, int trafficClass) {
+
+    /** The settings that the system properties give, or {@link IllegalArgumentException}. */
+    public static RdmaSettings fromProperties() {
+        String port = SystemProperties.get("rdmaPort");
+        String prefixes = SystemProperties.get("rdmaPrefixes");
+        return new RdmaSettings(
+                port == null ? null : PortSelector.parse(port),
+                prefixes == null
+                        ? List.of()
+                        : Arrays.stream(prefixes.split(",", -1))
+                                .map(Prefix::parse)
+                                .toList(),
+                false,
+                0);
+    }
 
     /** Whether packets from a port in {@code subnet} may be sent to {@code peer}. */
     public boolean reaches(Prefix subnet, InetAddress peer) {

@@ -1,7 +1,10 @@
 package io.nettysmc.engine.settings;
 
 import io.nettysmc.engine.status.StreamPath;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** One connection's settings. Any thread writes them, already checked; the loop reads them when it needs them. */
 public final class SocketSettings {
@@ -30,6 +33,33 @@ public final class SocketSettings {
 
     /** TCP_USER_TIMEOUT in milliseconds, or 0 for none. */
     public volatile int userTimeoutMillis;
+
+    /**
+     * Whether refused bytes are offered once more before the output closes. If not, no write that TCP would take may be
+     * refused, so nothing is corked, and a full ring is waited for only within the call.
+     */
+    public volatile boolean flushesAtClose = true;
+
+    /** The settings that the system properties give, or {@link IllegalArgumentException}. */
+    public static SocketSettings fromProperties() {
+        SocketSettings settings = new SocketSettings();
+        String mode = SystemProperties.get("upgrade");
+        if (mode != null) {
+            settings.mode = SystemProperties.oneOf("upgrade", mode, List.of(Mode.values()));
+        }
+        String fabrics = SystemProperties.get("fabrics");
+        if (fabrics != null) {
+            settings.fabrics = Arrays.stream(fabrics.split(",", -1))
+                    .map(name ->
+                            SystemProperties.oneOf("fabrics", name, List.of(StreamPath.SHARED_MEMORY, StreamPath.RDMA)))
+                    .collect(Collectors.toUnmodifiableSet());
+        }
+        String threshold = SystemProperties.get("upgradeThreshold");
+        if (threshold != null) {
+            settings.upgradeThreshold = SystemProperties.bytes("upgradeThreshold", threshold);
+        }
+        return settings;
+    }
 
     /** Takes over a listener's settings. */
     public void inherit(SocketSettings parent) {

@@ -1,5 +1,6 @@
 package io.nettysmc.engine.stream;
 
+import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.ring.Rings;
 import io.nettysmc.engine.settings.SocketSettings;
 import java.io.IOException;
@@ -16,6 +17,9 @@ final class DetourPolicy {
     private static final int SLOW_STALLS = 5;
 
     private static final int SLOW_BYTES = 256 * 1024;
+
+    /** Enough for a reader to wake up, and to take one buffer. */
+    private static final long SPIN_NANOS = 200_000;
 
     private final TcpSocket socket;
     private final SocketSettings settings;
@@ -45,6 +49,17 @@ final class DetourPolicy {
         }
         long longest = rings.traits().maxStallNanos();
         return rings.window() == 0 && stalledNanos > SLOW_STALLS * longest ? 0 : longest;
+    }
+
+    /** Waits for a moment within the call, for a writer that cannot come back. Returns whether the ring has room. */
+    boolean spinForRoom(Rings rings, Loop loop) {
+        for (long end = loop.nanoTime() + SPIN_NANOS; rings.isWritable() && loop.nanoTime() - end < 0; ) {
+            rings.poll();
+            if (rings.room() > 0 && rings.isWritable()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     void onStallEnd(long now) {

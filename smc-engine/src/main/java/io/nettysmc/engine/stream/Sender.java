@@ -38,6 +38,7 @@ final class Sender {
 
     private final TcpOutput tcp;
     private final TcpInput input;
+    private final SocketSettings settings;
     private final Runnable wake;
     private final Corking corking;
     private final Backlog backlog = new Backlog();
@@ -57,6 +58,7 @@ final class Sender {
     Sender(TcpSocket socket, TcpOutput tcp, TcpInput input, SocketSettings settings, Owner owner, Runnable wake) {
         this.tcp = tcp;
         this.input = input;
+        this.settings = settings;
         this.wake = wake;
         this.corking = new Corking(settings, owner, wake);
         this.detours = new DetourPolicy(socket, settings);
@@ -163,7 +165,7 @@ final class Sender {
             if (rings != null
                     && isOnRing()
                     && rings.isWritable()
-                    && !closing
+                    && !isLastChance()
                     && corking.tryHold(rings, pending, context)) {
                 return 0;
             }
@@ -202,6 +204,12 @@ final class Sender {
             return;
         }
         boolean waitedEnough = state == State.STALLED_TOO_LONG && stalledAt == current.peerConsumed();
+        if (!settings.flushesAtClose && !ringsOnly && !closing && detours.isWorthwhile(current)) {
+            if (detours.spinForRoom(current, context.loop)) {
+                return;
+            }
+            waitedEnough = true;
+        }
         if (current.isWritable() && (ringsOnly || !(closing || waitedEnough))) {
             awaitRoom(current, context);
         } else if (!ringsOnly) {
@@ -250,7 +258,16 @@ final class Sender {
     /** A write succeeds only once it needs no further turn of the loop, unless this is its last chance. */
     private int ringRoom(Rings current) {
         int room = current.room();
-        return room > 0 && current.isWritable() && (closing || current.conduit().canSend()) ? room : 0;
+        return room > 0
+                        && current.isWritable()
+                        && (isLastChance() || current.conduit().canSend())
+                ? room
+                : 0;
+    }
+
+    /** Whether bytes that are refused now may be lost to a close. */
+    private boolean isLastChance() {
+        return closing || !settings.flushesAtClose;
     }
 
     private void awaitRoom(Rings current, StreamContext context) {

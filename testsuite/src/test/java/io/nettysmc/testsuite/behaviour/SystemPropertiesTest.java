@@ -26,6 +26,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class SystemPropertiesTest {
     private static final String UPGRADE = "io.nettysmc.upgrade";
+    private static final String THRESHOLD = "io.nettysmc.upgradeThreshold";
     private static final String FABRICS = "io.nettysmc.fabrics";
 
     @AutoClose
@@ -43,6 +44,16 @@ class SystemPropertiesTest {
             end.awaitFallback(FallbackReason.NO_ANSWER);
             server.run(there -> assertThat(there.accept().fallbackReason()).isEqualTo(FallbackReason.DISABLED));
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0,0", "' 4096 ',4096", "256k,262144", "256 KiB,262144", "1MB,1048576"})
+    void theThresholdTakesAUnit(String value, int bytes) {
+        with(
+                THRESHOLD,
+                value,
+                there -> assertThat(defaultOf(SmcChannelOption.UPGRADE_THRESHOLD))
+                        .isEqualTo(bytes));
     }
 
     @ParameterizedTest
@@ -73,6 +84,8 @@ class SystemPropertiesTest {
             value = {
                 UPGRADE + ";false;[AUTO, REQUIRED, OFF]",
                 UPGRADE + ";'';[AUTO, REQUIRED, OFF]",
+                THRESHOLD + ";-1;256k",
+                THRESHOLD + ";2048m;below 2 GiB",
                 FABRICS + ";tcp;[SHARED_MEMORY, RDMA]",
                 FABRICS + ";rdma,;[SHARED_MEMORY, RDMA]"
             })

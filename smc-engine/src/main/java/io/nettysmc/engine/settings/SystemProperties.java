@@ -1,0 +1,48 @@
+package io.nettysmc.engine.settings;
+
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The system properties {@code io.nettysmc.*}. */
+public final class SystemProperties {
+    /** In pieces, since a build that relocates Netty would rewrite the whole, as it does a package's name. */
+    private static final String PREFIX = String.join(".", "io", "nettysmc", "");
+
+    private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,10})\\s*(?:([km])i?)?b?");
+
+    private SystemProperties() {}
+
+    private static String fullName(String name) {
+        return PREFIX + name;
+    }
+
+    public static @Nullable String get(String name) {
+        return System.getProperty(fullName(name));
+    }
+
+    /** The constant that {@code text} names, in any case and with hyphens for underscores. */
+    static <E extends Enum<E>> E oneOf(String name, String text, List<E> allowed) {
+        for (E constant : allowed) {
+            if (constant.name().equalsIgnoreCase(text.strip().replace('-', '_'))) {
+                return constant;
+            }
+        }
+        throw new IllegalArgumentException(fullName(name) + ": " + text + " (expected one of: " + allowed + ')');
+    }
+
+    /** A number of bytes, which may have a unit: {@code k}, {@code KB} and {@code KiB} are all 1,024. */
+    static int bytes(String name, String text) {
+        Matcher size = SIZE.matcher(text.strip());
+        long bytes = size.matches()
+                ? Long.parseLong(size.group(1))
+                        << (size.group(2) == null ? 0 : size.group(2).equalsIgnoreCase("k") ? 10 : 20)
+                : Long.MAX_VALUE;
+        if (bytes > Integer.MAX_VALUE) {
+            throw new IllegalArgumentException(
+                    fullName(name) + ": " + text + " (expected a size below 2 GiB, such as 0, 4096, 256k or 1 MiB)");
+        }
+        return (int) bytes;
+    }
+}
