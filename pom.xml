@@ -25,6 +25,7 @@
     <module>smc-engine</module>
     <module>netty-transport-smc</module>
     <module>integrations</module>
+    <module>agent</module>
     <module>examples</module>
     <module>benchmarks</module>
     <module>testsuite</module>
@@ -65,6 +66,11 @@
         <groupId>io.micrometer</groupId>
         <artifactId>micrometer-core</artifactId>
         <version>${micrometer.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.ow2.asm</groupId>
+        <artifactId>asm</artifactId>
+        <version>9.10.1</version>
       </dependency>
       <dependency>
         <groupId>info.picocli</groupId>

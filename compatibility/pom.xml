@@ -25,6 +25,19 @@
       <artifactId>netty-transport-smc-integrations</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- Only so that its jar is built first. -->
+    <dependency>
+      <groupId>io.nettysmc</groupId>
+      <artifactId>netty-transport-smc-agent</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- The released jars need epoll. -->
     <dependency>
       <groupId>io.netty</groupId>

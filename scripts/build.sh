@@ -27,3 +27,13 @@ build() {
     java=("${JAVA_HOME:+$JAVA_HOME/bin/}java" --add-exports=java.base/sun.nio.ch=ALL-UNNAMED
         --enable-native-access=ALL-UNNAMED "${options[@]}" -cp "$project/$1/target/classes:$(<"$file")")
 }
+
+# Leaves the path of the agent's jar in the variable agent.
+build_agent() {
+    agent=$project/agent/target/netty-transport-smc-agent.jar
+    if [ ! -f "$agent" ] || [ -n "$(find "$project"/{pom.xml,{smc-engine,agent}/{pom.xml,src/main}} -newer "$agent")" ]; then
+        need_build_tools
+        echo "smc: building the agent; the first time, Maven downloads its dependencies" >&2
+        mvn -B -q -f "$project/pom.xml" -pl agent -am package -Dmaven.test.skip >&2 </dev/null
+    fi
+}

@@ -16,7 +16,6 @@
     <dependency>
       <groupId>org.ow2.asm</groupId>
       <artifactId>asm</artifactId>
-      <version>9.10.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -29,14 +29,15 @@ final class Child implements AutoCloseable {
         lines = process.inputReader();
     }
 
+    /** The path of one of this JDK's programs. */
+    static String tool(String name) {
+        return Path.of(System.getProperty("java.home"), "bin", name).toString();
+    }
+
     /** Starts this JDK's {@code java}, with flags that shorten its start. */
     static Child java(String... arguments) throws IOException {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "-XX:-UsePerfData",
-                "-Xmx512m"));
+        List<String> command = new ArrayList<>(
+                List.of(tool("java"), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xmx512m"));
         command.addAll(List.of(arguments));
         return new Child(JVM_DEADLINE, command);
     }

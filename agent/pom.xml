@@ -1,0 +1,90 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.nettysmc</groupId>
+    <artifactId>netty-transport-smc-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>netty-transport-smc-agent</artifactId>
+  <description>A Java agent that puts an unmodified Netty program on SMC.</description>
+
+  <properties>
+    <!-- The jar's root has one class. All the rest lies in a folder that only the agent's own class loader reads. -->
+    <jar.root>${project.build.directory}/jar</jar.root>
+  </properties>
+
+  <!-- Provided, since the jar holds a copy. -->
+  <dependencies>
+    <dependency>
+      <groupId>io.nettysmc</groupId>
+      <artifactId>smc-engine</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm</artifactId>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <finalName>${project.artifactId}</finalName>
+    <outputDirectory>${jar.root}/smc-agent</outputDirectory>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <!-- Any JVM must be able to load this far, so that an old one can be told that it is too old. -->
+          <execution>
+            <id>premain</id>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <release>8</release>
+              <compileSourceRoots>${project.basedir}/src/main/premain</compileSourceRoots>
+              <outputDirectory>${jar.root}</outputDirectory>
+              <useIncrementalCompilation>false</useIncrementalCompilation>
+              <compilerArgument>-Xlint:-options</compilerArgument>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>unpack-dependencies</goal>
+            </goals>
+            <phase>prepare-package</phase>
+            <configuration>
+              <includeArtifactIds>smc-engine,asm</includeArtifactIds>
+              <excludes>**/module-info.class,META-INF/MANIFEST.MF,META-INF/maven/**</excludes>
+              <outputDirectory>${jar.root}/smc-agent</outputDirectory>
+              <overWriteReleases>true</overWriteReleases>
+              <overWriteSnapshots>true</overWriteSnapshots>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <classesDirectory>${jar.root}</classesDirectory>
+          <archive>
+            <manifestEntries>
+              <Premain-Class>io.nettysmc.agent.Premain</Premain-Class>
+              <Can-Retransform-Classes>true</Can-Retransform-Classes>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>

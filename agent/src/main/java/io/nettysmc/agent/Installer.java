@@ -1,0 +1,50 @@
+package io.nettysmc.agent;
+
+import io.nettysmc.agent.emulation.Engine;
+import io.nettysmc.agent.emulation.Messages;
+import io.nettysmc.agent.hooks.JdkHooks;
+import io.nettysmc.agent.hooks.NettyHooks;
+import io.nettysmc.agent.rewrite.Bridge;
+import io.nettysmc.agent.rewrite.JdkRewriter;
+import io.nettysmc.agent.rewrite.NettyRewriter;
+import java.lang.instrument.Instrumentation;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Starts the agent, in its own class loader. */
+public final class Installer {
+    private Installer() {}
+
+    /** Whatever it throws leaves the program on TCP, since no socket is tracked until a side is known to be whole. */
+    public static void install(Instrumentation instrumentation) throws ReflectiveOperationException {
+        Engine.configure();
+        grantAccess(instrumentation);
+        Bridge.define(List.of(NettyHooks.class, JdkHooks.class));
+        NettyRewriter.install(instrumentation);
+        String obstacle = JdkRewriter.install(instrumentation);
+        Messages.say((obstacle == null
+                        ? "hooked the JDK's selector, for Netty's NIO"
+                        : "Netty's NIO stays on TCP: " + obstacle)
+                + ". Each Netty's epoll is hooked as it loads");
+    }
+
+    /** To this class loader alone, but for native access, which the JDK grants to all unnamed modules or to none. */
+    private static void grantAccess(Instrumentation instrumentation) throws ReflectiveOperationException {
+        Set<Module> own = Set.of(Installer.class.getModule());
+        Map<String, Set<Module>> opened = new HashMap<>();
+        for (String name : List.of(Bridge.PACKAGE, "java.io", "sun.net", "sun.nio.ch", "jdk.internal.access")) {
+            opened.put(name, own);
+        }
+        instrumentation.redefineModule(Object.class.getModule(), Set.of(), Map.of(), opened, Set.of(), Map.of());
+        if (Runtime.version().feature() >= 24) {
+            Object access = Class.forName("jdk.internal.access.SharedSecrets")
+                    .getMethod("getJavaLangAccess")
+                    .invoke(null);
+            Class.forName("jdk.internal.access.JavaLangAccess")
+                    .getMethod("addEnableNativeAccessToAllUnnamed")
+                    .invoke(access);
+        }
+    }
+}

@@ -1,0 +1,295 @@
+package io.nettysmc.agent.emulation;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nettysmc.engine.SmcLoop;
+import io.nettysmc.engine.linux.ErrnoException;
+import io.nettysmc.engine.linux.ForeignEpoll;
+import io.nettysmc.engine.loop.FdSelector;
+import io.nettysmc.engine.loop.Owner;
+import io.nettysmc.engine.loop.Tasks;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One of the application's epoll instances, and the engine's loop that runs in its waits. Adopted sockets are taken out
+ * of it, and it is itself watched by that loop.
+ *
+ * <p>A program may use a socket from any thread, so the loop belongs to whichever holds the lock. The waiting thread
+ * holds it while it sleeps, and is woken to let another in. No thread holds two such locks.
+ */
+final class AppEpoll implements Tasks {
+    /** In place of a time-out. */
+    static final long FOR_EVER = -1;
+
+    private final ForeignEpoll kernel;
+    private final ReentrantLock lock = new ReentrantLock(true);
+    private final AtomicInteger numContenders = new AtomicInteger();
+    private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
+
+    /** Sockets to adopt, or to bring here, at the next wait. */
+    private final Queue<AppSocket> expected = new ConcurrentLinkedQueue<>();
+
+    private volatile @Nullable SmcLoop loop;
+    private volatile @Nullable Thread waiter;
+    private volatile boolean suitable;
+    private volatile boolean kernelReady;
+    private volatile boolean ended;
+
+    // Guarded by the lock.
+    private final List<AdoptedSocket> listed = new ArrayList<>();
+    private FdSelector.@Nullable Watch kernelWatch;
+    private boolean closed;
+    private int numSockets;
+    private long timeout;
+    private long deadline;
+    private long numTurns;
+    private long turnsAtLastCheck;
+
+    AppEpoll(int fd) {
+        this.kernel = new ForeignEpoll(fd);
+    }
+
+    void lock() {
+        if (!lock.tryLock()) {
+            // Counted before the wake-up, so that the waiter either sees the count or is woken.
+            numContenders.incrementAndGet();
+            wakeLoop();
+            lock.lock();
+            numContenders.decrementAndGet();
+        }
+    }
+
+    void unlock() {
+        lock.unlock();
+    }
+
+    private void wakeLoop() {
+        SmcLoop current = loop;
+        if (current != null) {
+            current.wakeUp();
+        }
+    }
+
+    /** Runs {@code task} under the lock, in the next turn. Any thread. */
+    void execute(Runnable task) {
+        if (ended) {
+            throw new RejectedExecutionException("The loop has ended");
+        }
+        tasks.add(task);
+        wakeLoop();
+    }
+
+    void expect(AppSocket socket) {
+        expected.add(socket);
+    }
+
+    /** Whether the caller is the thread that waits here, and waits in a way that the hooks can end. */
+    boolean acceptsFromThisThread() {
+        if (waiter == null) {
+            noteWaiter(); // Netty registers a channel on its loop, which may not have waited yet.
+        }
+        return suitable && waiter == Thread.currentThread();
+    }
+
+    /** A virtual thread sleeps in the JDK's poller, and a guest of an SMC loop in that loop. */
+    private void noteWaiter() {
+        waiter = Thread.currentThread();
+        suitable = !Thread.currentThread().getClass().getName().equals("java.lang.VirtualThread")
+                && StackWalker.getInstance()
+                        .walk(frames ->
+                                frames.noneMatch(frame -> frame.getClassName().endsWith("smc.channel.OtherChannels")));
+    }
+
+    /** Returns whether the wait must be {@link #await}. */
+    boolean beforeWait() {
+        if (waiter != Thread.currentThread()) {
+            noteWaiter();
+        }
+        for (AppSocket socket = expected.poll(); socket != null; socket = expected.poll()) {
+            socket.settle(this);
+        }
+        return loop != null;
+    }
+
+    /** Keeps the loop for one more socket. Under the lock. */
+    SmcLoop retain() throws IOException {
+        SmcLoop current = prepare();
+        numSockets++;
+        return current;
+    }
+
+    /** Returns the loop, having made it if need be. Under the lock. */
+    SmcLoop prepare() throws IOException {
+        if (closed) {
+            throw new ErrnoException("epoll", ErrnoException.EBADF);
+        }
+        SmcLoop current = loop;
+        if (current == null) {
+            current = requireNonNull(Engine.get()).newLoop(this::execute, lock::isHeldByCurrentThread);
+            try {
+                kernelWatch = current.watch(
+                        kernel.fd(), FdSelector.READABLE, Owner.ofRepeatedWork(), events -> kernelReady = true);
+            } catch (IOException e) {
+                current.close(System.nanoTime());
+                throw e;
+            }
+            loop = current;
+            Caretaker.watch(this);
+        }
+        return current;
+    }
+
+    /** Under the lock. */
+    void release(AdoptedSocket socket) {
+        numSockets--;
+        if (socket.listed) {
+            socket.listed = false;
+            listed.remove(socket);
+        }
+    }
+
+    void removeFromKernel(int fd) {
+        kernel.delete(fd);
+    }
+
+    /** Has the next wait ask the socket for its events. Under the lock. */
+    void list(AdoptedSocket socket) {
+        if (!socket.listed) {
+            socket.listed = true;
+            listed.add(socket);
+        }
+    }
+
+    void onWakeUp() {
+        kernelReady = true;
+    }
+
+    /** As epoll_wait. It returns 0 only when the time is up, since Netty rebuilds a selector that does so early. */
+    int await(long address, int capacity, long timeoutNanos) throws IOException {
+        long end = timeoutNanos > 0 ? System.nanoTime() + timeoutNanos : 0;
+        while (true) {
+            lock.lock();
+            try {
+                dropQuiet();
+                turn(timeoutNanos, end);
+                int count = collect(address, capacity);
+                if (count > 0 || timeoutNanos == 0 || (timeoutNanos > 0 && System.nanoTime() - end >= 0)) {
+                    return count;
+                }
+            } finally {
+                lock.unlock();
+            }
+        }
+    }
+
+    private void turn(long timeoutNanos, long end) {
+        timeout = timeoutNanos;
+        deadline = end;
+        numTurns++;
+        for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
+            task.run();
+        }
+        requireNonNull(loop).run(this);
+    }
+
+    private void dropQuiet() {
+        int kept = 0;
+        for (int i = 0; i < listed.size(); i++) {
+            AdoptedSocket socket = listed.get(i);
+            socket.listed = socket.events() != 0;
+            if (socket.listed && kept++ != i) {
+                listed.set(kept - 1, socket);
+            }
+        }
+        while (listed.size() > kept) {
+            listed.remove(listed.size() - 1);
+        }
+    }
+
+    private int collect(long address, int capacity) throws IOException {
+        int count = 0;
+        if (kernelReady) {
+            kernelReady = false;
+            count = kernel.collect(address, capacity);
+        }
+        int asked = 0;
+        for (; asked < listed.size() && count < capacity; asked++) {
+            AdoptedSocket socket = listed.get(asked);
+            int events = socket.takeEvents();
+            if (events != 0) {
+                ForeignEpoll.putEvent(address, count++, events, socket.fd);
+            }
+        }
+        if (asked < listed.size()) {
+            Collections.rotate(listed, -asked); // Those that found no room come first next time.
+        }
+        return count;
+    }
+
+    @Override
+    public boolean canBlock() {
+        return timeout != 0 && listed.isEmpty() && !kernelReady && numContenders.get() == 0 && tasks.isEmpty();
+    }
+
+    @Override
+    public long delayNanos(long now) {
+        return timeout == FOR_EVER ? NONE : deadline - now;
+    }
+
+    /** Takes one turn that does not wait, unless another thread is at work here. Any thread. */
+    void help() {
+        if (lock.tryLock()) {
+            try {
+                if (!ended) {
+                    turn(0, 0);
+                }
+            } finally {
+                lock.unlock();
+            }
+        }
+    }
+
+    void onClosed() {
+        lock();
+        try {
+            closed = true;
+            if (kernelWatch != null) {
+                kernelWatch.cancel();
+            }
+        } finally {
+            unlock();
+        }
+    }
+
+    /** The {@link Caretaker}'s visit. Returns whether the loop has ended. */
+    boolean check() {
+        if (!lock.tryLock()) {
+            return false;
+        }
+        try {
+            if (numTurns == turnsAtLastCheck) {
+                turn(0, 0);
+            }
+            turnsAtLastCheck = numTurns;
+            if (closed
+                    && numSockets == 0
+                    && tasks.isEmpty()
+                    && !requireNonNull(loop).isDraining()) {
+                ended = true;
+                loop.close(System.nanoTime());
+            }
+            return ended;
+        } finally {
+            lock.unlock();
+        }
+    }
+}

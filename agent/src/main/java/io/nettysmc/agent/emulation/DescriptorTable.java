@@ -1,0 +1,35 @@
+package io.nettysmc.agent.emulation;
+
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+
+/** What the agent knows of some of the process's descriptors. Any thread; a look-up takes no lock. */
+final class DescriptorTable<T> {
+    private volatile AtomicReferenceArray<@Nullable T> entries = new AtomicReferenceArray<>(1024);
+
+    @Nullable
+    T get(int fd) {
+        AtomicReferenceArray<@Nullable T> current = entries;
+        return fd >= 0 && fd < current.length() ? current.get(fd) : null;
+    }
+
+    synchronized void set(int fd, @Nullable T entry) {
+        if (fd >= entries.length()) {
+            AtomicReferenceArray<@Nullable T> larger = new AtomicReferenceArray<>(2 * fd);
+            for (int i = 0; i < entries.length(); i++) {
+                larger.set(i, entries.get(i));
+            }
+            entries = larger;
+        }
+        entries.set(fd, entry);
+    }
+
+    @Nullable
+    T remove(int fd) {
+        T entry = get(fd);
+        if (entry != null) {
+            set(fd, null);
+        }
+        return entry;
+    }
+}

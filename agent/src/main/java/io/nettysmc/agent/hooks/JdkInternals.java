@@ -1,0 +1,74 @@
+package io.nettysmc.agent.hooks;
+
+import java.io.FileDescriptor;
+import java.io.IOException;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.invoke.VarHandle;
+
+/** The members of the JDK that the hooks use. The class fails to initialise if one is missing. */
+final class JdkInternals {
+    private static final VarHandle FD;
+    private static final MethodHandle CHANNEL_FD;
+    private static final MethodHandle EPOLL_FD;
+    private static final Class<?> SOCKET_CHANNEL;
+    private static final MethodHandle NEW_RESET;
+
+    static {
+        try {
+            SOCKET_CHANNEL = Class.forName("sun.nio.ch.SocketChannelImpl", false, null);
+            Class<?> selector = Class.forName("sun.nio.ch.EPollSelectorImpl", false, null);
+            Class<?> reset = Class.forName("sun.net.ConnectionResetException", false, null);
+            MethodType fromObject = MethodType.methodType(int.class, Object.class);
+            FD = lookupIn(FileDescriptor.class).findVarHandle(FileDescriptor.class, "fd", int.class);
+            CHANNEL_FD = lookupIn(SOCKET_CHANNEL)
+                    .findGetter(SOCKET_CHANNEL, "fdVal", int.class)
+                    .asType(fromObject);
+            EPOLL_FD =
+                    lookupIn(selector).findGetter(selector, "epfd", int.class).asType(fromObject);
+            NEW_RESET = lookupIn(reset).findConstructor(reset, MethodType.methodType(void.class, String.class));
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError(e.toString(), e);
+        }
+    }
+
+    private JdkInternals() {}
+
+    static void check() {}
+
+    private static MethodHandles.Lookup lookupIn(Class<?> type) throws IllegalAccessException {
+        return MethodHandles.privateLookupIn(type, MethodHandles.lookup());
+    }
+
+    static int numberOf(FileDescriptor descriptor) {
+        return (int) FD.get(descriptor);
+    }
+
+    /** Returns -1 for anything but the JDK's own socket channel. */
+    static int descriptorOfChannel(Object channel) {
+        return SOCKET_CHANNEL.isInstance(channel) ? get(CHANNEL_FD, channel) : -1;
+    }
+
+    /** Returns -1 for a selector that does not use epoll. */
+    static int descriptorOfSelector(Object selector) {
+        return selector.getClass().getName().equals("sun.nio.ch.EPollSelectorImpl") ? get(EPOLL_FD, selector) : -1;
+    }
+
+    private static int get(MethodHandle getter, Object owner) {
+        try {
+            return (int) getter.invokeExact(owner);
+        } catch (Throwable t) {
+            throw new IllegalStateException("A getter cannot throw", t);
+        }
+    }
+
+    /** The type by which a channel tells a reset from other errors. */
+    static IOException newReset() {
+        try {
+            return (IOException) NEW_RESET.invoke("Connection reset");
+        } catch (Throwable t) {
+            return new IOException("Connection reset", t);
+        }
+    }
+}

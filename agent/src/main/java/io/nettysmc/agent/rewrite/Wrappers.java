@@ -1,0 +1,91 @@
+package io.nettysmc.agent.rewrite;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+
+/** Sends a class's calls of some static methods through synthetic ones, since a native method has no code to change. */
+final class Wrappers extends ClassVisitor {
+    private static final String PREFIX = "smc$";
+
+    /** A static method. */
+    record Call(String owner, String name, String type) {}
+
+    /** The code of a wrapper, but for its last instruction. */
+    @FunctionalInterface
+    interface Body {
+        void emit(MethodVisitor code, Call original);
+    }
+
+    private final Function<Call, @Nullable Body> bodies;
+    private final Map<Call, Body> used = new LinkedHashMap<>();
+    private String className = "";
+
+    /** {@code bodies} returns null for a call that stays as it is. */
+    Wrappers(ClassVisitor next, Function<Call, @Nullable Body> bodies) {
+        super(Opcodes.ASM9, next);
+        this.bodies = bodies;
+    }
+
+    static Body of(Prologue prologue) {
+        return (code, original) -> {
+            prologue.emit(code, original.type);
+            callOriginal(code, original);
+        };
+    }
+
+    static void callOriginal(MethodVisitor code, Call original) {
+        Bridge.load(code, Type.getArgumentTypes(original.type), 0);
+        code.visitMethodInsn(Opcodes.INVOKESTATIC, original.owner, original.name, original.type, false);
+    }
+
+    /** The names of the methods whose calls have been wrapped. */
+    Set<String> wrapped() {
+        return used.keySet().stream().map(Call::name).collect(Collectors.toSet());
+    }
+
+    @Override
+    public void visit(int version, int access, String name, String generic, String parent, String[] interfaces) {
+        className = name;
+        super.visit(version, access, name, generic, parent, interfaces);
+    }
+
+    @Override
+    public MethodVisitor visitMethod(int access, String method, String methodType, String generic, String[] thrown) {
+        return new MethodVisitor(Opcodes.ASM9, super.visitMethod(access, method, methodType, generic, thrown)) {
+            @Override
+            public void visitMethodInsn(int opcode, String owner, String name, String type, boolean isInterface) {
+                Call call = new Call(owner, name, type);
+                Body body = opcode == Opcodes.INVOKESTATIC ? bodies.apply(call) : null;
+                if (body == null) {
+                    super.visitMethodInsn(opcode, owner, name, type, isInterface);
+                } else {
+                    used.put(call, body);
+                    super.visitMethodInsn(opcode, className, PREFIX + name, type, false);
+                }
+            }
+        };
+    }
+
+    @Override
+    public void visitEnd() {
+        used.forEach((call, body) -> {
+            MethodVisitor code = super.visitMethod(
+                    Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC | Opcodes.ACC_SYNTHETIC,
+                    PREFIX + call.name,
+                    call.type,
+                    null,
+                    null);
+            body.emit(code, call);
+            Bridge.finish(code, call.type);
+        });
+        super.visitEnd();
+    }
+}

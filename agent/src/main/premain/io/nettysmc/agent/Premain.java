@@ -1,0 +1,40 @@
+package io.nettysmc.agent;
+
+import java.lang.instrument.Instrumentation;
+import java.lang.reflect.InvocationTargetException;
+import java.net.URL;
+import java.net.URLClassLoader;
+
+/** The one class that the agent puts on the application's class path. It never stops a JVM from starting. */
+public final class Premain {
+    private static final int FIRST_JAVA = 17;
+
+    private Premain() {}
+
+    /** Called by the JVM. */
+    public static void premain(String arguments, Instrumentation instrumentation) {
+        try {
+            String system = System.getProperty("os.name");
+            String java = System.getProperty("java.specification.version");
+            if (!"Linux".equals(system) || java.startsWith("1.") || Integer.parseInt(java) < FIRST_JAVA) {
+                stayOff("it needs Linux and Java 17 or later, and this is Java " + java + " on " + system);
+                return;
+            }
+            URL jar = Premain.class.getProtectionDomain().getCodeSource().getLocation();
+            ClassLoader platform = (ClassLoader)
+                    ClassLoader.class.getMethod("getPlatformClassLoader").invoke(null);
+            new URLClassLoader(new URL[] {new URL("jar:" + jar + "!/smc-agent/")}, platform)
+                    .loadClass("io.nettysmc.agent.Installer")
+                    .getMethod("install", Instrumentation.class)
+                    .invoke(null, instrumentation);
+        } catch (InvocationTargetException e) {
+            stayOff(e.getCause());
+        } catch (Throwable t) {
+            stayOff(t);
+        }
+    }
+
+    private static void stayOff(Object cause) {
+        System.err.println("smc-agent: everything stays on TCP: " + cause);
+    }
+}
