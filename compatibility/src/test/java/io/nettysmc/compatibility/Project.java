@@ -20,7 +20,9 @@ final class Project {
 
     static final Path FOLDERS = Path.of("target", "projects").toAbsolutePath();
 
-    private static final String SMC_VERSION = System.getProperty("smc.version");
+    /** Empty in a lab guest, which only runs what has been built. */
+    private static final String SMC_VERSION = System.getProperty("smc.version", "");
+
     private static final Path SOURCES = Path.of("src", "main", "java", "app");
 
     private final Path template;
