@@ -40,6 +40,8 @@ public final class Stock {
     /** The bytes of each large step. */
     public static final int STEP = 4 << 20;
 
+    private static final boolean SPLICE = Boolean.getBoolean("splice");
+
     private final Random random = new Random(1);
     private final ByteArrayOutputStream sent = new ByteArrayOutputStream();
     private final ByteArrayOutputStream received = new ByteArrayOutputStream();
@@ -107,8 +109,11 @@ public final class Stock {
         }
 
         channel.writeAndFlush(Unpooled.wrappedBuffer(next(STEP))).sync();
+        // A channel that splices stops reading at its peer's hang-up, on plain TCP too, whatever is still unread.
+        int inFlight = SPLICE ? 0 : STEP;
+        await(STEP - inFlight);
         channel.shutdownOutput().sync();
-        await(STEP);
+        await(inFlight);
         channel.closeFuture().sync();
         System.out.println("exact=" + Arrays.equals(sent.toByteArray(), received.toByteArray()));
     }
@@ -172,7 +177,7 @@ public final class Stock {
     private static final class Mirror extends ChannelInboundHandlerAdapter {
         @Override
         public void channelActive(ChannelHandlerContext context) {
-            if (Boolean.getBoolean("splice") && context.channel() instanceof EpollSocketChannel channel) {
+            if (SPLICE && context.channel() instanceof EpollSocketChannel channel) {
                 channel.spliceTo(channel, Integer.MAX_VALUE);
             }
         }
