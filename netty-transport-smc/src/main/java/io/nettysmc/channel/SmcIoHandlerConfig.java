@@ -163,12 +163,12 @@ public final class SmcIoHandlerConfig {
         Checks.inRange("ringSize", ringSize, Limits.MIN_RING_SIZE, maxRingSize);
         return new Limits(
                 memoryBudget,
-                peerMemoryBudget < 0 ? memoryBudget - memoryBudget / 4 : peerMemoryBudget,
+                peerMemoryBudget < 0 ? Limits.peerShareOf(memoryBudget) : peerMemoryBudget,
                 ringSize,
                 bulkRingSize,
                 maxRingSize,
                 maxLinks,
-                maxPeerLinks < 0 ? maxLinks - maxLinks / 4 : maxPeerLinks,
+                maxPeerLinks < 0 ? (int) Limits.peerShareOf(maxLinks) : maxPeerLinks,
                 maxPendingUpgrades,
                 handshakeTimeout.toNanos(),
                 linkIdleTimeout.toNanos());

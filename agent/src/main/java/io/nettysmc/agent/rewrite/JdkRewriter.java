@@ -75,7 +75,7 @@ public final class JdkRewriter implements ClassFileTransformer {
         missing.addAll(METHODS.keySet());
         missing.addAll(CALLS.keySet());
         for (String site : missing) {
-            classes.add(PACKAGE + site.split("[.>]", 2)[0]);
+            classes.add(classOf(site));
         }
     }
 
@@ -106,9 +106,13 @@ public final class JdkRewriter implements ClassFileTransformer {
         return null;
     }
 
+    private static String classOf(String site) {
+        return PACKAGE + site.split("[.>]", 2)[0];
+    }
+
     private boolean lacksHooksIn(String name) {
         for (String site : missing) {
-            if (name.equals(PACKAGE + site.split("[.>]", 2)[0])) {
+            if (name.equals(classOf(site))) {
                 return true;
             }
         }

@@ -35,17 +35,25 @@ public record Limits(
 
     public static final long DEFAULT_SPIN_LIMIT_NANOS = 50_000;
 
+    private static final long DEFAULT_MEMORY_BUDGET = 512L << 20;
+    private static final int DEFAULT_MAX_LINKS = 1024;
+
     public static final Limits DEFAULT = new Limits(
-            512L << 20,
-            384L << 20,
+            DEFAULT_MEMORY_BUDGET,
+            peerShareOf(DEFAULT_MEMORY_BUDGET),
             256 << 10,
             4 << 20,
             16 << 20,
-            1024,
-            768,
+            DEFAULT_MAX_LINKS,
+            (int) peerShareOf(DEFAULT_MAX_LINKS),
             1024,
             TimeUnit.SECONDS.toNanos(10),
             TimeUnit.SECONDS.toNanos(5));
+
+    /** What any one peer may have of a limit, unless that is set too. */
+    public static long peerShareOf(long total) {
+        return total - total / 4;
+    }
 
     /** The ring size that serves a wish for {@code bytes}: a power of two, within the limits. */
     public int fit(int bytes) {
