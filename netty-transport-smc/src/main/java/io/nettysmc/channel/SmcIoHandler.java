@@ -92,11 +92,11 @@ public final class SmcIoHandler implements IoHandler {
     public int run(IoHandlerContext context) {
         tasks.use(context);
         int handled = loop.run(tasks);
-        tasks.reportActiveTime(loop.takeActiveNanos());
         try {
+            tasks.reportActiveTime(loop.takeActiveNanos());
             updatePin();
         } catch (OutOfMemoryError ignored) {
-            // It would end the loop. The next turn tries again.
+            // Even a call through a method handle may allocate, and this would end the loop. The next turn tries again.
         }
         return handled;
     }

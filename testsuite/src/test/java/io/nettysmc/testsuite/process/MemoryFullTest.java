@@ -4,9 +4,13 @@ import static io.nettysmc.testsuite.support.Scale.MIB;
 import static io.nettysmc.testsuite.support.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.netty.channel.IoHandler;
+import io.netty.channel.IoHandlerContext;
 import io.netty.util.concurrent.EventExecutor;
+import io.netty.util.concurrent.ThreadAwareExecutor;
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.SmcEventLoopGroup;
+import io.nettysmc.channel.SmcIoHandler;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Node;
@@ -15,6 +19,8 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -35,6 +41,50 @@ class MemoryFullTest {
 
     @AutoClose
     private final Node node = Node.smc().eager();
+
+    /** The JDK recompiles a method handle at its 128th call, say, so no turn is known to allocate nothing. */
+    @Test
+    void aTurnOutlivesAShortageInItsReportToNetty() {
+        IoHandler handler = SmcIoHandler.newFactory().newHandler(new ThreadAwareExecutor() {
+            @Override
+            public boolean isExecutorThread(Thread thread) {
+                return true;
+            }
+
+            @Override
+            public void execute(Runnable task) {
+                throw new RejectedExecutionException();
+            }
+        });
+        AtomicInteger reports = new AtomicInteger();
+        try {
+            handler.run(new IoHandlerContext() {
+                @Override
+                public boolean canBlock() {
+                    return false;
+                }
+
+                @Override
+                public long delayNanos(long now) {
+                    return 0;
+                }
+
+                @Override
+                public long deadlineNanos() {
+                    return -1;
+                }
+
+                @Override
+                public boolean shouldReportActiveIoTime() {
+                    reports.incrementAndGet();
+                    throw new OutOfMemoryError("injected");
+                }
+            });
+        } finally {
+            handler.destroy();
+        }
+        assertThat(reports).hasValue(1);
+    }
 
     private InetSocketAddress serve() {
         return peer.use(() -> Node.smc(Fabric.sharedMemory(), new SmcEventLoopGroup(LOOPS))
@@ -66,6 +116,11 @@ class MemoryFullTest {
         // too.
         assertServed(connect(address));
         node.ends().forEach(End::reset);
+        // Netty's loop reports a task's exception with a string constant, which is allocated at its first use.
+        peer.run(there -> there.group()
+                .forEach(loop -> loop.execute(() -> {
+                    throw new IllegalStateException("A first failed task");
+                })));
         List<End> busy = connect(address);
         assertServed(busy);
         busy.forEach(end -> {
