@@ -7,11 +7,15 @@ import io.nettysmc.agent.hooks.NettyHooks;
 import io.nettysmc.agent.rewrite.Bridge;
 import io.nettysmc.agent.rewrite.JdkRewriter;
 import io.nettysmc.agent.rewrite.NettyRewriter;
+import io.nettysmc.engine.status.Counter;
+import io.nettysmc.engine.status.Counters;
+import io.nettysmc.engine.status.Reason;
 import java.lang.instrument.Instrumentation;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 
 /** Starts the agent, in its own class loader. */
 public final class Installer {
@@ -28,6 +32,18 @@ public final class Installer {
                         ? "hooked the JDK's selector, for Netty's NIO"
                         : "Netty's NIO stays on TCP: " + obstacle)
                 + ". Each Netty's epoll is hooked as it loads");
+    }
+
+    /** See {@link Premain#counters}. */
+    public static Map<String, Long> counters() {
+        Map<String, Long> totals = new TreeMap<>();
+        for (Counter counter : Counter.values()) {
+            totals.put(counter.name(), Counters.total(counter));
+        }
+        for (Reason reason : Reason.values()) {
+            totals.put(reason.name(), Counters.total(reason));
+        }
+        return totals;
     }
 
     /** To this class loader alone, but for native access, which the JDK grants to all unnamed modules or to none. */

@@ -1,4 +1,6 @@
 package io.nettysmc.agent;
+import java.util.Collections;
+import java.util.Map;
 
 import java.lang.instrument.Instrumentation;
 import java.lang.reflect.InvocationTargetException;
@@ -8,6 +10,9 @@ import java.net.URLClassLoader;
 /** The one class that the agent puts on the application's class path. It never stops a JVM from starting. */
 public final class Premain {
     private static final int FIRST_JAVA = 17;
+
+    /** Null unless the agent is on. */
+    private static volatile Class<?> installer;
 
     private Premain() {}
 
@@ -23,15 +28,25 @@ public final class Premain {
             URL jar = Premain.class.getProtectionDomain().getCodeSource().getLocation();
             ClassLoader platform = (ClassLoader)
                     ClassLoader.class.getMethod("getPlatformClassLoader").invoke(null);
-            new URLClassLoader(new URL[] {new URL("jar:" + jar + "!/smc-agent/")}, platform)
-                    .loadClass("io.nettysmc.agent.Installer")
-                    .getMethod("install", Instrumentation.class)
-                    .invoke(null, instrumentation);
+            Class<?> loaded = new URLClassLoader(new URL[] {new URL("jar:" + jar + "!/smc-agent/")}, platform)
+                    .loadClass("io.nettysmc.agent.Installer");
+            loaded.getMethod("install", Instrumentation.class).invoke(null, instrumentation);
+            installer = loaded;
         } catch (InvocationTargetException e) {
             stayOff(e.getCause());
         } catch (Throwable t) {
             stayOff(t);
         }
+    }
+
+    /**
+     * The totals so far, by name: the engine's counters, and for each reason how often it has kept a connection on
+     * TCP. It is empty if the agent is off. Any thread.
+     */
+    @SuppressWarnings("unchecked")
+    public static Map<String, Long> counters() throws ReflectiveOperationException {
+        Class<?> loaded = installer;
+        return loaded == null ? Collections.emptyMap() : (Map<String, Long>) loaded.getMethod("counters").invoke(null);
     }
 
     private static void stayOff(Object cause) {

@@ -2,7 +2,9 @@ package io.nettysmc.benchmarks;
 
 import io.netty.channel.uring.IoUring;
 import io.nettysmc.benchmarks.load.Transport;
+import io.nettysmc.benchmarks.plan.AgentWorkloads;
 import io.nettysmc.benchmarks.plan.RdmaWorkloads;
+import io.nettysmc.benchmarks.plan.TrafficWorkloads;
 import io.nettysmc.benchmarks.plan.Workload;
 import io.nettysmc.benchmarks.plan.Workloads;
 import io.nettysmc.benchmarks.report.Report;
@@ -136,7 +138,7 @@ public final class Bench implements Callable<Integer> {
         }
         Jvms jvms = new Jvms(wrapper, flags);
         if (list) {
-            workloads().forEach(workload -> out.printf("%-15s %s%n", workload.name(), workload.title()));
+            workloads().forEach(workload -> out.printf("%-20s %s%n", workload.name(), workload.title()));
             return 0;
         }
         if (serve) {
@@ -187,7 +189,11 @@ public final class Bench implements Callable<Integer> {
         if (rdma) {
             return RdmaWorkloads.all();
         }
-        List<Workload> all = new ArrayList<>(Workloads.all(rate));
+        List<Workload> all = new ArrayList<>(Workloads.all());
+        all.addAll(TrafficWorkloads.all(rate));
+        if (Jvms.hasAgent() && !remote) {
+            all.addAll(AgentWorkloads.all());
+        }
         if (Jvms.hasRelease() && !remote) {
             all.addAll(Workloads.againstRelease());
         }
@@ -205,7 +211,7 @@ public final class Bench implements Callable<Integer> {
         Set<Transport> wanted = transports.isEmpty() ? usableTransports() : EnumSet.copyOf(transports);
         List<Workload> workloads = all.stream()
                 .filter(workload -> selectors.isEmpty() || selectors.stream().anyMatch(workload::matches))
-                .filter(workload -> !(remote && workload.oneCore()))
+                .filter(workload -> !remote || workload.host() == Workload.Host.QUIET)
                 .map(workload -> workload.only(each -> wanted.contains(each.transport())
                         && (!remote || each.transport().crossesHosts())))
                 .filter(workload -> !workload.cases().isEmpty())

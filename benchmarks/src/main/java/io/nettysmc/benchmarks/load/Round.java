@@ -31,6 +31,18 @@ public final class Round {
         return start;
     }
 
+    /** A round with the same clock, for one of several threads. Its tally goes to {@link #add}. */
+    public Round newPart() {
+        Round part = new Round(plannedNanos, paced);
+        part.start = start;
+        return part;
+    }
+
+    public void add(Round part) {
+        operations += part.operations;
+        latencies.add(part.latencies);
+    }
+
     public boolean isOver(long now) {
         return now - start >= plannedNanos;
     }

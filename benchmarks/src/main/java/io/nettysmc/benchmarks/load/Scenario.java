@@ -1,19 +1,18 @@
 package io.nettysmc.benchmarks.load;
 
-/**
- * The traffic between one client and one server.
- *
- * @param size the bytes in a message
- * @param connections the busy connections
- * @param idleConnections connections that have had enough traffic to upgrade, and are silent since
- * @param rate requests a second, for {@link Pattern#PACED}
- * @param autocorking false to turn SMC's off
- */
-public record Scenario(Pattern pattern, int size, int connections, int idleConnections, int rate, boolean autocorking) {
+import java.util.function.Consumer;
+
+/** The traffic between one client and one server. It never changes, and each {@code with} returns a copy. */
+public final class Scenario {
+    /** In place of a number of exchanges: each connection draws its own. */
+    public static final int MIXED = 0;
+
     /** The shape of the traffic, which also says what one operation is. */
     public enum Pattern {
         /** A message and its echo, one at a time on each connection. */
         PING_PONG,
+        /** The same, with 10 microseconds of the server's work for each message on a pool of handler threads. */
+        PING_PONG_ON_POOL,
         /** A message and its echo, sent on schedule whether or not earlier ones have been answered. */
         PACED,
         /** A message, flushed by itself, as fast as the server takes them. */
@@ -22,15 +21,19 @@ public record Scenario(Pattern pattern, int size, int connections, int idleConne
         HTTP,
         /** The same, with autoRead off at both ends. */
         HTTP_MANUAL_READ,
-        /** A new connection, a message, its echo and the close. */
+        /** A new connection, its exchanges one at a time, and the close. */
         CONNECT,
+        /** A new JVM, which makes one exchange and exits. */
+        START,
         /** A unary gRPC call, one at a time, with gRPC's default thread pool at both ends. */
         GRPC,
         /** The same, with the application's code on the event loops. */
-        GRPC_DIRECT;
+        GRPC_DIRECT,
+        /** As {@link #GRPC}, with grpc-netty-shaded and the transport that it chooses. */
+        GRPC_SHADED;
 
         public boolean isGrpc() {
-            return this == GRPC || this == GRPC_DIRECT;
+            return this == GRPC || this == GRPC_DIRECT || this == GRPC_SHADED;
         }
 
         /** How many times the usual warm-up it takes to compile its code. */
@@ -39,24 +42,118 @@ public record Scenario(Pattern pattern, int size, int connections, int idleConne
         }
     }
 
+    private final Pattern pattern;
+    private final int size;
+    private int connections = 1;
+    private int idleConnections;
+    private int burstBytes;
+    private int turnover;
+    private int exchanges = 1;
+    private int loops = 1;
+    private int rate;
+    private boolean autocorking = true;
+
+    private Scenario(Pattern pattern, int size) {
+        this.pattern = pattern;
+        this.size = size;
+    }
+
     /** One connection, with no other beside it. */
     public static Scenario of(Pattern pattern, int size) {
-        return new Scenario(pattern, size, 1, 0, 0, true);
+        return new Scenario(pattern, size);
     }
 
-    public Scenario withConnections(int count) {
-        return new Scenario(pattern, size, count, idleConnections, rate, autocorking);
+    private Scenario with(Consumer<Scenario> change) {
+        Scenario copy = new Scenario(pattern, size);
+        copy.connections = connections;
+        copy.idleConnections = idleConnections;
+        copy.burstBytes = burstBytes;
+        copy.turnover = turnover;
+        copy.exchanges = exchanges;
+        copy.loops = loops;
+        copy.rate = rate;
+        copy.autocorking = autocorking;
+        change.accept(copy);
+        return copy;
     }
 
-    public Scenario withIdleConnections(int count) {
-        return new Scenario(pattern, size, connections, count, rate, autocorking);
+    public Pattern pattern() {
+        return pattern;
     }
 
-    public Scenario withRate(int perSecond) {
-        return new Scenario(pattern, size, connections, idleConnections, perSecond, autocorking);
+    /** The bytes in a message. */
+    public int size() {
+        return size;
+    }
+
+    /** The busy connections. */
+    public int connections() {
+        return connections;
+    }
+
+    public Scenario withConnections(int value) {
+        return with(copy -> copy.connections = value);
+    }
+
+    /** Connections that have had enough traffic to upgrade, and are silent since. */
+    public int idleConnections() {
+        return idleConnections;
+    }
+
+    public Scenario withIdleConnections(int value) {
+        return with(copy -> copy.idleConnections = value);
+    }
+
+    /** What each idle connection has had echoed in one message, besides. */
+    public int burstBytes() {
+        return burstBytes;
+    }
+
+    public Scenario withBurstBytes(int value) {
+        return with(copy -> copy.burstBytes = value);
+    }
+
+    /** The busy connections that trade places with idle ones before each round. */
+    public int turnover() {
+        return turnover;
+    }
+
+    public Scenario withTurnover(int value) {
+        return with(copy -> copy.turnover = value);
+    }
+
+    /** The lifetime of a connection under {@link Pattern#CONNECT}, or {@link #MIXED}. */
+    public int exchanges() {
+        return exchanges;
+    }
+
+    public Scenario withExchanges(int value) {
+        return with(copy -> copy.exchanges = value);
+    }
+
+    /** The event loops at each end. */
+    public int loops() {
+        return loops;
+    }
+
+    public Scenario withLoops(int value) {
+        return with(copy -> copy.loops = value);
+    }
+
+    /** Requests a second, for {@link Pattern#PACED}. */
+    public int rate() {
+        return rate;
+    }
+
+    public Scenario withRate(int value) {
+        return with(copy -> copy.rate = value);
+    }
+
+    public boolean autocorking() {
+        return autocorking;
     }
 
     public Scenario withoutAutocorking() {
-        return new Scenario(pattern, size, connections, idleConnections, rate, false);
+        return with(copy -> copy.autocorking = false);
     }
 }

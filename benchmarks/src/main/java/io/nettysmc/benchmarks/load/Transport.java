@@ -6,11 +6,17 @@ public enum Transport {
     /** SMC as it was last released, from its own jars. */
     RELEASED("released"),
     EPOLL("epoll"),
+    NIO("nio"),
+    /** Netty's epoll transport, in a JVM that has the agent. */
+    AGENT_EPOLL("agent-epoll"),
+    AGENT_NIO("agent-nio"),
     IO_URING("io_uring"),
     /** Unix domain sockets, on epoll. */
     UNIX("unix"),
     /** A bare shared-memory ring. */
     RING("ring"),
+    /** Aeron's IPC, whose threads spin. */
+    AERON("aeron"),
     /** A bare RDMA queue pair, whose thread polls. */
     VERBS_POLL("verbs-poll"),
     /** The same, with a thread that sleeps until each message comes. */
@@ -23,11 +29,15 @@ public enum Transport {
     }
 
     public boolean crossesHosts() {
-        return this != UNIX && this != RING;
+        return this != UNIX && this != RING && this != AERON;
     }
 
     public boolean isSmc() {
-        return this == SMC || this == RELEASED;
+        return this == SMC || this == RELEASED || isAgent();
+    }
+
+    public boolean isAgent() {
+        return this == AGENT_EPOLL || this == AGENT_NIO;
     }
 
     public boolean isVerbs() {

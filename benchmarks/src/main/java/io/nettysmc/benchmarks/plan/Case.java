@@ -13,9 +13,15 @@ public record Case(
         Transport client,
         Transport server,
         @Nullable RingShape ring) {
+    /** What {@link #expectedPath} returns where the engine may choose. The results show its choice. */
+    public static final String ANY_PATH = "";
+
+    /** From this many exchanges on, a connection must have moved by its end. */
+    private static final int LONG_LIFETIME = 100;
+
     /** The transport under test, where the other end is only a plain peer. */
     public Transport transport() {
-        return server == Transport.SMC ? server : client;
+        return server.isSmc() ? server : client;
     }
 
     /** The path that its connections must be on, where SMC has the given fabric. */
@@ -23,7 +29,10 @@ public record Case(
         if (!client.crossesHosts() || client.isVerbs()) {
             return client.name();
         }
-        boolean upgrades = client.isSmc() && server.isSmc() && scenario.pattern() != Scenario.Pattern.CONNECT;
-        return (upgrades ? fabric : DataPath.TCP).name();
+        if (!client.isSmc() || !server.isSmc() || scenario.pattern() == Scenario.Pattern.START) {
+            return DataPath.TCP.name();
+        }
+        boolean brief = scenario.pattern() == Scenario.Pattern.CONNECT && scenario.exchanges() < LONG_LIFETIME;
+        return brief || scenario.turnover() > 0 ? ANY_PATH : fabric.name();
     }
 }

@@ -17,9 +17,17 @@ public enum Metric {
     /** CDC messages that only opened the window, for each operation. */
     WINDOW_UPDATES,
     /** The system calls by which a loop sleeps or wakes its peer, for each operation. */
-    SLEEPS_AND_DOORBELLS;
+    SLEEPS_AND_DOORBELLS,
+    /** The share of SMC's bytes that a fabric carried. */
+    FABRIC_SHARE,
+    /** Upgrades for each time that an idle connection became busy. */
+    UPGRADES_PER_ACTIVATION,
+    /** The shared memory that one end has touched, in MiB. */
+    SHARED_MIB,
+    /** The median latency in seconds, which is compared by difference, not by ratio. */
+    ADDED_SECONDS;
 
     public boolean moreIsBetter() {
-        return this == RATE || this == OPERATIONS_PER_CDC;
+        return this == RATE || this == OPERATIONS_PER_CDC || this == FABRIC_SHARE;
     }
 }

@@ -27,7 +27,7 @@ public final class RdmaWorkloads {
         return new Workload(
                 "stream",
                 "64 B writeAndFlush, one way, on RDMA",
-                false,
+                Workload.Host.QUIET,
                 DataPath.RDMA,
                 List.of(both(SMC.toString(), SMC, scenario), both(UNCORKED, SMC, scenario.withoutAutocorking())),
                 List.of(
@@ -39,7 +39,7 @@ public final class RdmaWorkloads {
         return new Workload(
                 "pingpong",
                 "64 B ping-pong, one connection, on RDMA",
-                false,
+                Workload.Host.QUIET,
                 DataPath.RDMA,
                 List.of(
                         both(SMC.toString(), SMC, scenario),

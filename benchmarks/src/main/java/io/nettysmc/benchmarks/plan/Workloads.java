@@ -1,5 +1,6 @@
 package io.nettysmc.benchmarks.plan;
 
+import static io.nettysmc.benchmarks.load.Transport.AERON;
 import static io.nettysmc.benchmarks.load.Transport.EPOLL;
 import static io.nettysmc.benchmarks.load.Transport.IO_URING;
 import static io.nettysmc.benchmarks.load.Transport.RELEASED;
@@ -14,19 +15,19 @@ import io.nettysmc.benchmarks.load.Transport;
 import io.nettysmc.channel.DataPath;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
+import java.util.stream.Stream;
 
-/** The workloads that have their targets on shared memory. */
+/** The workloads in which shared memory should lead, and what the other lists of workloads share. */
 public final class Workloads {
-    private static final int KIB = 1024;
-    private static final Scenario PING_PONG = Scenario.of(Pattern.PING_PONG, 64);
-    private static final Scenario STREAM = Scenario.of(Pattern.STREAM, 64);
-    private static final Scenario MANY = PING_PONG.withConnections(256);
-    private static final Scenario BULK = Scenario.of(Pattern.STREAM, 64 * KIB);
-    private static final Scenario HTTP = Scenario.of(Pattern.HTTP, 64).withConnections(64);
+    static final int KIB = 1024;
+    static final Scenario PING_PONG = Scenario.of(Pattern.PING_PONG, 64);
+    static final Scenario STREAM = Scenario.of(Pattern.STREAM, 64);
+    static final Scenario MANY = PING_PONG.withConnections(256);
+    static final Scenario BULK = Scenario.of(Pattern.STREAM, 64 * KIB);
+    static final Scenario HTTP = Scenario.of(Pattern.HTTP, 64).withConnections(64);
 
-    private static final List<String> OURS = List.of(SMC.toString());
-    private static final List<String> ON_EPOLL = List.of(EPOLL.toString());
+    static final List<String> OURS = List.of(SMC.toString());
+    static final List<String> ON_EPOLL = List.of(EPOLL.toString());
     private static final List<String> PEERS = List.of(EPOLL.toString(), IO_URING.toString(), UNIX.toString());
     private static final List<RingShape> SMALL_MESSAGE_RINGS =
             List.of(new RingShape(256 * KIB, false), new RingShape(256 * KIB, true));
@@ -35,30 +36,28 @@ public final class Workloads {
 
     private Workloads() {}
 
-    /** The workloads in the order of a full run, with {@code rate} requests a second in the one that is paced. */
-    public static List<Workload> all(int rate) {
+    /** The workloads in the order of a full run. */
+    public static List<Workload> all() {
         Target threeTimesEpoll = faster("3 times epoll", ON_EPOLL, 3);
         return List.of(
                 workload(
                         "pingpong",
                         "64 B ping-pong, one connection",
-                        cases(PING_PONG, SMALL_MESSAGE_RINGS),
+                        withAeron(cases(PING_PONG, SMALL_MESSAGE_RINGS)),
                         faster("25 times the best peer", PEERS, 25),
-                        faster("a third of the bare ring", labels(SMALL_MESSAGE_RINGS), 1 / 3.0),
+                        faster("70% of Aeron", List.of(AERON.toString()), 0.7),
                         Target.count("at most 0.01 sleeps and doorbells", Metric.SLEEPS_AND_DOORBELLS, OURS, 0.01)),
-                new Workload(
-                        "one-core",
-                        "64 B ping-pong, both JVMs on one core",
-                        true,
-                        DataPath.SHARED_MEMORY,
-                        cases(PING_PONG),
-                        List.of(
+                workload(
+                                "one-core",
+                                "64 B ping-pong, both JVMs on one core",
+                                cases(PING_PONG),
                                 faster("ahead of the best peer", PEERS, 1),
-                                new Target("p99 below the best peer's", Metric.P99, OURS, PEERS, 1))),
+                                new Target("p99 below the best peer's", Metric.P99, OURS, PEERS, 1))
+                        .on(Workload.Host.ONE_CORE),
                 workload(
                         "stream",
                         "64 B writeAndFlush, one way",
-                        cases(STREAM, SMALL_MESSAGE_RINGS),
+                        withAeron(cases(STREAM, SMALL_MESSAGE_RINGS)),
                         faster("twice the best peer", PEERS, 2)),
                 workload(
                         "many",
@@ -78,23 +77,7 @@ public final class Workloads {
                         cases(Scenario.of(Pattern.HTTP_MANUAL_READ, 64).withConnections(64)),
                         threeTimesEpoll),
                 grpc("direct", "on the event loops", Pattern.GRPC_DIRECT),
-                grpc("pool", "on gRPC's thread pool", Pattern.GRPC),
-                workload(
-                        "connect",
-                        "Connect, one exchange, close",
-                        cases(Scenario.of(Pattern.CONNECT, 64)),
-                        faster("95% of epoll", ON_EPOLL, 0.95)),
-                plainPeer("pingpong", "64 B ping-pong", PING_PONG),
-                plainPeer("stream", "64 B writeAndFlush", STREAM),
-                plainPeer("many", "256 connections", MANY),
-                plainPeer("bulk", "64 KiB writes", BULK),
-                plainPeer("http", "HTTP/1.1", HTTP),
-                workload(
-                        "paced",
-                        String.format(Locale.ROOT, "64 B ping-pong at %,d requests a second", rate),
-                        cases(Scenario.of(Pattern.PACED, 64).withRate(rate)),
-                        new Target("CPU at most 1.2 times epoll's", Metric.CPU, OURS, ON_EPOLL, 1.2)),
-                idle());
+                grpc("pool", "on gRPC's thread pool", Pattern.GRPC));
     }
 
     /** This build beside the last release. The bound leaves room for the noise between two pairs of JVMs. */
@@ -109,51 +92,40 @@ public final class Workloads {
         return workload(
                 "release/" + name,
                 "Beside the last release: " + title,
-                List.of(both(SMC.toString(), SMC, scenario), both(RELEASED.toString(), RELEASED, scenario)),
+                cases(scenario, SMC, RELEASED),
                 faster("97% of the last release", List.of(RELEASED.toString()), 0.97));
     }
 
     /** Against epoll alone, since each case has a long warm-up. */
     private static Workload grpc(String name, String threads, Pattern pattern) {
-        Scenario scenario = Scenario.of(pattern, 64);
         return workload(
                 "grpc/" + name,
                 "gRPC unary calls, " + threads,
-                List.of(both(SMC.toString(), SMC, scenario), both(EPOLL.toString(), EPOLL, scenario)),
+                cases(Scenario.of(pattern, 64), SMC, EPOLL),
                 faster("twice epoll", ON_EPOLL, 2));
     }
 
-    /** SMC at one end, and epoll at the other. */
-    private static Workload plainPeer(String name, String title, Scenario scenario) {
-        Case server = new Case("smc-server", scenario, EPOLL, SMC, null);
-        Case client = new Case("smc-client", scenario, SMC, EPOLL, null);
+    /** {@code ours} at either end with {@code plain} at the other, beside {@code plain} at both. */
+    static Workload plainPeer(
+            String name, String title, Scenario scenario, Transport ours, Transport plain, int percent) {
+        Case server = new Case("smc-server", scenario, plain, ours, null);
+        Case client = new Case("smc-client", scenario, ours, plain, null);
+        List<String> reference = List.of(plain.toString());
+        String bound = percent + "% of " + plain;
         return workload(
-                "plain/" + name,
+                name,
                 "A plain TCP peer: " + title,
-                List.of(server, client, both(EPOLL.toString(), EPOLL, scenario)),
-                new Target("as the server, 95% of epoll", Metric.RATE, List.of(server.label()), ON_EPOLL, 0.95),
-                new Target("as the client, 95% of epoll", Metric.RATE, List.of(client.label()), ON_EPOLL, 0.95));
+                List.of(server, client, both(plain.toString(), plain, scenario)),
+                new Target("as the server, " + bound, Metric.RATE, List.of(server.label()), reference, percent / 100.0),
+                new Target(
+                        "as the client, " + bound, Metric.RATE, List.of(client.label()), reference, percent / 100.0));
     }
 
-    private static Workload idle() {
-        List<Case> cases = new ArrayList<>();
-        for (int count : new int[] {10, 1000, 9000}) {
-            cases.add(both(SMC + "+" + count, SMC, PING_PONG.withIdleConnections(count)));
-        }
-        List<String> ours = cases.stream().map(Case::label).toList();
-        cases.add(both(EPOLL + "+9000", EPOLL, PING_PONG.withIdleConnections(9000)));
-        return workload(
-                "idle",
-                "64 B ping-pong beside idle connections",
-                cases,
-                new Target("within 10% of each other", Metric.RATE, ours, ours, 0.9));
+    static Workload workload(String name, String title, List<Case> cases, Target... targets) {
+        return new Workload(name, title, Workload.Host.QUIET, DataPath.SHARED_MEMORY, cases, List.of(targets));
     }
 
-    private static Workload workload(String name, String title, List<Case> cases, Target... targets) {
-        return new Workload(name, title, false, DataPath.SHARED_MEMORY, cases, List.of(targets));
-    }
-
-    private static Target faster(String text, List<String> references, double bound) {
+    static Target faster(String text, List<String> references, double bound) {
         return new Target(text, Metric.RATE, OURS, references, bound);
     }
 
@@ -161,11 +133,19 @@ public final class Workloads {
         return cases(scenario, List.of());
     }
 
+    static List<Case> cases(Scenario scenario, Transport first, Transport... others) {
+        return Stream.concat(Stream.of(first), Stream.of(others))
+                .map(transport -> both(transport.toString(), transport, scenario))
+                .toList();
+    }
+
+    private static List<Case> withAeron(List<Case> cases) {
+        return Stream.concat(cases.stream(), cases(cases.get(0).scenario(), AERON).stream())
+                .toList();
+    }
+
     private static List<Case> cases(Scenario scenario, List<RingShape> rings) {
-        List<Case> cases = new ArrayList<>();
-        for (Transport transport : List.of(SMC, EPOLL, IO_URING, UNIX)) {
-            cases.add(both(transport.toString(), transport, scenario));
-        }
+        List<Case> cases = new ArrayList<>(cases(scenario, SMC, EPOLL, IO_URING, UNIX));
         for (RingShape ring : rings) {
             cases.add(new Case(label(ring), scenario, RING, RING, ring));
         }

@@ -82,9 +82,9 @@ final class Chart {
 
     private static String colour(Row row) {
         return switch (row.transport()) {
-            case SMC -> "#2f81f7";
-            case RELEASED, EPOLL, IO_URING, UNIX -> "#8c959f";
-            case RING, VERBS_POLL, VERBS_SLEEP -> "#d8dee4";
+            case SMC, AGENT_EPOLL, AGENT_NIO -> "#2f81f7";
+            case RELEASED, EPOLL, NIO, IO_URING, UNIX -> "#8c959f";
+            case RING, AERON, VERBS_POLL, VERBS_SLEEP -> "#d8dee4";
         };
     }
 

@@ -32,6 +32,7 @@ record Row(
         String path,
         Spread operationsPerSecond,
         List<Double> rounds,
+        double operations,
         @Nullable Latency latencyNanos,
         Spread cpuNanosPerOperation,
         double allocatedBytesPerOperation,
@@ -79,6 +80,7 @@ record Row(
                 String.join("+", last.paths()),
                 Spread.of(samples.stream().mapToDouble(Sample::rate)),
                 samples.stream().map(Sample::rate).toList(),
+                operations,
                 latencies.getTotalCount() == 0 ? null : Latency.of(latencies),
                 Spread.of(samples.stream()
                         .mapToDouble(sample -> (double) sample.usage().cpuNanos()
@@ -111,6 +113,17 @@ record Row(
             case POSTS_PER_MESSAGE -> count(Counter.RDMA_POSTS) / 2;
             case WINDOW_UPDATES -> count(Counter.WINDOW_UPDATES);
             case SLEEPS_AND_DOORBELLS -> count(Counter.SLEEPS) + count(Counter.DOORBELLS);
+            case FABRIC_SHARE -> tcpShare == null ? Double.NaN : 1 - tcpShare;
+            // Both ends count each upgrade.
+            case UPGRADES_PER_ACTIVATION ->
+                count(Counter.UPGRADES) * operations / 2 / rounds.size() / scenario.turnover();
+            case SHARED_MIB ->
+                idle == null
+                        ? Double.NaN
+                        : idle.sharedBytesPerConnection
+                                * (scenario.connections() + scenario.idleConnections())
+                                / (1 << 20);
+            case ADDED_SECONDS -> value(Metric.P50) / 1e9;
         };
     }
 

@@ -74,7 +74,7 @@ final class Tables {
         for (Row row : rows) {
             if (row.transport() == Transport.RING) {
                 ring = Math.max(ring, row.value(Metric.RATE));
-            } else if (row.transport() != Transport.SMC) {
+            } else if (!row.transport().isSmc() && row.transport() != Transport.AERON) {
                 peer = Math.max(peer, row.value(Metric.RATE));
             }
         }

@@ -37,8 +37,10 @@ record Verdict(String target, double bound, @Nullable Double ratio, String compa
         if (subjects.size() < target.subjects().size() || (references.isEmpty() && !alone)) {
             return new Verdict(target.text(), target.bound(), null, "", Status.NOT_MEASURED);
         }
-        double ratio =
-                subjects.get(0).value(metric) / (alone ? 1 : references.get(0).value(metric));
+        boolean difference = metric == Metric.ADDED_SECONDS;
+        double subject = subjects.get(0).value(metric);
+        double reference = alone ? 1 : references.get(0).value(metric);
+        double ratio = difference ? subject - reference : subject / reference;
         boolean met = metric.moreIsBetter() ? ratio >= target.bound() : ratio <= target.bound();
         Status status;
         if (!applies) {
@@ -49,7 +51,7 @@ record Verdict(String target, double bound, @Nullable Double ratio, String compa
             status = references.size() < target.references().size() ? Status.MET_IN_PART : Status.MET;
         }
         String compared = subjects.get(0).label()
-                + (alone ? "" : " / " + references.get(0).label());
+                + (alone ? "" : (difference ? " - " : " / ") + references.get(0).label());
         return new Verdict(target.text(), target.bound(), ratio, compared, status);
     }
 

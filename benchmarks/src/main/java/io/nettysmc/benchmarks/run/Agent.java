@@ -1,5 +1,6 @@
 package io.nettysmc.benchmarks.run;
 
+import io.nettysmc.benchmarks.load.Transport;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -43,7 +44,7 @@ public final class Agent {
         try (socket) {
             socket.setTcpNoDelay(true);
             socket.setKeepAlive(true);
-            Process worker = jvms.start(name, "server", host, /* oneCore= */ false, /* released= */ false);
+            Process worker = jvms.start(name, "server", host, /* oneCore= */ false, Transport.SMC);
             try {
                 new Thread(() -> relayReplies(worker, socket), name + "-replies").start();
                 copy(socket.getInputStream(), worker.getOutputStream());

@@ -1,5 +1,6 @@
 package io.nettysmc.benchmarks.run;
 
+import io.nettysmc.benchmarks.load.Transport;
 import io.nettysmc.benchmarks.worker.Worker;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,8 +27,11 @@ public record Jvms(List<String> wrapper, List<String> flags) {
             "-XX:-UsePerfData",
             "--add-exports=java.base/sun.nio.ch=ALL-UNNAMED",
             "--enable-native-access=ALL-UNNAMED",
-            "-Dio.netty.leakDetection.level=disabled",
             "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn");
+
+    /** Aeron needs the first. The second keeps its look-up of this host's name off the network. */
+    private static final List<String> AERON_FLAGS =
+            List.of("--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED", "-Djdk.net.hosts.file=/etc/hosts");
 
     /** Long enough for a profiler to write its file. */
     private static final long EXIT_SECONDS = 15;
@@ -35,12 +39,19 @@ public record Jvms(List<String> wrapper, List<String> flags) {
     /** The class path of the last release's jars, which {@code ./smc} passes where it could build them. */
     private static final String RELEASED_JARS = System.getProperty("smc.released", "");
 
+    /** The agent's jar, which {@code ./smc} passes too. */
+    private static final String AGENT_JAR = System.getProperty("smc.agent", "");
+
+    public static boolean hasAgent() {
+        return !AGENT_JAR.isEmpty();
+    }
+
     public static boolean hasRelease() {
         return !RELEASED_JARS.isEmpty();
     }
 
-    /** A worker that is {@code released} finds the last release's classes before this build's. */
-    Process start(String name, String role, String host, boolean oneCore, boolean released) throws IOException {
+    /** A worker for the last release finds that one's classes before this build's. */
+    Process start(String name, String role, String host, boolean oneCore, Transport transport) throws IOException {
         List<String> command = new ArrayList<>();
         if (oneCore) {
             command.addAll(List.of("taskset", "-c", firstAllowedCpu()));
@@ -48,9 +59,15 @@ public record Jvms(List<String> wrapper, List<String> flags) {
         command.addAll(wrapper);
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(STANDARD_FLAGS);
+        if (transport.isAgent()) {
+            command.add("-javaagent:" + AGENT_JAR);
+        } else if (transport == Transport.AERON) {
+            command.addAll(AERON_FLAGS);
+        }
         command.addAll(flags);
         command.replaceAll(word -> word.replace("{name}", name.replace('/', '-') + "-" + role));
-        String classPath = (released ? RELEASED_JARS + ':' : "") + System.getProperty("java.class.path");
+        String classPath =
+                (transport == Transport.RELEASED ? RELEASED_JARS + ':' : "") + System.getProperty("java.class.path");
         command.addAll(List.of("-cp", classPath, Worker.class.getName(), role, host));
         return new ProcessBuilder(command)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)

@@ -1,6 +1,5 @@
 package io.nettysmc.benchmarks.run;
 
-import io.nettysmc.benchmarks.load.Transport;
 import io.nettysmc.benchmarks.plan.Case;
 import io.nettysmc.benchmarks.plan.Workload;
 import io.nettysmc.benchmarks.worker.Footprint;
@@ -20,12 +19,12 @@ final class Pair implements AutoCloseable {
 
     Pair(Settings settings, Workload workload, Case subject) throws IOException {
         String name = workload.name() + "-" + subject.label();
-        boolean released = subject.transport() == Transport.RELEASED;
+        boolean oneCore = workload.host() == Workload.Host.ONE_CORE;
         server = settings.agentPort() == 0
-                ? WorkerLink.local(settings, name, "server", workload.oneCore(), released)
+                ? WorkerLink.local(settings, name, "server", oneCore, subject.server())
                 : WorkerLink.remoteServer(settings);
         try {
-            client = WorkerLink.local(settings, name, "client", workload.oneCore(), released);
+            client = WorkerLink.local(settings, name, "client", oneCore, subject.client());
         } catch (IOException e) {
             server.close();
             throw e;

@@ -1,5 +1,6 @@
 package io.nettysmc.benchmarks.run;
 
+import io.nettysmc.benchmarks.load.Scenario;
 import io.nettysmc.benchmarks.load.Scenario.Pattern;
 import io.nettysmc.benchmarks.plan.Workload;
 import java.io.IOException;
@@ -26,11 +27,16 @@ public final class Runner {
     /** A light load needs more time to make its code hot. */
     private static final int PACED_WARM_UP_FACTOR = 3;
 
+    /** How long after a burst the memory is weighed. */
+    private static final long REST_NANOS = TimeUnit.SECONDS.toNanos(10);
+
     private final Settings settings;
     private final Workload workload;
     private final Consumer<String> progress;
     private final List<Measurement> measurements;
     private final Map<Measurement, Pair> pairs = new HashMap<>();
+
+    private final BusyProcesses busyProcesses = new BusyProcesses();
 
     private interface Action {
         void apply(Measurement measurement, Pair pair) throws IOException, InterruptedException;
@@ -49,8 +55,14 @@ public final class Runner {
             try {
                 start();
                 warmUp();
+                if (workload.host() == Workload.Host.BUSY) {
+                    // Only now, since the compilers would take too long beside them. Other code becomes hot then.
+                    busyProcesses.startOnEachProcessor();
+                    warmUp();
+                }
                 measure();
             } finally {
+                busyProcesses.stop();
                 pairs.values().forEach(Pair::close);
                 pairs.clear();
             }
@@ -72,6 +84,10 @@ public final class Runner {
         forEach(measurements, (measurement, pair) -> {
             progress.accept("connecting " + measurement.subject().label());
             pair.connect(measurement.subject());
+            if (measurement.subject().scenario().burstBytes() > 0) {
+                TimeUnit.NANOSECONDS.sleep(REST_NANOS);
+                measurement.footprints().addAll(pair.weigh());
+            }
         });
     }
 
@@ -117,7 +133,8 @@ public final class Runner {
         }
         forEach(measurements, (measurement, pair) -> {
             Sample.checkFabricCarriedMost(measurement.samples(), expectedPath(measurement));
-            if (measurement.subject().scenario().idleConnections() > 0) {
+            Scenario scenario = measurement.subject().scenario();
+            if (scenario.idleConnections() > 0 && scenario.burstBytes() == 0) {
                 measurement.footprints().addAll(pair.weigh());
             }
         });

@@ -1,5 +1,6 @@
 package io.nettysmc.benchmarks.run;
 
+import io.nettysmc.benchmarks.plan.Case;
 import io.nettysmc.benchmarks.worker.Protocol.Outcome;
 import io.nettysmc.benchmarks.worker.Usage;
 import io.nettysmc.channel.DataPath;
@@ -25,7 +26,7 @@ public record Sample(Outcome client, Usage server) {
     }
 
     boolean isOn(String path) {
-        return client.paths().equals(List.of(path));
+        return path.equals(Case.ANY_PATH) || client.paths().equals(List.of(path));
     }
 
     void checkPath(String path) throws IOException {

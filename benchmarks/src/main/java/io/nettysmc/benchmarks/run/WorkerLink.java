@@ -1,5 +1,6 @@
 package io.nettysmc.benchmarks.run;
 
+import io.nettysmc.benchmarks.load.Transport;
 import io.nettysmc.benchmarks.worker.Protocol;
 import java.io.BufferedReader;
 import java.io.Closeable;
@@ -33,9 +34,9 @@ final class WorkerLink implements Closeable {
         reader.start();
     }
 
-    static WorkerLink local(Settings settings, String name, String role, boolean oneCore, boolean released)
+    static WorkerLink local(Settings settings, String name, String role, boolean oneCore, Transport transport)
             throws IOException {
-        Process process = settings.jvms().start(name, role, settings.host(), oneCore, released);
+        Process process = settings.jvms().start(name, role, settings.host(), oneCore, transport);
         return new WorkerLink(role, process.getInputStream(), process.getOutputStream(), () -> Jvms.stop(process));
     }
 

@@ -3,7 +3,6 @@ package io.nettysmc.benchmarks.worker;
 import com.sun.management.OperatingSystemMXBean;
 import com.sun.management.ThreadMXBean;
 import io.nettysmc.engine.status.Counter;
-import io.nettysmc.engine.status.Counters;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
@@ -35,10 +34,6 @@ public record Usage(long cpuNanos, long allocatedBytes, long compileMillis, Map<
         long pauseMillis = ManagementFactory.getGarbageCollectorMXBeans().stream()
                 .mapToLong(GarbageCollectorMXBean::getCollectionTime)
                 .sum();
-        Map<String, Long> counters = new TreeMap<>();
-        for (Counter counter : Counter.values()) {
-            counters.put(counter.name(), Counters.total(counter));
-        }
         long cpuNanos = sum(threads.getThreadCpuTime(others)) + TimeUnit.MILLISECONDS.toNanos(pauseMillis);
         // The compiler's own clock moves only when a method is done, which can take longer than several rounds.
         long processNanos = ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getProcessCpuTime();
@@ -46,7 +41,7 @@ public record Usage(long cpuNanos, long allocatedBytes, long compileMillis, Map<
                 cpuNanos,
                 sum(threads.getThreadAllocatedBytes(others)),
                 TimeUnit.NANOSECONDS.toMillis(processNanos - cpuNanos - threads.getCurrentThreadCpuTime()),
-                counters);
+                EngineCounters.read());
     }
 
     /** A thread that has just ended reads as -1. */

@@ -3,11 +3,15 @@ package io.nettysmc.benchmarks.worker;
 import io.nettysmc.benchmarks.load.Client;
 import io.nettysmc.benchmarks.load.RingShape;
 import io.nettysmc.benchmarks.load.Round;
+import io.nettysmc.benchmarks.load.Scenario;
 import io.nettysmc.benchmarks.load.Server;
+import io.nettysmc.benchmarks.load.Transport;
 import io.nettysmc.benchmarks.load.netty.GrpcClient;
 import io.nettysmc.benchmarks.load.netty.GrpcServer;
 import io.nettysmc.benchmarks.load.netty.NettyClient;
 import io.nettysmc.benchmarks.load.netty.NettyServer;
+import io.nettysmc.benchmarks.load.netty.Starter;
+import io.nettysmc.benchmarks.load.ring.AeronServer;
 import io.nettysmc.benchmarks.load.ring.RingClient;
 import io.nettysmc.benchmarks.load.ring.RingServer;
 import io.nettysmc.benchmarks.load.verbs.VerbsClient;
@@ -59,7 +63,7 @@ public final class Worker {
         if (server) {
             serve(newServer(setup, host));
         } else if (address != null) {
-            drive(newClient(setup, host, address));
+            drive(newClient(setup, host, address), setup);
         } else {
             throw new IllegalArgumentException("A client needs its server's address");
         }
@@ -69,6 +73,9 @@ public final class Worker {
         RingShape ring = setup.ring();
         if (ring != null) {
             return RingServer.create(ring, setup.scenario());
+        }
+        if (setup.transport() == Transport.AERON) {
+            return new AeronServer(setup.scenario());
         }
         if (setup.transport().isVerbs()) {
             return new VerbsServer(setup.transport(), setup.scenario(), host);
@@ -82,7 +89,13 @@ public final class Worker {
             throws IOException, InterruptedException, ExecutionException {
         RingShape ring = setup.ring();
         if (ring != null) {
-            return new RingClient(ring, setup.scenario(), address);
+            return RingClient.onRing(ring, setup.scenario(), address);
+        }
+        if (setup.transport() == Transport.AERON) {
+            return RingClient.onAeron(setup.scenario(), address);
+        }
+        if (setup.scenario().pattern() == Scenario.Pattern.START) {
+            return new Starter(setup.transport(), host, address);
         }
         if (setup.transport().isVerbs()) {
             return new VerbsClient(setup.transport(), setup.scenario(), host, address);
@@ -110,19 +123,24 @@ public final class Worker {
         }
     }
 
-    private void drive(Client client) throws IOException, InterruptedException, ExecutionException {
+    private void drive(Client client, Setup setup) throws IOException, InterruptedException, ExecutionException {
         reply(new Ready(""));
         for (String line = input.readLine(); line != null; line = input.readLine()) {
             Command command = Protocol.JSON.fromJson(line, Command.class);
             switch (command.step()) {
-                case RUN -> reply(run(client, command));
+                case RUN ->
+                    reply(run(
+                            client,
+                            command,
+                            setup.transport().isAgent() && setup.scenario().pattern() != Scenario.Pattern.START));
                 case WEIGH -> reply(Footprint.now().minus(unloaded));
                 case BEGIN, END -> throw new IllegalArgumentException("A client cannot " + line);
             }
         }
     }
 
-    private static Outcome run(Client client, Command command) throws InterruptedException, ExecutionException {
+    private static Outcome run(Client client, Command command, boolean adopted)
+            throws InterruptedException, ExecutionException {
         Round round = new Round(command.nanos(), command.paced());
         Usage before = Usage.now();
         try {
@@ -135,7 +153,7 @@ public final class Worker {
                 round.operations(),
                 round.nanos(),
                 Protocol.pack(round.latencies()),
-                client.paths(),
+                adopted ? EngineCounters.paths() : client.paths(),
                 client.fallback(),
                 client.upgradedIdleConnections(),
                 usage);

@@ -66,6 +66,7 @@ class VerdictTest {
                 "TCP",
                 new Spread(rate, rate, rate),
                 List.of(rate),
+                rate,
                 null,
                 new Spread(cpu, cpu, cpu),
                 0,

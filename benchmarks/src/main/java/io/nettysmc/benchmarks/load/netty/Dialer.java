@@ -8,28 +8,40 @@ import io.netty.channel.ChannelHandler.Sharable;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.nettysmc.benchmarks.load.Client;
+import io.nettysmc.benchmarks.load.Messages;
 import io.nettysmc.benchmarks.load.Round;
+import io.nettysmc.benchmarks.load.Scenario;
 import java.io.IOException;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 
-/** Opens one connection after another, each for a single exchange. */
+/** Opens one connection after another, each for its lifetime of exchanges. */
 @Sharable
 @SuppressWarnings("NullAway.Init") // Nothing arrives before a round starts.
 final class Dialer extends ChannelInboundHandlerAdapter implements Client {
+    /** Mixed lifetimes have as many of 1 to 3 exchanges as of 128 to 511. */
+    private static final int MIXED_DOUBLINGS = 9;
+
     private final Bootstrap bootstrap;
-    private final ByteBuf payload;
+    private final Payload payload;
+    private final Payload last;
+    private final int exchanges;
+    private final SplittableRandom random = new SplittableRandom(1);
     private final ChannelFutureListener connectListener = this::onConnect;
     private Round round;
     private CompletableFuture<Boolean> done;
     private long dialedAt;
-    private int received;
+    private int exchangesLeft;
+    private int missing;
     private String lastPath = "";
 
-    Dialer(Bootstrap bootstrap, ByteBuf payload) {
+    Dialer(Bootstrap bootstrap, Scenario scenario) {
         this.bootstrap = bootstrap.clone().handler(this);
-        this.payload = payload;
+        this.payload = new Payload(Messages.ordinary(scenario.size()));
+        this.last = new Payload(Messages.last(scenario.size()));
+        this.exchanges = scenario.exchanges();
     }
 
     @Override
@@ -42,7 +54,7 @@ final class Dialer extends ChannelInboundHandlerAdapter implements Client {
 
     private void dial(long now) {
         dialedAt = now;
-        received = 0;
+        exchangesLeft = exchanges != Scenario.MIXED ? exchanges : (int) Math.pow(2, random.nextDouble(MIXED_DOUBLINGS));
         bootstrap.connect().addListener(connectListener);
     }
 
@@ -54,21 +66,29 @@ final class Dialer extends ChannelInboundHandlerAdapter implements Client {
 
     @Override
     public void channelActive(ChannelHandlerContext ctx) {
-        ctx.writeAndFlush(payload.retainedDuplicate(), ctx.voidPromise());
+        send(ctx);
+    }
+
+    private void send(ChannelHandlerContext ctx) {
+        missing = payload.size();
+        ctx.writeAndFlush((--exchangesLeft > 0 ? payload : last).newBuffer(ctx));
     }
 
     @Override
     public void channelRead(ChannelHandlerContext ctx, Object message) {
         ByteBuf bytes = (ByteBuf) message;
-        received += bytes.readableBytes();
+        missing -= bytes.readableBytes();
         bytes.release();
+        if (missing == 0 && exchangesLeft > 0) {
+            send(ctx);
+        }
         lastPath = NettyClient.pathOf(ctx.channel());
     }
 
     @Override
     public void channelInactive(ChannelHandlerContext ctx) {
-        if (received != payload.readableBytes()) {
-            done.completeExceptionally(new IOException("The server closed after " + received + " bytes"));
+        if (missing != 0 || exchangesLeft > 0) {
+            done.completeExceptionally(new IOException("The server closed too early"));
             return;
         }
         long now = System.nanoTime();

@@ -14,6 +14,7 @@ import io.nettysmc.benchmarks.load.Messages;
 import io.nettysmc.benchmarks.load.Round;
 import io.nettysmc.benchmarks.load.Scenario;
 import io.nettysmc.benchmarks.load.Transport;
+import io.nettysmc.channel.DataPath;
 import java.net.InetSocketAddress;
 import java.util.Arrays;
 import java.util.List;
@@ -28,18 +29,25 @@ public final class GrpcClient implements Client {
     private final byte[] request;
 
     public GrpcClient(Transport transport, Scenario scenario, String host, String address) {
-        Stack stack = Stack.of(transport);
         InetSocketAddress server = new InetSocketAddress(host, Integer.parseInt(address));
         request = Messages.ordinary(scenario.size());
+        channel = scenario.pattern() == Scenario.Pattern.GRPC_SHADED
+                ? io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder.forAddress(
+                                server, InsecureChannelCredentials.create())
+                        .build()
+                : open(Stack.of(transport), scenario, server);
+    }
+
+    private ManagedChannel open(Stack stack, Scenario scenario, InetSocketAddress server) {
         // What channelType would make, but gRPC has no way to ask for a connection, and so for its path.
         ChannelFactory<Channel> factory = new ReflectiveChannelFactory<>(stack.client());
         NettyChannelBuilder builder = NettyChannelBuilder.forAddress(server, InsecureChannelCredentials.create())
                 .channelFactory(() -> remember(factory.newChannel()))
-                .eventLoopGroup(stack.newLoop());
+                .eventLoopGroup(stack.newLoops(1));
         if (scenario.pattern() == Scenario.Pattern.GRPC_DIRECT) {
             builder.directExecutor();
         }
-        channel = builder.build();
+        return builder.build();
     }
 
     private Channel remember(Channel connection) {
@@ -56,7 +64,10 @@ public final class GrpcClient implements Client {
 
     @Override
     public List<String> paths() {
-        return connections.stream().map(NettyClient::pathOf).distinct().toList();
+        // The shaded transport shows no connection, and knows only TCP.
+        return connections.isEmpty()
+                ? List.of(DataPath.TCP.name())
+                : connections.stream().map(NettyClient::pathOf).distinct().toList();
     }
 
     @Override

@@ -37,7 +37,7 @@ final class HttpDriver extends Driver {
         FullHttpRequest request =
                 new DefaultFullHttpRequest(HttpVersion.HTTP_1_1, HttpMethod.GET, "/", Unpooled.EMPTY_BUFFER);
         request.headers().add(HttpHeaderNames.HOST, HOST);
-        context.writeAndFlush(request, context.voidPromise());
+        context.writeAndFlush(request);
     }
 
     @Override

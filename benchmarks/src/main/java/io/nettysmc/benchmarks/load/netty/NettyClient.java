@@ -1,16 +1,15 @@
 package io.nettysmc.benchmarks.load.netty;
 
 import io.netty.bootstrap.Bootstrap;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
-import io.netty.channel.WriteBufferWaterMark;
+import io.netty.channel.EventLoop;
 import io.netty.channel.unix.DomainSocketAddress;
 import io.netty.channel.unix.DomainSocketChannel;
 import io.netty.handler.codec.http.HttpClientCodec;
+import io.netty.util.concurrent.EventExecutor;
 import io.nettysmc.benchmarks.load.Client;
 import io.nettysmc.benchmarks.load.Messages;
 import io.nettysmc.benchmarks.load.Round;
@@ -22,12 +21,17 @@ import io.nettysmc.channel.Fallback;
 import io.nettysmc.channel.SmcChannelOption;
 import io.nettysmc.channel.SmcSocketChannel;
 import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A scenario's client, on any of Netty's transports. */
 public final class NettyClient implements Client {
@@ -35,106 +39,129 @@ public final class NettyClient implements Client {
     private static final int CONNECT_BATCH = 100;
     /** Twice what SMC takes for the sign of a busy connection. */
     private static final int EXCHANGES_BEFORE_IDLE = 16;
-    /** Netty's default high water mark would stop a stream after each large message. */
-    private static final int MESSAGES_IN_FLIGHT = 8;
+    /** The idle connections that have their bursts at the same time. */
+    private static final int BURST_BATCH = 20;
 
     private final Bootstrap bootstrap;
+    private final Scenario scenario;
+    private final List<EventLoop> loops = new ArrayList<>();
+    private final SplittableRandom random = new SplittableRandom(1);
     private final List<Driver> idle = new ArrayList<>();
     private final List<Driver> busy = new ArrayList<>();
 
-    private NettyClient(Bootstrap bootstrap) {
-        this.bootstrap = bootstrap;
+    private NettyClient(Stack stack, Scenario scenario, SocketAddress server) {
+        this.scenario = scenario;
+        stack.newLoops(scenario.loops()).forEach(loop -> loops.add((EventLoop) loop));
+        bootstrap = new Bootstrap()
+                .channel(stack.client())
+                .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) Stack.HANDSHAKE_TIMEOUT.toMillis())
+                .option(ChannelOption.AUTO_READ, scenario.pattern() != Pattern.HTTP_MANUAL_READ)
+                .remoteAddress(server);
+        if (!scenario.autocorking()) {
+            bootstrap.option(SmcChannelOption.AUTOCORK_SIZE, 0);
+        }
     }
 
     /** Opens the scenario's connections. */
     public static Client connect(Transport transport, Scenario scenario, String host, String address)
             throws InterruptedException, ExecutionException {
-        Stack stack = Stack.of(transport);
-        int high = Math.max(WriteBufferWaterMark.DEFAULT.high(), MESSAGES_IN_FLIGHT * scenario.size());
-        Bootstrap bootstrap = new Bootstrap()
-                .group(stack.newLoop())
-                .channel(stack.client())
-                .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) Stack.HANDSHAKE_TIMEOUT.toMillis())
-                .option(ChannelOption.AUTO_READ, scenario.pattern() != Pattern.HTTP_MANUAL_READ)
-                .option(ChannelOption.WRITE_BUFFER_WATER_MARK, new WriteBufferWaterMark(high / 2, high))
-                .remoteAddress(
-                        transport == Transport.UNIX
-                                ? new DomainSocketAddress(address)
-                                : new InetSocketAddress(host, Integer.parseInt(address)));
-        if (!scenario.autocorking()) {
-            bootstrap.option(SmcChannelOption.AUTOCORK_SIZE, 0);
-        }
-        ByteBuf payload =
-                ByteBufAllocator.DEFAULT.directBuffer(scenario.size()).writeBytes(Messages.ordinary(scenario.size()));
+        NettyClient client = new NettyClient(
+                Stack.of(transport),
+                scenario,
+                transport == Transport.UNIX
+                        ? new DomainSocketAddress(address)
+                        : new InetSocketAddress(host, Integer.parseInt(address)));
+        Payload payload = new Payload(Messages.ordinary(scenario.size()));
         return switch (scenario.pattern()) {
-            case PING_PONG -> open(bootstrap, scenario, payload, () -> new PingPongDriver(payload, Long.MAX_VALUE));
-            case PACED -> open(bootstrap, scenario, payload, () -> new PacedDriver(payload, scenario.rate()));
-            case STREAM -> open(bootstrap, scenario, payload, () -> new StreamDriver(payload));
-            case HTTP, HTTP_MANUAL_READ -> open(bootstrap, scenario, payload, () -> new HttpDriver(scenario));
-            case CONNECT -> new Dialer(bootstrap, payload);
-            case GRPC, GRPC_DIRECT -> throw new IllegalArgumentException("gRPC has a client of its own");
+            case PING_PONG, PING_PONG_ON_POOL -> client.open(payload, () -> new PingPongDriver(payload));
+            case PACED -> client.open(payload, () -> new PacedDriver(payload, scenario.rate()));
+            case STREAM -> client.open(payload, () -> new StreamDriver(payload));
+            case HTTP, HTTP_MANUAL_READ -> client.open(payload, () -> new HttpDriver(scenario));
+            case CONNECT, START -> new Dialer(client.bootstrap.clone(client.loops.get(0)), scenario);
+            case GRPC, GRPC_DIRECT, GRPC_SHADED -> throw new IllegalArgumentException("gRPC has a client of its own");
         };
     }
 
-    private static Client open(Bootstrap bootstrap, Scenario scenario, ByteBuf payload, Supplier<Driver> drivers)
-            throws InterruptedException, ExecutionException {
-        NettyClient client = new NettyClient(bootstrap);
-        // Its exchanges are not measured, and its clock never runs out.
-        Round priming = new Round(Long.MAX_VALUE, false);
-        while (client.idle.size() < scenario.idleConnections()) {
-            List<Driver> batch = client.openBatch(
-                    scenario.idleConnections() - client.idle.size(),
-                    () -> new PingPongDriver(payload, EXCHANGES_BEFORE_IDLE));
-            client.run(batch, priming).get();
-            client.idle.addAll(batch);
+    private Client open(Payload payload, Supplier<Driver> drivers) throws InterruptedException, ExecutionException {
+        Payload burst = new Payload(Messages.ordinary(scenario.burstBytes()));
+        while (idle.size() < scenario.idleConnections()) {
+            int wanted =
+                    Math.min(scenario.idleConnections() - idle.size(), burst.size() > 0 ? BURST_BATCH : CONNECT_BATCH);
+            List<PingPongDriver> batch = openBatch(wanted, () -> new PingPongDriver(payload));
+            prime(batch, payload, EXCHANGES_BEFORE_IDLE);
+            if (burst.size() > 0) {
+                prime(batch, burst, 2);
+            }
+            batch.forEach(driver -> driver.use(payload, Long.MAX_VALUE));
+            idle.addAll(batch);
         }
-        while (client.busy.size() < scenario.connections()) {
-            client.busy.addAll(client.openBatch(scenario.connections() - client.busy.size(), drivers));
+        while (busy.size() < scenario.connections()) {
+            busy.addAll(openBatch(Math.min(scenario.connections() - busy.size(), CONNECT_BATCH), drivers));
         }
-        return client;
+        return this;
     }
 
-    private List<Driver> openBatch(int wanted, Supplier<Driver> drivers) throws InterruptedException {
-        List<Driver> batch = new ArrayList<>();
-        List<ChannelFuture> connects = new ArrayList<>();
-        while (batch.size() < Math.min(wanted, CONNECT_BATCH)) {
-            Driver driver = drivers.get();
-            batch.add(driver);
-            connects.add(bootstrap
-                    .clone()
-                    .handler(new ChannelInitializer<>() {
-                        @Override
-                        protected void initChannel(Channel channel) {
-                            if (driver instanceof HttpDriver) {
-                                channel.pipeline().addLast(new HttpClientCodec());
-                            }
-                            channel.pipeline().addLast(driver);
-                        }
-                    })
-                    .connect());
-        }
+    /** These exchanges are not measured. */
+    private static void prime(List<PingPongDriver> batch, Payload message, int exchanges)
+            throws InterruptedException, ExecutionException {
+        batch.forEach(driver -> driver.use(message, exchanges));
+        run(batch, new Round(Long.MAX_VALUE, false)).get();
+    }
+
+    private <D extends Driver> List<D> openBatch(int count, Supplier<D> drivers) throws InterruptedException {
+        List<D> batch = Stream.generate(drivers).limit(count).toList();
+        List<ChannelFuture> connects = batch.stream().map(this::connect).toList();
         for (ChannelFuture connect : connects) {
             connect.sync();
         }
         return batch;
     }
 
+    /** The server takes its loops in turn. Were the client to do so too, each loop would meet only one other. */
+    private ChannelFuture connect(Driver driver) {
+        return bootstrap
+                .clone(loops.get(random.nextInt(loops.size())))
+                .handler(new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel channel) {
+                        if (driver instanceof HttpDriver) {
+                            channel.pipeline().addLast(new HttpClientCodec());
+                        }
+                        channel.pipeline().addLast(driver);
+                    }
+                })
+                .connect();
+    }
+
     @Override
     public Future<?> run(Round round) {
+        for (int i = 0; i < scenario.turnover(); i++) {
+            idle.add(busy.remove(0));
+            busy.add(idle.remove(0));
+        }
         return run(busy, round);
     }
 
-    private Future<?> run(List<Driver> drivers, Round round) {
-        return CompletableFuture.completedFuture(round)
+    private static Future<?> run(List<? extends Driver> drivers, Round round) {
+        Map<EventExecutor, List<Driver>> byLoop =
+                drivers.stream().collect(Collectors.groupingBy(driver -> driver.context.executor()));
+        round.begin();
+        List<CompletableFuture<Round>> parts = new ArrayList<>();
+        byLoop.forEach((loop, own) -> parts.add(CompletableFuture.completedFuture(round.newPart())
                 .thenComposeAsync(
-                        ignored -> {
-                            round.begin();
-                            return CompletableFuture.allOf(drivers.stream()
-                                            .map(driver -> driver.start(round))
-                                            .toArray(CompletableFuture<?>[]::new))
-                                    .thenRun(round::end);
-                        },
-                        bootstrap.config().group());
+                        part -> allOf(own.stream()
+                                        .map(driver -> driver.start(part))
+                                        .toList())
+                                .thenApply(done -> part),
+                        loop)));
+        return allOf(parts).thenRun(() -> {
+            round.end();
+            parts.forEach(part -> round.add(part.join()));
+        });
+    }
+
+    private static CompletableFuture<Void> allOf(List<? extends CompletableFuture<?>> futures) {
+        return CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new));
     }
 
     @Override

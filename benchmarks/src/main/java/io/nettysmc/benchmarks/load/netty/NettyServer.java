@@ -7,6 +7,8 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.ChannelPipeline;
 import io.netty.channel.unix.DomainSocketAddress;
 import io.netty.handler.codec.http.HttpServerCodec;
+import io.netty.util.concurrent.DefaultEventExecutorGroup;
+import io.netty.util.concurrent.EventExecutorGroup;
 import io.nettysmc.benchmarks.load.Scenario;
 import io.nettysmc.benchmarks.load.Scenario.Pattern;
 import io.nettysmc.benchmarks.load.Server;
@@ -17,18 +19,22 @@ import java.util.UUID;
 
 /** A scenario's server, on any of Netty's transports. */
 public final class NettyServer implements Server {
+    private static final int POOL_THREADS = 4;
+
     private final String address;
 
     public NettyServer(Transport transport, Scenario scenario, String host) throws InterruptedException {
         Stack stack = Stack.of(transport);
+        // Its threads start only if it is used.
+        EventExecutorGroup pool = new DefaultEventExecutorGroup(POOL_THREADS);
         ServerBootstrap bootstrap = new ServerBootstrap()
-                .group(stack.newLoop())
+                .group(stack.newLoops(scenario.loops()))
                 .channel(stack.server())
                 .childOption(ChannelOption.AUTO_READ, scenario.pattern() != Pattern.HTTP_MANUAL_READ)
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
-                        addHandlers(channel.pipeline(), scenario);
+                        addHandlers(channel.pipeline(), scenario, pool);
                     }
                 });
         if (!scenario.autocorking()) {
@@ -44,14 +50,16 @@ public final class NettyServer implements Server {
         }
     }
 
-    private static void addHandlers(ChannelPipeline pipeline, Scenario scenario) {
+    @SuppressWarnings("deprecation") // Netty 4.2 has no other way to put a handler on a pool.
+    private static void addHandlers(ChannelPipeline pipeline, Scenario scenario, EventExecutorGroup pool) {
         switch (scenario.pattern()) {
             case PING_PONG, PACED -> pipeline.addLast(new Responders.Echo());
+            case PING_PONG_ON_POOL -> pipeline.addLast(pool, new Responders.EchoAfterWork());
             case STREAM -> pipeline.addLast(new Responders.Sink());
             case HTTP, HTTP_MANUAL_READ ->
                 pipeline.addLast(new HttpServerCodec(), new Responders.Http(pipeline.channel(), scenario));
-            case CONNECT -> pipeline.addLast(new Responders.EchoOnce(scenario.size()));
-            case GRPC, GRPC_DIRECT -> throw new IllegalArgumentException("gRPC has a server of its own");
+            case CONNECT, START -> pipeline.addLast(new Responders.EchoUntilEnd());
+            case GRPC, GRPC_DIRECT, GRPC_SHADED -> throw new IllegalArgumentException("gRPC has a server of its own");
         }
     }
 

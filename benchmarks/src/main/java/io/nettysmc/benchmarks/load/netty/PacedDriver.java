@@ -10,7 +10,7 @@ import java.util.concurrent.TimeUnit;
  */
 final class PacedDriver extends Driver {
     private final Runnable sendDue = this::sendDue;
-    private final ByteBuf payload;
+    private final Payload payload;
     private final int size;
     private final int rate;
     private long first;
@@ -18,10 +18,10 @@ final class PacedDriver extends Driver {
     private long answered;
     private long receivedBytes;
 
-    PacedDriver(ByteBuf payload, int rate) {
+    PacedDriver(Payload payload, int rate) {
         this.payload = payload;
         this.rate = rate;
-        size = payload.readableBytes();
+        size = payload.size();
     }
 
     @Override
@@ -57,7 +57,7 @@ final class PacedDriver extends Driver {
 
     private void send() {
         sent++;
-        context.writeAndFlush(payload.retainedDuplicate(), context.voidPromise());
+        context.writeAndFlush(payload.newBuffer(context));
     }
 
     @Override

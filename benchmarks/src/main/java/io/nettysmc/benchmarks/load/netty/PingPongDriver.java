@@ -5,18 +5,22 @@ import io.netty.channel.ChannelHandlerContext;
 
 /** Sends a message whenever the last one has come back. */
 final class PingPongDriver extends Driver {
-    private final ByteBuf payload;
-    private final int size;
-    private final long limit;
+    private Payload payload;
+    private long limit;
     private long answered;
     private int missing;
     private long sentAt;
 
-    /** A round ends early after {@code limit} exchanges. */
-    PingPongDriver(ByteBuf payload, long limit) {
+    /** It makes exchanges until each round is over. */
+    PingPongDriver(Payload payload) {
         this.payload = payload;
-        this.limit = limit;
-        size = payload.readableBytes();
+        this.limit = Long.MAX_VALUE;
+    }
+
+    /** From the next round on, it sends {@code message}, and stops after {@code exchanges} of them. */
+    void use(Payload message, long exchanges) {
+        payload = message;
+        limit = exchanges;
     }
 
     @Override
@@ -27,8 +31,8 @@ final class PingPongDriver extends Driver {
 
     private void send(long now) {
         sentAt = now;
-        missing = size;
-        context.writeAndFlush(payload.retainedDuplicate(), context.voidPromise());
+        missing = payload.size();
+        context.writeAndFlush(payload.newBuffer(context));
     }
 
     @Override

@@ -33,7 +33,7 @@ final class Responders {
     static final class Echo extends Responder {
         @Override
         public void channelRead(ChannelHandlerContext ctx, Object message) {
-            ctx.write(message, ctx.voidPromise());
+            ctx.write(message);
         }
 
         @Override
@@ -43,21 +43,33 @@ final class Responders {
     }
 
     /** Closes first, so that TIME_WAIT does not use up the client's ports. */
-    static final class EchoOnce extends Responder {
-        private int missing;
-
-        EchoOnce(int size) {
-            missing = size;
+    static final class EchoUntilEnd extends Responder {
+        @Override
+        public void channelRead(ChannelHandlerContext ctx, Object message) {
+            ByteBuf bytes = (ByteBuf) message;
+            if (bytes.getByte(bytes.writerIndex() - 1) == Messages.END) {
+                ctx.writeAndFlush(message).addListener(ChannelFutureListener.CLOSE);
+            } else {
+                ctx.write(message);
+            }
         }
 
         @Override
+        public void channelReadComplete(ChannelHandlerContext ctx) {
+            ctx.flush();
+        }
+    }
+
+    static final class EchoAfterWork extends Responder {
+        private static final long WORK_NANOS = 10_000;
+
+        @Override
         public void channelRead(ChannelHandlerContext ctx, Object message) {
-            missing -= ((ByteBuf) message).readableBytes();
-            if (missing > 0) {
-                ctx.write(message, ctx.voidPromise());
-            } else {
-                ctx.writeAndFlush(message).addListener(ChannelFutureListener.CLOSE);
+            long start = System.nanoTime();
+            while (System.nanoTime() - start < WORK_NANOS) {
+                Thread.onSpinWait();
             }
+            ctx.writeAndFlush(message);
         }
     }
 
@@ -72,7 +84,7 @@ final class Responders {
             boolean last = bytes.getByte(bytes.writerIndex() - 1) == Messages.END;
             bytes.release();
             if (last) {
-                ctx.writeAndFlush(ctx.alloc().ioBuffer(Long.BYTES).writeLong(received), ctx.voidPromise());
+                ctx.writeAndFlush(ctx.alloc().ioBuffer(Long.BYTES).writeLong(received));
                 received = 0;
             }
         }
@@ -104,7 +116,7 @@ final class Responders {
                 response.headers()
                         .add(HttpHeaderNames.CONTENT_TYPE, HttpHeaderValues.TEXT_PLAIN)
                         .add(HttpHeaderNames.CONTENT_LENGTH, length);
-                ctx.write(response, ctx.voidPromise());
+                ctx.write(response);
             }
             ReferenceCountUtil.release(message);
         }

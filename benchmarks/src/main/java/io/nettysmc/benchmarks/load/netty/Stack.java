@@ -1,7 +1,7 @@
 package io.nettysmc.benchmarks.load.netty;
 
 import io.netty.channel.Channel;
-import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
 import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.ServerChannel;
@@ -10,6 +10,9 @@ import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollServerDomainSocketChannel;
 import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.epoll.EpollSocketChannel;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.channel.uring.IoUringIoHandler;
 import io.netty.channel.uring.IoUringServerSocketChannel;
 import io.netty.channel.uring.IoUringSocketChannel;
@@ -32,7 +35,9 @@ record Stack(IoHandlerFactory factory, Class<? extends ServerChannel> server, Cl
                         SmcIoHandler.newFactory(new SmcIoHandlerConfig().setHandshakeTimeout(HANDSHAKE_TIMEOUT)),
                         SmcServerSocketChannel.class,
                         SmcSocketChannel.class);
-            case EPOLL ->
+            case NIO, AGENT_NIO ->
+                new Stack(NioIoHandler.newFactory(), NioServerSocketChannel.class, NioSocketChannel.class);
+            case EPOLL, AGENT_EPOLL ->
                 new Stack(EpollIoHandler.newFactory(), EpollServerSocketChannel.class, EpollSocketChannel.class);
             case IO_URING ->
                 new Stack(IoUringIoHandler.newFactory(), IoUringServerSocketChannel.class, IoUringSocketChannel.class);
@@ -41,12 +46,12 @@ record Stack(IoHandlerFactory factory, Class<? extends ServerChannel> server, Cl
                         EpollIoHandler.newFactory(),
                         EpollServerDomainSocketChannel.class,
                         EpollDomainSocketChannel.class);
-            case RING, VERBS_POLL, VERBS_SLEEP ->
+            case RING, AERON, VERBS_POLL, VERBS_SLEEP ->
                 throw new IllegalArgumentException(transport + " is not a Netty transport");
         };
     }
 
-    EventLoop newLoop() {
-        return new MultiThreadIoEventLoopGroup(1, factory).next();
+    EventLoopGroup newLoops(int count) {
+        return new MultiThreadIoEventLoopGroup(count, factory);
     }
 }

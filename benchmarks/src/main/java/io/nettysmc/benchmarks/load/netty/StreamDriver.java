@@ -11,16 +11,16 @@ final class StreamDriver extends Driver {
     private static final int BATCH = 256;
 
     private final Runnable writeBatch = this::writeBatch;
-    private final ByteBuf payload;
+    private final Payload payload;
     private final int size;
     private boolean waiting;
     private long sent;
     private long receipt;
     private int receiptBytes;
 
-    StreamDriver(ByteBuf payload) {
+    StreamDriver(Payload payload) {
         this.payload = payload;
-        size = payload.readableBytes();
+        size = payload.size();
     }
 
     @Override
@@ -34,14 +34,13 @@ final class StreamDriver extends Driver {
         Channel channel = context.channel();
         int count = 0;
         while (count < BATCH && channel.isWritable()) {
-            context.writeAndFlush(payload.retainedDuplicate(), context.voidPromise());
+            context.writeAndFlush(payload.newBuffer(context));
             count++;
         }
         sent += count;
         if (round.isOver(System.nanoTime())) {
             sent++;
-            context.writeAndFlush(
-                    context.alloc().ioBuffer(size).writeBytes(Messages.last(size)), context.voidPromise());
+            context.writeAndFlush(context.alloc().ioBuffer(size).writeBytes(Messages.last(size)));
         } else if (channel.isWritable()) {
             context.executor().execute(writeBatch);
         } else {

@@ -6,7 +6,7 @@ import java.nio.ByteBuffer;
  * Messages back to back, behind a producer's and a consumer's cursor. Each end reads the other's cursor only when its
  * copy has run out. The size is a power of two, so a message never straddles the end.
  */
-final class CursorPipe extends Pipe {
+final class CursorPipe extends MappedPipe {
     private final int reportMask;
     private long position;
     private long peerPosition;
@@ -17,7 +17,7 @@ final class CursorPipe extends Pipe {
     }
 
     @Override
-    void send(ByteBuffer message) {
+    public void send(ByteBuffer message) {
         long end = position + size;
         if (end - peerPosition > capacity) {
             peerPosition = await(CONSUMED, end - capacity);
@@ -28,7 +28,7 @@ final class CursorPipe extends Pipe {
     }
 
     @Override
-    void receive(ByteBuffer message) {
+    public void receive(ByteBuffer message) {
         long end = position + size;
         if (end > peerPosition) {
             peerPosition = await(PRODUCED, end);

@@ -17,14 +17,28 @@ import java.util.concurrent.Future;
 public final class RingClient extends RingEnd implements Client {
     private static final int BATCH = 256;
 
+    private final Transport transport;
     private final ByteBuffer payload;
     private final ByteBuffer last;
 
-    public RingClient(RingShape shape, Scenario scenario, String address) throws IOException {
-        super(Path.of(address), shape, scenario);
-        Files.delete(Path.of(address));
+    private RingClient(Transport transport, Pipe toServer, Pipe toClient, Scenario scenario) {
+        super(toServer, toClient, scenario);
+        this.transport = transport;
         payload = direct(Messages.ordinary(size));
         last = direct(Messages.last(size));
+    }
+
+    public static RingClient onRing(RingShape shape, Scenario scenario, String address) throws IOException {
+        Path file = Path.of(address);
+        Pipe toServer = MappedPipe.map(file, 0, shape, scenario.size());
+        Pipe toClient = MappedPipe.map(file, 1, shape, scenario.size());
+        Files.delete(file);
+        return new RingClient(Transport.RING, toServer, toClient, scenario);
+    }
+
+    public static RingClient onAeron(Scenario scenario, String address) {
+        Pipe pipe = new AeronPipe(Path.of(address), /* client= */ true, scenario.size());
+        return new RingClient(Transport.AERON, pipe, pipe, scenario);
     }
 
     @Override
@@ -71,6 +85,6 @@ public final class RingClient extends RingEnd implements Client {
 
     @Override
     public List<String> paths() {
-        return List.of(Transport.RING.name());
+        return List.of(transport.name());
     }
 }

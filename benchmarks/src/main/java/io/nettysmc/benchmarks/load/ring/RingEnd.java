@@ -1,11 +1,8 @@
 package io.nettysmc.benchmarks.load.ring;
 
 import io.nettysmc.benchmarks.load.Messages;
-import io.nettysmc.benchmarks.load.RingShape;
 import io.nettysmc.benchmarks.load.Scenario;
-import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Path;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
@@ -20,11 +17,11 @@ abstract class RingEnd {
     final int size;
     final boolean streaming;
 
-    RingEnd(Path file, RingShape shape, Scenario scenario) throws IOException {
+    RingEnd(Pipe toServer, Pipe toClient, Scenario scenario) {
+        this.toServer = toServer;
+        this.toClient = toClient;
         size = scenario.size();
         streaming = scenario.pattern() == Scenario.Pattern.STREAM;
-        toServer = Pipe.map(file, 0, shape, size);
-        toClient = Pipe.map(file, 1, shape, size);
         received = direct(Messages.ordinary(size));
     }
 

@@ -12,15 +12,19 @@ import java.nio.file.Path;
 public final class RingServer extends RingEnd implements Server {
     private final Path file;
 
-    private RingServer(Path file, RingShape shape, Scenario scenario) throws IOException {
-        super(file, shape, scenario);
+    RingServer(Path file, Pipe toServer, Pipe toClient, Scenario scenario) {
+        super(toServer, toClient, scenario);
         this.file = file;
     }
 
     public static RingServer create(RingShape shape, Scenario scenario) throws IOException {
         Path file = Files.createTempFile(Path.of("/dev/shm"), "smc-bench", ".ring");
         file.toFile().deleteOnExit();
-        return new RingServer(file, shape, scenario);
+        return new RingServer(
+                file,
+                MappedPipe.map(file, 0, shape, scenario.size()),
+                MappedPipe.map(file, 1, shape, scenario.size()),
+                scenario);
     }
 
     @Override

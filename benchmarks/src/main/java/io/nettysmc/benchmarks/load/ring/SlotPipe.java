@@ -6,7 +6,7 @@ import java.nio.ByteBuffer;
  * Each message in a slot, followed by its number. There is no producer's cursor for the two cores to fight over, and a
  * 64-byte message shares a pair of cache lines with its number, so that the prefetcher can bring both at once.
  */
-final class SlotPipe extends Pipe {
+final class SlotPipe extends MappedPipe {
     private final int slots;
     private long count;
     private long consumed;
@@ -17,7 +17,7 @@ final class SlotPipe extends Pipe {
     }
 
     @Override
-    void send(ByteBuffer message) {
+    public void send(ByteBuffer message) {
         if (count - consumed >= slots) {
             consumed = await(CONSUMED, count - slots + 1);
         }
@@ -27,7 +27,7 @@ final class SlotPipe extends Pipe {
     }
 
     @Override
-    void receive(ByteBuffer message) {
+    public void receive(ByteBuffer message) {
         int offset = offset();
         await(offset + size, ++count);
         message.put(0, memory, offset, size);

@@ -23,8 +23,8 @@ class PipeTest {
     void messagesSurviveManyLaps(boolean slots, int size, @TempDir Path folder) throws Exception {
         Path file = Files.createFile(folder.resolve("ring"));
         RingShape shape = new RingShape(CAPACITY, slots);
-        Pipe sender = Pipe.map(file, 1, shape, size);
-        Pipe receiver = Pipe.map(file, 1, shape, size);
+        Pipe sender = MappedPipe.map(file, 1, shape, size);
+        Pipe receiver = MappedPipe.map(file, 1, shape, size);
         byte[] stream = new byte[10 * CAPACITY];
         new Random(1).nextBytes(stream);
 

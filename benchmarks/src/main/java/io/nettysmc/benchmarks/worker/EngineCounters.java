@@ -1,0 +1,40 @@
+package io.nettysmc.benchmarks.worker;
+
+import io.nettysmc.channel.DataPath;
+import io.nettysmc.engine.status.Counter;
+import io.nettysmc.engine.status.Counters;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The counters of the engine in this JVM: the agent's if there is one, and otherwise the channel's. */
+final class EngineCounters {
+    private EngineCounters() {}
+
+    @SuppressWarnings("unchecked")
+    static Map<String, Long> read() {
+        try {
+            return (Map<String, Long>) Class.forName("io.nettysmc.agent.Premain")
+                    .getMethod("counters")
+                    .invoke(null);
+        } catch (ClassNotFoundException e) {
+            Map<String, Long> counters = new TreeMap<>();
+            for (Counter counter : Counter.values()) {
+                counters.put(counter.name(), Counters.total(counter));
+            }
+            return counters;
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("The agent has no counters", e);
+        }
+    }
+
+    /** The paths that have open connections. A program under the agent has no other way to tell. */
+    static List<String> paths() {
+        Map<String, Long> counters = read();
+        return Arrays.stream(DataPath.values())
+                .map(DataPath::name)
+                .filter(path -> counters.getOrDefault("OPEN_ON_" + path, 0L) > 0)
+                .toList();
+    }
+}
