@@ -205,6 +205,11 @@ SYSCALL(jlong, fileLimit) {
     return getrlimit(RLIMIT_NOFILE, &limit) == -1 ? -errno : (jlong) limit.rlim_cur;
 }
 
+SYSCALL(jlong, involuntarySwitches) {
+    struct rusage usage;
+    return getrusage(RUSAGE_THREAD, &usage) < 0 ? -errno : usage.ru_nivcsw;
+}
+
 SYSCALL(jint, memfdCreate, jint flags) {
     RETURN_RESULT(syscall(SYS_memfd_create, "netty-smc", flags)); /* The wrapper would need glibc 2.27. */
 }
@@ -228,6 +233,14 @@ SYSCALL(jlong, mmap, jint length, jint flags, jint fd) {
 
 SYSCALL(jint, munmap, jlong address, jint length) {
     RETURN_RESULT(munmap(POINTER(address), length));
+}
+
+SYSCALL(jint, madvise, jlong address, jlong length, jint advice) {
+    RETURN_RESULT(madvise(POINTER(address), length, advice));
+}
+
+SYSCALL(jint, pageSize) {
+    return getpagesize();
 }
 
 SYSCALL(jlong, sendfile, jint socket, jint file, jlong position, jlong length) {

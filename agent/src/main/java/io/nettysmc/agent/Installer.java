@@ -1,5 +1,6 @@
 package io.nettysmc.agent;
 
+import io.nettysmc.agent.emulation.Caretaker;
 import io.nettysmc.agent.emulation.Engine;
 import io.nettysmc.agent.emulation.Messages;
 import io.nettysmc.agent.hooks.JdkHooks;
@@ -19,12 +20,21 @@ import java.util.TreeMap;
 
 /** Starts the agent, in its own class loader. */
 public final class Installer {
+    /** The JDK runs its own shutdown hooks in the order of ten slots. The program's hooks have the second. */
+    private static final int EXIT_SLOT = 8;
+
     private Installer() {}
 
     /** Whatever it throws leaves the program on TCP, since no socket is tracked until a side is known to be whole. */
     public static void install(Instrumentation instrumentation) throws ReflectiveOperationException {
         Engine.configure();
         grantAccess(instrumentation);
+        javaLangAccess(
+                "registerShutdownHook",
+                new Class<?>[] {int.class, boolean.class, Runnable.class},
+                EXIT_SLOT,
+                false,
+                (Runnable) Caretaker::onExit);
         Bridge.define(List.of(NettyHooks.class, JdkHooks.class));
         NettyRewriter.install(instrumentation);
         String obstacle = JdkRewriter.install(instrumentation);
@@ -55,12 +65,17 @@ public final class Installer {
         }
         instrumentation.redefineModule(Object.class.getModule(), Set.of(), Map.of(), opened, Set.of(), Map.of());
         if (Runtime.version().feature() >= 24) {
-            Object access = Class.forName("jdk.internal.access.SharedSecrets")
-                    .getMethod("getJavaLangAccess")
-                    .invoke(null);
-            Class.forName("jdk.internal.access.JavaLangAccess")
-                    .getMethod("addEnableNativeAccessToAllUnnamed")
-                    .invoke(access);
+            javaLangAccess("addEnableNativeAccessToAllUnnamed", new Class<?>[0]);
         }
+    }
+
+    private static void javaLangAccess(String method, Class<?>[] types, Object... arguments)
+            throws ReflectiveOperationException {
+        Object access = Class.forName("jdk.internal.access.SharedSecrets")
+                .getMethod("getJavaLangAccess")
+                .invoke(null);
+        Class.forName("jdk.internal.access.JavaLangAccess")
+                .getMethod(method, types)
+                .invoke(access, arguments);
     }
 }

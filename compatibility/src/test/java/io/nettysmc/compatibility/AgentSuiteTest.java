@@ -25,7 +25,15 @@ class AgentSuiteTest {
             "SocketCancelWriteTest",
             "SocketBufReleaseTest",
             "SocketConditionalWritabilityTest",
-            "SocketExceptionHandlingTest");
+            "SocketExceptionHandlingTest",
+            "SocketSpdyEchoTest",
+            "AbstractSocketReuseFdTest",
+            "SocketSslGreetingTest",
+            "SocketSslSessionReuseTest",
+            "SocketStartTlsTest");
+
+    /** More of those, which take minutes. */
+    private static final List<String> LONG = List.of("SocketSslEchoTest", "TrafficShapingHandlerTest");
 
     /** The classes with a plain peer, no traffic, or a handler that blocks its loop until the peer has its bytes. */
     private static final List<String> ON_EITHER_PATH = List.of(
@@ -37,7 +45,10 @@ class AgentSuiteTest {
             "SocketMultipleConnectTest",
             "SocketShutdownOutputBySelfTest",
             "SocketChannelNotYetConnectedTest",
-            "WriteBeforeRegisteredTest");
+            "WriteBeforeRegisteredTest",
+            "SocketAddressesTest",
+            "SocketConnectionAttemptTest",
+            "SocketShutdownOutputByPeerTest");
 
     /** Netty, its suite's release of the JUnit Platform, and the transport. */
     static Stream<Arguments> rows() {

@@ -95,7 +95,8 @@ abstract class SmcChannelConfig<C extends ChannelConfig> extends DefaultChannelC
         } else if (option == SmcChannelOption.FABRICS) {
             return settings.fabrics.stream().map(DataPath::of).collect(Collectors.toUnmodifiableSet());
         } else if (option == SmcChannelOption.UPGRADE_THRESHOLD) {
-            return settings.upgradeThreshold;
+            int threshold = settings.upgradeThreshold;
+            return threshold == SocketSettings.LEARNT ? SocketSettings.DEFAULT_UPGRADE_THRESHOLD : threshold;
         } else if (option == SmcChannelOption.MEETING_TIMEOUT_MILLIS) {
             return settings.meetingTimeoutMillis;
         } else if (option == SmcChannelOption.AUTOCORK_SIZE) {

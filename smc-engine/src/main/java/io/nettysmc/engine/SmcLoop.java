@@ -2,6 +2,7 @@ package io.nettysmc.engine;
 
 import io.nettysmc.engine.linux.Gather;
 import io.nettysmc.engine.linux.Memory;
+import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.loop.EpollSelector;
 import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.loop.Job;
@@ -42,22 +43,31 @@ public final class SmcLoop {
 
     private final EpollSelector selector;
     private final LoopDriver driver;
+
+    /** Not the JDK's direct memory, which a program may have used up by the time it needs another loop. */
+    private final Memory scratch;
+
     private @Nullable Memory fileChunk;
 
     SmcLoop(SmcEngine engine, Executor executor, BooleanSupplier inLoop) throws IOException {
         this.inLoop = inLoop;
-        selector = new EpollSelector();
-        loop = new Loop(selector, executor, System::nanoTime);
-        driver = new LoopDriver(loop, selector, engine.spinLimitNanos);
-        streams = new StreamContext(loop);
-        Pairing<LocalPeer> shm = new Pairing<>(
-                (connection, ends, listener) -> UnixRendezvous.create(ends, listener),
-                new ShmFabric(loop, engine.budget));
-        Pairing<StreamPeer> rdma = new Pairing<>(
-                UdpRendezvous.factory(engine.rdma.wellKnownPorts()),
-                new RdmaFabric(loop, engine.budget, engine.rdma, RdmaHost.ofThisProcess()));
-        upgrades = new UpgradeHost(loop, engine.budget, List.of(shm, rdma), System::currentTimeMillis);
-        loop.counters().publish();
+        try (Rollback rollback = new Rollback()) {
+            selector = rollback.hold(new EpollSelector(), EpollSelector::close);
+            scratch = rollback.hold(Memory.allocate(StreamContext.SCRATCH_SIZE), Memory::unmap);
+            loop = new Loop(selector, executor, System::nanoTime);
+            driver = new LoopDriver(loop, selector, engine.spinLimitNanos);
+            streams = new StreamContext(loop, scratch.buffer());
+            Pairing<LocalPeer> shm = new Pairing<>(
+                    (connection, ends, listener) -> UnixRendezvous.create(ends, listener),
+                    new ShmFabric(loop, engine.budget));
+            Pairing<StreamPeer> rdma = new Pairing<>(
+                    UdpRendezvous.factory(engine.rdma.wellKnownPorts()),
+                    new RdmaFabric(loop, engine.budget, engine.rdma, RdmaHost.ofThisProcess()));
+            upgrades = new UpgradeHost(loop, engine.budget, List.of(shm, rdma), System::currentTimeMillis);
+            rollback.hold(upgrades, UpgradeHost::close);
+            loop.counters().publish();
+            rollback.commit();
+        }
     }
 
     /** One turn, which sleeps if there is nothing to do and {@code tasks} allow it. Returns how much it handled.
@@ -132,6 +142,7 @@ public final class SmcLoop {
         } finally {
             loop.counters().retire();
             gather.release();
+            scratch.unmap();
             if (fileChunk != null) {
                 fileChunk.unmap();
             }

@@ -310,7 +310,7 @@ public final class SmcSocket {
 
     /**
      * Whether {@link #read} would return something other than 0. If not, {@link Listener#onReady} is called when that
-     * may have changed. On TCP it costs a system call.
+     * may have changed. On TCP it may cost a system call.
      */
     public boolean isReadable() {
         return connection.isReadable();
@@ -421,7 +421,7 @@ public final class SmcSocket {
             return;
         }
         try {
-            upgrade.stop();
+            upgrade.finish();
             connection.close(this::reportClosed);
         } catch (IOException | RuntimeException | Error e) {
             loop.loop.fail(owner, e);

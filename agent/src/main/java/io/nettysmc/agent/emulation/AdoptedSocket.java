@@ -5,6 +5,7 @@ import io.nettysmc.engine.SmcSocket;
 import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.status.Status;
+import io.nettysmc.engine.status.StreamPath;
 import java.io.IOException;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -33,10 +34,10 @@ public final class AdoptedSocket {
         ARRIVING
     }
 
-    /** A write of what is left after the first {@code done} bytes. */
+    /** A write of what follows the first {@code done} bytes at an address or a position in a file. */
     @FunctionalInterface
     private interface Writer {
-        long write(long done, long left) throws IOException;
+        long write(SmcSocket socket, long source, long done, long left) throws IOException;
     }
 
     final int fd;
@@ -82,7 +83,8 @@ public final class AdoptedSocket {
             adopted.attach();
             epoll.removeFromKernel(fd);
             return adopted;
-        } catch (IOException e) {
+        } catch (IOException | OutOfMemoryError e) {
+            socket.detach(() -> {});
             adopted.leaveHome();
             throw e;
         } finally {
@@ -91,7 +93,7 @@ public final class AdoptedSocket {
     }
 
     private void attach() throws IOException {
-        SmcLoop loop = home.retain();
+        SmcLoop loop = home.retain(this);
         retained = true;
         place = Place.ATTACHED;
         socket.attach(loop, listener);
@@ -244,7 +246,7 @@ public final class AdoptedSocket {
         try {
             knownReadable = false;
             int count = length == 0 || !isUsable() ? 0 : socket.read(address, length);
-            if (count > 0) {
+            if (count > 0 && (count == length || socket.mayBeReadable())) {
                 list(); // Unlike the kernel's, a short read does not show that nothing is left.
             }
             return count == 0 && inputShut ? -1 : count;
@@ -254,21 +256,24 @@ public final class AdoptedSocket {
     }
 
     public long write(long address, int length) throws IOException {
-        return writeAll(length, (done, left) -> socket.write(address + done, (int) left, left));
+        return writeAll(address, length, (target, start, done, left) -> target.write(start + done, (int) left, left));
     }
 
     /** A gathering write. */
     public long write(Ranges ranges) throws IOException {
         return writeAll(
+                0,
                 ranges.length(),
-                (done, left) -> socket.write((gather, capacity) -> ranges.addTo(gather, done, left), left));
+                (target, none, done, left) ->
+                        target.write((gather, capacity) -> ranges.addTo(gather, done, left), left));
     }
 
     public long sendFile(int file, long position, long length) throws IOException {
-        return writeAll(length, (done, left) -> socket.sendFile(file, position + done, left, left));
+        return writeAll(
+                position, length, (target, start, done, left) -> target.sendFile(file, start + done, left, left));
     }
 
-    private long writeAll(long length, Writer writer) throws IOException {
+    private long writeAll(long source, long length, Writer writer) throws IOException {
         AppEpoll locked = enter();
         long done = 0;
         try {
@@ -278,7 +283,8 @@ public final class AdoptedSocket {
             if (isUsable()) {
                 socket.countFlush();
                 long count;
-                while (done < Math.min(length, MAX_BYTES_PER_CALL) && (count = writer.write(done, length - done)) > 0) {
+                while (done < Math.min(length, MAX_BYTES_PER_CALL)
+                        && (count = writer.write(socket, source, done, length - done)) > 0) {
                     done += count;
                 }
             }
@@ -328,6 +334,13 @@ public final class AdoptedSocket {
     public void pause() {
         home.help();
         LockSupport.parkNanos(PAUSE_NANOS);
+    }
+
+    /** Does what the kernel does for a process that ends, if the kernel could not. Under the home's lock. */
+    void closeForExit() {
+        if (socket.status().path() == StreamPath.RDMA) {
+            socket.close(() -> {});
+        }
     }
 
     /** With SO_LINGER it waits, as the kernel does. */

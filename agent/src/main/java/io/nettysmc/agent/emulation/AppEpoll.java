@@ -11,8 +11,10 @@ import io.nettysmc.engine.loop.Tasks;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -48,7 +50,7 @@ final class AppEpoll implements Tasks {
     private final List<AdoptedSocket> listed = new ArrayList<>();
     private FdSelector.@Nullable Watch kernelWatch;
     private boolean closed;
-    private int numSockets;
+    private final Set<AdoptedSocket> sockets = new HashSet<>();
     private long timeout;
     private long deadline;
     private long numTurns;
@@ -111,19 +113,23 @@ final class AppEpoll implements Tasks {
 
     /** Returns whether the wait must be {@link #await}. */
     boolean beforeWait() {
-        if (waiter != Thread.currentThread()) {
-            noteWaiter();
-        }
-        for (AppSocket socket = expected.poll(); socket != null; socket = expected.poll()) {
-            socket.settle(this);
+        try {
+            if (waiter != Thread.currentThread()) {
+                noteWaiter();
+            }
+            for (AppSocket socket; (socket = expected.peek()) != null; expected.remove()) {
+                socket.settle(this);
+            }
+        } catch (OutOfMemoryError ignored) {
+            // It would end Netty's loop. The next wait tries again.
         }
         return loop != null;
     }
 
     /** Keeps the loop for one more socket. Under the lock. */
-    SmcLoop retain() throws IOException {
+    SmcLoop retain(AdoptedSocket socket) throws IOException {
         SmcLoop current = prepare();
-        numSockets++;
+        sockets.add(socket);
         return current;
     }
 
@@ -138,7 +144,7 @@ final class AppEpoll implements Tasks {
             try {
                 kernelWatch = current.watch(
                         kernel.fd(), FdSelector.READABLE, Owner.ofRepeatedWork(), events -> kernelReady = true);
-            } catch (IOException e) {
+            } catch (IOException | OutOfMemoryError e) {
                 current.close(System.nanoTime());
                 throw e;
             }
@@ -150,7 +156,7 @@ final class AppEpoll implements Tasks {
 
     /** Under the lock. */
     void release(AdoptedSocket socket) {
-        numSockets--;
+        sockets.remove(socket);
         if (socket.listed) {
             socket.listed = false;
             listed.remove(socket);
@@ -164,8 +170,8 @@ final class AppEpoll implements Tasks {
     /** Has the next wait ask the socket for its events. Under the lock. */
     void list(AdoptedSocket socket) {
         if (!socket.listed) {
-            socket.listed = true;
             listed.add(socket);
+            socket.listed = true;
         }
     }
 
@@ -175,6 +181,14 @@ final class AppEpoll implements Tasks {
 
     /** As epoll_wait. It returns 0 only when the time is up, since Netty rebuilds a selector that does so early. */
     int await(long address, int capacity, long timeoutNanos) throws IOException {
+        try {
+            return awaitEvents(address, capacity, timeoutNanos);
+        } catch (OutOfMemoryError e) {
+            return 0; // The error would end Netty's loop. No event has been taken, so none is lost.
+        }
+    }
+
+    private int awaitEvents(long address, int capacity, long timeoutNanos) throws IOException {
         long end = timeoutNanos > 0 ? System.nanoTime() + timeoutNanos : 0;
         while (true) {
             lock.lock();
@@ -270,6 +284,20 @@ final class AppEpoll implements Tasks {
         }
     }
 
+    /** The process is ending. The lock is kept for good, so that threads which still run meet no closed socket. */
+    void beginExit() {
+        lock();
+        if (!ended) {
+            List.copyOf(sockets).forEach(AdoptedSocket::closeForExit);
+        }
+    }
+
+    /** Follows {@link #beginExit}. Returns whether the kernel or the peer has all that was written. */
+    boolean stepExit() {
+        help();
+        return ended || !requireNonNull(loop).isDraining();
+    }
+
     /** The {@link Caretaker}'s visit. Returns whether the loop has ended. */
     boolean check() {
         if (!lock.tryLock()) {
@@ -281,7 +309,7 @@ final class AppEpoll implements Tasks {
             }
             turnsAtLastCheck = numTurns;
             if (closed
-                    && numSockets == 0
+                    && sockets.isEmpty()
                     && tasks.isEmpty()
                     && !requireNonNull(loop).isDraining()) {
                 ended = true;

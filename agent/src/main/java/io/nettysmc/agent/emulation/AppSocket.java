@@ -152,7 +152,7 @@ public final class AppSocket {
                 adopted = AdoptedSocket.adopt(fd, SmcSocket.connected(kernel, remote, client, settings), home, mask);
                 state = State.ADOPTED;
             }
-        } catch (IOException e) {
+        } catch (IOException | OutOfMemoryError e) {
             bar(); // It has not been touched, and the program goes on as it would without the agent.
         }
     }

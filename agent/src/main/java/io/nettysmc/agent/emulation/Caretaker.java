@@ -12,8 +12,11 @@ import java.util.concurrent.locks.LockSupport;
  * Turns the loops in which the application has stopped waiting, because it has closed its epoll instance, suspended its
  * thread, or is blocked. The kernel would go on delivering what was written, and so must the engine.
  */
-final class Caretaker {
+public final class Caretaker {
     private static final long INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+    private static final long EXIT_NANOS = TimeUnit.SECONDS.toNanos(2);
+    private static final long EXIT_PAUSE_NANOS = 100_000;
 
     /** It guards itself. The thread runs while it is not empty. */
     private static final Set<AppEpoll> WATCHED = new HashSet<>();
@@ -26,6 +29,24 @@ final class Caretaker {
                 new DaemonThreads("smc-agent").newThread(Caretaker::run).start();
             }
             WATCHED.add(epoll);
+        }
+    }
+
+    /** Delivers what the program has written, for a short while at most. It follows the program's shutdown hooks. */
+    public static void onExit() {
+        List<AppEpoll> remaining = watched();
+        remaining.forEach(AppEpoll::beginExit);
+        long deadline = System.nanoTime() + EXIT_NANOS;
+        remaining.removeIf(AppEpoll::stepExit);
+        while (!remaining.isEmpty() && System.nanoTime() - deadline < 0) {
+            LockSupport.parkNanos(EXIT_PAUSE_NANOS);
+            remaining.removeIf(AppEpoll::stepExit);
+        }
+    }
+
+    private static List<AppEpoll> watched() {
+        synchronized (WATCHED) {
+            return new ArrayList<>(WATCHED);
         }
     }
 
@@ -42,10 +63,7 @@ final class Caretaker {
     }
 
     private static boolean visitAll() {
-        List<AppEpoll> visited;
-        synchronized (WATCHED) {
-            visited = new ArrayList<>(WATCHED);
-        }
+        List<AppEpoll> visited = watched();
         visited.removeIf(epoll -> !epoll.check());
         synchronized (WATCHED) {
             visited.forEach(WATCHED::remove);

@@ -9,6 +9,7 @@ import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.linux.JdkDescriptors;
 import io.nettysmc.engine.linux.Pipe;
 import io.nettysmc.engine.linux.PrivateField;
+import io.nettysmc.engine.linux.SocketOptions;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -252,6 +253,17 @@ public final class NettyHooks {
     @Hook
     public static void onUserTimeout(int fd, int millis) {
         Descriptors.socket(fd).setUserTimeout(Math.max(0, millis));
+    }
+
+    @Hook
+    public static void onIntOption(int fd, int level, int name, int value) {
+        if (level == SocketOptions.SOL_SOCKET && name == SocketOptions.SO_SNDBUF) {
+            onSendBuffer(fd, value);
+        } else if (level == SocketOptions.SOL_SOCKET && name == SocketOptions.SO_RCVBUF) {
+            onReceiveBuffer(fd, value);
+        } else if (level == SocketOptions.IPPROTO_TCP && name == SocketOptions.TCP_USER_TIMEOUT) {
+            onUserTimeout(fd, value);
+        }
     }
 
     private static long startOf(ByteBuffer buffer) {

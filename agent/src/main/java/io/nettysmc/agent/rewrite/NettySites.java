@@ -60,6 +60,7 @@ final class NettySites {
             case "setSendBufferSize(II)V" -> Wrappers.of(Prologue.noting("onSendBuffer"));
             case "setReceiveBufferSize(II)V" -> Wrappers.of(Prologue.noting("onReceiveBuffer"));
             case "setSoLinger(II)V" -> Wrappers.of(Prologue.noting("onLinger"));
+            case "setIntOpt(IIII)V" -> Wrappers.of(Prologue.noting("onIntOption"));
             case "setTcpUserTimeout(II)V" -> Wrappers.of(Prologue.noting("onUserTimeout"));
             case "connect(IZ[BII)I" ->
                 (code, original) -> {

@@ -38,7 +38,7 @@ public final class Scenario {
 
         /** How many times the usual warm-up it takes to compile its code. */
         public int warmUpFactor() {
-            return isGrpc() ? 6 : 1;
+            return isGrpc() || this == CONNECT ? 6 : 1;
         }
     }
 

@@ -26,4 +26,9 @@ public final class Linux {
     public static long descriptorLimit() throws IOException {
         return Syscalls.check("getrlimit", Syscalls.fileLimit());
     }
+
+    /** How often the scheduler has taken the calling thread off its core while it could have run on. */
+    public static long involuntarySwitches() {
+        return Syscalls.involuntarySwitches();
+    }
 }

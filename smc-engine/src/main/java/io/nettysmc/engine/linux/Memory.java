@@ -18,6 +18,7 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class Memory {
     private static final VarHandle LONGS = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
     private static final ByteBuffer UNMAPPED = ByteBuffer.allocateDirect(0);
+    private static final long PAGE_SIZE = Syscalls.pageSize();
     private static final AtomicLong MAPPED = new AtomicLong();
 
     private final long address;
@@ -76,6 +77,18 @@ public final class Memory {
     private void invalidate() {
         buffer = UNMAPPED;
         slices.forEach(Memory::invalidate);
+    }
+
+    /**
+     * Frees the whole pages of a shared mapping from {@code offset} on, in every process. They read as zero afterwards.
+     * If the kernel refuses, they stay as they are.
+     */
+    public void discardFrom(int offset) {
+        long start = (address + offset + PAGE_SIZE - 1) & -PAGE_SIZE;
+        long end = (address + buffer.capacity()) & -PAGE_SIZE;
+        if (start < end) {
+            Syscalls.madvise(start, end - start, Syscalls.MADV_REMOVE);
+        }
     }
 
     public long address() {

@@ -20,6 +20,7 @@ final class Syscalls {
     static final int SOCK_SEQPACKET = 5;
     static final int SOL_SOCKET = 1;
     static final int MSG_PEEK = 2;
+    static final int MADV_REMOVE = 9;
     static final int MAP_SHARED = 0x01;
     static final int MAP_PRIVATE_ANONYMOUS = 0x22;
 
@@ -89,6 +90,8 @@ final class Syscalls {
     /** The soft limit on open files. */
     static native long fileLimit();
 
+    static native long involuntarySwitches();
+
     static native int memfdCreate(int flags);
 
     static native int ftruncate(int fd, long length);
@@ -101,6 +104,10 @@ final class Syscalls {
     static native long mmap(int length, int flags, int fd);
 
     static native int munmap(long address, int length);
+
+    static native int madvise(long address, long length, int advice);
+
+    static native int pageSize();
 
     static native ByteBuffer wrap(long address, int length);
 

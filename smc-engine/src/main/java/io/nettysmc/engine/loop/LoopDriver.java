@@ -1,5 +1,6 @@
 package io.nettysmc.engine.loop;
 
+import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Counters;
 
@@ -20,11 +21,13 @@ public final class LoopDriver {
     private final Counters counters;
     private final EpollSelector selector;
     private final SpinPolicy policy;
+    private final Contention contention = new Contention(Linux::involuntarySwitches, System.nanoTime());
 
     private long now;
     private long activeNanos;
     private long lastSelect;
     private long selectInterval;
+    private long numFlushes;
     /** Whether the peer seems to share this core, so that only yielding can bring its answer. */
     private boolean sharesCore;
 
@@ -57,17 +60,22 @@ public final class LoopDriver {
         return handled;
     }
 
+    /** Jobs run in one place, since the JIT compiler copies a whole pipeline into each. */
     private int runWithRings(Tasks tasks) {
         now = System.nanoTime();
         loop.runTimers(now);
         loop.poll();
-        int handled = runJobs();
-        boolean idle = handled == 0 && tasks.canBlock();
-        if (idle) {
-            handled = spin(tasks);
-            idle = handled == 0 && tasks.canBlock();
+        int selected = isIdle(tasks) ? spin(tasks) : 0;
+        boolean sleeps = selected == 0 && isIdle(tasks);
+        if (sleeps) {
+            selected = sleep(tasks);
         }
-        return handled + (idle ? sleep(tasks) : selectIfDue());
+        int handled = selected + runJobs();
+        return sleeps ? handled : handled + selectIfDue();
+    }
+
+    private boolean isIdle(Tasks tasks) {
+        return !loop.hasJobs() && tasks.canBlock();
     }
 
     private int runJobs() {
@@ -94,28 +102,50 @@ public final class LoopDriver {
         return count;
     }
 
+    /** Polls until there is work, for as long as that may pay. Returns the number of descriptors handled. */
     private int spin(Tasks tasks) {
         long start = now;
-        long budget = policy.onIdle(start, loop.takeWokePeer());
-        if (budget == 0) {
+        long budget = policy.onIdle(start, takePeer(), bytesCarried());
+        if (budget == 0 || contention.barsSpinning(start)) {
             return 0;
         }
         boolean yieldAtOnce = sharesCore;
         while (now - start < budget) {
+            long before = now;
+            contention.beforeStep(before);
             boolean found = (yieldAtOnce || now - start > YIELD_AFTER_NANOS) ? pollAfterYield() : pollBriefly();
+            contention.afterStep(before, now);
             if (found || !tasks.canBlock()) {
                 counters.increment(Counter.SPIN_HITS);
-                policy.onHit(now - start);
-                return runJobs();
+                // While the peer has this core, waiting for it costs nothing.
+                policy.onHit(sharesCore ? before - start : now - start);
+                return 0;
             }
             int selected = selectIfDue();
             if (selected > 0) {
+                policy.onHit(before - start);
                 return selected;
             }
         }
         counters.increment(Counter.SPIN_MISSES);
-        policy.onMiss();
+        policy.onMiss(budget);
         return 0;
+    }
+
+    private long bytesCarried() {
+        return counters.get(Counter.SHARED_MEMORY_BYTES_SENT)
+                + counters.get(Counter.SHARED_MEMORY_BYTES_RECEIVED)
+                + counters.get(Counter.RDMA_BYTES_SENT)
+                + counters.get(Counter.RDMA_BYTES_RECEIVED);
+    }
+
+    private SpinPolicy.Peer takePeer() {
+        long before = numFlushes;
+        numFlushes = counters.get(Counter.FLUSHES);
+        if (loop.takeWokePeer()) {
+            return SpinPolicy.Peer.WOKEN;
+        }
+        return numFlushes == before ? SpinPolicy.Peer.NOT_ASKED : SpinPolicy.Peer.AWAKE;
     }
 
     private boolean pollBriefly() {
@@ -154,6 +184,6 @@ public final class LoopDriver {
         }
         loop.runTimers(now);
         loop.poll();
-        return handled + runJobs();
+        return handled;
     }
 }

@@ -81,6 +81,12 @@ public interface Conduit {
         /** Asks for the memory of the next read, and of its answer, to be brought into this core's cache. */
         void prefetch();
 
+        /** Whether the peer is known to have read everything. */
+        boolean isDrained();
+
+        /** Makes {@link #isDrained} exact before long, since a reader does not report every read. It may send. */
+        void askWhatPeerHasRead();
+
         /** The first {@code count} bytes are in the peer's RMB, and it will find them. */
         void onDelivered(long count);
 

@@ -64,7 +64,7 @@ public final class Rings implements Conduit.Listener {
         return tx.peerConsumed();
     }
 
-    /** Whether the peer is known to have read everything. */
+    @Override
     public boolean isDrained() {
         return tx.peerConsumed() == tx.produced();
     }
@@ -100,10 +100,13 @@ public final class Rings implements Conduit.Listener {
     }
 
     /** As {@link #requestUpdates}, but only until the next CDC. */
-    public void requestOneUpdate() {
-        boolean before = updateRequested;
-        requestUpdates();
-        updateRequested = before;
+    @Override
+    public void askWhatPeerHasRead() {
+        if (!isDrained() && isWritable()) {
+            boolean before = updateRequested;
+            requestUpdates();
+            updateRequested = before;
+        }
     }
 
     /** Copies {@code length} bytes, no more than {@link #room}. The peer hears of them at {@link #send}. */

@@ -36,7 +36,7 @@ public record Limits(
     public static final long DEFAULT_SPIN_LIMIT_NANOS = 50_000;
 
     private static final long DEFAULT_MEMORY_BUDGET = 512L << 20;
-    private static final int DEFAULT_MAX_LINKS = 1024;
+    private static final int DEFAULT_MAX_LINKS = 8192;
 
     public static final Limits DEFAULT = new Limits(
             DEFAULT_MEMORY_BUDGET,

@@ -8,6 +8,9 @@ import java.util.stream.Collectors;
 
 /** One connection's settings. Any thread writes them, already checked; the loop reads them when it needs them. */
 public final class SocketSettings {
+    /** In place of an upgrade threshold: the engine chooses one, starting from the default. */
+    public static final int LEARNT = -1;
+
     public static final int DEFAULT_UPGRADE_THRESHOLD = 64 * 1024;
     public static final int DEFAULT_MEETING_TIMEOUT_MILLIS = 2000;
 
@@ -19,7 +22,7 @@ public final class SocketSettings {
     public volatile Mode mode = Mode.AUTO;
 
     public volatile Set<StreamPath> fabrics = ALL_FABRICS;
-    public volatile int upgradeThreshold = DEFAULT_UPGRADE_THRESHOLD;
+    public volatile int upgradeThreshold = LEARNT;
     public volatile int meetingTimeoutMillis = DEFAULT_MEETING_TIMEOUT_MILLIS;
     /** SO_SNDBUF, or 0 if it was never set. */
     public volatile int sendBufferSize;

@@ -47,6 +47,7 @@ final class ShmConduit implements Conduit {
     private final Handover handover;
 
     private @Nullable Listener listener;
+    private @Nullable Trimming trimming;
     private boolean started;
     private long attention;
     private long publishedCount;
@@ -122,6 +123,7 @@ final class ShmConduit implements Conduit {
     @Override
     public void open(Listener newListener) {
         listener = newListener;
+        trimming = new Trimming(link.loop, link.owner, peerRmb, newListener);
         segment.putLongRelease(own + SegmentLayout.VERSION, SegmentLayout.CURRENT_VERSION);
         link.add(this);
         poller.add(this);
@@ -151,6 +153,7 @@ final class ShmConduit implements Conduit {
         if (snapshot.produced() != publishedCount) {
             publishedCount = snapshot.produced();
             moderation.onSent();
+            requireNonNull(trimming).onSent(publishedCount - publishedOrigin);
         }
         // Released, so that the bytes are in the ring before the producer cursor says so, and out of it before the
         // consumer cursor does.
@@ -281,6 +284,9 @@ final class ShmConduit implements Conduit {
 
     @Override
     public void release() {
+        if (trimming != null) {
+            trimming.cancel();
+        }
         handover.settle();
         poller.remove(this);
         segment.unmap();

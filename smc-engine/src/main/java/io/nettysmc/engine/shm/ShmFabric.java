@@ -8,6 +8,8 @@ import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.rendezvous.LocalPeer;
 import io.nettysmc.engine.status.Counter;
+import io.nettysmc.engine.status.Counters;
+import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.status.StreamPath;
 import io.nettysmc.engine.upgrade.Budget;
@@ -23,6 +25,9 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** One loop's shared-memory links. */
 public final class ShmFabric implements Fabric<LocalPeer> {
+    /** Each link holds a descriptor, and together they may take one part in this many. */
+    private static final int DESCRIPTOR_SHARE = 4;
+
     final Loop loop;
     final Budget budget;
     final ShmPoller poller = new ShmPoller();
@@ -92,6 +97,11 @@ public final class ShmFabric implements Fabric<LocalPeer> {
     }
 
     private ShmLink open(ShmLink.Key key, long id, int fd) throws IOException {
+        if (Counters.total(Counter.OPEN_SHARED_MEMORY_LINKS) >= Linux.descriptorLimit() / DESCRIPTOR_SHARE) {
+            throw new Refusal(
+                    Reason.LINK_LIMIT,
+                    "Links hold their share of the process's descriptors. Raise ulimit -n, or use fewer event loops.");
+        }
         try (Rollback rollback = new Rollback()) {
             Lease lease = rollback.hold(budget.takeLink(userOf(key.peer())), Lease::release);
             Memory file = rollback.hold(SharedFile.map(fd, Mailbox.FILE_SIZE), Memory::unmap);

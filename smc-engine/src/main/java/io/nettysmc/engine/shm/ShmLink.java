@@ -25,10 +25,11 @@ final class ShmLink {
 
     final Key key;
     final long id;
+    final Loop loop;
     final Owner owner = new Owner(this::onFault);
 
     private final ShmFabric fabric;
-    private final Loop loop;
+
     private final Lease lease;
     private final Memory file;
     private final Mailbox inbox;

@@ -104,8 +104,8 @@ public final class Attachment {
 
     /** Makes {@link #areRingsEmpty} exact before long, since a reader does not report every read. */
     public void askWhatPeerHasRead() {
-        if (rings != null && !rings.isDrained() && rings.isWritable()) {
-            rings.requestOneUpdate();
+        if (rings != null) {
+            rings.askWhatPeerHasRead();
         }
     }
 

@@ -70,6 +70,7 @@ public final class Connection {
     private boolean broken;
 
     private boolean expectsControl;
+    private long numTransfers;
 
     /**
      * Creates a connection that calls {@code onReady}, outside any call to it, when there may be something to do. After
@@ -198,7 +199,7 @@ public final class Connection {
         }
     }
 
-    /** Whether {@link #read} would return something other than 0. On TCP it costs a system call. */
+    /** Whether {@link #read} would return something other than 0. On TCP it may cost a system call. */
     public boolean isReadable() {
         return broken || receiver.isReadable();
     }
@@ -233,9 +234,7 @@ public final class Connection {
             reported.onReadFailed(e);
             return -1;
         }
-        if (!attachment.hasRings()) {
-            onTcpTraffic(count);
-        }
+        onTransfer(count);
         if (receiver.needsSeek()) {
             wake(); // A control record may be next, and the application need not read again.
         }
@@ -252,6 +251,7 @@ public final class Connection {
         }
         try {
             int count = sender.tryWrite(address, length, context());
+            onTransfer(count);
             updateUserTimeout();
             return count;
         } catch (RuntimeException | Error e) {
@@ -313,9 +313,7 @@ public final class Connection {
     }
 
     private long afterWrite(long count) {
-        if (!attachment.hasRings()) {
-            onTcpTraffic(count);
-        }
+        onTransfer(count);
         updateUserTimeout();
         if (output.hasControl() && output.isWritable()) {
             wake();
@@ -323,9 +321,12 @@ public final class Connection {
         return count;
     }
 
-    private void onTcpTraffic(long count) {
-        if (count > 0 && observer != null) {
-            observer.onTcpTraffic(count);
+    private void onTransfer(long count) {
+        if (count > 0) {
+            numTransfers++;
+            if (!attachment.hasRings() && observer != null) {
+                observer.onTcpTraffic(count);
+            }
         }
     }
 
@@ -560,6 +561,11 @@ public final class Connection {
 
     public @Nullable IOException failure() {
         return failure;
+    }
+
+    /** The application's reads and writes that moved bytes. */
+    public long numTransfers() {
+        return numTransfers;
     }
 
     /** What the application has read and written. */

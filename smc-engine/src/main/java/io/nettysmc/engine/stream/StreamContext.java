@@ -11,7 +11,7 @@ import java.util.Set;
 
 /** What the connections of one loop share: buffers that are used only within a call, and the list of those closing. */
 public final class StreamContext {
-    private static final int SCRATCH_SIZE = 16 * 1024;
+    public static final int SCRATCH_SIZE = 16 * 1024;
 
     final Loop loop;
     final Counters counters;
@@ -20,20 +20,23 @@ public final class StreamContext {
     final int maxPayload;
 
     /** Record headers, control messages, and bytes that are dropped. It is big-endian, as records are. */
-    final ByteBuffer scratch = ByteBuffer.allocateDirect(SCRATCH_SIZE);
+    final ByteBuffer scratch;
 
-    final long scratchAddress = AddressSpace.addressOf(scratch);
+    final long scratchAddress;
 
     /** For the engine's own writes. A control message passes it with a limit of 0, whatever it holds. */
     final Gather gather = new Gather();
 
     final Set<Closer> closing = new HashSet<>();
 
-    public StreamContext(Loop loop) {
-        this(loop, Records.MAX_PAYLOAD);
+    /** {@code scratch} is a direct buffer of {@link #SCRATCH_SIZE} bytes. */
+    public StreamContext(Loop loop, ByteBuffer scratch) {
+        this(loop, scratch, Records.MAX_PAYLOAD);
     }
 
-    public StreamContext(Loop loop, int maxPayload) {
+    public StreamContext(Loop loop, ByteBuffer scratch, int maxPayload) {
+        this.scratch = scratch.duplicate();
+        this.scratchAddress = AddressSpace.addressOf(scratch);
         this.maxPayload = maxPayload;
         this.loop = loop;
         this.counters = loop.counters();

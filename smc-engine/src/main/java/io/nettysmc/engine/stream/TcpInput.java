@@ -46,6 +46,10 @@ public final class TcpInput {
     private boolean sawUrgent;
 
     private boolean sawReset;
+
+    /** Whether the kernel has reported something to read, and nothing has been read since. */
+    private boolean announced;
+
     private @Nullable IOException error;
 
     /** An error that the socket does not hold, and that belongs behind the waiting bytes. */
@@ -113,6 +117,7 @@ public final class TcpInput {
     }
 
     void onEvents(int events) {
+        announced |= (events & FdSelector.READABLE) != 0;
         sawUrgent |= (events & FdSelector.URGENT) != 0;
         sawReset |= (events & FdSelector.ERROR) != 0;
         if (!isEnding() && (events & (FdSelector.PEER_SHUT_DOWN | FdSelector.HANG_UP | FdSelector.ERROR)) != 0) {
@@ -157,7 +162,7 @@ public final class TcpInput {
 
     /** Whether reading at {@code offset} would bring bytes, or find the end. It may ask the kernel. */
     boolean has(long offset) {
-        return mayHave(offset) && isAtPayload() && next == offset && socket.isReadable();
+        return mayHave(offset) && isAtPayload() && next == offset && (announced || socket.isReadable());
     }
 
     /** Whether application bytes wait at the front of the socket, from {@code offset} on. */
@@ -312,6 +317,7 @@ public final class TcpInput {
 
     private int receive(long target, int limit) {
         int count;
+        announced = false;
         try {
             count = socket.read(target, limit);
         } catch (IOException e) {

@@ -13,6 +13,9 @@ public final class Budget {
     /** The budgets that have a live loop. */
     private static final Set<Budget> IN_USE = ConcurrentHashMap.newKeySet();
 
+    /** Where upgrades have paid. */
+    final Services services = new Services();
+
     private final Limits limits;
     private final Quota memory;
     private final Quota links;
@@ -23,7 +26,7 @@ public final class Budget {
         this.limits = limits;
         this.memory = new Quota(limits.memoryBudget(), limits.peerMemoryBudget());
         this.links = new Quota(limits.maxLinks(), limits.maxPeerLinks());
-        this.upgrades = new Quota(limits.maxPendingUpgrades(), limits.maxPendingUpgrades());
+        this.upgrades = new Quota(limits.maxPendingUpgrades(), Limits.peerShareOf(limits.maxPendingUpgrades()));
     }
 
     /** The ring memory that this process uses. */
@@ -40,15 +43,19 @@ public final class Budget {
         return limits;
     }
 
-    /** The size for a ring that no socket option sizes. It shrinks once half the budget is gone, to serve more. */
+    /** The size for a ring that no socket option sizes. It shrinks twice as the budget goes, to serve more. */
     public int defaultRingSize() {
-        return limits.fit(memory.used() < limits.memoryBudget() / 2 ? limits.ringSize() : limits.ringSize() / 4);
+        long used = memory.used();
+        long eighth = limits.memoryBudget() / 8;
+        return limits.fit(limits.ringSize() / (used < 2 * eighth ? 1 : used < 3 * eighth ? 4 : 16));
     }
 
     /** The same for a direction that carries bulk. Only the first eighth of one peer's share goes to large rings. */
     public int bulkRingSize() {
         int size = limits.fit(limits.bulkRingSize());
-        return memory.used() + size <= onePeersShare() / 8 ? size : defaultRingSize();
+        return memory.used() + size <= onePeersShare() / 8
+                ? size
+                : Math.max(defaultRingSize(), limits.fit(limits.ringSize() / 4));
     }
 
     /** What a peer's options get of their wish. Large rings go only to the first half of one peer's share. */
@@ -61,11 +68,17 @@ public final class Budget {
         return Math.min(limits.memoryBudget(), limits.peerMemoryBudget());
     }
 
-    /** Takes ring memory. A refusal sets the loops looking for idle rings, so a later try may succeed. */
+    /**
+     * Takes ring memory. A refusal sets the loops looking for idle rings, so a later try may succeed. So does the start
+     * of the last eighth, if that can serve many connections in the meantime.
+     */
     public Lease takeMemory(Object peer, long bytes) throws Refusal {
         Lease lease = memory.take(peer, bytes);
-        if (lease == null) {
+        long reserve = onePeersShare() / 8;
+        if (lease == null || (bytes <= reserve / 64 && memory.used() > onePeersShare() - reserve)) {
             reclaimers.forEach(Reclaimer::request);
+        }
+        if (lease == null) {
             throw new Refusal(
                     Reason.MEMORY_BUDGET,
                     "The ring memory budget (" + limits.memoryBudget() + " bytes, " + limits.peerMemoryBudget()
@@ -91,13 +104,17 @@ public final class Budget {
         return lease;
     }
 
-    Lease takeUpgrade() throws Refusal {
-        Lease lease = upgrades.take(this, 1);
+    /**
+     * Connections that only look for their peer cannot take every place. Otherwise two ends could each fill theirs with
+     * connections that the other has no place for.
+     */
+    Lease takeUpgrade(boolean peerFound) throws Refusal {
+        Lease lease = upgrades.take(peerFound, 1);
         if (lease == null) {
             throw new Refusal(
                     Reason.TOO_MANY_UPGRADES,
-                    limits.maxPendingUpgrades() + " upgrades are pending already. This one will be tried again;"
-                            + " raise maxPendingUpgrades to allow more at once.");
+                    "Too many upgrades are pending, of at most " + limits.maxPendingUpgrades()
+                            + ". This one will be tried again;" + " raise maxPendingUpgrades to allow more at once.");
         }
         return lease;
     }

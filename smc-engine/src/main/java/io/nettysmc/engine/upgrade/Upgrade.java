@@ -30,9 +30,6 @@ import org.jspecify.annotations.Nullable;
  * connection closes or leaves its loop, by way of SUSPENDING if it has rings to give up first.
  */
 public final class Upgrade implements Connection.Observer, Negotiation {
-    /** A read or write counts as at least this, so that a few small exchanges pass the threshold too. */
-    private static final int MIN_TRANSFER = 4096;
-
     private static final long REQUIRED_RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
     /** A silent connection probes after this, then at four times the interval, in case its peer requires a fabric. */
     private static final long FIRST_PROBE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
@@ -68,6 +65,7 @@ public final class Upgrade implements Connection.Observer, Negotiation {
 
     private final Connection connection;
     private final SocketSettings settings;
+    private final Threshold threshold;
     private final StatusReporter reporter = new StatusReporter();
     private final Candidates candidates = new Candidates(this);
     private final RetrySchedule retries = new RetrySchedule();
@@ -90,7 +88,7 @@ public final class Upgrade implements Connection.Observer, Negotiation {
 
     private boolean everUpgraded;
     private long requiredDeadline;
-    private long traffic;
+
     private long probeInterval;
     private long attemptStart;
 
@@ -98,6 +96,7 @@ public final class Upgrade implements Connection.Observer, Negotiation {
         this.obstacle = obstacle;
         this.connection = connection;
         this.settings = connection.settings();
+        this.threshold = new Threshold(connection);
     }
 
     /** Any thread. */
@@ -119,6 +118,7 @@ public final class Upgrade implements Connection.Observer, Negotiation {
         reporter.enter(newHost.loop.counters(), addresses);
         state = State.WAITING;
         candidates.attach(newHost);
+        threshold.learnFrom(newHost.budget.services.of(addresses));
         Mode mode = settings.mode;
         if (mode == Mode.REQUIRED || required) {
             require();
@@ -145,6 +145,12 @@ public final class Upgrade implements Connection.Observer, Negotiation {
         candidates.detach();
         reporter.exit();
         finishSuspending();
+    }
+
+    /** As {@link #stop}, for a connection whose lifetime the next ones can learn from. */
+    public void finish() {
+        stop();
+        threshold.onClosed();
     }
 
     /** Gives up the rings, and runs {@code then}, perhaps at once, when the connection may leave its loop. */
@@ -223,15 +229,12 @@ public final class Upgrade implements Connection.Observer, Negotiation {
             state = State.WAITING;
             timer.cancel();
         }
-        if (state != State.WAITING || required) {
-            return;
-        }
-        traffic += Math.max(bytes, MIN_TRANSFER);
-        if (traffic >= settings.upgradeThreshold) {
-            traffic = 0;
-            if (settings.mode != Mode.OFF && retries.isDue(host().wallClock.getAsLong())) {
-                host().loop.schedule(timer, 0); // Not from inside a read or write.
-            }
+        if (state == State.WAITING
+                && !required
+                && threshold.add(bytes)
+                && settings.mode != Mode.OFF
+                && retries.isDue(host().wallClock.getAsLong())) {
+            host().loop.schedule(timer, 0); // Not from inside a read or write.
         }
     }
 
@@ -255,6 +258,10 @@ public final class Upgrade implements Connection.Observer, Negotiation {
         if (probeInterval <= LAST_PROBE_NANOS) {
             host().loop.schedule(timer, probeInterval);
         }
+        joinWaitingPeer();
+    }
+
+    private void joinWaitingPeer() {
         try {
             if (settings.mode != Mode.OFF) {
                 candidates.first(host()).probe();
@@ -274,10 +281,13 @@ public final class Upgrade implements Connection.Observer, Negotiation {
                 throw obstacle;
             }
             Candidate<?> candidate = candidates.first(host());
-            beginAttempt();
+            beginAttempt(/* peerFound= */ false);
             findPeer(candidate);
         } catch (IOException e) {
             fail(e);
+            if (e instanceof Refusal why && why.reason() == Reason.TOO_MANY_UPGRADES && !required) {
+                joinWaitingPeer();
+            }
         }
     }
 
@@ -295,16 +305,16 @@ public final class Upgrade implements Connection.Observer, Negotiation {
         }
     }
 
-    private void beginAttempt() throws Refusal {
+    private void beginAttempt(boolean peerFound) throws Refusal {
         state = State.FINDING_PEER;
         attemptStart = host().loop.nanoTime();
-        pending = host().budget.takeUpgrade();
+        pending = host().budget.takeUpgrade(peerFound);
     }
 
     @Override
     public void onPeerFound() throws Refusal {
         if (state == State.SILENT || state == State.WAITING) {
-            beginAttempt();
+            beginAttempt(/* peerFound= */ true);
         }
         if (state == State.FINDING_PEER) {
             state = State.NEGOTIATING;
@@ -324,6 +334,7 @@ public final class Upgrade implements Connection.Observer, Negotiation {
         endAttempt(State.UPGRADED);
         everUpgraded = true;
         retries.onSuccess();
+        threshold.onUpgraded();
         connection.attachment().startSending();
         reporter.onUpgraded(
                 requireNonNull(candidates.current()).path, host().loop.nanoTime() - attemptStart);
@@ -350,7 +361,7 @@ public final class Upgrade implements Connection.Observer, Negotiation {
         endAttempt(State.WAITING);
         connection.attachment().leaveRings(why);
         reporter.onRefused(why);
-        traffic = 0;
+        threshold.onStayingOnTcp();
         retries.onFailure(why.reason(), host().wallClock.getAsLong());
         if (required && connection.failure() == null) {
             if (isWorthRetrying(why)) {

@@ -2,25 +2,34 @@ package io.nettysmc.engine.loop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nettysmc.engine.loop.SpinPolicy.Peer;
 import org.junit.jupiter.api.Test;
 
 class SpinPolicyTest {
     private static final long LIMIT = 50_000;
     private static final long SHORT_GAP = 1_000;
     private static final long LONG_GAP = 100 * LIMIT;
+    private static final long SECOND = 1_000_000_000;
 
     private SpinPolicy policy = new SpinPolicy(LIMIT);
-    private long now;
 
-    /** Idles until work comes after {@code gap}, as the loop would, and returns how long it was allowed to spin. */
-    private long await(long gap) {
-        long granted = policy.onIdle(now, false);
+    /** It starts just after a trial. */
+    private long now = 1L << SpinTrials.SLOT_SHIFT;
+
+    private long bytes;
+    private long spun;
+
+    /** Idles until a message comes: after {@code gap} if it spins that long, and else after {@code asleep}. */
+    private long await(long gap, long asleep) {
+        long granted = policy.onIdle(now, Peer.AWAKE, bytes);
         if (granted >= gap) {
             policy.onHit(gap);
         } else if (granted > 0) {
-            policy.onMiss();
+            policy.onMiss(granted);
         }
-        now += gap;
+        spun += Math.min(granted, gap);
+        now += granted >= gap ? gap : asleep;
+        bytes += 64;
         policy.onWork(now, now);
         return granted;
     }
@@ -28,62 +37,81 @@ class SpinPolicyTest {
     private long awaitMany(int count, long gap) {
         long granted = 0;
         for (int i = 0; i < count; i++) {
-            granted += await(gap);
+            granted += await(gap, gap);
         }
         return granted;
+    }
+
+    private double shareSpun(long nanos, long gap, long asleep) {
+        spun = 0;
+        for (long end = now + nanos; now < end; ) {
+            await(gap, asleep);
+        }
+        return (double) spun / nanos;
     }
 
     @Test
     void spinsOnlyAfterSeveralShortGaps() {
         assertThat(awaitMany(4, SHORT_GAP)).isZero();
-        assertThat(await(SHORT_GAP)).isEqualTo(LIMIT);
+        awaitMany(1, SHORT_GAP);
+        assertThat(awaitMany(10, SHORT_GAP)).isEqualTo(10 * LIMIT);
     }
 
     @Test
     void neverSpinsForOccasionalRequestsWithPromptAnswers() {
-        for (int i = 0; i < 100; i++) {
-            assertThat(await(LONG_GAP) + await(SHORT_GAP)).isZero();
+        for (int i = 0; i < 1000; i++) {
+            assertThat(awaitMany(1, LONG_GAP) + awaitMany(1, SHORT_GAP)).isZero();
         }
     }
 
     @Test
-    void stopsAfterOneLongGap() {
-        awaitMany(10, SHORT_GAP);
-        await(LONG_GAP);
-        assertThat(await(SHORT_GAP)).isZero();
+    void savingsCarryItOverAPauseButNotForEver() {
+        awaitMany(10_000, SHORT_GAP);
+        awaitMany(1, LONG_GAP);
+        assertThat(awaitMany(1, SHORT_GAP)).isEqualTo(LIMIT);
+
+        awaitMany(500, LONG_GAP);
+        assertThat(awaitMany(100, LONG_GAP)).isZero();
     }
 
     @Test
     void doesNotSpinWhenWokenByOtherWorkLongAfterTheRings() {
         awaitMany(10, SHORT_GAP);
-        assertThat(policy.onIdle(now + LONG_GAP, false)).isZero();
+        assertThat(policy.onIdle(now + LONG_GAP, Peer.AWAKE, bytes)).isZero();
+    }
+
+    /** The brief spins are an eighth of it. A real peer would be asleep, which rules them out. */
+    @Test
+    void mostlySleepsForRequestsThatComeAtTheirOwnPace() {
+        assertThat(shareSpun(10 * SECOND, 33_000, 33_000)).isLessThan(0.17);
     }
 
     @Test
-    void backsOffWhileGapsAreJustTooLongAndRecovers() {
-        int gaps = 10_000;
-        assertThat(awaitMany(gaps, 2 * LIMIT)).isLessThan(gaps * LIMIT / 10);
-        await(SHORT_GAP);
-        assertThat(await(SHORT_GAP)).isEqualTo(LIMIT);
+    void spinsThroughTheSameGapsOnlyWhileThatBringsRequestsSooner() {
+        shareSpun(3 * SECOND, 33_000, 80_000);
+        assertThat(shareSpun(5 * SECOND, 33_000, 80_000)).isGreaterThan(0.95);
+
+        shareSpun(3 * SECOND, 33_000, 33_000);
+        assertThat(shareSpun(5 * SECOND, 33_000, 33_000)).isLessThan(0.17);
     }
 
     @Test
-    void findsItsWayBackEvenIfAGlanceIsTooShort() {
-        awaitMany(10_000, 2 * LIMIT);
-        awaitMany(256, LIMIT / 2);
-        assertThat(awaitMany(10, LIMIT / 2)).isEqualTo(10 * LIMIT);
+    void findsItsWayBackEvenIfABriefSpinIsTooShort() {
+        awaitMany(1000, 2 * LIMIT);
+        awaitMany(256, LIMIT / 10);
+        assertThat(awaitMany(10, LIMIT / 10)).isEqualTo(10 * LIMIT);
     }
 
     @Test
     void waitsLongerForAPeerThatItHadToWake() {
         awaitMany(10, SHORT_GAP);
-        assertThat(policy.onIdle(now, true)).isGreaterThan(LIMIT).isLessThanOrEqualTo(8 * LIMIT);
+        assertThat(policy.onIdle(now, Peer.WOKEN, bytes)).isGreaterThan(LIMIT).isLessThanOrEqualTo(8 * LIMIT);
     }
 
     @Test
     void aLimitOfZeroNeverSpins() {
         policy = new SpinPolicy(0);
-        assertThat(awaitMany(100, 1)).isZero();
-        assertThat(policy.onIdle(now, true)).isZero();
+        assertThat(shareSpun(SECOND, SHORT_GAP, LIMIT)).isZero();
+        assertThat(policy.onIdle(now, Peer.WOKEN, bytes)).isZero();
     }
 }

@@ -24,7 +24,7 @@ class TokenExchangeTest {
     private static final class Side implements Connection.Observer {
         final PipeSocket socket = new PipeSocket();
         final Loop loop = Loops.strict(socket, () -> 0);
-        final StreamContext context = new StreamContext(loop);
+        final StreamContext context = new StreamContext(loop, ByteBuffer.allocateDirect(StreamContext.SCRATCH_SIZE));
         final Connection connection = new Connection(socket, new SocketSettings(), Loops.NOBODY, () -> {});
         final List<byte[]> datagrams = new ArrayList<>();
         final Bytes bytes = new Bytes(64);

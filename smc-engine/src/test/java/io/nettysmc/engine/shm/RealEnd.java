@@ -23,6 +23,7 @@ import io.nettysmc.engine.upgrade.Pairing;
 import io.nettysmc.engine.upgrade.Upgrade;
 import io.nettysmc.engine.upgrade.UpgradeHost;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -49,7 +50,8 @@ final class RealEnd {
 
     private final EpollWait epoll = new EpollWait();
     private final Loop loop = Loops.strict(epoll, () -> this.now);
-    private final StreamContext context = new StreamContext(loop);
+    private final StreamContext context =
+            new StreamContext(loop, ByteBuffer.allocateDirect(StreamContext.SCRATCH_SIZE));
     private final UpgradeHost host = new UpgradeHost(
             loop,
             budget,

@@ -92,7 +92,7 @@ public class ShmFuzzTest {
 
         final ScriptedSocket socket = new ScriptedSocket();
         final Loop loop = Loops.strict(socket, () -> this.now);
-        final StreamContext context = new StreamContext(loop);
+        final StreamContext context = new StreamContext(loop, ByteBuffer.allocateDirect(StreamContext.SCRATCH_SIZE));
         final Budget budget = new Budget(RealEnd.LIMITS);
         final ShmFabric fabric = new ShmFabric(loop, budget);
         final Connection connection = new Connection(socket, new SocketSettings(), Loops.NOBODY, () -> {});

@@ -7,6 +7,7 @@ import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.Loops;
 import io.nettysmc.engine.stream.StreamContext;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
@@ -33,7 +34,8 @@ final class Machine implements FdSelector {
         this.name = name;
         loop = Loops.strictBut(World.InjectedError.class, this, this::execute, world::now);
         // Small records let a backlog span several.
-        streams = new StreamContext(loop, world.scale * world.pick(8, 100, 10_000));
+        streams = new StreamContext(
+                loop, ByteBuffer.allocateDirect(StreamContext.SCRATCH_SIZE), world.scale * world.pick(8, 100, 10_000));
         world.step(this, "jobs", () -> !dead && loop.hasJobs(), loop::runJobs);
         world.step(
                 this,

@@ -17,6 +17,7 @@ import io.nettysmc.engine.status.Refusal;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.nio.channels.ServerSocketChannel;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
@@ -39,7 +40,8 @@ class ControlToAClosedPeerTest implements Connection.Observer {
 
     private final EpollWait epoll = new EpollWait();
     private final Loop loop = Loops.strict(epoll, System::nanoTime);
-    private final StreamContext context = new StreamContext(loop);
+    private final StreamContext context =
+            new StreamContext(loop, ByteBuffer.allocateDirect(StreamContext.SCRATCH_SIZE));
     private final Bytes buffer = new Bytes(LENGTH);
     private InetSocket descriptor;
     private KernelTcpSocket socket;

@@ -8,6 +8,7 @@ import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.status.Refusal;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 
 /** A connection without rings whose input is records from the first byte, and an application that reads it all. */
 final class RecordReader implements Connection.Observer, InputBoundary, AutoCloseable {
@@ -24,7 +25,7 @@ final class RecordReader implements Connection.Observer, InputBoundary, AutoClos
     RecordReader(ScriptedSocket socket) throws IOException {
         loop = Loops.strict(socket, () -> 0);
         connection = new Connection(socket, new SocketSettings(), Loops.NOBODY, this::read);
-        connection.enter(new StreamContext(loop));
+        connection.enter(new StreamContext(loop, ByteBuffer.allocateDirect(StreamContext.SCRATCH_SIZE)));
         connection.open(this);
         connection.useControl(new ClcRecords(message -> clcMessages++, () -> {}));
         connection.tcpInput().expect(this);

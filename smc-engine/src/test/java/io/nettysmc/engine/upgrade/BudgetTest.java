@@ -67,11 +67,42 @@ class BudgetTest {
 
     @Test
     void limitsPendingUpgrades() throws Refusal {
-        Lease first = budget.takeUpgrade();
-        budget.takeUpgrade();
-        assertRefused(Reason.TOO_MANY_UPGRADES, "maxPendingUpgrades", budget::takeUpgrade);
+        Lease first = budget.takeUpgrade(false);
+        budget.takeUpgrade(true);
+        assertRefused(Reason.TOO_MANY_UPGRADES, "maxPendingUpgrades", () -> budget.takeUpgrade(true));
+
         first.release();
-        budget.takeUpgrade();
+        budget.takeUpgrade(false);
+    }
+
+    @Test
+    void connectionsThatOnlyLookLeavePlacesForThoseWhosePeerWaits() throws Refusal {
+        Budget four = new Budget(new Limits(KIB, KIB, KIB, KIB, KIB, 1, 1, 4, 1, 1));
+        for (int i = 0; i < 3; i++) {
+            four.takeUpgrade(false);
+        }
+        assertRefused(Reason.TOO_MANY_UPGRADES, "maxPendingUpgrades", () -> four.takeUpgrade(false));
+        four.takeUpgrade(true);
+    }
+
+    @Test
+    void idleRingsAreLookedForBeforeALargeBudgetRunsOut() throws Refusal {
+        Budget large = new Budget(Limits.DEFAULT);
+        List<Runnable> tasks = new ArrayList<>();
+        Reclaimer reclaimer = new Reclaimer(new Loop(null, tasks::add, () -> 0));
+        large.join(reclaimer);
+        try {
+            int count = 0;
+            for (; tasks.isEmpty(); count++) {
+                large.takeMemory("a", 2L * large.defaultRingSize());
+            }
+            assertThat(count).isGreaterThan(5000);
+            for (int i = 0; i < 1000; i++) {
+                large.takeMemory("a", 2L * large.defaultRingSize());
+            }
+        } finally {
+            large.leave(reclaimer);
+        }
     }
 
     @Test
@@ -84,12 +115,18 @@ class BudgetTest {
     }
 
     @Test
-    void defaultRingsShrinkWhileHalfTheMemoryIsGone() throws Refusal {
-        budget.takeMemory("a", 500 * KIB - 1);
+    void defaultRingsShrinkAsTheMemoryGoes() throws Refusal {
+        budget.takeMemory("a", 250 * KIB - 1);
         assertThat(budget.defaultRingSize()).isEqualTo(128 * KIB);
-        Lease lease = budget.takeMemory("a", 1);
+
+        Lease first = budget.takeMemory("a", 1);
         assertThat(budget.defaultRingSize()).isEqualTo(32 * KIB);
-        lease.release();
+        Lease second = budget.takeMemory("a", 125 * KIB);
+        assertThat(budget.defaultRingSize()).isEqualTo(16 * KIB);
+        assertThat(budget.bulkRingSize()).isEqualTo(32 * KIB);
+
+        first.release();
+        second.release();
         assertThat(budget.defaultRingSize()).isEqualTo(128 * KIB);
     }
 

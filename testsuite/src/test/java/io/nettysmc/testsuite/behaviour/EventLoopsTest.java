@@ -10,10 +10,13 @@ import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.EventLoop;
+import io.netty.channel.IoHandler;
+import io.netty.channel.IoHandlerContext;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.epoll.EpollDatagramChannel;
 import io.netty.channel.socket.DatagramPacket;
+import io.netty.util.concurrent.ThreadAwareExecutor;
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.SmcEventLoopGroup;
 import io.nettysmc.channel.SmcIoHandler;
@@ -32,6 +35,8 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -192,5 +197,49 @@ class EventLoopsTest {
         client.close();
         server.close();
         before.awaitRestored();
+    }
+
+    /** The JDK recompiles a method handle at its 128th call, say, so no turn is known to allocate nothing. */
+    @Test
+    void aTurnOutlivesAShortageInItsReportToNetty() {
+        IoHandler handler = SmcIoHandler.newFactory().newHandler(new ThreadAwareExecutor() {
+            @Override
+            public boolean isExecutorThread(Thread thread) {
+                return true;
+            }
+
+            @Override
+            public void execute(Runnable task) {
+                throw new RejectedExecutionException();
+            }
+        });
+        AtomicInteger reports = new AtomicInteger();
+        try {
+            handler.run(new IoHandlerContext() {
+                @Override
+                public boolean canBlock() {
+                    return false;
+                }
+
+                @Override
+                public long delayNanos(long now) {
+                    return 0;
+                }
+
+                @Override
+                public long deadlineNanos() {
+                    return -1;
+                }
+
+                @Override
+                public boolean shouldReportActiveIoTime() {
+                    reports.incrementAndGet();
+                    throw new OutOfMemoryError("injected");
+                }
+            });
+        } finally {
+            handler.destroy();
+        }
+        assertThat(reports).hasValue(1);
     }
 }

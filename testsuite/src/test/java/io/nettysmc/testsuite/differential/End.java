@@ -18,6 +18,7 @@ import io.nettysmc.channel.SmcSocketChannel;
 import io.nettysmc.testsuite.support.Sequence;
 import io.nettysmc.testsuite.support.Waiting;
 import java.io.IOException;
+import java.io.Serializable;
 import java.nio.channels.ClosedChannelException;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,7 +37,7 @@ final class End extends SimpleChannelInboundHandler<ByteBuf> {
     private static final int READ_SIZE = 16 * 1024;
 
     /** Something that the pipeline heard, after {@code received} bytes. */
-    record Event(String name, long received) {
+    record Event(String name, long received) implements Serializable {
         @Override
         public String toString() {
             return name + '@' + received;
@@ -44,7 +45,7 @@ final class End extends SimpleChannelInboundHandler<ByteBuf> {
     }
 
     /** What has happened so far. The outcomes are those of the operations' promises, in the order of the calls. */
-    record View(long received, List<Event> events, List<String> outcomes) {
+    record View(long received, List<Event> events, List<String> outcomes) implements Serializable {
         List<String> names() {
             return events.stream().map(Event::name).toList();
         }

@@ -25,6 +25,7 @@ import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.SmcServerSocketChannel;
 import io.nettysmc.channel.SmcSocketChannel;
 import io.nettysmc.channel.UpgradeMode;
+import io.nettysmc.testsuite.support.Agent;
 import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Waiting;
 import java.net.InetAddress;
@@ -65,8 +66,8 @@ final class Network implements AutoCloseable {
     Network(Path path, SmcIoHandlerConfig config) {
         this.path = path;
         address = (path.dataPath == DataPath.RDMA ? Fabric.rdma() : Fabric.sharedMemory()).address();
-        clientGroup = newGroup(path == Path.EPOLL, config);
-        serverGroup = newGroup(path == Path.EPOLL || path == Path.EPOLL_PEER, config);
+        clientGroup = newGroup(path.isEpoll(), config);
+        serverGroup = newGroup(path.isEpoll() || path == Path.EPOLL_PEER, config);
     }
 
     private static EventLoopGroup newGroup(boolean epoll, SmcIoHandlerConfig config) {
@@ -77,7 +78,19 @@ final class Network implements AutoCloseable {
 
     /** Returns a connection that has reached its path. {@code setUp} configures each end before it is active. */
     Pair connect(Consumer<SocketChannel> setUp) {
-        Pair pair = start(path.mode, 0, setUp, setUp);
+        return connect(setUp, setUp);
+    }
+
+    Pair connect(Consumer<SocketChannel> onClient, Consumer<SocketChannel> onServer) {
+        if (path == Path.AGENT) {
+            // Its channels do not show their path, and no other connection is moving just now.
+            long before = Agent.count("UPGRADES");
+            Pair adopted = start(path.mode, 0, onClient, onServer);
+            Agent.awaitCount("UPGRADES", before + 2);
+            adopted.ends().forEach(end -> end.bestPath = path.dataPath);
+            return adopted;
+        }
+        Pair pair = start(path.mode, 0, onClient, onServer);
         for (End end : pair.ends()) {
             end.await("on " + path.dataPath, view -> end.bestPath == path.dataPath);
         }
@@ -156,7 +169,9 @@ final class Network implements AutoCloseable {
      */
     void settle() {
         if (marker == null) {
-            marker = start(path.hasFabric() ? UpgradeMode.REQUIRED : path.mode, 0, channel -> {}, channel -> {});
+            marker = path == Path.AGENT
+                    ? connect(channel -> {})
+                    : start(path.hasFabric() ? UpgradeMode.REQUIRED : path.mode, 0, channel -> {}, channel -> {});
             End client = marker.client;
             End server = marker.server;
             server.onRead = () -> server.channel.writeAndFlush(server.next(1));

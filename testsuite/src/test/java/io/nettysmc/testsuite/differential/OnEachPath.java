@@ -1,6 +1,7 @@
 package io.nettysmc.testsuite.differential;
 
 import io.nettysmc.channel.DataPath;
+import io.nettysmc.testsuite.support.Agent;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
@@ -13,7 +14,10 @@ import org.junit.jupiter.params.provider.ArgumentsProvider;
 import org.junit.jupiter.params.provider.ArgumentsSource;
 import org.junit.jupiter.params.support.ParameterDeclarations;
 
-/** Runs a test on each RDMA {@link Path} if its class is tagged {@code rdma}, and otherwise on each of the others. */
+/**
+ * Runs a test on each RDMA {@link Path} if its class is tagged {@code rdma}, and otherwise on each of the others. A JVM
+ * that has the agent has that path alone.
+ */
 @Target(ElementType.METHOD)
 @Retention(RetentionPolicy.RUNTIME)
 @ParameterizedTest(name = "{0}")
@@ -25,6 +29,7 @@ import org.junit.jupiter.params.support.ParameterDeclarations;
             boolean rdma = context.getTags().contains("rdma");
             return Stream.of(Path.values())
                     .filter(path -> (path.dataPath == DataPath.RDMA) == rdma)
+                    .filter(path -> (path == Path.AGENT) == Agent.isHere())
                     .map(Arguments::of);
         }
     }

@@ -12,6 +12,8 @@ enum Path {
     TCP(DataPath.TCP, UpgradeMode.OFF),
     SHARED_MEMORY(DataPath.SHARED_MEMORY, UpgradeMode.REQUIRED),
     SHARED_MEMORY_AUTO(DataPath.SHARED_MEMORY, UpgradeMode.AUTO),
+    /** Netty's own transport, in a JVM that has the agent. */
+    AGENT(DataPath.SHARED_MEMORY, UpgradeMode.AUTO),
     RDMA(DataPath.RDMA, UpgradeMode.REQUIRED),
     RDMA_AUTO(DataPath.RDMA, UpgradeMode.AUTO);
 
@@ -21,6 +23,11 @@ enum Path {
     Path(DataPath dataPath, UpgradeMode mode) {
         this.dataPath = dataPath;
         this.mode = mode;
+    }
+
+    /** Whether both ends have Netty's own channels. */
+    boolean isEpoll() {
+        return this == EPOLL || this == AGENT;
     }
 
     boolean hasFabric() {

@@ -8,6 +8,7 @@ import io.nettysmc.channel.SmcSocketChannel;
 import io.nettysmc.testsuite.differential.End.View;
 import io.nettysmc.testsuite.differential.Network.Pair;
 import io.nettysmc.testsuite.differential.Script.Step;
+import io.nettysmc.testsuite.support.Peer;
 import io.nettysmc.testsuite.support.Scale;
 import io.nettysmc.testsuite.support.TcpTable;
 import java.util.ArrayList;
@@ -23,8 +24,15 @@ abstract class ScriptCases {
     /** Enough for some handover to land inside one. */
     private static final int MANY = 20;
 
+    /** In the peer that stands in for a JVM without the agent. */
+    private static Network plain;
+
     @OnEachPath
     void behavesAsEpollDoes(Path path) {
+        if (path == Path.AGENT) {
+            compareUnderTheAgent();
+            return;
+        }
         int count = Integer.getInteger("smc.scripts", defaultCount(path));
         int handovers = 0;
         try (Network reference = new Network(Path.EPOLL);
@@ -43,6 +51,19 @@ abstract class ScriptCases {
             assertThat(handovers)
                     .as("scripts with bytes on both TCP and the fabric")
                     .isGreaterThan(count / 10);
+        }
+    }
+
+    /** Each connection is on the fabric before its script begins. */
+    private static void compareUnderTheAgent() {
+        try (Peer reference = Peer.start();
+                Network network = new Network(Path.AGENT)) {
+            reference.run(there -> plain = new Network(Path.EPOLL));
+            for (int i = 0; i < Integer.getInteger("smc.scripts", defaultCount(Path.AGENT)); i++) {
+                long seed = FIRST_SEED + i;
+                replay(network, Script.of(seed), reference.get(there -> record(plain, Script.of(seed))));
+            }
+            reference.run(there -> plain.close());
         }
     }
 
@@ -114,6 +135,10 @@ abstract class ScriptCases {
     }
 
     private static Pair start(Network network, Script script) {
+        if (network.path == Path.AGENT) {
+            network.settle();
+            return network.connect(script.client()::applyTo, script.server()::applyTo);
+        }
         Pair pair = network.start(
                 network.path.mode, script.threshold(), script.client()::applyTo, script.server()::applyTo);
         network.settle();

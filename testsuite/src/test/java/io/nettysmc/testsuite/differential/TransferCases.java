@@ -14,6 +14,7 @@ import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.testsuite.differential.Transfer.Ending;
 import io.nettysmc.testsuite.differential.Transfer.Move;
 import io.nettysmc.testsuite.differential.Transfer.Reader;
+import io.nettysmc.testsuite.support.Agent;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Node;
@@ -44,22 +45,34 @@ abstract class TransferCases {
             Transfer transfer = Transfer.of(seed, rdma ? 2 : 10, !rdma);
             try {
                 assertThat(play(path, transfer))
-                        .isEqualTo(ON_EPOLL.computeIfAbsent(transfer, absent -> play(Path.EPOLL, transfer)));
+                        .isEqualTo(ON_EPOLL.computeIfAbsent(transfer, TransferCases::playOnEpoll));
             } catch (AssertionError | RuntimeException e) {
                 throw new AssertionError("With -Dsmc.seed=" + seed + ", " + transfer + ": " + e.getMessage(), e);
             }
         }
     }
 
+    private static List<String> playOnEpoll(Transfer transfer) {
+        if (!Agent.isHere()) {
+            return play(Path.EPOLL, transfer);
+        }
+        try (Peer plain = Peer.start()) {
+            return plain.get(there -> play(Path.EPOLL, transfer));
+        }
+    }
+
     private static List<String> play(Path path, Transfer transfer) {
-        boolean writerIsEpoll = path == Path.EPOLL || (path == Path.EPOLL_PEER && !transfer.byClient());
-        boolean readerIsEpoll = path == Path.EPOLL || (path == Path.EPOLL_PEER && transfer.byClient());
+        boolean writerIsEpoll = path.isEpoll() || (path == Path.EPOLL_PEER && !transfer.byClient());
+        boolean readerIsEpoll = path.isEpoll() || (path == Path.EPOLL_PEER && transfer.byClient());
         try (Side writer =
                         new Side(() -> node(path, writerIsEpoll, transfer), transfer.ending() == Ending.WRITER_KILLED);
                 Side reader = new Side(
                         () -> node(path, readerIsEpoll, transfer), transfer.ending() == Ending.READER_KILLED)) {
+            long upgrades = path == Path.AGENT ? Agent.count("UPGRADES") : 0;
             connect(transfer.byClient() ? writer : reader, transfer.byClient() ? reader : writer);
-            if (path.hasFabric()
+            if (path == Path.AGENT) {
+                Agent.awaitCount("UPGRADES", upgrades + (writer.peer == null && reader.peer == null ? 2 : 1));
+            } else if (path.hasFabric()
                     && (path.mode == UpgradeMode.REQUIRED || transfer.move() == Move.BEFORE_THE_TRANSFER)) {
                 List.of(writer, reader)
                         .forEach(side -> side.run(node -> node.end().awaitPath(path.dataPath)));
@@ -127,7 +140,9 @@ abstract class TransferCases {
 
     private static String outcomeAt(End reader, Path path, Transfer transfer) {
         reader.awaitEvent(End.Event.INACTIVE);
-        if (path.mode == UpgradeMode.REQUIRED) {
+        if (path == Path.AGENT) {
+            assertThat(Agent.count("SHARED_MEMORY_BYTES_RECEIVED")).isPositive();
+        } else if (path.mode == UpgradeMode.REQUIRED) {
             assertThat(reader.receivedByFabric()).isEqualTo(reader.received());
         } else if (path.hasFabric() && transfer.move() == Move.BEFORE_THE_TRANSFER) {
             assertThat(reader.receivedByFabric()).isPositive();
@@ -166,7 +181,7 @@ abstract class TransferCases {
         private final Node node;
 
         Side(Peer.NodeFactory factory, boolean apart) {
-            peer = apart ? Peer.start().use(factory) : null;
+            peer = apart ? (Agent.isHere() ? Agent.start() : Peer.start()).use(factory) : null;
             node = apart ? null : factory.create();
         }
 

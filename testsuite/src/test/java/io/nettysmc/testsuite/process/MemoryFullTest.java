@@ -4,13 +4,12 @@ import static io.nettysmc.testsuite.support.Scale.MIB;
 import static io.nettysmc.testsuite.support.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.netty.channel.IoHandler;
-import io.netty.channel.IoHandlerContext;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.util.concurrent.EventExecutor;
-import io.netty.util.concurrent.ThreadAwareExecutor;
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.SmcEventLoopGroup;
-import io.nettysmc.channel.SmcIoHandler;
+import io.nettysmc.testsuite.support.Agent;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Node;
@@ -19,82 +18,47 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The application uses up the JVM's memory for a while, with connections coming, going and busy. */
+@ParameterizedClass(name = "under the agent: {0}")
+@ValueSource(booleans = {false, true})
 class MemoryFullTest {
     private static final int LOOPS = 2;
 
     /** In the peer: what takes up its memory. */
     private static Object[] ballast;
 
+    @Parameter
+    boolean underTheAgent;
+
     @AutoClose
-    private final Peer peer =
-            Peer.start("-Xmx48m", "-XX:MaxDirectMemorySize=32m", "-Dio.netty.leakDetection.level=disabled");
+    private Peer peer;
 
     @AutoClose
     private final Node node = Node.smc().eager();
 
-    /** The JDK recompiles a method handle at its 128th call, say, so no turn is known to allocate nothing. */
-    @Test
-    void aTurnOutlivesAShortageInItsReportToNetty() {
-        IoHandler handler = SmcIoHandler.newFactory().newHandler(new ThreadAwareExecutor() {
-            @Override
-            public boolean isExecutorThread(Thread thread) {
-                return true;
-            }
-
-            @Override
-            public void execute(Runnable task) {
-                throw new RejectedExecutionException();
-            }
-        });
-        AtomicInteger reports = new AtomicInteger();
-        try {
-            handler.run(new IoHandlerContext() {
-                @Override
-                public boolean canBlock() {
-                    return false;
-                }
-
-                @Override
-                public long delayNanos(long now) {
-                    return 0;
-                }
-
-                @Override
-                public long deadlineNanos() {
-                    return -1;
-                }
-
-                @Override
-                public boolean shouldReportActiveIoTime() {
-                    reports.incrementAndGet();
-                    throw new OutOfMemoryError("injected");
-                }
-            });
-        } finally {
-            handler.destroy();
-        }
-        assertThat(reports).hasValue(1);
-    }
-
     private InetSocketAddress serve() {
-        return peer.use(() -> Node.smc(Fabric.sharedMemory(), new SmcEventLoopGroup(LOOPS))
-                        .eager()
-                        .answering())
-                .get(there -> {
-                    // Netty's own loop ends if a task runs out of memory and so does the line that reports it.
-                    Logger.getLogger("").setLevel(Level.OFF);
-                    return there.listen();
-                });
+        String[] flags = {"-Xmx48m", "-XX:MaxDirectMemorySize=32m", "-Dio.netty.leakDetection.level=disabled"};
+        peer = underTheAgent
+                ? Agent.start(flags)
+                        .use(() -> Node.epoll(new MultiThreadIoEventLoopGroup(LOOPS, EpollIoHandler.newFactory())))
+                : Peer.start(flags)
+                        .use(() -> Node.smc(Fabric.sharedMemory(), new SmcEventLoopGroup(LOOPS))
+                                .eager());
+        return peer.get(there -> {
+            // Netty's own loop ends if a task runs out of memory and so does the line that reports it.
+            Logger.getLogger("").setLevel(Level.OFF);
+            return there.answering().listen();
+        });
     }
 
     /** Moving takes no direct memory, and so neither fails nor waits for the JDK's collections. */

@@ -18,6 +18,7 @@ import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.rendezvous.UnixRendezvous;
+import io.nettysmc.testsuite.support.Agent;
 import io.nettysmc.testsuite.support.Causes;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
@@ -175,12 +176,24 @@ class OtherUsersTest {
     /** There, the connection's owner and the stranger both appear as the overflow uid. */
     @Test
     void aUserNamespaceTrustsOnlyTheUsersThatItMaps() throws Exception {
+        assumeUserNamespaces();
+        try (Peer server = Peer.start(IN_A_USER_NAMESPACE)) {
+            meetAStrangerAndThenAMappedUser(server, there -> {
+                there.accept().awaitFallback(FallbackReason.PEER_UNPROVEN);
+                assertThat(there.end().smc().fallback().message()).contains("user namespace");
+            });
+        }
+    }
+
+    private static void assumeUserNamespaces() throws Exception {
         List<String> probe =
                 Stream.concat(IN_A_USER_NAMESPACE.stream(), Stream.of("true")).toList();
         assumeTrue(
                 new ProcessBuilder(probe).inheritIO().start().waitFor() == 0, "This system allows no user namespaces");
-        try (Peer server = Peer.start(IN_A_USER_NAMESPACE);
-                Peer owner = Peer.start(as(NOBODY - 1)).use(Node::epoll);
+    }
+
+    private void meetAStrangerAndThenAMappedUser(Peer server, Peer.Action awaitRefusal) {
+        try (Peer owner = Peer.start(as(NOBODY - 1)).use(Node::epoll);
                 Node mapped = Node.smc().eager()) {
             InetSocketAddress address = server.get(there -> there.answering().listen());
             InetSocketAddress client =
@@ -197,14 +210,19 @@ class OtherUsersTest {
                 there.end().awaitReceived(MIB + 1);
             });
 
-            server.run(there -> {
-                there.accept().awaitFallback(FallbackReason.PEER_UNPROVEN);
-                assertThat(there.end().smc().fallback().message()).contains("user namespace");
-            });
+            server.run(awaitRefusal);
             assertVisitorsLeftNothing(1);
             End end = mapped.connect(address);
             end.send(MIB);
             end.awaitPath(DataPath.SHARED_MEMORY);
+        }
+    }
+
+    @Test
+    void aUserNamespaceTrustsOnlyTheUsersThatItMapsUnderTheAgent() throws Exception {
+        assumeUserNamespaces();
+        try (Peer server = Agent.start(IN_A_USER_NAMESPACE, "-Dio.nettysmc.upgradeThreshold=64k")) {
+            meetAStrangerAndThenAMappedUser(server, there -> Agent.awaitCount("PEER_UNPROVEN", 1));
         }
     }
 

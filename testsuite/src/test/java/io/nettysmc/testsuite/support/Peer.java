@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
@@ -87,6 +88,11 @@ public final class Peer implements AutoCloseable {
         request(action);
     }
 
+    /** As {@link #run}, for an action that waits for many things in a row. */
+    public void runWithin(Duration deadline, Action action) {
+        request(action, deadline);
+    }
+
     @SuppressWarnings("unchecked")
     public <T> T get(Query<T> query) {
         return (T) request(query);
@@ -99,8 +105,12 @@ public final class Peer implements AutoCloseable {
     }
 
     private Object request(Serializable request) {
+        return request(request, Waiting.DEADLINE);
+    }
+
+    private Object request(Serializable request, Duration deadline) {
         send(request);
-        Object reply = await(reader.submit(() -> PeerMain.read(process.getInputStream())));
+        Object reply = await(reader.submit(() -> PeerMain.read(process.getInputStream())), deadline);
         if (reply instanceof PeerMain.Failure failure) {
             throw new AssertionError("In the peer: " + failure.trace());
         }

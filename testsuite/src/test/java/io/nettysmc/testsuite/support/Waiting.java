@@ -30,8 +30,12 @@ public final class Waiting {
 
     /** The result of a future that must succeed. */
     public static <T> T await(Future<T> future) {
+        return await(future, DEADLINE);
+    }
+
+    static <T> T await(Future<T> future, Duration deadline) {
         try {
-            return get(future);
+            return get(future, deadline);
         } catch (ExecutionException e) {
             throw new AssertionError("Failed: " + e.getCause(), e.getCause());
         }
@@ -40,21 +44,21 @@ public final class Waiting {
     /** The cause of a future that must fail. */
     public static Throwable failureOf(Future<?> future) {
         try {
-            get(future);
+            get(future, DEADLINE);
         } catch (ExecutionException e) {
             return e.getCause();
         }
         throw new AssertionError("Succeeded, but should have failed: " + future);
     }
 
-    private static <T> T get(Future<T> future) throws ExecutionException {
+    private static <T> T get(Future<T> future, Duration deadline) throws ExecutionException {
         try {
-            return future.get(DEADLINE.toMillis(), TimeUnit.MILLISECONDS);
+            return future.get(deadline.toMillis(), TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new AssertionError("Interrupted", e);
         } catch (TimeoutException e) {
-            throw new AssertionError("Not done within " + DEADLINE + ": " + future, e);
+            throw new AssertionError("Not done within " + deadline + ": " + future, e);
         }
     }
 }

@@ -1,0 +1,74 @@
+package io.nettysmc.engine.upgrade;
+
+import io.nettysmc.engine.settings.SocketSettings;
+import io.nettysmc.engine.status.Traffic;
+import io.nettysmc.engine.stream.Connection;
+import org.jspecify.annotations.Nullable;
+
+/** Counts one connection's traffic on TCP, and says when there has been enough to look for the peer. */
+final class Threshold {
+    private final Connection connection;
+    private @Nullable Lifetimes lifetimes;
+    private @Nullable Usage atUpgrade;
+
+    /** It holds unless the user has set one. */
+    private long learnt = SocketSettings.DEFAULT_UPGRADE_THRESHOLD;
+
+    /** What follows an attempt. Two ends meet again only if neither waits much longer than the other. */
+    private long later = SocketSettings.DEFAULT_UPGRADE_THRESHOLD;
+
+    private long traffic;
+
+    Threshold(Connection connection) {
+        this.connection = connection;
+    }
+
+    /** Only the first call counts, since a connection may change loops. */
+    void learnFrom(Lifetimes earlier) {
+        if (lifetimes == null) {
+            lifetimes = earlier;
+            learnt = earlier.threshold();
+        }
+    }
+
+    /** Counts a read or write, and returns whether it passed the threshold. If so, the count starts again. */
+    boolean add(long bytes) {
+        int chosen = connection.settings().upgradeThreshold;
+        traffic += Math.max(bytes, Usage.MIN_TRANSFER);
+        if (traffic < (chosen == SocketSettings.LEARNT ? learnt : chosen)) {
+            return false;
+        }
+        traffic = 0;
+        learnt = later;
+        return true;
+    }
+
+    void onUpgraded() {
+        atUpgrade = usage();
+    }
+
+    /** Each time that rings are gone before they have paid for themselves, the next wait longer. */
+    void onStayingOnTcp() {
+        if (atUpgrade != null) {
+            later = usage().minus(atUpgrade).gainAt(0) > 0
+                    ? SocketSettings.DEFAULT_UPGRADE_THRESHOLD
+                    : Math.min(2 * later, Lifetimes.PATIENT_THRESHOLD);
+            atUpgrade = null;
+        }
+        traffic = 0;
+        learnt = later;
+    }
+
+    void onClosed() {
+        Usage usage = usage();
+        // A health check that only connects says nothing of the connections that carry traffic.
+        if (lifetimes != null && usage.transfers() > 0) {
+            lifetimes.add(usage);
+        }
+    }
+
+    private Usage usage() {
+        Traffic bytes = connection.traffic();
+        return new Usage(connection.numTransfers(), bytes.bytesRead() + bytes.bytesWritten());
+    }
+}

@@ -1,0 +1,63 @@
+package io.nettysmc.engine.upgrade;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nettysmc.engine.settings.SocketSettings;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class LifetimesTest {
+    private final Lifetimes lifetimes = new Lifetimes();
+
+    private static Usage exchanges(long count) {
+        return new Usage(2 * count, 128 * count);
+    }
+
+    private static Usage echo(long bytes) {
+        return new Usage(2 + bytes / 65_536, 2 * bytes);
+    }
+
+    private void close(int count, Usage usage) {
+        for (int i = 0; i < count; i++) {
+            lifetimes.add(usage);
+        }
+    }
+
+    @Test
+    void aFewConnectionsChangeNothing() {
+        close(15, exchanges(10));
+        assertThat(lifetimes.threshold()).isEqualTo(SocketSettings.DEFAULT_UPGRADE_THRESHOLD);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 10, 40})
+    void afterShortConnectionsOnlyALongOneMoves(int count) {
+        close(16, exchanges(count));
+        assertThat(lifetimes.threshold()).isEqualTo(Lifetimes.PATIENT_THRESHOLD);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {200_000, 2_000_000, 8_000_000})
+    void anEchoThatWouldOnlyFaultNewRingsInStaysOnTcp(int bytes) {
+        close(16, echo(bytes));
+        assertThat(lifetimes.threshold()).isGreaterThan(echo(bytes).traffic());
+    }
+
+    @Test
+    void afterLongConnectionsTheNextMovesAtOnceUntilTheyAreForgotten() {
+        close(16, exchanges(100));
+        assertThat(lifetimes.threshold()).isEqualTo(Usage.MIN_TRANSFER);
+
+        close(64, exchanges(10));
+        assertThat(lifetimes.threshold()).isEqualTo(Lifetimes.PATIENT_THRESHOLD);
+    }
+
+    @Test
+    void amongMixedConnectionsItLetsTheShortOnesEnd() {
+        close(60, exchanges(5));
+        close(4, exchanges(5000));
+        assertThat(lifetimes.threshold())
+                .isBetween(exchanges(6).traffic(), exchanges(30).traffic());
+    }
+}
