@@ -11,6 +11,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Netty's socket testsuite under the agent. */
 class AgentSuiteTest {
+    /** Netty 4.1 makes its self-signed certificates with the JDK's internals. */
+    private static final String CERTIFICATES = "--add-exports=java.base/sun.security.x509=ALL-UNNAMED";
+
     /** The classes that pass only if every connection is on the fabric before its first byte. */
     private static final List<String> ON_THE_FABRIC = List.of(
             "SocketEchoTest",
@@ -32,7 +35,7 @@ class AgentSuiteTest {
             "SocketSslSessionReuseTest",
             "SocketStartTlsTest");
 
-    /** More of those, which take minutes. */
+    /** More of those, which take minutes. The suite's renegotiation test has no case that BoringSSL can run. */
     private static final List<String> LONG = List.of("SocketSslEchoTest", "TrafficShapingHandlerTest");
 
     /** The classes with a plain peer, no traffic, or a handler that blocks its loop until the peer has its bytes. */
@@ -67,30 +70,47 @@ class AgentSuiteTest {
                         "suite-" + netty,
                         "io.netty:netty-testsuite:" + netty,
                         Agent.epollOf(netty),
+                        "io.netty:netty-tcnative-boringssl-static:2.0.85.Final:" + Project.NATIVE,
                         "org.junit.platform:junit-platform-launcher:" + platform,
                         "net.bytebuddy:byte-buddy:1.17.7")
                 .withSources("Suite");
         Maven.build("compile", List.of(project));
         ClassPath classPath = project.classes().plus(project.jars());
 
-        Output required = run(classPath, "-Dio.nettysmc.upgrade=required", transport, ON_THE_FABRIC);
-        assertThat(required.number("passed")).isGreaterThanOrEqualTo(ON_THE_FABRIC.size());
-        assertThat(Agent.reported(required, "upgrades")).isGreaterThanOrEqualTo(2 * required.number("passed"));
-        assertThat(Agent.reported(required, "tcp")).isZero();
+        assertEachOnTheFabric(classPath, transport, ON_THE_FABRIC);
+        if (Boolean.getBoolean("smc.full")) {
+            for (String name : LONG) {
+                assertEachOnTheFabric(classPath, transport, List.of(name));
+            }
+        }
 
-        Output moving = run(
-                classPath,
-                "-Dio.nettysmc.upgradeThreshold=0",
-                transport,
-                Stream.concat(ON_THE_FABRIC.stream(), ON_EITHER_PATH.stream()).toList());
-        assertThat(moving.number("passed")).isGreaterThanOrEqualTo(required.number("passed") + ON_EITHER_PATH.size());
+        List<String> all = new ArrayList<>(ON_THE_FABRIC);
+        all.addAll(ON_EITHER_PATH);
+        if (netty.startsWith("4.2")) {
+            all.add("SocketChannelEOFTest");
+        }
+        Output moving = run(classPath, "-Dio.nettysmc.upgradeThreshold=0", transport, all);
         assertThat(Agent.reported(moving, "shared_memory")).isPositive();
+    }
+
+    /** The suite prints each test's upgrades, and the bytes that it sent by TCP and by shared memory. */
+    private static void assertEachOnTheFabric(ClassPath classPath, String transport, List<String> classes)
+            throws Exception {
+        assertThat(paths(run(classPath, "-Dio.nettysmc.upgrade=required", transport, classes)))
+                .allSatisfy(line -> assertThat(line).matches("path [1-9]\\d* 0 [1-9].*"));
+    }
+
+    private static List<String> paths(Output output) {
+        return output.out().lines().filter(line -> line.startsWith("path ")).toList();
     }
 
     private static Output run(ClassPath classPath, String flag, String transport, List<String> classes)
             throws Exception {
-        List<String> arguments = new ArrayList<>(List.of(flag, "-Xmx2g", "app.Suite", transport));
+        List<String> arguments = new ArrayList<>(List.of(flag, "-Xmx2g", CERTIFICATES, "app.Suite", transport));
         arguments.addAll(classes);
-        return Agent.java(classPath, arguments.toArray(String[]::new)).succeeds();
+        Output output = Agent.java(classPath, arguments.toArray(String[]::new)).succeeds();
+        assertThat(classes)
+                .allMatch(name -> paths(output).stream().anyMatch(line -> line.contains('.' + name + "Run")));
+        return output;
     }
 }

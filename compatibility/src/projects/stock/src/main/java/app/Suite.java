@@ -1,5 +1,6 @@
 package app;
 
+import static net.bytebuddy.matcher.ElementMatchers.isAbstract;
 import static net.bytebuddy.matcher.ElementMatchers.named;
 
 import io.netty.bootstrap.Bootstrap;
@@ -105,6 +106,8 @@ public final class Suite implements BootstrapComboFactory<ServerBootstrap, Boots
                 .name(test.getName() + "Run")
                 .method(named("newFactories"))
                 .intercept(FixedValue.value(List.of(factory)))
+                .method(named("newSocketAddress").and(isAbstract()))
+                .intercept(FixedValue.value(new InetSocketAddress("127.0.0.1", 0)))
                 .method(named("assertAddress"))
                 .intercept(MethodCall.invoke(Suite.class.getMethod("assertLoopback", SocketAddress.class))
                         .withAllArguments())
