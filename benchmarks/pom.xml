@@ -99,5 +99,19 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- Only so that its jar is built first. -->
+    <dependency>
+      <groupId>io.nettysmc</groupId>
+      <artifactId>netty-transport-smc-agent</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 </project>

@@ -27,6 +27,14 @@ class BenchTest {
     /** Keeps a stream off TCP, even if a loaded machine stalls its reader for a whole round. */
     private static final String REQUIRED = "--jvm=-Dio.nettysmc.upgrade=required";
 
+    static {
+        System.setProperty(
+                "smc.agent",
+                Path.of("../agent/target/netty-transport-smc-agent.jar")
+                        .toAbsolutePath()
+                        .toString());
+    }
+
     @TempDir
     Path folder;
 
@@ -37,19 +45,40 @@ class BenchTest {
         assertThat(cases()).containsExactly("smc SHARED_MEMORY", "unix UNIX", "ring-256k RING", "ring-slots RING");
         assertThat(text).contains("twice the best peer", "smc / unix");
         assertThat(folder.resolve("results.md")).content().contains("smc / unix");
-        assertThat(DocumentBuilderFactory.newInstance()
-                        .newDocumentBuilder()
-                        .parse(folder.resolve("results.svg").toFile())
-                        .getDocumentElement()
-                        .getTextContent())
-                .contains("64 B writeAndFlush", "ring-slots");
+        assertThat(textOf("results.svg")).contains("64 B writeAndFlush", "ring-slots");
     }
 
     @ParameterizedTest
-    @CsvSource({"http/manual, SHARED_MEMORY", "grpc/direct, SHARED_MEMORY", "paced, SHARED_MEMORY", "connect, TCP"})
+    @CsvSource({
+        "http/manual, SHARED_MEMORY",
+        "grpc/direct, SHARED_MEMORY",
+        "paced, SHARED_MEMORY",
+        "connect/1, TCP",
+        "connect/100, SHARED_MEMORY",
+        "busy/pool, SHARED_MEMORY"
+    })
     void takesThePathOfItsWorkload(String workload, String path) throws IOException {
         bench(0, workload, "--transports=smc");
         assertThat(cases()).containsExactly("smc " + path);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "agent/pingpong, agent_nio, agent-nio SHARED_MEMORY",
+        "agent/start, agent_epoll, agent-epoll TCP",
+        "pingpong, aeron, aeron AERON"
+    })
+    void takesThePathOfItsTransport(String workload, String transport, String expected) throws IOException {
+        bench(0, workload, "--transports=" + transport);
+
+        assertThat(cases()).containsExactly(expected);
+    }
+
+    @Test
+    void plotsLifetimes() throws Exception {
+        bench(0, "connect/3");
+
+        assertThat(textOf("lifetimes.svg")).contains("Exchanges of 64 B");
     }
 
     @Test
@@ -96,10 +125,18 @@ class BenchTest {
     }
 
     @Test
-    @Timeout(1500)
+    @Timeout(2400)
     @EnabledIfSystemProperty(named = "smc.full", matches = "true")
     void measuresEveryTarget() {
         assertThat(bench(0, "--duration=0.2")).contains("### Targets").doesNotContain("not measured");
+    }
+
+    private String textOf(String svg) throws Exception {
+        return DocumentBuilderFactory.newInstance()
+                .newDocumentBuilder()
+                .parse(folder.resolve(svg).toFile())
+                .getDocumentElement()
+                .getTextContent();
     }
 
     private String bench(int expectedStatus, String... arguments) {

@@ -26,7 +26,8 @@ public final class SmcChannelOption<T> extends UnixChannelOption<T> {
 
     /**
      * The bytes, read and written, after which {@link UpgradeMode#AUTO} looks for the peer. Each read or write counts
-     * as at least 4 KiB. The default is 64 KiB, or eight small exchanges; 0 looks as soon as the channel is connected.
+     * as at least 4 KiB. 0 looks as soon as the channel is connected. Unless it is set, it starts at 64 KiB, or eight
+     * small exchanges, and then follows the lifetimes of earlier connections at the same listener or destination.
      */
     public static final ChannelOption<Integer> UPGRADE_THRESHOLD = valueOf(SmcChannelOption.class, "UPGRADE_THRESHOLD");
 

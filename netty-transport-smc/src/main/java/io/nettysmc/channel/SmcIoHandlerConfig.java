@@ -59,8 +59,8 @@ public final class SmcIoHandlerConfig {
 
     /**
      * The size of a ring that neither {@code SO_SNDBUF} nor {@code SO_RCVBUF} sizes, a power of two; 256 KiB by
-     * default. Once half the budget is in use, new rings get a quarter of it. Unless this is set, a direction that
-     * carries bulk gets 4 MiB on shared memory, while memory is plentiful.
+     * default. As the budget is used up, new rings get a quarter of it, and then a sixteenth. Unless this is set, a
+     * direction that carries bulk gets 4 MiB on shared memory, while memory is plentiful.
      */
     public SmcIoHandlerConfig setRingSize(int bytes) {
         ringSize = checkRingSize("ringSize", bytes);
@@ -82,7 +82,7 @@ public final class SmcIoHandlerConfig {
         return bytes;
     }
 
-    /** The number of links, each of which joins one of these loops to one of a peer's; 1,024 by default. */
+    /** The number of links, each of which joins one of these loops to one of a peer's; 8,192 by default. */
     public SmcIoHandlerConfig setMaxLinks(int links) {
         maxLinks = Checks.inRange("maxLinks", links, 0, MAX_COUNT);
         return this;
@@ -102,7 +102,8 @@ public final class SmcIoHandlerConfig {
 
     /**
      * How long a loop may poll its rings before it sleeps; 50 microseconds by default, and 0 for never. It polls only
-     * while messages come close together, and for up to eight times as long when it has had to wake the peer.
+     * while that saves CPU time or speeds the traffic up, and for up to eight times as long when it has had to wake the
+     * peer.
      */
     public SmcIoHandlerConfig setSpinLimit(Duration limit) {
         spinLimit = Checks.inRange("spinLimit", limit, Duration.ZERO, Duration.ofMillis(100));

@@ -41,6 +41,10 @@ public final class Report {
         sections.forEach(each -> tables.append('\n').append(Tables.section(each, counters)));
         Files.writeString(folder.resolve("results.md"), tables);
         Files.writeString(folder.resolve("results.svg"), Chart.draw(sections, machine));
+        LifetimePlot lifetimes = new LifetimePlot(sections);
+        if (!lifetimes.isEmpty()) {
+            Files.writeString(folder.resolve("lifetimes.svg"), lifetimes.draw());
+        }
         Files.writeString(
                 folder.resolve("results.json"),
                 new GsonBuilder()

@@ -1,7 +1,9 @@
 package io.nettysmc.engine.linux;
 
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -52,8 +54,10 @@ public final class NativeLibraries {
             Path file = Files.createTempFile(
                     Files.createDirectories(folder).toRealPath(), "lib" + name, "@" + NativeLibraries.class.getName());
             try {
-                // Not Files.copy to the path, which would replace the file with one that is no longer private.
-                Files.write(file, library.readAllBytes());
+                // This stream keeps the file private, and needs none of the JDK's direct memory, which may be used up.
+                try (OutputStream output = new FileOutputStream(file.toFile())) {
+                    library.transferTo(output);
+                }
                 open(file);
                 prefixes.forEach((owner, prefix) -> bindAll(file, owner, prefix));
             } finally {

@@ -1,8 +1,10 @@
 package io.nettysmc.engine.linux;
 
+import java.io.BufferedInputStream;
+import java.io.FileInputStream;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -47,9 +49,12 @@ public final class UserIds {
                 == NUMBER_OF_UIDS;
     }
 
-    /** By lines, since a sysctl answers only one read, and other ways to read a file begin with a single byte. */
+    /** Buffered, since a sysctl answers only one read. A channel would need direct memory, which may be used up. */
     private static long[] numbersIn(String file) throws IOException {
-        String text = String.join(" ", Files.readAllLines(Path.of(file)));
+        String text;
+        try (InputStream input = new BufferedInputStream(new FileInputStream(file))) {
+            text = new String(input.readAllBytes(), StandardCharsets.US_ASCII);
+        }
         return Pattern.compile("\\d+")
                 .matcher(text)
                 .results()

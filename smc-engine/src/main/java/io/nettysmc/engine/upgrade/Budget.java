@@ -20,13 +20,16 @@ public final class Budget {
     private final Quota memory;
     private final Quota links;
     private final Quota upgrades;
+    private final Quota searches;
     private final List<Reclaimer> reclaimers = new CopyOnWriteArrayList<>();
 
     public Budget(Limits limits) {
         this.limits = limits;
         this.memory = new Quota(limits.memoryBudget(), limits.peerMemoryBudget());
         this.links = new Quota(limits.maxLinks(), limits.maxPeerLinks());
-        this.upgrades = new Quota(limits.maxPendingUpgrades(), Limits.peerShareOf(limits.maxPendingUpgrades()));
+        this.upgrades = new Quota(limits.maxPendingUpgrades(), limits.maxPendingUpgrades());
+        int mostSearches = limits.maxPendingUpgrades() - limits.maxPendingUpgrades() / 4;
+        this.searches = new Quota(mostSearches, mostSearches);
     }
 
     /** The ring memory that this process uses. */
@@ -104,12 +107,20 @@ public final class Budget {
         return lease;
     }
 
+    Lease takeUpgrade() throws Refusal {
+        return takePlace(upgrades);
+    }
+
     /**
      * Connections that only look for their peer cannot take every place. Otherwise two ends could each fill theirs with
      * connections that the other has no place for.
      */
-    Lease takeUpgrade(boolean peerFound) throws Refusal {
-        Lease lease = upgrades.take(peerFound, 1);
+    Lease takeSearch() throws Refusal {
+        return takePlace(searches);
+    }
+
+    private Lease takePlace(Quota places) throws Refusal {
+        Lease lease = places.take(this, 1);
         if (lease == null) {
             throw new Refusal(
                     Reason.TOO_MANY_UPGRADES,

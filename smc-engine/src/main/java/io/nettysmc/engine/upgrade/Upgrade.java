@@ -80,6 +80,10 @@ public final class Upgrade implements Connection.Observer, Negotiation {
     private @Nullable Endpoints endpoints;
 
     private @Nullable Lease pending;
+
+    /** Held besides, until the peer is found. */
+    private @Nullable Lease search;
+
     /** Runs when the rings are gone, while the connection is leaving its loop. */
     private @Nullable Runnable onSuspended;
 
@@ -281,7 +285,8 @@ public final class Upgrade implements Connection.Observer, Negotiation {
                 throw obstacle;
             }
             Candidate<?> candidate = candidates.first(host());
-            beginAttempt(/* peerFound= */ false);
+            search = host().budget.takeSearch();
+            beginAttempt();
             findPeer(candidate);
         } catch (IOException e) {
             fail(e);
@@ -305,19 +310,20 @@ public final class Upgrade implements Connection.Observer, Negotiation {
         }
     }
 
-    private void beginAttempt(boolean peerFound) throws Refusal {
+    private void beginAttempt() throws Refusal {
         state = State.FINDING_PEER;
         attemptStart = host().loop.nanoTime();
-        pending = host().budget.takeUpgrade(peerFound);
+        pending = host().budget.takeUpgrade();
     }
 
     @Override
     public void onPeerFound() throws Refusal {
         if (state == State.SILENT || state == State.WAITING) {
-            beginAttempt(/* peerFound= */ true);
+            beginAttempt();
         }
         if (state == State.FINDING_PEER) {
             state = State.NEGOTIATING;
+            endSearch();
             host().loop.schedule(timer, host().budget.limits().handshakeTimeoutNanos());
         }
     }
@@ -382,10 +388,18 @@ public final class Upgrade implements Connection.Observer, Negotiation {
         return inTime && (why.reason() == Reason.RINGS_RELEASED || why.reason() == Reason.TOO_MANY_UPGRADES);
     }
 
+    private void endSearch() {
+        if (search != null) {
+            search.release();
+            search = null;
+        }
+    }
+
     private void endAttempt(State next) {
         state = next;
         timer.cancel();
         candidates.endAttempt();
+        endSearch();
         if (pending != null) {
             pending.release();
             pending = null;

@@ -67,22 +67,23 @@ class BudgetTest {
 
     @Test
     void limitsPendingUpgrades() throws Refusal {
-        Lease first = budget.takeUpgrade(false);
-        budget.takeUpgrade(true);
-        assertRefused(Reason.TOO_MANY_UPGRADES, "maxPendingUpgrades", () -> budget.takeUpgrade(true));
+        Lease first = budget.takeUpgrade();
+        budget.takeUpgrade();
+        assertRefused(Reason.TOO_MANY_UPGRADES, "maxPendingUpgrades", budget::takeUpgrade);
 
         first.release();
-        budget.takeUpgrade(false);
+        budget.takeUpgrade();
     }
 
     @Test
     void connectionsThatOnlyLookLeavePlacesForThoseWhosePeerWaits() throws Refusal {
         Budget four = new Budget(new Limits(KIB, KIB, KIB, KIB, KIB, 1, 1, 4, 1, 1));
         for (int i = 0; i < 3; i++) {
-            four.takeUpgrade(false);
+            four.takeSearch();
+            four.takeUpgrade();
         }
-        assertRefused(Reason.TOO_MANY_UPGRADES, "maxPendingUpgrades", () -> four.takeUpgrade(false));
-        four.takeUpgrade(true);
+        assertRefused(Reason.TOO_MANY_UPGRADES, "maxPendingUpgrades", four::takeSearch);
+        four.takeUpgrade();
     }
 
     @Test
