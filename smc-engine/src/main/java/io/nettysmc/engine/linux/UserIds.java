@@ -1,11 +1,11 @@
 package io.nettysmc.engine.linux;
 
-import java.io.BufferedInputStream;
-import java.io.FileInputStream;
+import java.io.BufferedReader;
+import java.io.FileReader;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -49,11 +49,11 @@ public final class UserIds {
                 == NUMBER_OF_UIDS;
     }
 
-    /** Buffered, since a sysctl answers only one read. A channel would need direct memory, which may be used up. */
+    /** By lines, since a sysctl answers only one read. A channel would need direct memory, which may be used up. */
     private static long[] numbersIn(String file) throws IOException {
         String text;
-        try (InputStream input = new BufferedInputStream(new FileInputStream(file))) {
-            text = new String(input.readAllBytes(), StandardCharsets.US_ASCII);
+        try (BufferedReader reader = new BufferedReader(new FileReader(file, StandardCharsets.US_ASCII))) {
+            text = reader.lines().collect(Collectors.joining(" "));
         }
         return Pattern.compile("\\d+")
                 .matcher(text)
