@@ -2,12 +2,14 @@ package io.nettysmc.testsuite.process;
 
 import static io.nettysmc.testsuite.support.Scale.MIB;
 import static io.nettysmc.testsuite.support.Waiting.await;
+import static io.nettysmc.testsuite.support.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.util.concurrent.EventExecutor;
 import io.nettysmc.channel.DataPath;
+import io.nettysmc.channel.SmcChannelOption;
 import io.nettysmc.channel.SmcEventLoopGroup;
 import io.nettysmc.testsuite.support.Agent;
 import io.nettysmc.testsuite.support.End;
@@ -16,6 +18,7 @@ import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Peer;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
@@ -24,21 +27,15 @@ import java.util.logging.Logger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.Parameter;
-import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The application uses up the JVM's memory for a while, with connections coming, going and busy. */
-@ParameterizedClass(name = "under the agent: {0}")
-@ValueSource(booleans = {false, true})
 class MemoryFullTest {
     private static final int LOOPS = 2;
 
     /** In the peer: what takes up its memory. */
     private static Object[] ballast;
-
-    @Parameter
-    boolean underTheAgent;
 
     @AutoClose
     private Peer peer;
@@ -46,7 +43,7 @@ class MemoryFullTest {
     @AutoClose
     private final Node node = Node.smc().eager();
 
-    private InetSocketAddress serve() {
+    private InetSocketAddress serve(boolean underTheAgent) {
         String[] flags = {"-Xmx48m", "-XX:MaxDirectMemorySize=32m", "-Dio.netty.leakDetection.level=disabled"};
         peer = underTheAgent
                 ? Agent.start(flags)
@@ -62,9 +59,10 @@ class MemoryFullTest {
     }
 
     /** Moving takes no direct memory, and so neither fails nor waits for the JDK's collections. */
-    @Test
-    void connectionsAreAcceptedAndMoveWhileDirectMemoryIsFull() {
-        InetSocketAddress address = serve();
+    @ParameterizedTest(name = "under the agent: {0}")
+    @ValueSource(booleans = {false, true})
+    void connectionsAreAcceptedAndMoveWhileDirectMemoryIsFull(boolean underTheAgent) {
+        InetSocketAddress address = serve(underTheAgent);
         peer.run(there -> fill(ByteBuffer::allocateDirect, 1024));
 
         List<End> ends = connect(address);
@@ -75,7 +73,7 @@ class MemoryFullTest {
 
     @Test
     void theLoopsOutliveAFullHeap() throws Exception {
-        InetSocketAddress address = serve();
+        InetSocketAddress address = serve(false);
         // Every path has been taken once. A class that is first needed while the heap is full stays broken, Netty's
         // too.
         assertServed(connect(address));
@@ -92,14 +90,7 @@ class MemoryFullTest {
             end.send(64);
         });
 
-        CompletableFuture<Void> shortage = CompletableFuture.runAsync(
-                () -> peer.run(there -> {
-                    for (long end = System.nanoTime() + 2_000_000_000L; System.nanoTime() - end < 0; ) {
-                        fill(byte[]::new, 2);
-                    }
-                    ballast = null;
-                }),
-                task -> new Thread(task).start());
+        CompletableFuture<Void> shortage = fillHeapForAWhile();
         while (!shortage.isDone()) {
             node.startConnecting(address);
             Thread.sleep(100);
@@ -116,6 +107,52 @@ class MemoryFullTest {
         busy.forEach(end -> end.awaitEvent(End.Event.INACTIVE));
         assertThat(busy).allMatch(end -> end.received() > 0);
         peer.kill(); // Netty leaks the buffers that it had in hand.
+    }
+
+    /**
+     * Netty's own epoll loop ends if it runs out of memory as it accepts or reads, with the agent or without. So here
+     * it does neither, and all the work during the shortage is the agent's: bytes arrive, and peers ask to move.
+     */
+    @Test
+    void theAgentEndsNoLoopOnAFullHeap() throws Exception {
+        InetSocketAddress address = serve(true);
+        List<End> ends = new ArrayList<>(connect(address));
+        node.option(SmcChannelOption.UPGRADE_THRESHOLD, Integer.MAX_VALUE);
+        Stream.generate(() -> node.connect(address)).limit(2 * LOOPS).forEach(ends::add);
+        assertServed(ends);
+        peer.run(there -> there.backlog().forEach(end -> end.setReading(false)));
+
+        CompletableFuture<Void> shortage = fillHeapForAWhile();
+        for (int i = 0; !shortage.isDone(); i++) {
+            End end = ends.get(i % ends.size());
+            end.channel().config().setOption(SmcChannelOption.UPGRADE_THRESHOLD, 1);
+            end.send(64);
+            Thread.sleep(100);
+        }
+        await(shortage);
+
+        peer.run(there -> {
+            assertThat(there.group()).noneMatch(EventExecutor::isShuttingDown);
+            there.backlog().forEach(end -> end.setReading(true));
+        });
+        eventually(() -> assertThat(ends)
+                .as("served, or told that it is not")
+                .allMatch(
+                        end -> end.received() == end.sent() || !end.exceptions().isEmpty()));
+        node.eager();
+        assertServed(connect(address));
+        peer.kill();
+    }
+
+    private CompletableFuture<Void> fillHeapForAWhile() {
+        return CompletableFuture.runAsync(
+                () -> peer.run(there -> {
+                    for (long end = System.nanoTime() + 2_000_000_000L; System.nanoTime() - end < 0; ) {
+                        fill(byte[]::new, 2);
+                    }
+                    ballast = null;
+                }),
+                task -> new Thread(task).start());
     }
 
     private static void fill(IntFunction<Object> allocator, int step) {
