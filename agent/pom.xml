@@ -37,6 +37,27 @@
     <outputDirectory>${jar.root}/smc-agent</outputDirectory>
     <plugins>
       <plugin>
+        <artifactId>maven-clean-plugin</artifactId>
+        <executions>
+          <!-- An earlier build's copy of the engine would hide the present one from the compiler. -->
+          <execution>
+            <id>unpacked-engine</id>
+            <goals>
+              <goal>clean</goal>
+            </goals>
+            <phase>initialize</phase>
+            <configuration>
+              <excludeDefaultDirectories>true</excludeDefaultDirectories>
+              <filesets>
+                <fileset>
+                  <directory>${jar.root}/smc-agent/io/nettysmc/engine</directory>
+                </fileset>
+              </filesets>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <executions>
           <!-- Any JVM must be able to load this far, so that an old one can be told that it is too old. -->

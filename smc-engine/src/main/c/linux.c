@@ -222,6 +222,14 @@ SYSCALL(jlong, fileSize, jint fd) {
     RETURN_RESULT(lseek(fd, 0, SEEK_END)); /* fstat would need glibc 2.33. */
 }
 
+SYSCALL(jint, openPath, jlong path) {
+    RETURN_RESULT(open(POINTER(path), O_PATH | O_NOFOLLOW | O_CLOEXEC));
+}
+
+SYSCALL(jint, unlink, jlong path) {
+    RETURN_RESULT(unlink(POINTER(path)));
+}
+
 SYSCALL(jlong, fileSystemType, jint fd) {
     struct statfs info;
     return fstatfs(fd, &info) == -1 ? -errno : (jlong) info.f_type;

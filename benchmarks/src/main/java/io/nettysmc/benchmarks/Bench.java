@@ -3,12 +3,14 @@ package io.nettysmc.benchmarks;
 import io.netty.channel.uring.IoUring;
 import io.nettysmc.benchmarks.load.Transport;
 import io.nettysmc.benchmarks.plan.AgentWorkloads;
+import io.nettysmc.benchmarks.plan.ContainerWorkloads;
 import io.nettysmc.benchmarks.plan.RdmaWorkloads;
 import io.nettysmc.benchmarks.plan.TrafficWorkloads;
 import io.nettysmc.benchmarks.plan.Workload;
 import io.nettysmc.benchmarks.plan.Workloads;
 import io.nettysmc.benchmarks.report.Report;
 import io.nettysmc.benchmarks.run.Agent;
+import io.nettysmc.benchmarks.run.Containers;
 import io.nettysmc.benchmarks.run.Jvms;
 import io.nettysmc.benchmarks.run.Runner;
 import io.nettysmc.benchmarks.run.Settings;
@@ -138,7 +140,7 @@ public final class Bench implements Callable<Integer> {
         }
         Jvms jvms = new Jvms(wrapper, flags);
         if (list) {
-            workloads().forEach(workload -> out.printf("%-20s %s%n", workload.name(), workload.title()));
+            workloads().forEach(workload -> out.printf("%-24s %s%n", workload.name(), workload.title()));
             return 0;
         }
         if (serve) {
@@ -185,7 +187,7 @@ public final class Bench implements Callable<Integer> {
         require(!rdma || expected == null, "--rdma expects RDMA, so leave out --expect");
     }
 
-    private List<Workload> workloads() {
+    private List<Workload> workloads() throws IOException, InterruptedException {
         if (rdma) {
             return RdmaWorkloads.all();
         }
@@ -194,13 +196,21 @@ public final class Bench implements Callable<Integer> {
         if (Jvms.hasAgent() && !remote) {
             all.addAll(AgentWorkloads.all());
         }
+        if (!remote) {
+            String obstacle = Containers.obstacle();
+            if (obstacle == null) {
+                all.addAll(ContainerWorkloads.all());
+            } else {
+                spec.commandLine().getErr().println("Leaving out the containers. " + obstacle);
+            }
+        }
         if (Jvms.hasRelease() && !remote) {
             all.addAll(Workloads.againstRelease());
         }
         return all;
     }
 
-    private List<Workload> select() {
+    private List<Workload> select() throws IOException, InterruptedException {
         List<Workload> all = workloads();
         for (String selector : selectors) {
             require(

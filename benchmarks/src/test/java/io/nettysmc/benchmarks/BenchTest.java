@@ -1,10 +1,12 @@
 package io.nettysmc.benchmarks;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import io.nettysmc.benchmarks.run.Containers;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -28,6 +30,7 @@ class BenchTest {
     private static final String REQUIRED = "--jvm=-Dio.nettysmc.upgrade=required";
 
     static {
+        System.setProperty("smc.project", "..");
         System.setProperty(
                 "smc.agent",
                 Path.of("../agent/target/netty-transport-smc-agent.jar")
@@ -72,6 +75,13 @@ class BenchTest {
         bench(0, workload, "--transports=" + transport);
 
         assertThat(cases()).containsExactly(expected);
+    }
+
+    @Test
+    void movesBetweenContainers() throws Exception {
+        assumeTrue(Containers.obstacle() == null, "This host cannot make namespaces");
+        bench(0, "containers/pingpong");
+        assertThat(cases()).containsExactly("smc SHARED_MEMORY", "epoll TCP", "smc-local SHARED_MEMORY");
     }
 
     @Test

@@ -37,10 +37,14 @@ final class Agent {
 
     /** As {@link Child#java}, with the agent. */
     static Child java(ClassPath classPath, String... arguments) throws IOException {
+        return java(List.of(), classPath, arguments);
+    }
+
+    static Child java(List<String> launcher, ClassPath classPath, String... arguments) throws IOException {
         List<String> all = new ArrayList<>(FLAGS);
         all.addAll(List.of("-cp", classPath.toString()));
         all.addAll(List.of(arguments));
-        return Child.java(all.toArray(String[]::new));
+        return Child.java(launcher, all);
     }
 
     /** One of the numbers in the agent's report. */

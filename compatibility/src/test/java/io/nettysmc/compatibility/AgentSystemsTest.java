@@ -1,6 +1,7 @@
 package io.nettysmc.compatibility;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import app.Traffic;
 import java.nio.file.Files;
@@ -14,6 +15,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Stock systems under the agent, each on the Netty that it brings, with the default settings. */
 class AgentSystemsTest {
+    private static final String VERTX = "io.vertx:vertx-core:4.5.27";
+
     @TempDir
     Path folder;
 
@@ -35,7 +38,25 @@ class AgentSystemsTest {
 
     @Test
     void vertx45() throws Exception {
-        assertMoves("VertxEcho", "-Dvertx.cacheDirBase=" + folder, "io.vertx:vertx-core:4.5.27");
+        assertMoves("VertxEcho", "-Dvertx.cacheDirBase=" + folder, VERTX);
+    }
+
+    @Test
+    void vertx45BetweenContainers() throws Exception {
+        String containers = "../scripts/containers";
+        assumeTrue(new ProcessBuilder(containers, "check").start().waitFor() == 0, "This host cannot make namespaces");
+        Process holder = new ProcessBuilder(containers, "hold").start();
+        try {
+            String[] ids = holder.inputReader().readLine().split(" ");
+            assertMoves(
+                    List.of(containers, "enter", ids[0]),
+                    List.of(containers, "enter", ids[1]),
+                    "VertxEcho",
+                    List.of("-Dio.nettysmc.sharedDirectory=" + folder, "-Dhost=10.199.0.1"),
+                    VERTX);
+        } finally {
+            holder.destroy();
+        }
     }
 
     @Test
@@ -81,12 +102,21 @@ class AgentSystemsTest {
     }
 
     private static void assertMoves(String program, String flag, String... dependencies) throws Exception {
+        assertMoves(List.of(), List.of(), program, List.of(flag), dependencies);
+    }
+
+    private static void assertMoves(
+            List<String> atServer, List<String> atClient, String program, List<String> flags, String... dependencies)
+            throws Exception {
+        List<String> arguments = new ArrayList<>(flags);
+        arguments.add("app." + program);
         Project project = Agent.project(program, dependencies).withSources(program, "Requests");
         Maven.build("compile", List.of(project));
         ClassPath classPath = project.classes().plus(project.jars());
-        try (Child server = Agent.java(classPath, flag, "app." + program)) {
-            Output client =
-                    Agent.java(classPath, flag, "app." + program, server.port()).succeeds();
+        try (Child server = Agent.java(atServer, classPath, arguments.toArray(String[]::new))) {
+            arguments.add(server.port());
+            Output client = Agent.java(atClient, classPath, arguments.toArray(String[]::new))
+                    .succeeds();
             assertThat(client.text("exact")).isEqualTo("true");
             assertThat(Agent.reported(client, "shared_memory"))
                     .as(client.err())

@@ -36,9 +36,15 @@ final class Child implements AutoCloseable {
 
     /** Starts this JDK's {@code java}, with flags that shorten its start. */
     static Child java(String... arguments) throws IOException {
-        List<String> command = new ArrayList<>(
+        return java(List.of(), List.of(arguments));
+    }
+
+    /** The same, through a command that ends by executing its arguments. */
+    static Child java(List<String> launcher, List<String> arguments) throws IOException {
+        List<String> command = new ArrayList<>(launcher);
+        command.addAll(
                 List.of(tool("java"), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xmx512m"));
-        command.addAll(List.of(arguments));
+        command.addAll(arguments);
         return new Child(JVM_DEADLINE, command);
     }
 

@@ -10,7 +10,10 @@ public enum FallbackReason {
     DISABLED,
     /** No allowed fabric reaches the peer. */
     NO_FABRIC,
-    /** The peer does not use this transport, has it switched off, or is behind a proxy or NAT. */
+    /**
+     * The peer does not use this transport, has it switched off, is behind a proxy or NAT, or lacks the shared
+     * directory.
+     */
     NO_ANSWER,
     /** One end gave up the rings, as idle or to change event loops. New ones follow when there is traffic. */
     RINGS_RELEASED,
@@ -32,7 +35,7 @@ public enum FallbackReason {
     LINK_LIMIT,
     /** One end has as many upgrades pending as it may. */
     TOO_MANY_UPGRADES,
-    /** The system refused a descriptor, memory or an RDMA resource. */
+    /** The system refused a descriptor, memory, an RDMA resource or the use of the shared directory. */
     OUT_OF_RESOURCES,
     /** The limit on locked memory is too low for RDMA. */
     MEMLOCK_LIMIT,

@@ -5,6 +5,8 @@ import io.nettysmc.engine.settings.Limits;
 import io.nettysmc.engine.settings.PortSelector;
 import io.nettysmc.engine.settings.Prefix;
 import io.nettysmc.engine.settings.RdmaSettings;
+import io.nettysmc.engine.settings.SystemProperties;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -34,6 +36,7 @@ public final class SmcIoHandlerConfig {
     private List<Prefix> rdmaPrefixes;
     private boolean rdmaOnWellKnownPorts;
     private int rdmaTrafficClass;
+    private @Nullable Path sharedDirectory = SystemProperties.sharedDirectory();
 
     /** Creates the default settings. */
     public SmcIoHandlerConfig() {
@@ -51,7 +54,7 @@ public final class SmcIoHandlerConfig {
         return this;
     }
 
-    /** The part of the budget that one local user or remote host may take; by default three quarters. */
+    /** The part of the budget that one local user, container or remote host may take; by default three quarters. */
     public SmcIoHandlerConfig setPeerMemoryBudget(long bytes) {
         peerMemoryBudget = Checks.inRange("peerMemoryBudget", bytes, 0, MAX_BUDGET);
         return this;
@@ -88,7 +91,7 @@ public final class SmcIoHandlerConfig {
         return this;
     }
 
-    /** The number of links to one local user or remote host; by default three quarters of them. */
+    /** The number of links to one local user, container or remote host; by default three quarters of them. */
     public SmcIoHandlerConfig setMaxPeerLinks(int links) {
         maxPeerLinks = Checks.inRange("maxPeerLinks", links, 0, MAX_COUNT);
         return this;
@@ -119,6 +122,16 @@ public final class SmcIoHandlerConfig {
     /** How long a link that carries no connection is kept; 5 seconds by default. */
     public SmcIoHandlerConfig setLinkIdleTimeout(Duration timeout) {
         linkIdleTimeout = Checks.inRange("linkIdleTimeout", timeout, Duration.ofMillis(1), Duration.ofDays(1));
+        return this;
+    }
+
+    /**
+     * Where to meet peers that are in other containers on this host, or null to leave those on TCP. Both ends need the
+     * same directory, at whatever path it is mounted. Whoever can write it can spoil their connections, but gets no
+     * bytes. The default is the system property {@code io.nettysmc.sharedDirectory}, or else null.
+     */
+    public SmcIoHandlerConfig setSharedDirectory(@Nullable Path directory) {
+        sharedDirectory = directory;
         return this;
     }
 
@@ -157,7 +170,7 @@ public final class SmcIoHandlerConfig {
 
     SmcEngine newEngine() {
         RdmaSettings rdma = new RdmaSettings(rdmaPort, rdmaPrefixes, rdmaOnWellKnownPorts, rdmaTrafficClass);
-        return new SmcEngine(limits(), rdma, spinLimit.toNanos());
+        return new SmcEngine(limits(), rdma, spinLimit.toNanos(), sharedDirectory);
     }
 
     private Limits limits() {

@@ -6,12 +6,15 @@ import io.nettysmc.channel.SmcIoHandler;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.SmcSocketChannel;
 import io.nettysmc.doctor.Finding.Status;
+import io.nettysmc.engine.SmcEngine;
+import io.nettysmc.engine.settings.SystemProperties;
 import io.nettysmc.engine.verbs.Port;
 import io.nettysmc.engine.verbs.Ports;
 import io.nettysmc.engine.verbs.Verbs;
 import io.nettysmc.engine.verbs.VerbsUnavailableException;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -33,6 +36,7 @@ final class Examination {
         examination.checkJava();
         if (examination.checkLibraries() && examination.checkProperties()) {
             examination.selfTest(DataPath.SHARED_MEMORY, InetAddress.getLoopbackAddress(), null);
+            examination.checkSharedDirectory();
             examination.checkRdma();
         }
         return new Report(examination.findings, examination.fabrics);
@@ -79,6 +83,18 @@ final class Examination {
         } catch (IllegalArgumentException e) {
             add("properties", Status.FAILED, "Correct the io.nettysmc system properties: " + e.getMessage());
             return false;
+        }
+    }
+
+    private void checkSharedDirectory() {
+        Path directory = SystemProperties.sharedDirectory();
+        if (directory != null) {
+            try {
+                SmcEngine.check(directory);
+                add("directory", Status.OK, "This user can make and reach sockets in " + directory);
+            } catch (IOException e) {
+                add("directory", Status.FAILED, String.valueOf(e.getMessage()));
+            }
         }
     }
 

@@ -2,26 +2,36 @@ package io.nettysmc.engine;
 
 import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.NativeLibraries;
+import io.nettysmc.engine.rendezvous.DirectoryRendezvous;
+import io.nettysmc.engine.rendezvous.Endpoints;
+import io.nettysmc.engine.rendezvous.LocalPeer;
+import io.nettysmc.engine.rendezvous.Rendezvous;
+import io.nettysmc.engine.rendezvous.SharedDirectory;
+import io.nettysmc.engine.rendezvous.UnixRendezvous;
 import io.nettysmc.engine.settings.Limits;
 import io.nettysmc.engine.settings.RdmaSettings;
 import io.nettysmc.engine.status.Log;
+import io.nettysmc.engine.stream.Connection;
 import io.nettysmc.engine.upgrade.Budget;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** The engine for one group of loops, which share its settings and its budget. Any thread. */
 public final class SmcEngine {
     final Budget budget;
     final RdmaSettings rdma;
     final long spinLimitNanos;
+    private final @Nullable SharedDirectory directory;
 
-    public SmcEngine(Limits limits, RdmaSettings rdma, long spinLimitNanos) {
+    public SmcEngine(Limits limits, RdmaSettings rdma, long spinLimitNanos, @Nullable Path sharedDirectory) {
         this.budget = new Budget(limits);
         this.rdma = rdma;
         this.spinLimitNanos = spinLimitNanos;
+        this.directory = sharedDirectory == null ? null : new SharedDirectory(sharedDirectory);
     }
 
     /**
@@ -43,6 +53,24 @@ public final class SmcEngine {
      * @param inLoop whether the caller is that thread
      */
     public SmcLoop newLoop(Executor executor, BooleanSupplier inLoop) throws IOException {
+        if (directory != null) {
+            directory.sweepIfDue();
+        }
         return new SmcLoop(this, executor, inLoop);
+    }
+
+    /** The way to a peer on this host. One that is in this network namespace needs no directory. */
+    @Nullable
+    Rendezvous onThisHost(Connection connection, Endpoints ends, Rendezvous.Listener<LocalPeer> listener)
+            throws IOException {
+        Rendezvous here = UnixRendezvous.create(ends, listener);
+        return here != null || directory == null
+                ? here
+                : new DirectoryRendezvous(directory, connection, ends, listener);
+    }
+
+    /** Throws what a connection would meet in {@code sharedDirectory}, with the cause and the cure. */
+    public static void check(Path sharedDirectory) throws IOException {
+        new SharedDirectory(sharedDirectory).check();
     }
 }

@@ -15,7 +15,6 @@ import io.nettysmc.engine.rdma.RdmaHost;
 import io.nettysmc.engine.rendezvous.LocalPeer;
 import io.nettysmc.engine.rendezvous.StreamPeer;
 import io.nettysmc.engine.rendezvous.UdpRendezvous;
-import io.nettysmc.engine.rendezvous.UnixRendezvous;
 import io.nettysmc.engine.shm.ShmFabric;
 import io.nettysmc.engine.stream.StreamContext;
 import io.nettysmc.engine.upgrade.Pairing;
@@ -57,9 +56,7 @@ public final class SmcLoop {
             loop = new Loop(selector, executor, System::nanoTime);
             driver = new LoopDriver(loop, selector, engine.spinLimitNanos);
             streams = new StreamContext(loop, scratch.buffer());
-            Pairing<LocalPeer> shm = new Pairing<>(
-                    (connection, ends, listener) -> UnixRendezvous.create(ends, listener),
-                    new ShmFabric(loop, engine.budget));
+            Pairing<LocalPeer> shm = new Pairing<>(engine::onThisHost, new ShmFabric(loop, engine.budget));
             Pairing<StreamPeer> rdma = new Pairing<>(
                     UdpRendezvous.factory(engine.rdma.wellKnownPorts()),
                     new RdmaFabric(loop, engine.budget, engine.rdma, RdmaHost.ofThisProcess()));

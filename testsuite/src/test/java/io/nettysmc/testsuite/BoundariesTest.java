@@ -53,7 +53,7 @@ class BoundariesTest {
             layer("verbs", "settings", "linux"),
             layer("ring", "status", "settings", "linux"),
             layer("stream", "status", "settings", "linux", "loop", "ring"),
-            layer("rendezvous", "status", "linux", "loop", "stream"),
+            layer("rendezvous", "status", "settings", "linux", "loop", "stream"),
             layer("upgrade", "status", "settings", "loop", "stream", "rendezvous"),
             layer("shm", "status", "settings", "linux", "loop", "ring", "stream", "rendezvous", "upgrade"),
             layer(

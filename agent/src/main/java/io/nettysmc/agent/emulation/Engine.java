@@ -60,7 +60,11 @@ public final class Engine {
             try {
                 String folder = System.getProperty("io.netty.native.workdir", System.getProperty("java.io.tmpdir"));
                 SmcEngine.load(Path.of(folder), Messages::log);
-                return new SmcEngine(Limits.DEFAULT, requireNonNull(rdma), Limits.DEFAULT_SPIN_LIMIT_NANOS);
+                return new SmcEngine(
+                        Limits.DEFAULT,
+                        requireNonNull(rdma),
+                        Limits.DEFAULT_SPIN_LIMIT_NANOS,
+                        SystemProperties.sharedDirectory());
             } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
                 Messages.say("everything stays on TCP: " + e.getMessage());
                 return null;

@@ -52,6 +52,7 @@ public final class Scenario {
     private int loops = 1;
     private int rate;
     private boolean autocorking = true;
+    private boolean containers;
 
     private Scenario(Pattern pattern, int size) {
         this.pattern = pattern;
@@ -73,6 +74,7 @@ public final class Scenario {
         copy.loops = loops;
         copy.rate = rate;
         copy.autocorking = autocorking;
+        copy.containers = containers;
         change.accept(copy);
         return copy;
     }
@@ -155,5 +157,14 @@ public final class Scenario {
 
     public Scenario withoutAutocorking() {
         return with(copy -> copy.autocorking = false);
+    }
+
+    /** Whether each end has namespaces of its own, and both have the shared directory. */
+    public boolean containers() {
+        return containers;
+    }
+
+    public Scenario betweenContainers() {
+        return with(copy -> copy.containers = true);
     }
 }

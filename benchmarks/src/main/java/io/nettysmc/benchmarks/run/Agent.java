@@ -44,7 +44,7 @@ public final class Agent {
         try (socket) {
             socket.setTcpNoDelay(true);
             socket.setKeepAlive(true);
-            Process worker = jvms.start(name, "server", host, /* oneCore= */ false, Transport.SMC);
+            Process worker = jvms.start(name, "server", Place.anyCore(host), Transport.SMC);
             try {
                 new Thread(() -> relayReplies(worker, socket), name + "-replies").start();
                 copy(socket.getInputStream(), worker.getOutputStream());

@@ -3,7 +3,6 @@ package io.nettysmc.benchmarks.run;
 import io.nettysmc.benchmarks.load.Transport;
 import io.nettysmc.benchmarks.worker.Worker;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,11 +50,8 @@ public record Jvms(List<String> wrapper, List<String> flags) {
     }
 
     /** A worker for the last release finds that one's classes before this build's. */
-    Process start(String name, String role, String host, boolean oneCore, Transport transport) throws IOException {
-        List<String> command = new ArrayList<>();
-        if (oneCore) {
-            command.addAll(List.of("taskset", "-c", firstAllowedCpu()));
-        }
+    Process start(String name, String role, Place place, Transport transport) throws IOException {
+        List<String> command = new ArrayList<>(place.launcher());
         command.addAll(wrapper);
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(STANDARD_FLAGS);
@@ -64,11 +60,12 @@ public record Jvms(List<String> wrapper, List<String> flags) {
         } else if (transport == Transport.AERON) {
             command.addAll(AERON_FLAGS);
         }
+        command.addAll(place.flags());
         command.addAll(flags);
         command.replaceAll(word -> word.replace("{name}", name.replace('/', '-') + "-" + role));
         String classPath =
                 (transport == Transport.RELEASED ? RELEASED_JARS + ':' : "") + System.getProperty("java.class.path");
-        command.addAll(List.of("-cp", classPath, Worker.class.getName(), role, host));
+        command.addAll(List.of("-cp", classPath, Worker.class.getName(), role, place.host()));
         return new ProcessBuilder(command)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
@@ -85,13 +82,5 @@ public record Jvms(List<String> wrapper, List<String> flags) {
             worker.descendants().forEach(ProcessHandle::destroyForcibly);
             worker.destroyForcibly();
         }
-    }
-
-    private static String firstAllowedCpu() throws IOException {
-        return Files.readAllLines(Path.of("/proc/self/status")).stream()
-                .filter(line -> line.startsWith("Cpus_allowed_list:"))
-                .map(line -> line.replaceFirst("\\D*(\\d+).*", "$1"))
-                .findFirst()
-                .orElse("0");
     }
 }

@@ -11,20 +11,27 @@ import io.nettysmc.benchmarks.worker.Protocol.Step;
 import io.nettysmc.benchmarks.worker.Usage;
 import java.io.IOException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The two JVMs of one case. */
 final class Pair implements AutoCloseable {
     private final WorkerLink server;
     private final WorkerLink client;
+    private final @Nullable Containers containers;
 
     Pair(Settings settings, Workload workload, Case subject) throws IOException {
         String name = workload.name() + "-" + subject.label();
-        boolean oneCore = workload.host() == Workload.Host.ONE_CORE;
+        Place usual = workload.host() == Workload.Host.ONE_CORE
+                ? Place.firstCore(settings.host())
+                : Place.anyCore(settings.host());
+        containers = subject.scenario().containers() ? new Containers() : null;
+        Place serverPlace = containers == null ? usual : containers.place(/* server= */ true);
+        Place clientPlace = containers == null ? usual : containers.place(/* server= */ false);
         server = settings.agentPort() == 0
-                ? WorkerLink.local(settings, name, "server", oneCore, subject.server())
+                ? WorkerLink.local(settings, name, "server", serverPlace, subject.server())
                 : WorkerLink.remoteServer(settings);
         try {
-            client = WorkerLink.local(settings, name, "client", oneCore, subject.client());
+            client = WorkerLink.local(settings, name, "client", clientPlace, subject.client());
         } catch (IOException e) {
             server.close();
             throw e;
@@ -61,5 +68,8 @@ final class Pair implements AutoCloseable {
     public void close() {
         server.close();
         client.close();
+        if (containers != null) {
+            containers.close();
+        }
     }
 }

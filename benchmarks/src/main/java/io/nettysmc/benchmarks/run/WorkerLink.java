@@ -34,9 +34,9 @@ final class WorkerLink implements Closeable {
         reader.start();
     }
 
-    static WorkerLink local(Settings settings, String name, String role, boolean oneCore, Transport transport)
+    static WorkerLink local(Settings settings, String name, String role, Place place, Transport transport)
             throws IOException {
-        Process process = settings.jvms().start(name, role, settings.host(), oneCore, transport);
+        Process process = settings.jvms().start(name, role, place, transport);
         return new WorkerLink(role, process.getInputStream(), process.getOutputStream(), () -> Jvms.stop(process));
     }
 

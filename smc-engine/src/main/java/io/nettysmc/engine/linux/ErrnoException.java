@@ -4,10 +4,15 @@ import java.io.IOException;
 
 /** A system call has failed. A front end words it for its users from {@link #call} and {@link #errno}. */
 public final class ErrnoException extends IOException {
+    public static final int EPERM = 1;
     public static final int ENOENT = 2;
     public static final int EBADF = 9;
     public static final int EAGAIN = 11;
+    public static final int EACCES = 13;
+    public static final int ENOTDIR = 20;
     public static final int EMFILE = 24;
+    public static final int ENOSPC = 28;
+    public static final int EROFS = 30;
     public static final int EPIPE = 32;
     public static final int EAFNOSUPPORT = 97;
     public static final int EADDRINUSE = 98;
@@ -19,6 +24,7 @@ public final class ErrnoException extends IOException {
     public static final int EHOSTUNREACH = 113;
     public static final int EALREADY = 114;
     public static final int EINPROGRESS = 115;
+    public static final int EDQUOT = 122;
 
     private static final long serialVersionUID = 1L;
 

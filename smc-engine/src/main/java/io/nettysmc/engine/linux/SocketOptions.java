@@ -39,7 +39,7 @@ public final class SocketOptions {
         return get(fd, level, name, Integer.BYTES).getInt(0);
     }
 
-    private static ByteBuffer get(int fd, int level, int name, int length) throws IOException {
+    static ByteBuffer get(int fd, int level, int name, int length) throws IOException {
         byte[] value = new byte[length];
         try (Scratch scratch = Scratch.take()) {
             scratch.buffer.put(0, value); // The kernel may fill less.

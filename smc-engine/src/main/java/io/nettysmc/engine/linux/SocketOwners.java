@@ -12,7 +12,7 @@ import java.util.Arrays;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Asks the kernel who owns a TCP socket in this network namespace (NETLINK_SOCK_DIAG, which needs no privilege). */
+/** Asks the kernel about the TCP sockets of this network namespace (NETLINK_SOCK_DIAG, which needs no privilege). */
 public final class SocketOwners {
     /** What {@link #ownerOf} returns if no process holds such a connection. */
     public static final long NOBODY = -1;
@@ -24,6 +24,7 @@ public final class SocketOwners {
     private static final short NLMSG_DONE = 3;
     private static final byte IPPROTO_TCP = 6;
     private static final int REQUEST_SIZE = 72;
+    private static final int UNKNOWN_COUNT = Integer.MAX_VALUE;
     /** ESTABLISHED, FIN_WAIT1, FIN_WAIT2, CLOSE_WAIT, LAST_ACK and CLOSING, as bits. */
     private static final int CONNECTED = 1 << 1 | 1 << 4 | 1 << 5 | 1 << 8 | 1 << 9 | 1 << 11;
     /** EPERM, EACCES, EPROTONOSUPPORT and EAFNOSUPPORT: a sandbox bars such sockets, or the kernel has none. */
@@ -33,6 +34,7 @@ public final class SocketOwners {
     private static final int TYPE_AT = 4;
     private static final int FAMILY_AT = 16;
     private static final int STATE_AT = 17;
+    private static final int ERRNO_END = 20;
     private static final int PORTS_AT = 20;
     private static final int ADDRESSES_AT = 24;
     private static final int UID_AT = 80;
@@ -52,16 +54,13 @@ public final class SocketOwners {
     /** Returns null if this process cannot ask at all. */
     private static @Nullable ByteBuffer ask(InetSocketAddress local, InetSocketAddress remote, int flags, int states)
             throws IOException {
-        int fd = Syscalls.socket(Syscalls.AF_NETLINK, Syscalls.SOCK_DGRAM, NETLINK_SOCK_DIAG);
-        if (BARRED.contains(-fd)) {
+        int fd = open();
+        if (fd < 0) {
             return null;
         }
-        Syscalls.check("socket", fd);
         try (Scratch scratch = Scratch.take()) {
-            writeRequest(scratch.buffer, local, remote, flags, states);
-            // The kernel answers before send returns.
-            Syscalls.check("send", Syscalls.send(fd, scratch.address, REQUEST_SIZE));
-            Syscalls.check("recv", Syscalls.recv(fd, scratch.address, scratch.buffer.capacity(), 0));
+            send(fd, scratch, local, remote, flags, states);
+            receive(fd, scratch);
             return ByteBuffer.allocate(ANSWER_SIZE)
                     .order(ByteOrder.nativeOrder())
                     .put(0, scratch.buffer, 0, ANSWER_SIZE);
@@ -88,6 +87,58 @@ public final class SocketOwners {
         return held && local.equals(address(buffer, 0)) && remote.equals(address(buffer, 1))
                 ? Integer.toUnsignedLong(buffer.getInt(UID_AT))
                 : NOBODY;
+    }
+
+    /** Whether exactly one connection is known to have this local address and port. It scans the host's table. */
+    public static boolean hasOneConnection(InetSocketAddress local) throws IOException {
+        InetSocketAddress anyIpv6 = new InetSocketAddress(InetAddress.getByAddress(new byte[16]), local.getPort());
+        // An IPv4 connection may be on a socket of either family.
+        return count(anyIpv6, local) + (local.getAddress() instanceof Inet4Address ? count(local, local) : 0) == 1;
+    }
+
+    /** Lists the connections with the family and port of {@code filter}, and counts those at {@code local}. */
+    private static long count(InetSocketAddress filter, InetSocketAddress local) throws IOException {
+        int fd = open();
+        if (fd < 0) {
+            return UNKNOWN_COUNT;
+        }
+        try (Scratch scratch = Scratch.take()) {
+            send(fd, scratch, filter, new InetSocketAddress(filter.getAddress(), 0), NLM_F_DUMP, CONNECTED);
+            int count = 0;
+            while (true) {
+                int length = receive(fd, scratch);
+                for (int at = 0; at < length; at += scratch.buffer.getInt(at)) {
+                    ByteBuffer answer = scratch.buffer.slice(at, length - at).order(ByteOrder.nativeOrder());
+                    if (answer.limit() < ERRNO_END || answer.limit() < answer.getInt(0)) {
+                        return UNKNOWN_COUNT;
+                    }
+                    if (answer.getShort(TYPE_AT) != SOCK_DIAG_BY_FAMILY) {
+                        return answer.getInt(FAMILY_AT) == 0 ? count : UNKNOWN_COUNT;
+                    }
+                    count += local.equals(address(answer, 0)) ? 1 : 0;
+                }
+            }
+        } finally {
+            Syscalls.close(fd);
+        }
+    }
+
+    /** Returns less than 0 if this process cannot ask at all. */
+    private static int open() throws IOException {
+        int fd = Syscalls.socket(Syscalls.AF_NETLINK, Syscalls.SOCK_DGRAM, NETLINK_SOCK_DIAG);
+        return fd < 0 && BARRED.contains(-fd) ? fd : Syscalls.check("socket", fd);
+    }
+
+    private static void send(
+            int fd, Scratch scratch, InetSocketAddress local, InetSocketAddress remote, int flags, int states)
+            throws IOException {
+        writeRequest(scratch.buffer, local, remote, flags, states);
+        Syscalls.check("send", Syscalls.send(fd, scratch.address, REQUEST_SIZE));
+    }
+
+    /** It never waits: the kernel makes each answer within the call before. */
+    private static int receive(int fd, Scratch scratch) throws IOException {
+        return Syscalls.check("recv", Syscalls.recv(fd, scratch.address, scratch.buffer.capacity(), 0));
     }
 
     private static void writeRequest(

@@ -98,6 +98,11 @@ final class Syscalls {
 
     static native long fileSize(int fd);
 
+    /** Opens a file only to refer to it, and follows no link at the path's end. */
+    static native int openPath(long path);
+
+    static native int unlink(long path);
+
     static native long fileSystemType(int fd);
 
     /** Maps for reading and writing, from the start of the file. */

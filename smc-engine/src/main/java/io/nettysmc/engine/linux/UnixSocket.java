@@ -20,6 +20,9 @@ public final class UnixSocket {
     /** How many may wait at a listener. */
     public static final int MAX_WAITING = 9;
 
+    /** The most bytes that a socket's path can have. */
+    public static final int MAX_PATH = 107;
+
     private static final int SO_OOBINLINE = 10;
     private static final int SO_PASSCRED = 16;
     private static final int SO_PEERCRED = 17;
@@ -83,6 +86,11 @@ public final class UnixSocket {
         return open(Syscalls.SOCK_STREAM);
     }
 
+    /** Another socket of this one's type. */
+    public UnixSocket openLike() throws IOException {
+        return stream ? openStream() : open();
+    }
+
     private static UnixSocket open(int type) throws IOException {
         return new UnixSocket(type == Syscalls.SOCK_STREAM, State.UNCONNECTED)
                 .own("socket", Syscalls.socket(Syscalls.AF_UNIX, type, 0));
@@ -92,7 +100,7 @@ public final class UnixSocket {
         return fd;
     }
 
-    /** Listens on an abstract name. Returns false if it is taken. */
+    /** Listens on a name: a path if it begins with a slash, and otherwise abstract. Returns false if it is taken. */
     public boolean listen(String name) throws IOException {
         int result;
         try (Scratch scratch = Scratch.take()) {
@@ -107,7 +115,7 @@ public final class UnixSocket {
         return true;
     }
 
-    /** Connects to an abstract name. */
+    /** Connects to a name like those of {@link #listen}. */
     public Answer connect(String name) throws IOException {
         int result;
         try (Scratch scratch = Scratch.take()) {
@@ -124,12 +132,24 @@ public final class UnixSocket {
         return Answer.CONNECTED;
     }
 
+    /** Whether no socket is bound to the file at {@code path}. One that is bound does not notice the question. */
+    static boolean isUnbound(String path) throws IOException {
+        UnixSocket asker = open(Syscalls.SOCK_DGRAM);
+        try (Scratch scratch = Scratch.take()) {
+            // A socket of another type answers with EPROTOTYPE.
+            return Syscalls.connect(asker.fd, scratch.address, writeAddress(scratch, path))
+                    == -ErrnoException.ECONNREFUSED;
+        } finally {
+            asker.close();
+        }
+    }
+
     /** Returns the size of the address. */
     private static int writeAddress(Scratch scratch, String name) {
+        String text = name.startsWith("/") ? name + '\0' : '\0' + name;
         return scratch.buffer
                 .putShort((short) Syscalls.AF_UNIX)
-                .put((byte) 0)
-                .put(name.getBytes(StandardCharsets.US_ASCII))
+                .put(text.getBytes(StandardCharsets.UTF_8))
                 .position();
     }
 

@@ -4,6 +4,7 @@ import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.stream.Connection;
+import io.nettysmc.engine.stream.ControlProtocol;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -59,6 +60,16 @@ public interface Rendezvous {
     /** What has kept this end from waiting for its peer, if anything has. */
     @Nullable
     Refusal hindrance();
+
+    /** Whether the peer may be on another host, so that a probe that has found nobody says nothing. */
+    default boolean mayMissPeer() {
+        return false;
+    }
+
+    /** The messages that it exchanges on the TCP stream, if any. Its fabric must then have none. */
+    default @Nullable ControlProtocol controlProtocol() {
+        return null;
+    }
 
     /** The connection has been woken while it is not on a fabric. */
     default void onWoken() throws IOException {}

@@ -1,5 +1,6 @@
 package io.nettysmc.engine.rendezvous;
 
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -20,6 +21,11 @@ public final class Secrets {
 
     public static UUID random() {
         return UUID.randomUUID();
+    }
+
+    /** The first 64 bits of the hash of {@code text}. */
+    static long digest(String text) {
+        return ByteBuffer.wrap(sha256(text.getBytes(StandardCharsets.UTF_8))).getLong();
     }
 
     public static byte[] sha256(byte[]... parts) {

@@ -11,8 +11,8 @@ import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 
 /**
- * The boundary between hosts: a token in the stream, at the one place that we have acknowledged. The peer may have
- * passed that place before it heard from us, so the bytes there are dropped only if all of them match.
+ * The boundary between network namespaces: a token in the stream, at the one place that we have acknowledged. The peer
+ * may have passed that place before it heard from us, so the bytes there are dropped only if all of them match.
  */
 final class TokenBoundary implements InputBoundary {
     static final int TOKEN_SIZE = 16;

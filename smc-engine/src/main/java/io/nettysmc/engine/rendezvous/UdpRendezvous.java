@@ -21,17 +21,13 @@ public final class UdpRendezvous implements Rendezvous, UdpSideChannel.Listener 
     private static final long PROBE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
     private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-    private final Connection connection;
     private final Endpoints ends;
     private final Rendezvous.Listener<StreamPeer> listener;
     private final LoopTimer probeTimer;
-    private final LoopTimer holdTimer;
+    private final Tokens tokens;
     private final LoopTimer retry;
     private final DescriptorPermit permit;
     private @Nullable Loop loop;
-
-    /** Null until it is needed, since its random number is slow to make. */
-    private @Nullable TokenExchange exchange;
 
     private @Nullable UdpSideChannel sideChannel;
 
@@ -39,11 +35,10 @@ public final class UdpRendezvous implements Rendezvous, UdpSideChannel.Listener 
     private boolean reportDue;
 
     private UdpRendezvous(Connection connection, Endpoints ends, Rendezvous.Listener<StreamPeer> listener) {
-        this.connection = connection;
         this.ends = ends;
         this.listener = listener;
         this.probeTimer = new LoopTimer(owner(), this::cancel);
-        this.holdTimer = new LoopTimer(connection.owner(), this::onHoldOver);
+        this.tokens = new Tokens(connection, ends.client());
         this.retry = new LoopTimer(owner(), this::retry);
         this.permit = new DescriptorPermit(owner(), this::giveWay);
     }
@@ -67,21 +62,19 @@ public final class UdpRendezvous implements Rendezvous, UdpSideChannel.Listener 
     @Override
     public void attach(Loop target) {
         loop = target;
-        if (exchange != null) {
-            connection.tcpInput().reconsider(); // Sets the hold's timer again, if there was one.
-        }
+        tokens.attach(target);
     }
 
     @Override
     public void detach() {
-        holdTimer.cancel();
+        tokens.detach();
         loop = null;
     }
 
     @Override
     public void start(boolean required) throws IOException {
         reportDue = true;
-        if (exchange().isDone()) {
+        if (tokens.havePassed()) {
             onWoken();
         } else {
             probeTimer.cancel();
@@ -104,7 +97,7 @@ public final class UdpRendezvous implements Rendezvous, UdpSideChannel.Listener 
 
     /** An exchange with a peer that has answered is about to end by itself. */
     private void giveWay() {
-        if (!exchange().isPeerHeard()) {
+        if (!tokens.exchange().isPeerHeard()) {
             boolean probing = probeTimer.isScheduled();
             cancel();
             if (!probing) {
@@ -125,28 +118,9 @@ public final class UdpRendezvous implements Rendezvous, UdpSideChannel.Listener 
 
     @Override
     public void probe() throws IOException {
-        if (sideChannel == null && !exchange().isDone() && openSideChannel(false) != null) {
+        if (sideChannel == null && !tokens.havePassed() && openSideChannel(false) != null) {
             requireNonNull(loop).schedule(probeTimer, PROBE_NANOS);
         }
-    }
-
-    private TokenExchange exchange() {
-        if (exchange == null) {
-            exchange = new TokenExchange(
-                    connection, ends.client(), token -> new TokenBoundary(token, System::nanoTime, this::scheduleHold));
-        }
-        return exchange;
-    }
-
-    private void scheduleHold(long nanos) {
-        if (loop != null) {
-            loop.schedule(holdTimer, nanos);
-        }
-    }
-
-    private void onHoldOver() {
-        connection.tcpInput().reconsider();
-        connection.wake();
     }
 
     /** Returns null if the descriptor cannot be spared. */
@@ -159,7 +133,7 @@ public final class UdpRendezvous implements Rendezvous, UdpSideChannel.Listener 
                     InetSocket.openUdp(ends.local().getAddress() instanceof Inet6Address), InetSocket::close);
             if (required
                     || rollback.hold(permit, DescriptorPermit::release).tryAcquire(requireNonNull(loop), socket.fd())) {
-                sideChannel = new UdpSideChannel(requireNonNull(loop), socket, ends, exchange(), this);
+                sideChannel = new UdpSideChannel(requireNonNull(loop), socket, ends, tokens.exchange(), this);
                 rollback.commit();
             }
         }
@@ -180,7 +154,7 @@ public final class UdpRendezvous implements Rendezvous, UdpSideChannel.Listener 
 
     @Override
     public void onWoken() throws IOException {
-        if (loop != null && exchange != null && exchange.isDone()) {
+        if (loop != null && tokens.havePassed()) {
             cancel();
             if (reportDue) {
                 reportDue = false;

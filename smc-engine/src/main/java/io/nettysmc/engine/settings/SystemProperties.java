@@ -1,5 +1,6 @@
 package io.nettysmc.engine.settings;
 
+import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -20,6 +21,12 @@ public final class SystemProperties {
 
     public static @Nullable String get(String name) {
         return System.getProperty(fullName(name));
+    }
+
+    /** Null if it is not set, or is blank. */
+    public static @Nullable Path sharedDirectory() {
+        String text = get("sharedDirectory");
+        return text == null || text.isBlank() ? null : Path.of(text.strip());
     }
 
     /** The constant that {@code text} names, in any case and with hyphens for underscores. */

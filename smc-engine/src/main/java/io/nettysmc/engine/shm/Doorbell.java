@@ -6,6 +6,8 @@ import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.LoopTimer;
 import io.nettysmc.engine.loop.Owner;
+import io.nettysmc.engine.rendezvous.PeerProcess;
+import io.nettysmc.engine.rendezvous.SocketName;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import java.io.IOException;
@@ -26,6 +28,7 @@ final class Doorbell {
     private final Owner owner;
     private final LoopTimer retry;
     private final UnixSocket.Credentials peer;
+    private final SocketName name;
     private final Runnable onEnd;
 
     /** At the server, the listener until the client has been admitted. */
@@ -34,11 +37,12 @@ final class Doorbell {
     private FdSelector.@Nullable Watch watch;
     private int sleepsSinceDrain;
 
-    Doorbell(Loop loop, Owner owner, UnixSocket.Credentials peer, Runnable onEnd) throws IOException {
+    Doorbell(Loop loop, Owner owner, PeerProcess peer, long linkId, Runnable onEnd) throws IOException {
         this.loop = loop;
         this.owner = owner;
         this.retry = new LoopTimer(owner, this::ring);
-        this.peer = peer;
+        this.peer = peer.credentials();
+        this.name = peer.socketName(name(linkId));
         this.onEnd = onEnd;
         this.socket = UnixSocket.openStream();
     }
@@ -47,14 +51,14 @@ final class Doorbell {
         return "netty-smc/link/" + Long.toHexString(linkId);
     }
 
-    void listen(long linkId) throws IOException {
-        if (!socket.listen(name(linkId))) {
+    void listen() throws IOException {
+        if (!name.listen(socket)) {
             throw nameTaken();
         }
     }
 
-    void connect(long linkId) throws IOException {
-        UnixSocket.Answer answer = socket.connect(name(linkId));
+    void connect() throws IOException {
+        UnixSocket.Answer answer = name.connect(socket);
         if (answer == UnixSocket.Answer.NOBODY) {
             throw ShmLink.gone();
         }
@@ -82,6 +86,7 @@ final class Doorbell {
                 if (accepted.peerCredentials().equals(peer) && accepted.drain() != UnixSocket.END) {
                     watch(accepted);
                     rollback.commit();
+                    name.release();
                     socket.close();
                     socket = accepted;
                 }
@@ -123,6 +128,7 @@ final class Doorbell {
         if (watch != null) {
             watch.cancel();
         }
+        name.release();
         socket.close();
     }
 }

@@ -4,9 +4,9 @@ import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.linux.SharedFile;
-import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.rendezvous.LocalPeer;
+import io.nettysmc.engine.rendezvous.PeerProcess;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Counters;
 import io.nettysmc.engine.status.Reason;
@@ -56,24 +56,16 @@ public final class ShmFabric implements Fabric<LocalPeer> {
         return new ShmNegotiator(this, negotiation);
     }
 
-    /**
-     * Whose share of the budget a peer draws on. A user can start any number of processes, and their pids may be
-     * hidden.
-     */
-    static Object userOf(UnixSocket.Credentials peer) {
-        return peer.uid();
-    }
-
     /** The server's link to the client loop {@code clientLoopId}, made if need be. */
-    ShmLink serverLink(UnixSocket.Credentials peer, long clientLoopId) throws IOException {
-        ShmLink.Key key = new ShmLink.Key(peer, false, clientLoopId);
+    ShmLink serverLink(PeerProcess peer, long clientLoopId) throws IOException {
+        ShmLink.Key key = ShmLink.Key.atServer(peer, clientLoopId);
         ShmLink link = links.get(key);
         if (link != null) {
             return link;
         }
         try (Rollback rollback = new Rollback()) {
             int fd = rollback.hold(SharedFile.create(Mailbox.FILE_SIZE), Linux::close);
-            link = open(key, ThreadLocalRandom.current().nextLong(), fd);
+            link = open(key, peer, ThreadLocalRandom.current().nextLong(), fd);
             link.invite(fd);
             rollback.commit();
             return link;
@@ -81,31 +73,31 @@ public final class ShmFabric implements Fabric<LocalPeer> {
     }
 
     /** The client's link {@code id}, made if need be from the file that came with an Invitation. */
-    ShmLink join(UnixSocket.Credentials peer, long id, int fd) throws IOException {
-        ShmLink.Key key = new ShmLink.Key(peer, true, id);
+    ShmLink join(PeerProcess peer, long id, int fd) throws IOException {
+        ShmLink.Key key = ShmLink.Key.atClient(peer, id);
         ShmLink link = links.get(key);
-        return link != null ? link : open(key, id, fd);
+        return link != null ? link : open(key, peer, id, fd);
     }
 
     /** The client's link {@code id}, which it has joined before. */
-    ShmLink clientLink(UnixSocket.Credentials peer, long id) throws Refusal {
-        ShmLink link = links.get(new ShmLink.Key(peer, true, id));
+    ShmLink clientLink(PeerProcess peer, long id) throws Refusal {
+        ShmLink link = links.get(ShmLink.Key.atClient(peer, id));
         if (link == null) {
             throw ShmLink.gone();
         }
         return link;
     }
 
-    private ShmLink open(ShmLink.Key key, long id, int fd) throws IOException {
+    private ShmLink open(ShmLink.Key key, PeerProcess peer, long id, int fd) throws IOException {
         if (Counters.total(Counter.OPEN_SHARED_MEMORY_LINKS) >= Linux.descriptorLimit() / DESCRIPTOR_SHARE) {
             throw new Refusal(
                     Reason.LINK_LIMIT,
                     "Links hold their share of the process's descriptors. Raise ulimit -n, or use fewer event loops.");
         }
         try (Rollback rollback = new Rollback()) {
-            Lease lease = rollback.hold(budget.takeLink(userOf(key.peer())), Lease::release);
+            Lease lease = rollback.hold(budget.takeLink(peer.account()), Lease::release);
             Memory file = rollback.hold(SharedFile.map(fd, Mailbox.FILE_SIZE), Memory::unmap);
-            ShmLink link = new ShmLink(this, key, id, lease, file);
+            ShmLink link = new ShmLink(this, key, peer, id, lease, file);
             rollback.commit();
             rollback.hold(link, ShmLink::close);
             links.put(key, link);

@@ -3,10 +3,10 @@ package io.nettysmc.engine.shm;
 import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.linux.Rollback;
-import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.LoopTimer;
 import io.nettysmc.engine.loop.Owner;
+import io.nettysmc.engine.rendezvous.PeerProcess;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
@@ -21,7 +21,16 @@ final class ShmLink {
     private static final int NO_FILE = -1;
 
     /** How a link is found: by the client's loop at the server, and by the link's own id at the client. */
-    record Key(UnixSocket.Credentials peer, boolean client, long id) {}
+    record Key(Object peer, boolean client, long id) {
+        static Key atServer(PeerProcess peer, long clientLoopId) {
+            return new Key(peer, false, clientLoopId);
+        }
+
+        /** The account is left out, since one server may be reached at several addresses. */
+        static Key atClient(PeerProcess peer, long linkId) {
+            return new Key(peer.credentials(), true, linkId);
+        }
+    }
 
     final Key key;
     final long id;
@@ -30,6 +39,7 @@ final class ShmLink {
 
     private final ShmFabric fabric;
 
+    private final Object account;
     private final Lease lease;
     private final Memory file;
     private final Mailbox inbox;
@@ -47,10 +57,11 @@ final class ShmLink {
     private boolean closed;
 
     /** Takes over the lease and the mapping, unless it throws. */
-    ShmLink(ShmFabric fabric, Key key, long id, Lease lease, Memory file) throws IOException {
+    ShmLink(ShmFabric fabric, Key key, PeerProcess peer, long id, Lease lease, Memory file) throws IOException {
         this.fabric = fabric;
         this.loop = fabric.loop;
         this.key = key;
+        this.account = peer.account();
         this.id = id;
         this.lease = lease;
         this.file = file;
@@ -58,11 +69,11 @@ final class ShmLink {
         this.outbox = new Mailbox(file, !key.client);
         this.onMarked = slot -> fabric.poller.onMarked(slot, this);
         try (Rollback rollback = new Rollback()) {
-            doorbell = rollback.hold(new Doorbell(loop, owner, key.peer, this::close), Doorbell::close);
+            doorbell = rollback.hold(new Doorbell(loop, owner, peer, id, this::close), Doorbell::close);
             if (key.client) {
-                doorbell.connect(id);
+                doorbell.connect();
             } else {
-                doorbell.listen(id);
+                doorbell.listen();
             }
             closeLaterIfIdle();
             rollback.commit();
@@ -130,7 +141,7 @@ final class ShmLink {
     }
 
     Runnable chargeMemory(int bytes) {
-        return fabric.budget.chargeMemory(ShmFabric.userOf(key.peer), bytes);
+        return fabric.budget.chargeMemory(account, bytes);
     }
 
     /** Tells the peer that its connection in {@code slot} has news. */

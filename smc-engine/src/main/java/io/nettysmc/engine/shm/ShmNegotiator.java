@@ -10,6 +10,7 @@ import io.nettysmc.engine.linux.SharedFile;
 import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.rendezvous.LocalPeer;
+import io.nettysmc.engine.rendezvous.PeerProcess;
 import io.nettysmc.engine.settings.Limits;
 import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.status.Reason;
@@ -47,7 +48,7 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
     /** One attempt, from the proof on. */
     private static final class Session {
         final UnixSocket socket;
-        final UnixSocket.Credentials peer;
+        final PeerProcess peer;
         ShmMessage.Type expected = ShmMessage.Type.PROPOSAL;
         FdSelector.@Nullable Watch watch;
         /** Reserved, until a conduit takes it over. */
@@ -60,7 +61,7 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
         @Nullable
         ShmConduit conduit;
 
-        Session(UnixSocket socket, UnixSocket.Credentials peer) {
+        Session(UnixSocket socket, PeerProcess peer) {
             this.socket = socket;
             this.peer = peer;
         }
@@ -83,7 +84,7 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
 
     @Override
     public void onPeerProven(LocalPeer peer) {
-        Session met = new Session(peer.socket(), peer.credentials());
+        Session met = new Session(peer.socket(), peer.process());
         session = met;
         try {
             negotiation.onPeerFound();
@@ -249,8 +250,8 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
             throw Refusal.ringsPending();
         }
         try (Rollback rollback = new Rollback()) {
-            Lease lease = rollback.hold(
-                    fabric.budget.takeMemory(ShmFabric.userOf(current.peer), layout.ringBytes()), Lease::release);
+            Lease lease =
+                    rollback.hold(fabric.budget.takeMemory(current.peer.account(), layout.ringBytes()), Lease::release);
             Memory segment = rollback.hold(SharedFile.map(fd, layout.size()), Memory::unmap);
             ShmConduit conduit = new ShmConduit(
                     fabric.poller,

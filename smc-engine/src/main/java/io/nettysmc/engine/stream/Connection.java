@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.linux.Gather;
+import io.nettysmc.engine.linux.TcpInfo;
 import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.loop.Job;
 import io.nettysmc.engine.loop.Owner;
@@ -438,6 +439,10 @@ public final class Connection {
         return owner;
     }
 
+    public TcpInfo tcpInfo() throws IOException {
+        return TcpInfo.of(socket.fd());
+    }
+
     /** The kernel's SO_RCVBUF. */
     public int receiveBufferSize() throws IOException {
         return socket.get(TcpSocket.Option.RECEIVE_BUFFER);
@@ -518,10 +523,11 @@ public final class Connection {
             fail(Refusal.of(e)); // There is no memory to keep the bytes that the rings hold.
         }
         attachment.release();
+        byte[] notice = cause == null || control == null ? null : control.ringsFailed(sender.offset());
         if (cause != null && cause.isFatal()) {
             fail(cause);
-        } else if (cause != null && control != null && output.carriesControl()) {
-            output.sendControl(control.ringsFailed(sender.offset()));
+        } else if (notice != null && output.carriesControl()) {
+            output.sendControl(notice);
             try {
                 output.flushControl(context()); // If a reset follows, the peer must know the reason first.
             } catch (IOException e) {

@@ -2,8 +2,12 @@ package io.nettysmc.engine.stream;
 
 import io.nettysmc.engine.status.Refusal;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
-/** A fabric's own messages, which travel between the records of the TCP stream. The stream only carries them. */
+/**
+ * A fabric's or a rendezvous's own messages, which travel between the records of the TCP stream. The stream only
+ * carries them.
+ */
 public interface ControlProtocol {
     /** The length of the message that begins with {@code header}, which is at least {@link Records#HEADER_SIZE}. */
     int lengthOf(ByteBuffer header) throws Refusal;
@@ -11,6 +15,8 @@ public interface ControlProtocol {
     /** A whole message has come. It is called in the middle of reads, and runs no handlers. */
     void onMessage(ByteBuffer message);
 
-    /** The message that tells the peer that the rings have failed, when the output stood at {@code offset}. */
-    byte[] ringsFailed(long offset);
+    /** The message that tells the peer that the rings have failed, when the output stood at {@code offset}, if any. */
+    default byte @Nullable [] ringsFailed(long offset) {
+        return null;
+    }
 }

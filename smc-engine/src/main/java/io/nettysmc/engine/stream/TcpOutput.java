@@ -60,9 +60,11 @@ public final class TcpOutput {
         return finished;
     }
 
-    /** Turns to records here. The peer must be able to learn {@link #plainOffset} before it reads beyond. */
+    /** Turns to records, unless it has. The peer must be able to learn {@link #plainOffset} before it reads on. */
     public void beginRecords() {
-        framing = Framing.RECORDS;
+        if (isPlain()) {
+            framing = Framing.RECORDS;
+        }
     }
 
     /** Sends {@code bytes}, and turns to records, once exactly {@code offset} plain bytes have been written. */

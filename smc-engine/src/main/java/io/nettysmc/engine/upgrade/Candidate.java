@@ -6,6 +6,7 @@ import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.rendezvous.Rendezvous;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.status.StreamPath;
+import io.nettysmc.engine.stream.ControlProtocol;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -51,7 +52,8 @@ final class Candidate<P> implements Rendezvous.Listener<P> {
 
     /** Makes this the candidate whose messages the stream admits. */
     void select() {
-        negotiation.connection().useControl(negotiator.controlProtocol());
+        ControlProtocol own = rendezvous().controlProtocol();
+        negotiation.connection().useControl(own != null ? own : negotiator.controlProtocol());
     }
 
     void start() throws IOException {
@@ -61,6 +63,10 @@ final class Candidate<P> implements Rendezvous.Listener<P> {
     /** A probe that fails later is not reported: an attempt will find the same. */
     void probe() throws IOException {
         negotiator.prepare(rendezvous()::probe, ignored -> {});
+    }
+
+    boolean mayMissPeer() {
+        return rendezvous().mayMissPeer();
     }
 
     void onWoken() throws IOException {

@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 final class Candidates {
     private static final Refusal NO_FABRIC = new Refusal(
             Reason.NO_FABRIC,
-            "No allowed fabric reaches the peer. Shared memory needs one network namespace, and RDMA a RoCE v2 port"
-                    + " on the peer's subnet.");
+            "No allowed fabric reaches the peer. Shared memory needs one network namespace or a sharedDirectory, and"
+                    + " RDMA a RoCE v2 port on the peer's subnet.");
 
     /** The failures that say nothing about the next candidate. */
     private static final Set<Reason> PARTICULAR = EnumSet.of(
@@ -53,6 +53,15 @@ final class Candidates {
         }
         earlier = null;
         return select(isFree() ? 0 : index);
+    }
+
+    /** Joins the peer if it is looking. */
+    void probe(UpgradeHost host) throws IOException {
+        Candidate<?> best = first(host);
+        best.probe();
+        if (best.mayMissPeer() && hasNext()) {
+            select(index + 1).probe();
+        }
     }
 
     private void find(UpgradeHost host) throws IOException {

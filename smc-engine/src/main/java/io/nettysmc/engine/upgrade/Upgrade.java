@@ -38,8 +38,9 @@ public final class Upgrade implements Connection.Observer, Negotiation {
 
     private static final Refusal NO_ANSWER = new Refusal(
             Reason.NO_ANSWER,
-            "The peer did not answer on the side channel. It does not use this transport, has it switched off, or is"
-                    + " behind a proxy or NAT.");
+            "The peer did not answer on the side channel. It does not use this transport, has it switched off, is"
+                    + " behind a proxy or masquerading NAT, or is in another container without the same"
+                    + " sharedDirectory.");
     private static final Refusal TIMEOUT = new Refusal(
             Reason.HANDSHAKE_TIMEOUT, "The peer did not finish the upgrade within handshakeTimeout. Is it stalled?");
     private static final Refusal PLAIN_PEER = new Refusal(
@@ -268,7 +269,7 @@ public final class Upgrade implements Connection.Observer, Negotiation {
     private void joinWaitingPeer() {
         try {
             if (settings.mode != Mode.OFF) {
-                candidates.first(host()).probe();
+                candidates.probe(host());
             }
         } catch (IOException e) {
             if (state == State.SILENT) {

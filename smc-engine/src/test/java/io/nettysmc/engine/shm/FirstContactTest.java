@@ -9,6 +9,7 @@ import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.linux.SharedFile;
 import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.loop.Loops;
+import io.nettysmc.engine.rendezvous.PeerProcess;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.upgrade.Budget;
@@ -20,8 +21,8 @@ import org.junit.jupiter.api.Test;
 
 /** How two loops come to share a link, and what keeps them from it. */
 class FirstContactTest {
-    private static final UnixSocket.Credentials ANOTHER_PROCESS =
-            new UnixSocket.Credentials(MockPeer.THIS_PROCESS.pid() + 1, MockPeer.THIS_PROCESS.uid());
+    private static final PeerProcess ANOTHER_PROCESS = PeerProcess.inThisNamespace(
+            new UnixSocket.Credentials(MockPeer.THIS_PROCESS.pid() + 1, MockPeer.THIS_PROCESS.uid()));
 
     @BeforeAll
     static void load() throws IOException {
@@ -100,9 +101,9 @@ class FirstContactTest {
         long id = ThreadLocalRandom.current().nextLong();
         try (Rollback cleanUp = new Rollback()) {
             Doorbell doorbell = cleanUp.hold(
-                    new Doorbell(Loops.strict(Loops.DEAF, () -> 0), Loops.NOBODY, ANOTHER_PROCESS, () -> {}),
+                    new Doorbell(Loops.strict(Loops.DEAF, () -> 0), Loops.NOBODY, ANOTHER_PROCESS, id, () -> {}),
                     Doorbell::close);
-            doorbell.listen(id);
+            doorbell.listen();
             UnixSocket accepted = cleanUp.hold(UnixSocket.openStream(), UnixSocket::close);
             assertThat(accepted.connect(Doorbell.name(id))).isEqualTo(UnixSocket.Answer.CONNECTED);
 
@@ -118,10 +119,10 @@ class FirstContactTest {
             UnixSocket listener = cleanUp.hold(UnixSocket.openStream(), UnixSocket::close);
             assertThat(listener.listen(Doorbell.name(id))).isTrue();
             Doorbell doorbell = cleanUp.hold(
-                    new Doorbell(Loops.strict(Loops.DEAF, () -> 0), Loops.NOBODY, ANOTHER_PROCESS, () -> {}),
+                    new Doorbell(Loops.strict(Loops.DEAF, () -> 0), Loops.NOBODY, ANOTHER_PROCESS, id, () -> {}),
                     Doorbell::close);
 
-            assertThatThrownBy(() -> doorbell.connect(id))
+            assertThatThrownBy(doorbell::connect)
                     .isInstanceOfSatisfying(
                             Refusal.class, e -> assertThat(e.reason()).isEqualTo(Reason.PEER_UNPROVEN));
         }
@@ -132,7 +133,7 @@ class FirstContactTest {
         long idle = RealEnd.LIMITS.linkIdleNanos();
         AtomicLong now = new AtomicLong();
         ShmFabric fabric = new ShmFabric(Loops.strict(Loops.DEAF, now::get), new Budget(RealEnd.LIMITS));
-        ShmLink link = fabric.serverLink(MockPeer.THIS_PROCESS, 1);
+        ShmLink link = fabric.serverLink(PeerProcess.inThisNamespace(MockPeer.THIS_PROCESS), 1);
 
         link.beginHandshake();
         fabric.loop.runTimers(now.addAndGet(idle));

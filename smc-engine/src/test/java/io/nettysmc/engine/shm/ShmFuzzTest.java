@@ -16,6 +16,7 @@ import io.nettysmc.engine.linux.SharedFile;
 import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.Loops;
+import io.nettysmc.engine.rendezvous.PeerProcess;
 import io.nettysmc.engine.ring.Cursor;
 import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.status.Reason;
@@ -84,7 +85,7 @@ public class ShmFuzzTest {
         static final Bytes BUFFER = new Bytes(RING + 1);
         static final Gather GATHER = new Gather();
         static final Refusal LEAVING = new Refusal(Reason.RINGS_RELEASED, "The fuzzer gave up the rings.");
-        static final UnixSocket.Credentials PEER = new UnixSocket.Credentials(1, 1);
+        static final PeerProcess PEER = PeerProcess.inThisNamespace(new UnixSocket.Credentials(1, 1));
 
         static {
             Arrays.fill(RING_CONTENT, IN_RING);

@@ -8,11 +8,11 @@ import io.nettysmc.engine.linux.Bytes;
 import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.linux.SharedFile;
-import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.loop.EpollWait;
 import io.nettysmc.engine.loop.Job;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.Loops;
+import io.nettysmc.engine.rendezvous.PeerProcess;
 import io.nettysmc.engine.ring.Rings;
 import io.nettysmc.engine.settings.Limits;
 import io.nettysmc.engine.status.Counter;
@@ -40,7 +40,7 @@ class WakeUpStressTest {
     private static final int INTERRUPTION_ODDS = 500;
     private static final long STUCK_NANOS = TimeUnit.SECONDS.toNanos(30);
     private static final Limits LIMITS = new Limits(1 << 30, 1 << 30, RING, RING, RING, 1, 1, 1, 1, 1L << 40);
-    private static final UnixSocket.Credentials PEER = MockPeer.THIS_PROCESS;
+    private static final PeerProcess PEER = PeerProcess.inThisNamespace(MockPeer.THIS_PROCESS);
 
     private Side server;
     private Side client;

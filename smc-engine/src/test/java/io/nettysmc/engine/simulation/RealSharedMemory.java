@@ -5,6 +5,7 @@ import static io.nettysmc.engine.simulation.World.check;
 import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.rendezvous.LocalPeer;
+import io.nettysmc.engine.rendezvous.PeerProcess;
 import io.nettysmc.engine.shm.ShmFabric;
 import io.nettysmc.engine.upgrade.Pairing;
 import java.io.IOException;
@@ -96,7 +97,7 @@ final class RealSharedMemory extends RealFabric {
             UnixSocket socket = met;
             met = null;
             looking = false;
-            listener.onPeerProven(new LocalPeer(socket, socket.peerCredentials()));
+            listener.onPeerProven(new LocalPeer(socket, PeerProcess.inThisNamespace(socket.peerCredentials())));
         }
 
         @Override

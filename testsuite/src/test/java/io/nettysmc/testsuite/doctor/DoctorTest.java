@@ -69,6 +69,14 @@ class DoctorTest {
     }
 
     @Test
+    void theSharedDirectoryIsTriedAndLeftEmpty(@TempDir Path folder) throws Exception {
+        String flag = "-Dio.nettysmc.sharedDirectory= " + folder;
+        assertThat(Visit.run(0, List.of(flag + ' '))).containsPattern("ok +directory ");
+        assertThat(folder).isEmptyDirectory();
+        assertThat(Visit.run(0, List.of(flag + "/missing"))).containsPattern("failed +directory .*does not exist");
+    }
+
+    @Test
     void usageIsExplained() throws Exception {
         assertThat(Visit.run(0, List.of(), "--help")).contains("--json", "--require");
         assertThat(Visit.run(64, List.of(), "--require")).contains("needs shared_memory or rdma");

@@ -2,6 +2,7 @@ package io.nettysmc.testsuite.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nettysmc.testsuite.support.Namespaces;
 import io.nettysmc.testsuite.support.Peer;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,6 +15,7 @@ import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -29,8 +31,39 @@ class FaultInjectionTest {
     @ValueSource(booleans = {true, false})
     void theLoopLivesNothingLeaksAndTheStreamIsWholeOrFailsLoudly(boolean atClient, @TempDir Path folder)
             throws IOException {
+        failEachSite(atClient, folder, Peer.start("-javaagent:" + agentJar(folder)));
+    }
+
+    /** Behind a service address, two ends in one network namespace cannot tell that they are, and use the directory. */
+    @Tag(Namespaces.TAG)
+    @ParameterizedTest(name = "at the client: {0}")
+    @ValueSource(booleans = {true, false})
+    void theSameThroughASharedDirectory(boolean atClient, @TempDir Path folder) throws Exception {
+        Namespaces.assumeAvailable();
+        String setUp = """
+                ip link set lo up
+                ip address add 10.77.0.1/32 dev lo
+                ip address add 10.77.0.2/32 dev lo
+                ip route add 10.96.0.1 dev lo src 10.77.0.2
+                nft 'add table ip test; add chain ip test out { type nat hook output priority 0; }'
+                nft add rule ip test out ip daddr 10.96.0.1 dnat to 10.77.0.1
+                exec "$@"
+                """;
+        Path directory = Files.createDirectory(folder.resolve("shared"));
+        failEachSite(
+                atClient,
+                folder,
+                Peer.start(
+                        List.of("unshare", "--net", "sh", "-ec", setUp, "sh"),
+                        "-javaagent:" + agentJar(folder),
+                        "-Dio.nettysmc.sharedDirectory=" + directory,
+                        "-D" + Trial.LISTEN_AT + "=10.77.0.1",
+                        "-D" + Trial.CONNECT_TO + "=10.96.0.1"));
+    }
+
+    private static void failEachSite(boolean atClient, Path folder, Peer peer) {
         String file = folder.resolve("sent").toString();
-        try (Peer peer = Peer.start("-javaagent:" + agentJar(folder))) {
+        try (peer) {
             int count = peer.get(there -> findSites(atClient, Path.of(file)));
             Map<String, Integer> tally = new TreeMap<>();
             List<String> failures = new ArrayList<>();

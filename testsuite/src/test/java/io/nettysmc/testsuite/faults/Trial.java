@@ -28,7 +28,7 @@ import io.nettysmc.testsuite.support.Footprint;
 import io.nettysmc.testsuite.support.Waiting;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -40,6 +40,12 @@ import java.util.stream.Stream;
 
 /** The whole life of a connection on one thread, during which one end meets a fault, and the checks that follow. */
 final class Trial {
+    /** System properties, for addresses other than the loopback's. */
+    static final String LISTEN_AT = "smc.test.listenAt";
+
+    static final String CONNECT_TO = "smc.test.connectTo";
+
+    private static final String LOOPBACK = "127.0.0.1";
     private static final int RING = 16 * KIB;
     private static final int FILE = 40 * KIB;
     private static final int MEETING_MILLIS = 200;
@@ -159,7 +165,7 @@ final class Trial {
                         prepare(channel, server);
                     }
                 })
-                .bind(InetAddress.getLoopbackAddress(), 0);
+                .bind(System.getProperty(LISTEN_AT, LOOPBACK), 0);
         while (!bound.isDone()) {
             serverLoop.runNow();
         }
@@ -181,7 +187,9 @@ final class Trial {
                         prepare(channel, client);
                     }
                 })
-                .connect(listener.localAddress())));
+                .connect(
+                        System.getProperty(CONNECT_TO, LOOPBACK),
+                        ((InetSocketAddress) listener.localAddress()).getPort())));
         if (!goesOnUntil("connected", () -> client.sawEnd || (client.channel != null && server.channel != null))) {
             return false;
         }

@@ -10,8 +10,8 @@ import java.util.stream.Stream;
 
 /** This build's agent, which a {@link Peer} may run under. Its epoll nodes then look for their peers at once. */
 public final class Agent {
-    private static final Path JAR =
-            Path.of("..", "agent", "target", "netty-transport-smc-agent.jar").toAbsolutePath();
+    public static final String FLAG = "-javaagent:"
+            + Path.of("..", "agent", "target", "netty-transport-smc-agent.jar").toAbsolutePath();
 
     private Agent() {}
 
@@ -21,7 +21,7 @@ public final class Agent {
 
     /** See {@link Peer#start(List, String...)}. Its node is on epoll. */
     public static Peer start(List<String> launcher, String... jvmOptions) {
-        Stream<String> own = Stream.of("-javaagent:" + JAR, "-Dio.nettysmc.upgradeThreshold=0");
+        Stream<String> own = Stream.of(FLAG, "-Dio.nettysmc.upgradeThreshold=0");
         return Peer.start(launcher, Stream.concat(own, Stream.of(jvmOptions)).toArray(String[]::new))
                 .use(Node::epoll);
     }

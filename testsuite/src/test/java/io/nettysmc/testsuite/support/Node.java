@@ -141,6 +141,12 @@ public final class Node implements AutoCloseable {
         return this;
     }
 
+    /** Makes later connections from this address, which they may share. */
+    public Node from(InetSocketAddress address) {
+        client.localAddress(address).option(ChannelOption.SO_REUSEADDR, true);
+        return this;
+    }
+
     public <T> Node listenerOption(ChannelOption<T> option, T value) {
         server.option(option, value);
         return this;

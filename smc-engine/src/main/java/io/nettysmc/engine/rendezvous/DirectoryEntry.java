@@ -1,0 +1,107 @@
+package io.nettysmc.engine.rendezvous;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nettysmc.engine.linux.ErrnoException;
+import io.nettysmc.engine.linux.SocketFile;
+import io.nettysmc.engine.linux.UnixSocket;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A name in the {@link SharedDirectory}. Whoever can write there can replace it at any moment, so it knows by
+ * {@link #file} which socket it has really listened on or connected to.
+ */
+public final class DirectoryEntry implements SocketName {
+    private final SharedDirectory directory;
+    private final String path;
+    private boolean held;
+    private SocketFile.@Nullable Id file;
+
+    DirectoryEntry(SharedDirectory directory, String path) {
+        this.directory = directory;
+        this.path = path;
+    }
+
+    /** The file of the last {@link #listen} or {@link #connect} that succeeded. */
+    SocketFile.Id file() {
+        return requireNonNull(file);
+    }
+
+    @Override
+    public boolean listen(UnixSocket socket) throws IOException {
+        directory.sweepIfDue();
+        directory.checkUsable();
+        try {
+            held = socket.listen(path) || (removeIfAbandoned() && socket.listen(path));
+            held = held && publish(socket);
+            return held;
+        } catch (ErrnoException e) {
+            throw directory.explain(e);
+        }
+    }
+
+    private boolean removeIfAbandoned() throws IOException {
+        try (SocketFile found = SocketFile.open(path)) {
+            boolean abandoned = found != null && found.isAbandoned();
+            if (abandoned) {
+                SocketFile.remove(path);
+            }
+            return abandoned;
+        }
+    }
+
+    /** Returns false if the name no longer leads to this process. Only a connection to it can tell. */
+    private boolean publish(UnixSocket listener) throws IOException {
+        UnixSocket visitor = listener.openLike();
+        try (SocketFile made = SocketFile.open(path)) {
+            if (made == null
+                    || connect(visitor, made) != UnixSocket.Answer.CONNECTED
+                    || visitor.peerCredentials().pid()
+                            != ProcessHandle.current().pid()) {
+                return false;
+            }
+            UnixSocket visited = listener.accept();
+            if (visited != null) {
+                visited.close();
+            }
+            made.openToAll();
+            return true;
+        } finally {
+            visitor.close();
+        }
+    }
+
+    @Override
+    public UnixSocket.Answer connect(UnixSocket socket) throws IOException {
+        try (SocketFile found = SocketFile.open(path)) {
+            if (found == null) {
+                return UnixSocket.Answer.NOBODY;
+            }
+            directory.checkUsable();
+            return connect(socket, found);
+        } catch (ErrnoException e) {
+            throw directory.explain(e);
+        }
+    }
+
+    private UnixSocket.Answer connect(UnixSocket socket, SocketFile target) throws IOException {
+        try {
+            file = target.id();
+            return socket.connect(target.path());
+        } catch (ErrnoException e) {
+            if (e.errno() != ErrnoException.EACCES) {
+                throw e;
+            }
+            return UnixSocket.Answer.NOBODY; // Its maker has yet to open it to all.
+        }
+    }
+
+    @Override
+    public void release() {
+        if (held) {
+            held = false;
+            SocketFile.remove(path);
+        }
+    }
+}
