@@ -52,6 +52,9 @@
                 <fileset>
                   <directory>${jar.root}/smc-agent/io/nettysmc/engine</directory>
                 </fileset>
+                <fileset>
+                  <directory>${project.build.directory}/dependency-maven-plugin-markers</directory>
+                </fileset>
               </filesets>
             </configuration>
           </execution>
