@@ -29,8 +29,19 @@ lab_bench() {
     # Under emulation, the optimising compiler and parallel collectors cost more than they gain.
     local flags=(-XX:TieredStopAtLevel=1 -XX:+UseSerialGC)
     # Compiling is slow there too. So is an upgrade while a stream keeps the only core busy: it is made first instead.
-    local defaults=(--host 10.99.0.1 --warmup 40 --duration 1 --jvm=-Dio.nettysmc.upgrade=required)
+    local defaults=(--host 10.99.0.1 --warmup 40 --duration 1 --counters --jvm=-Dio.nettysmc.upgrade=required)
+    local sources=$project/benchmarks/src/main/c tools=$project/benchmarks/target
+    ${CC:-cc} -O2 -Wall -Werror -shared -fPIC -o "$tools/af-smc.so" "$sources/af-smc.c"
+    ${CC:-cc} -O2 -Wall -Werror -o "$tools/kernel-smc" "$sources/kernel-smc.c"
+    # Both ends are in one guest, so their TCP goes by loopback. The probe counts the kernel's work requests.
+    # shellcheck disable=SC2016 # The guest's shell expands it.
+    local set_up='"$0" set-up lo rxe0
+        mount -t tracefs none /sys/kernel/tracing
+        echo p:posts rxe_post_send >/sys/kernel/tracing/kprobe_events
+        echo 1 >/sys/kernel/tracing/events/kprobes/posts/enable
+        exec "$@"'
     echo "Starting an emulated host with Soft-RoCE. Its times say nothing of real adapters."
-    exec "$lab" run --deadline 3600 --memory 4096 "${writable[@]}" -- "${java[@]}" "${flags[@]}" \
+    exec "$lab" run --deadline 3600 --memory 4096 "${writable[@]}" -- sh -ec "$set_up" "$tools/kernel-smc" \
+        "${java[@]}" "${flags[@]}" "-Dsmc.kernelTools=$tools" \
         io.nettysmc.benchmarks.Bench "${defaults[@]}" "${flags[@]/#/--jvm=}" "$@"
 }

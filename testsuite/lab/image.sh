@@ -4,7 +4,7 @@
 readonly PACKAGES=(qemu-system-x86 busybox-static cpio kmod xz-utils iproute2 util-linux
     libibverbs1 ibverbs-providers ibverbs-utils procps nftables)
 readonly MODULES=(virtio_pci virtio_net 9pnet_virtio 9p overlay dummy crc32_generic ib_uverbs rdma_rxe
-    sch_ingress cls_u32 act_gact sch_prio sch_netem tcp_diag veth nft_chain_nat nft_nat nft_masq nft_redir)
+    sch_ingress cls_u32 act_gact sch_prio sch_netem tcp_diag veth nft_chain_nat nft_nat nft_masq nft_redir smc)
 # Soft-RoCE in 6.1 misreports queue pair states and loses completion events.
 readonly OLDEST_KERNEL=6.12
 

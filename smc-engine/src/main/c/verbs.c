@@ -121,6 +121,10 @@ NATIVE(jstring, deviceName, jlong list, jint index) {
     return device ? (*env)->NewStringUTF(env, device->name) : NULL;
 }
 
+NATIVE(jint, deviceTransport, jlong list, jint index) {
+    return AS(ibv_device *, list)[index]->transport_type;
+}
+
 NATIVE(jlong, openDevice, jlong list, jint index) {
     return CREATE(ibv_open_device, AS(ibv_device *, list)[index]);
 }
@@ -142,7 +146,7 @@ NATIVE(jintArray, queryPort, jlong context, jint port) {
     if (CHECK(ibv_query_port, AS(ibv_context, context), port, (struct _compat_ibv_port_attr *) &attr)) {
         return NULL;
     }
-    RETURN_INTS(attr.state, attr.active_mtu);
+    RETURN_INTS(attr.state, attr.active_mtu, attr.link_layer);
 }
 
 NATIVE(jint, queryGidTable, jlong context, jobject entries) {
@@ -187,17 +191,17 @@ NATIVE(jint, cqSize, jlong cq) {
     return AS(ibv_cq, cq)->cqe;
 }
 
-NATIVE(jboolean, takeCqEvent, jlong channel) {
+NATIVE(jlong, takeCqEvent, jlong channel) {
     struct ibv_cq *cq;
     void *cq_context;
     if (lib.ibv_get_cq_event(AS(ibv_comp_channel, channel), &cq, &cq_context)) {
         if (errno != EAGAIN) {
             fail(env, "ibv_get_cq_event", errno);
         }
-        return JNI_FALSE;
+        return 0;
     }
     lib.ibv_ack_cq_events(cq, 1);
-    return JNI_TRUE;
+    return (intptr_t) cq;
 }
 
 NATIVE(jstring, statusText, jint status) {
@@ -235,7 +239,7 @@ NATIVE(void, toInit, jlong qp, jint port) {
 }
 
 NATIVE(void, toReadyToReceive, jlong qp, jint port, jint gid_index, jbyteArray peer_gid, jint peer_qp, jint peer_psn,
-       jint mtu, jint rnr_timer, jint hop_limit, jint traffic_class) {
+       jint mtu, jint rnr_timer, jint hop_limit, jint traffic_class, jint service_level) {
     struct ibv_qp_attr attr = {
         .qp_state = IBV_QPS_RTR,
         .path_mtu = mtu,
@@ -243,7 +247,7 @@ NATIVE(void, toReadyToReceive, jlong qp, jint port, jint gid_index, jbyteArray p
         .rq_psn = peer_psn,
         .max_dest_rd_atomic = 1,
         .min_rnr_timer = rnr_timer,
-        .ah_attr = {.is_global = 1, .port_num = port,
+        .ah_attr = {.is_global = 1, .port_num = port, .sl = service_level,
                     .grh = {.sgid_index = gid_index, .hop_limit = hop_limit, .traffic_class = traffic_class}},
     };
     (*env)->GetByteArrayRegion(env, peer_gid, 0, sizeof(union ibv_gid), (jbyte *) attr.ah_attr.grh.dgid.raw);
@@ -346,8 +350,10 @@ DISNI(jint, pollCQ, jlong cq, jint count, jlong completions) {
 }
 
 DISNI(void, postSend, jlong qp, jlong requests) {
-    struct ibv_send_wr *refused;
-    check(env, "ibv_post_send", ibv_post_send(AS(ibv_qp, qp), AS(ibv_send_wr, requests), &refused));
+    struct ibv_send_wr *first = AS(ibv_send_wr, requests), *refused;
+    /* DiSNI points an empty list past its buffer, and irdma reads the first segment of any list that is not null. */
+    first->sg_list = first->num_sge ? first->sg_list : NULL;
+    check(env, "ibv_post_send", ibv_post_send(AS(ibv_qp, qp), first, &refused));
 }
 
 DISNI(void, postRecv, jlong qp, jlong requests) {

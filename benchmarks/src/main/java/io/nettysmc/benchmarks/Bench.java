@@ -232,6 +232,9 @@ public final class Bench implements Callable<Integer> {
 
     private Set<Transport> usableTransports() {
         Set<Transport> usable = EnumSet.allOf(Transport.class);
+        if (!Jvms.hasKernelSmc()) {
+            usable.remove(Transport.KERNEL);
+        }
         if (!IoUring.isAvailable()) {
             usable.remove(Transport.IO_URING);
             spec.commandLine().getErr().println("Leaving out io_uring: " + IoUring.unavailabilityCause());

@@ -14,14 +14,13 @@ public final class SmcBlockHoundIntegration implements BlockHoundIntegration {
         builder.allowBlockingCallsInside("io.nettysmc.engine.loop.LoopDriver", "pollBriefly");
         builder.allowBlockingCallsInside("io.nettysmc.engine.loop.EpollSelector", "close");
         builder.allowBlockingCallsInside("io.nettysmc.engine.loop.LoopDriver", "pollAfterYield");
-        builder.allowBlockingCallsInside("io.nettysmc.engine.rdma.Link", "flush");
 
         // A loop whose own wait has failed pauses before it tries again.
         builder.allowBlockingCallsInside("io.nettysmc.engine.SmcLoop", "pause");
         // These take the lock of another thread's queue, to keep a slow call off the loop.
         builder.allowBlockingCallsInside("io.nettysmc.engine.linux.Disposal", "close");
         builder.allowBlockingCallsInside("io.nettysmc.engine.rdma.SetupThreads", "run");
-        builder.allowBlockingCallsInside("io.nettysmc.engine.rdma.SetupThreads", "connect");
+        builder.allowBlockingCallsInside("io.nettysmc.engine.rdma.SetupThreads", "runInLane");
         builder.allowBlockingCallsInside("io.nettysmc.engine.rdma.SetupThreads", "close");
 
         // The JDK reads the kernel's random numbers as a file, and its providers' settings on first use.

@@ -36,6 +36,8 @@ public final class SmcIoHandlerConfig {
     private List<Prefix> rdmaPrefixes;
     private boolean rdmaOnWellKnownPorts;
     private int rdmaTrafficClass;
+    private int rdmaServiceLevel;
+    private Duration rdmaAckTimeout;
     private @Nullable Path sharedDirectory = SystemProperties.sharedDirectory();
 
     /** Creates the default settings. */
@@ -43,6 +45,9 @@ public final class SmcIoHandlerConfig {
         RdmaSettings defaults = RdmaSettings.fromProperties();
         rdmaPort = defaults.port();
         rdmaPrefixes = defaults.prefixes();
+        rdmaTrafficClass = defaults.trafficClass();
+        rdmaServiceLevel = defaults.serviceLevel();
+        rdmaAckTimeout = defaults.ackTimeout();
     }
 
     /**
@@ -136,8 +141,9 @@ public final class SmcIoHandlerConfig {
     }
 
     /**
-     * The RDMA port for all connections, as {@code device[:port[:gidIndex]]}, or null for the RoCE v2 port that has
-     * each connection's local address. The default is the system property {@code io.nettysmc.rdmaPort}, or else null.
+     * The RDMA port for all connections, as an interface, a subnet or {@code device[:port[:gidIndex]]}, or null for the
+     * RoCE v2 port that has each connection's local address. The default is the system property {@code
+     * io.nettysmc.rdmaPort}, or else null.
      */
     public SmcIoHandlerConfig setRdmaPort(@Nullable String port) {
         rdmaPort = port == null ? null : PortSelector.parse(port);
@@ -162,14 +168,38 @@ public final class SmcIoHandlerConfig {
         return this;
     }
 
-    /** The DSCP and ECN byte of RDMA packets, by which switches choose a lossless queue; 0 by default. */
+    /**
+     * The whole DSCP and ECN byte of RDMA packets, by which switches choose a lossless queue: DSCP 26 is 104, or 106
+     * with ECN. The default is the system property {@code io.nettysmc.rdmaTrafficClass}, or else 0.
+     */
     public SmcIoHandlerConfig setRdmaTrafficClass(int trafficClass) {
-        rdmaTrafficClass = Checks.inRange("rdmaTrafficClass", trafficClass, 0, 255);
+        rdmaTrafficClass = Checks.inRange("rdmaTrafficClass", trafficClass, 0, RdmaSettings.MAX_TRAFFIC_CLASS);
+        return this;
+    }
+
+    /**
+     * The VLAN priority of RDMA packets, from 0 to 7, for switches that choose the lossless queue by that. The default
+     * is the system property {@code io.nettysmc.rdmaServiceLevel}, or else 0.
+     */
+    public SmcIoHandlerConfig setRdmaServiceLevel(int level) {
+        rdmaServiceLevel = Checks.inRange("rdmaServiceLevel", level, 0, RdmaSettings.MAX_SERVICE_LEVEL);
+        return this;
+    }
+
+    /**
+     * How long an RDMA packet may go unacknowledged before it is sent again, from 1 ms to 10 s. It is rounded up to
+     * 4.096 microseconds times a power of two, and seven in a row fail the link. The default is the system property
+     * {@code io.nettysmc.rdmaAckTimeout}, or else 500 ms.
+     */
+    public SmcIoHandlerConfig setRdmaAckTimeout(Duration timeout) {
+        rdmaAckTimeout =
+                Checks.inRange("rdmaAckTimeout", timeout, RdmaSettings.MIN_ACK_TIMEOUT, RdmaSettings.MAX_ACK_TIMEOUT);
         return this;
     }
 
     SmcEngine newEngine() {
-        RdmaSettings rdma = new RdmaSettings(rdmaPort, rdmaPrefixes, rdmaOnWellKnownPorts, rdmaTrafficClass);
+        RdmaSettings rdma = new RdmaSettings(
+                rdmaPort, rdmaPrefixes, rdmaOnWellKnownPorts, rdmaTrafficClass, rdmaServiceLevel, rdmaAckTimeout);
         return new SmcEngine(limits(), rdma, spinLimit.toNanos(), sharedDirectory);
     }
 

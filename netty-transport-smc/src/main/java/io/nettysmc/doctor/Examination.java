@@ -108,7 +108,7 @@ final class Examination {
         add("verbs", Status.OK, "There is a device, the JVM has its flag, and libibverbs has loaded");
         try {
             checkMemlock(Verbs.memlockLimit());
-            checkPorts(Ports.scan().all());
+            checkPorts(Ports.scan());
         } catch (IOException e) {
             add("port", Status.FAILED, e.getMessage() + ". Check that this user can read and write /dev/infiniband/*");
         }
@@ -127,19 +127,16 @@ final class Examination {
         }
     }
 
-    private void checkPorts(List<Port> ports) {
-        List<Port> addressed =
-                ports.stream().filter(port -> !port.gid().isLinkLocalAddress()).toList();
-        if (addressed.isEmpty()) {
-            add(
-                    "port",
-                    Status.FAILED,
-                    "No RoCE v2 port has an IP address in this network namespace, link-local ones aside."
-                            + " Give the adapter's interface one. InfiniBand and iWARP are not supported");
+    private void checkPorts(Ports ports) {
+        String obstacle = ports.obstacle();
+        if (obstacle != null) {
+            add("port", Status.FAILED, obstacle);
         }
-        for (Port port : addressed) {
-            String description = port.name() + " on " + port.interfaceName() + ", GID "
-                    + port.gid().getHostAddress() + '/' + port.prefixLength();
+        for (Port port : ports.all()) {
+            if (port.gid().isLinkLocalAddress()) {
+                continue;
+            }
+            String description = port.describe();
             if (port.isActive()) {
                 add("port", Status.OK, description + ", MTU " + (128 << port.mtuCode()));
                 selfTest(DataPath.RDMA, port.gid(), port.name());

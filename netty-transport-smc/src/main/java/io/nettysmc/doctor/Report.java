@@ -6,11 +6,24 @@ import io.nettysmc.channel.DataPath;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** What was found, and the fabrics that passed a self-test, for people and for scripts. */
 record Report(List<Finding> findings, Set<DataPath> fabrics) {
     static String nameOf(Enum<?> constant) {
         return constant.name().toLowerCase(Locale.ROOT);
+    }
+
+    boolean canRunTransport() {
+        return findings.stream()
+                .noneMatch(finding -> finding.status() == Finding.Status.FAILED
+                        && Set.of("libraries", "properties").contains(finding.check()));
+    }
+
+    /** The findings of both, and the fabrics of the {@code later}. */
+    Report followedBy(Report later) {
+        return new Report(
+                Stream.concat(findings.stream(), later.findings.stream()).toList(), later.fabrics);
     }
 
     String toText() {

@@ -17,6 +17,9 @@ public enum Transport {
     RING("ring"),
     /** Aeron's IPC, whose threads spin. */
     AERON("aeron"),
+    /** Linux's own SMC-R, under Netty's epoll transport. */
+    KERNEL("kernel"),
+
     /** A bare RDMA queue pair, whose thread polls. */
     VERBS_POLL("verbs-poll"),
     /** The same, with a thread that sleeps until each message comes. */

@@ -26,7 +26,7 @@ public record Case(
 
     /** The path that its connections must be on, where SMC has the given fabric. */
     public String expectedPath(DataPath fabric) {
-        if (!client.crossesHosts() || client.isVerbs()) {
+        if (!client.crossesHosts() || client.isVerbs() || client == Transport.KERNEL) {
             return client.name();
         }
         if (!client.isSmc() || !server.isSmc() || scenario.pattern() == Scenario.Pattern.START) {

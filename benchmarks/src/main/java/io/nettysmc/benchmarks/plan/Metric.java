@@ -14,6 +14,9 @@ public enum Metric {
     OPERATIONS_PER_CDC,
     /** Calls that post to an RDMA send queue, for each of the two messages of a round trip. */
     POSTS_PER_MESSAGE,
+    /** Work requests that either end posted to an RDMA send queue, for each operation. */
+    WORK_REQUESTS,
+
     /** CDC messages that only opened the window, for each operation. */
     WINDOW_UPDATES,
     /** The system calls by which a loop sleeps or wakes its peer, for each operation. */

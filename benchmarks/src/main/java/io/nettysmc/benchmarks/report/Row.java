@@ -7,6 +7,7 @@ import io.nettysmc.benchmarks.plan.Metric;
 import io.nettysmc.benchmarks.run.Measurement;
 import io.nettysmc.benchmarks.run.Sample;
 import io.nettysmc.benchmarks.worker.Footprint;
+import io.nettysmc.benchmarks.worker.KernelSmc;
 import io.nettysmc.benchmarks.worker.Protocol;
 import io.nettysmc.benchmarks.worker.Usage;
 import io.nettysmc.engine.status.Counter;
@@ -111,6 +112,10 @@ record Row(
             case CPU -> cpuNanosPerOperation.median();
             case OPERATIONS_PER_CDC -> 1 / count(Counter.RDMA_CDCS);
             case POSTS_PER_MESSAGE -> count(Counter.RDMA_POSTS) / 2;
+            case WORK_REQUESTS ->
+                count(Counter.RDMA_POSTS)
+                        + count(Counter.RDMA_WRITES)
+                        + countersPerOperation.getOrDefault(KernelSmc.WORK_REQUESTS, 0.0);
             case WINDOW_UPDATES -> count(Counter.WINDOW_UPDATES);
             case SLEEPS_AND_DOORBELLS -> count(Counter.SLEEPS) + count(Counter.DOORBELLS);
             case FABRIC_SHARE -> tcpShare == null ? Double.NaN : 1 - tcpShare;

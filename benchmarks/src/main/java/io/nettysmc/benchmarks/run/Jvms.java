@@ -1,6 +1,7 @@
 package io.nettysmc.benchmarks.run;
 
 import io.nettysmc.benchmarks.load.Transport;
+import io.nettysmc.benchmarks.worker.KernelSmc;
 import io.nettysmc.benchmarks.worker.Worker;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -41,6 +42,13 @@ public record Jvms(List<String> wrapper, List<String> flags) {
     /** The agent's jar, which {@code ./smc} passes too. */
     private static final String AGENT_JAR = System.getProperty("smc.agent", "");
 
+    /** The lab's run passes it. */
+    private static final String KERNEL_TOOLS = System.getProperty(KernelSmc.TOOLS, "");
+
+    public static boolean hasKernelSmc() {
+        return !KERNEL_TOOLS.isEmpty();
+    }
+
     public static boolean hasAgent() {
         return !AGENT_JAR.isEmpty();
     }
@@ -52,6 +60,9 @@ public record Jvms(List<String> wrapper, List<String> flags) {
     /** A worker for the last release finds that one's classes before this build's. */
     Process start(String name, String role, Place place, Transport transport) throws IOException {
         List<String> command = new ArrayList<>(place.launcher());
+        if (transport == Transport.KERNEL) {
+            command.addAll(List.of("env", "LD_PRELOAD=" + KERNEL_TOOLS + "/af-smc.so"));
+        }
         command.addAll(wrapper);
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(STANDARD_FLAGS);
@@ -59,6 +70,9 @@ public record Jvms(List<String> wrapper, List<String> flags) {
             command.add("-javaagent:" + AGENT_JAR);
         } else if (transport == Transport.AERON) {
             command.addAll(AERON_FLAGS);
+        } else if (transport == Transport.KERNEL) {
+            // Linux offers version 2, which RoCE v2 needs, on IPv4 sockets only.
+            command.addAll(List.of("-Djava.net.preferIPv4Stack=true", "-D" + KernelSmc.TOOLS + '=' + KERNEL_TOOLS));
         }
         command.addAll(place.flags());
         command.addAll(flags);

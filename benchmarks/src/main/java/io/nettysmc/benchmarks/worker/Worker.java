@@ -24,6 +24,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -128,20 +129,21 @@ public final class Worker {
         for (String line = input.readLine(); line != null; line = input.readLine()) {
             Command command = Protocol.JSON.fromJson(line, Command.class);
             switch (command.step()) {
-                case RUN ->
-                    reply(run(
-                            client,
-                            command,
-                            setup.transport().isAgent() && setup.scenario().pattern() != Scenario.Pattern.START));
+                case RUN -> reply(run(client, command, setup));
                 case WEIGH -> reply(Footprint.now().minus(unloaded));
                 case BEGIN, END -> throw new IllegalArgumentException("A client cannot " + line);
             }
         }
     }
 
-    private static Outcome run(Client client, Command command, boolean adopted)
-            throws InterruptedException, ExecutionException {
+    private static Outcome run(Client client, Command command, Setup setup)
+            throws IOException, InterruptedException, ExecutionException {
         Round round = new Round(command.nanos(), command.paced());
+        boolean kernel = setup.transport() == Transport.KERNEL;
+        if (kernel) {
+            KernelSmc.setAutocorking(setup.scenario().autocorking());
+        }
+        Usage kernelBefore = kernel ? KernelSmc.counters() : Usage.NONE;
         Usage before = Usage.now();
         try {
             client.run(round).get(command.nanos() + PATIENCE_NANOS, TimeUnit.NANOSECONDS);
@@ -149,11 +151,20 @@ public final class Worker {
             throw new IllegalStateException("The round stalled on " + client.paths(), e);
         }
         Usage usage = Usage.now().minus(before);
+        List<String> paths = client.paths();
+        if (kernel) {
+            usage = usage.plus(KernelSmc.counters().minus(kernelBefore));
+            // A socket that has fallen back to TCP looks the same to its program.
+            long carried = usage.counters().getOrDefault(KernelSmc.BYTES_SENT, 0L);
+            paths = carried >= round.operations() * setup.scenario().size() ? List.of(Transport.KERNEL.name()) : paths;
+        } else if (setup.transport().isAgent() && setup.scenario().pattern() != Scenario.Pattern.START) {
+            paths = EngineCounters.paths();
+        }
         return new Outcome(
                 round.operations(),
                 round.nanos(),
                 Protocol.pack(round.latencies()),
-                adopted ? EngineCounters.paths() : client.paths(),
+                paths,
                 client.fallback(),
                 client.upgradedIdleConnections(),
                 usage);

@@ -59,7 +59,9 @@ public final class SocketOwners {
             return null;
         }
         try (Scratch scratch = Scratch.take()) {
-            send(fd, scratch, local, remote, flags, states);
+            if (!send(fd, scratch, local, remote, flags, states)) {
+                return null;
+            }
             receive(fd, scratch);
             return ByteBuffer.allocate(ANSWER_SIZE)
                     .order(ByteOrder.nativeOrder())
@@ -103,7 +105,9 @@ public final class SocketOwners {
             return UNKNOWN_COUNT;
         }
         try (Scratch scratch = Scratch.take()) {
-            send(fd, scratch, filter, new InetSocketAddress(filter.getAddress(), 0), NLM_F_DUMP, CONNECTED);
+            if (!send(fd, scratch, filter, new InetSocketAddress(filter.getAddress(), 0), NLM_F_DUMP, CONNECTED)) {
+                return UNKNOWN_COUNT;
+            }
             int count = 0;
             while (true) {
                 int length = receive(fd, scratch);
@@ -126,14 +130,20 @@ public final class SocketOwners {
     /** Returns less than 0 if this process cannot ask at all. */
     private static int open() throws IOException {
         int fd = Syscalls.socket(Syscalls.AF_NETLINK, Syscalls.SOCK_DGRAM, NETLINK_SOCK_DIAG);
-        return fd < 0 && BARRED.contains(-fd) ? fd : Syscalls.check("socket", fd);
+        return isBarred(fd) ? fd : Syscalls.check("socket", fd);
     }
 
-    private static void send(
+    /** Returns false if this process may open the socket but not ask, as under SELinux. */
+    private static boolean send(
             int fd, Scratch scratch, InetSocketAddress local, InetSocketAddress remote, int flags, int states)
             throws IOException {
         writeRequest(scratch.buffer, local, remote, flags, states);
-        Syscalls.check("send", Syscalls.send(fd, scratch.address, REQUEST_SIZE));
+        int result = Syscalls.send(fd, scratch.address, REQUEST_SIZE);
+        return !isBarred(result) && Syscalls.check("send", result) > 0;
+    }
+
+    private static boolean isBarred(int result) {
+        return result < 0 && BARRED.contains(-result);
     }
 
     /** It never waits: the kernel makes each answer within the call before. */

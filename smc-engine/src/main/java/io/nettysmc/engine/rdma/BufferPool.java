@@ -71,9 +71,12 @@ final class BufferPool {
                         cause -> {
                             if (group.links.currentKeys() != keys && !group.isEnded()) {
                                 take(sizes, onReady, onFailure); // It was the lost link's device that refused.
-                            } else if (paired && cause instanceof Refusal why && why.reason() == Reason.MEMLOCK_LIMIT) {
-                                group.links.dropStandby(why); // A connection is worth more than a spare link.
-                                take(sizes, onReady, onFailure);
+                            } else if (paired
+                                    && !group.isEnded()
+                                    && cause instanceof Refusal why
+                                    && why.reason() == Reason.MEMLOCK_LIMIT) {
+                                // A connection is worth more than a spare link.
+                                group.links.dropStandby(why, () -> take(sizes, onReady, onFailure));
                             } else {
                                 onFailure.accept(cause);
                             }

@@ -3,7 +3,6 @@ package io.nettysmc.engine.rdma;
 import static java.util.Objects.requireNonNull;
 
 import io.nettysmc.engine.linux.Rollback;
-import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.LoopTimer;
 import io.nettysmc.engine.loop.Owner;
@@ -22,6 +21,7 @@ import io.nettysmc.engine.wire.Llc;
 import io.nettysmc.engine.wire.MalformedMessageException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +39,6 @@ final class Link implements Poller {
     /** A sleeping loop is not woken for completions that nobody waits for. They are reaped after this. */
     private static final long TAIL_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
-    private static final long FLUSH_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final Refusal STOPPED = Refusals.linkFailed("its queue pair stopped");
     private static final int QUIET_POLLS = 16_384;
     /** Bounds one poll, so that a peer that floods the link cannot hold the loop. */
@@ -65,9 +64,7 @@ final class Link implements Poller {
 
     private enum State {
         UP,
-        /** It stops at the end of the poll that is under way. */
-        FAILED,
-        /** What arrived is being reported. */
+        /** Another thread is stopping the queue pair. What arrives until then is still reported. */
         STOPPING,
         STOPPED
     }
@@ -82,18 +79,18 @@ final class Link implements Poller {
     final LinkResources resources;
     final LinkKeys keys;
     final SendQueue sends;
+    final Completions completions;
+    private final RdmaFabric fabric;
 
     private final Loop loop;
     private final LinkEnd peer;
     private final Owner owner;
     private final Listener listener;
     private final Endpoint endpoint;
-    private final Completions completions;
     private final Cdc received = new Cdc();
-    private final FdSelector.Watch completionWatch;
-    private final FdSelector.Watch eventWatch;
     private final LoopTimer keepAlive;
     private final LoopTimer tail;
+    private final LinkStopper stopper;
 
     private Setup setup = Setup.CONNECTED;
 
@@ -107,12 +104,15 @@ final class Link implements Poller {
     private Armed armed = Armed.NO;
     private boolean heardSinceTick;
     private boolean probing;
+    private boolean inErrorState;
     private int postedReceives;
     private long messagesReceived;
 
     /** Starts to poll a connected queue pair. The caller keeps the ownership of its resources. */
-    Link(Loop loop, Owner owner, LinkKeys keys, int number, LinkEnd peer, Listener listener) throws IOException {
-        this.loop = loop;
+    Link(RdmaFabric fabric, Owner owner, LinkKeys keys, int number, LinkEnd peer, Listener listener)
+            throws IOException {
+        this.fabric = fabric;
+        this.loop = fabric.loop;
         this.resources = keys.resources;
         this.keys = keys;
         this.number = number;
@@ -122,16 +122,14 @@ final class Link implements Poller {
         this.endpoint = resources.endpoint;
         this.keepAlive = new LoopTimer(owner, this::onKeepAlive);
         this.tail = new LoopTimer(owner, this::startPolling);
+        this.stopper = new LinkStopper(fabric, resources, owner, this::isFlushed, this::onStopped);
         this.completions = endpoint.completions();
         this.sends = new SendQueue(resources, loop.counters());
         this.postedReceives = resources.numReceives;
         try (Rollback rollback = new Rollback()) {
-            completionWatch = rollback.hold(
-                    loop.watch(completions.eventFd(), FdSelector.READABLE, owner, events -> onCompletionEvent()),
-                    FdSelector.Watch::cancel);
-            eventWatch = rollback.hold(
-                    loop.watch(endpoint.eventFd(), FdSelector.READABLE, owner, events -> onDeviceEvent()),
-                    FdSelector.Watch::cancel);
+            rollback.hold(this, fabric::unwatch);
+            fabric.watch(this);
+            endpoint.subscribe(this::onDeviceEvent);
             loop.addPoller(this);
             rollback.commit();
         }
@@ -189,8 +187,8 @@ final class Link implements Poller {
         return state == State.STOPPED;
     }
 
-    private boolean isDown() {
-        return state == State.STOPPING || state == State.STOPPED;
+    boolean isStopping() {
+        return state == State.STOPPING;
     }
 
     /** Sends {@code message} at the next poll. */
@@ -224,7 +222,7 @@ final class Link implements Poller {
 
     /** Polls, even if it is armed and left alone. */
     boolean pollNow() {
-        if (inPoll || isDown()) {
+        if (inPoll || isStopped()) {
             return false;
         }
         boolean found = false;
@@ -246,9 +244,6 @@ final class Link implements Poller {
         }
         if (found) {
             startPolling();
-        }
-        if (state == State.FAILED) {
-            goDown();
         }
         return found;
     }
@@ -277,6 +272,7 @@ final class Link implements Poller {
 
     /** Flushed receives may be listed before the send whose error stopped the queue pair, which says more. */
     private void onError(int status) {
+        inErrorState = true;
         if (status == CompletionQueue.FLUSHED) {
             fail(STOPPED);
         } else if (failure == null || failure == STOPPED) {
@@ -317,7 +313,7 @@ final class Link implements Poller {
 
     @Override
     public boolean arm() {
-        if (!polled || isDown()) {
+        if (!polled || !isUp()) {
             return true;
         }
         Armed needed = sends.isInFlight() && sends.isAwaited() ? Armed.FOR_ANY : Armed.FOR_SOLICITED;
@@ -330,7 +326,7 @@ final class Link implements Poller {
             fail(e);
         }
         // A completion that came before the arming raises no event.
-        if (pollNow() || isDown()) {
+        if (pollNow() || !isUp()) {
             return false;
         }
         quietPolls = 0;
@@ -345,27 +341,20 @@ final class Link implements Poller {
     @Override
     public void disarm() {}
 
-    private void onCompletionEvent() {
-        try {
-            if (completions.consumeEvents() > 0) {
-                armed = Armed.NO;
-            }
-            startPolling();
-        } catch (IOException e) {
-            fail(e);
-        }
+    void onCompletionEvent() {
+        armed = Armed.NO;
+        startPolling();
     }
 
-    private void onDeviceEvent() {
+    /** Any thread. */
+    private void onDeviceEvent(AsyncEvent event) {
         try {
-            AsyncEvent event;
-            while (!isDown() && (event = endpoint.nextEvent()) != null) {
-                if (isFatal(event)) {
-                    fail(Refusals.linkFailed(resources.port.device() + " reported " + event.type()));
-                }
+            if (isFatal(event)) {
+                loop.execute(
+                        owner, () -> fail(Refusals.linkFailed(resources.port.device() + " reported " + event.type())));
             }
-        } catch (IOException e) {
-            fail(e);
+        } catch (RejectedExecutionException ignored) {
+            // The loop has ended, and its links with it.
         }
     }
 
@@ -380,7 +369,7 @@ final class Link implements Poller {
     /** The peer's device answers a write of no bytes by itself, so a process in a long pause is not taken for dead. */
     private void onKeepAlive() {
         pollNow();
-        if (isDown()) {
+        if (!isUp()) {
             return;
         }
         loop.schedule(keepAlive, KEEP_ALIVE_NANOS);
@@ -414,7 +403,7 @@ final class Link implements Poller {
         return message.counting(messagesReceived);
     }
 
-    /** Takes the link down: at once, or at the end of the poll that is under way. */
+    /** Begins to take the link down. The listener hears of it later, from the top of the loop. */
     void fail(IOException cause) {
         if (failure == null) {
             setFailure(
@@ -424,30 +413,35 @@ final class Link implements Poller {
                                     ? Refusal.violation("a message on the link is malformed")
                                     : Refusals.linkFailed(String.valueOf(cause.getMessage())));
         }
-        if (!inPoll) {
-            goDown();
-        }
     }
 
     private void setFailure(Refusal why) {
         failure = why;
         if (state == State.UP) {
-            state = State.FAILED;
+            state = State.STOPPING;
+            try {
+                stopper.start();
+            } catch (RuntimeException | Error e) {
+                onFault(e);
+            }
         }
     }
 
-    private void goDown() {
-        if (isDown()) {
-            return;
+    /**
+     * Takes what has arrived, and returns whether no more can. The peer will not send again what our device has
+     * acknowledged, and only the flushing of the posted receives shows that.
+     */
+    private boolean isFlushed(boolean stopped) {
+        while (pollNow()) {
+            // It ends, since no receive is posted again.
         }
-        state = State.STOPPING;
-        inPoll = true;
-        try {
-            flush();
+        return postedReceives == 0 && (stopped || inErrorState);
+    }
+
+    private void onStopped() {
+        if (state == State.STOPPING) {
             stop();
             listener.onLinkDown(this, requireNonNull(failure));
-        } catch (RuntimeException | Error e) {
-            onFault(e);
         }
     }
 
@@ -468,27 +462,10 @@ final class Link implements Poller {
         sends.dismissWaiters();
         keepAlive.cancel();
         tail.cancel();
-        completionWatch.cancel();
-        eventWatch.cancel();
+        stopper.cancel();
+        fabric.unwatch(this);
         loop.removePoller(this);
         loop.counters().add(Counter.OPEN_RDMA_LINKS, isConfirmed() ? -1 : 0);
         state = State.STOPPED;
-    }
-
-    /**
-     * Stops the queue pair, and takes all that it received. The peer will not send again what our device acknowledged,
-     * and only the flushing of the posted receives shows that no more of that is to come. It takes microseconds.
-     */
-    @SuppressWarnings("ThreadPriorityCheck") // A software device does the flushing on a kernel thread.
-    private void flush() {
-        long deadline = loop.nanoTime() + FLUSH_NANOS;
-        try {
-            endpoint.toError();
-            while (takeBatch() || (postedReceives > 0 && loop.nanoTime() - deadline < 0)) {
-                Thread.yield();
-            }
-        } catch (IOException ignored) {
-            // The device is gone. If bytes went with it, their readers find the gap and say so.
-        }
     }
 }

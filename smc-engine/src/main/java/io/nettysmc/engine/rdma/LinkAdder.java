@@ -134,7 +134,7 @@ final class LinkAdder {
     }
 
     private void open(@Nullable Port chosen, Consumer<LinkResources> onOpened) {
-        if (chosen == null) {
+        if (chosen == null || !fabric.budget.hasLinksToSpare()) {
             giveUp();
             return;
         }

@@ -51,7 +51,7 @@ final class LinkGroup {
     final Owner owner = new Owner(this::onFault);
 
     /** Owns the work that may hold CDCs which the peer counts as delivered. After a fault there, they are reset. */
-    final Owner dataOwner = new Owner(cause -> abort());
+    final Owner dataOwner = new Owner(cause -> abort(Refusals.FATAL_FAULT));
 
     final BufferPool pool;
     final Links links;
@@ -145,7 +145,10 @@ final class LinkGroup {
 
     /** Whether the server may put another connection here. */
     boolean hasRoom() {
-        return joinable && state.compareTo(State.ACTIVE) <= 0 && conduits.size() + handshakes.size() < MAX_CONNECTIONS;
+        return joinable
+                && !links.isEnding()
+                && state.compareTo(State.ACTIVE) <= 0
+                && conduits.size() + handshakes.size() < MAX_CONNECTIONS;
     }
 
     /** The client no longer knows this group. */
@@ -228,7 +231,7 @@ final class LinkGroup {
         if (state == State.DELETING) {
             links.current().pollNow();
         }
-        return state == State.DELETING && !links.current().sends.isFlushed();
+        return state == State.DELETING && links.current().isUp() && !links.current().sends.isFlushed();
     }
 
     void onCdc(Cdc cdc) {
@@ -252,7 +255,7 @@ final class LinkGroup {
         }
     }
 
-    /** Ends the group without a word to the peer. */
+    /** Begins to end the group, without a word to the peer. */
     void end(Refusal why) {
         try {
             links.end(why);
@@ -263,15 +266,15 @@ final class LinkGroup {
 
     private void onFault(Throwable cause) {
         end(Refusals.FAULT);
-        if (!isEnded()) {
-            abort();
+        if (!isEnded() && !links.isAnyStopping()) {
+            abort(Refusals.FATAL_FAULT);
         }
     }
 
-    /** Ends the group from whatever state a fault has left it in. */
-    private void abort() {
+    /** Ends the group at once, from whatever state, without taking what has arrived. */
+    void abort(Refusal why) {
         links.abort();
-        release(Refusals.FATAL_FAULT);
+        release(why);
     }
 
     /** No link is left. */

@@ -3,6 +3,7 @@ package io.nettysmc.engine.rdma;
 import static java.util.Objects.requireNonNull;
 
 import io.nettysmc.engine.loop.Owner;
+import io.nettysmc.engine.settings.RdmaSettings;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.upgrade.Lease;
 import io.nettysmc.engine.verbs.Port;
@@ -16,11 +17,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes one link's resources and connects its queue pair, both off the loop. It owns them until they are connected. */
 final class LinkOpener {
-    /** Six retries, because Soft-RoCE takes seven as for ever. A dead link is noticed in about four seconds. */
+    /** Six retries, because Soft-RoCE takes seven as for ever. */
     private static final int RETRIES = 6;
 
     private static final int RNR_FOR_EVER = 7;
-    private static final int ACK_TIMEOUT = 17;
 
     private final RdmaFabric fabric;
     private final SetupThreads setup;
@@ -53,7 +53,7 @@ final class LinkOpener {
 
     private LinkResources make(Port port, Lease lease, long ringBytes) throws IOException {
         try {
-            return new LinkResources(fabric.host.adapters, port, lease);
+            return new LinkResources(fabric.host.adapters, port, fabric, lease);
         } catch (IOException e) {
             throw Refusals.explain(e, ringBytes);
         }
@@ -64,8 +64,9 @@ final class LinkOpener {
         LinkResources own = requireNonNull(opened);
         opened = null;
         QueuePair.Peer target = new QueuePair.Peer(peer.gid(), peer.qpNumber(), peer.psn(), peer.mtuCode());
-        QueuePair.Tuning tuning =
-                new QueuePair.Tuning(RETRIES, RNR_FOR_EVER, ACK_TIMEOUT, fabric.settings.trafficClass());
+        RdmaSettings settings = fabric.settings;
+        QueuePair.Tuning tuning = new QueuePair.Tuning(
+                RETRIES, RNR_FOR_EVER, settings.ackTimeoutExponent(), settings.trafficClass(), settings.serviceLevel());
         SetupThreads.Work<LinkResources> work = () -> {
             try {
                 if (!cancelled) {
@@ -78,7 +79,7 @@ final class LinkOpener {
             }
         };
         // A dead path holds up only its own host's links, and a spare link holds up no handshake.
-        setup.connect(List.of(host, spare), work, reportTo(connected -> deliver(connected, onConnected, false)));
+        setup.runInLane(List.of(host, spare), work, reportTo(connected -> deliver(connected, onConnected, false)));
     }
 
     private void deliver(LinkResources own, Consumer<LinkResources> next, boolean keep) {

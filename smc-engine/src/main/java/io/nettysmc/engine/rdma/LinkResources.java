@@ -43,12 +43,12 @@ final class LinkResources implements Closeable {
     private final Lease lease;
 
     /** Takes over {@code lease}, even if it fails. */
-    LinkResources(Adapters adapters, Port port, Lease lease) throws IOException {
+    LinkResources(Adapters adapters, Port port, Object loop, Lease lease) throws IOException {
         this.port = port;
         try (Rollback rollback = new Rollback()) {
             this.lease = rollback.hold(lease, Lease::release);
             messages = rollback.hold(Memory.allocate(LAYOUT.size()), Memory::unmap);
-            endpoint = rollback.hold(adapters.open(port, messages, LAYOUT), SetupThreads::closeNow);
+            endpoint = rollback.hold(adapters.open(port, loop, messages, LAYOUT), SetupThreads::closeNow);
             slots = endpoint.slots().toArray(Post[]::new);
             numReceives = endpoint.numReceiveBatches() * LAYOUT.receiveBatch();
             if (slots.length < MIN_SLOTS || endpoint.numReceiveBatches() < MIN_BATCHES) {

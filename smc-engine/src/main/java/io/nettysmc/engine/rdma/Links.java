@@ -11,6 +11,7 @@ import io.nettysmc.engine.wire.Cdc;
 import io.nettysmc.engine.wire.LinkEnd;
 import io.nettysmc.engine.wire.Llc;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -32,9 +33,11 @@ import org.jspecify.annotations.Nullable;
 final class Links implements Link.Listener {
 
     private final LinkGroup group;
+    private final RdmaFabric fabric;
     private final Loop loop;
     private final SetupThreads setup;
     private final LinkAdder adder;
+    private final List<Runnable> afterNextStop = new ArrayList<>(0);
 
     private @Nullable LinkKeys currentKeys;
     private @Nullable Link current;
@@ -47,6 +50,7 @@ final class Links implements Link.Listener {
 
     Links(RdmaFabric fabric, LinkGroup group) {
         this.group = group;
+        this.fabric = fabric;
         this.loop = fabric.loop;
         this.adder = new LinkAdder(fabric, group.key, this, group.owner);
         this.setup = fabric.host.setup;
@@ -61,7 +65,7 @@ final class Links implements Link.Listener {
     Link add(LinkKeys keys, int number, LinkEnd peer) throws IOException {
         Link link;
         try {
-            link = new Link(loop, group.dataOwner, keys, number, peer, this);
+            link = new Link(fabric, group.dataOwner, keys, number, peer, this);
         } catch (IOException | RuntimeException | Error e) {
             setup.close(keys.resources);
             throw e;
@@ -121,10 +125,23 @@ final class Links implements Link.Listener {
         current().send(message);
     }
 
-    void dropStandby(Refusal why) {
-        if (standby != null) {
+    /** Runs {@code then} once the standby's resources are on their way to being freed, unless the group is aborted. */
+    void dropStandby(Refusal why, Runnable then) {
+        if (standby == null || standby.isStopped()) {
+            then.run();
+        } else {
+            afterNextStop.add(then);
             standby.fail(why);
         }
+    }
+
+    /** Whether no link is up or will be, although some may still be stopping. */
+    boolean isEnding() {
+        return endCause != null || (current != null && !current.isUp() && (standby == null || !standby.isUsable()));
+    }
+
+    boolean isAnyStopping() {
+        return both().stream().anyMatch(Link::isStopping);
     }
 
     @Override
@@ -193,6 +210,13 @@ final class Links implements Link.Listener {
     @Override
     public void onLinkDown(Link link, Refusal why) {
         setup.close(link.resources);
+        carryOnWithout(link, why);
+        List<Runnable> waiting = List.copyOf(afterNextStop);
+        afterNextStop.clear();
+        waiting.forEach(Runnable::run);
+    }
+
+    private void carryOnWithout(Link link, Refusal why) {
         Link survivor = link == current ? standby : current;
         boolean concernsGroup = why.isFatal() || why == Refusals.GROUP_DELETED;
         if (endCause != null || concernsGroup || survivor == null || !survivor.isUsable()) {

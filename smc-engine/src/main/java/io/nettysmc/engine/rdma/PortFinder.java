@@ -96,17 +96,21 @@ final class PortFinder {
         InetAddress local = ends.local().getAddress();
         PortSelector selector = settings.port();
         Port port = selector == null ? ports.forAddress(local) : ports.select(selector, local);
+        String obstacle = ports.obstacle();
+        if (port == null && obstacle != null) {
+            throw new Refusal(selector == null ? Reason.NO_FABRIC : Reason.RDMA_UNAVAILABLE, obstacle);
+        }
         if (port == null && selector != null) {
             throw new Refusal(
                     Reason.RDMA_UNAVAILABLE,
                     "rdmaPort is " + selector + ", which is no RoCE v2 port here. These are: "
-                            + ports.all().stream().map(Port::name).toList() + '.');
+                            + ports.all().stream().map(Port::describe).toList() + '.');
         }
         if (port == null) {
             throw new Refusal(
                     Reason.NO_FABRIC, "No RoCE v2 port has the connection's local address. Set rdmaPort to name one.");
         }
-        if (!settings.reaches(port.subnet(), ends.remote().getAddress())) {
+        if (!settings.mayHaveRdma(port.subnet(), local, ends.remote().getAddress())) {
             throw new Refusal(
                     Reason.NO_FABRIC,
                     "The peer is outside the subnet of " + port.name()

@@ -10,7 +10,9 @@ import io.nettysmc.engine.upgrade.Budget;
 import io.nettysmc.engine.upgrade.Fabric;
 import io.nettysmc.engine.upgrade.Negotiation;
 import io.nettysmc.engine.upgrade.Negotiator;
+import io.nettysmc.engine.verbs.CompletionEvents;
 import io.nettysmc.engine.verbs.Port;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -35,6 +37,7 @@ public final class RdmaFabric implements Fabric<StreamPeer> {
 
     private final Map<LinkGroup.Key, List<LinkGroup>> groups = new HashMap<>();
 
+    private final Map<CompletionEvents, CompletionWatch> watches = new HashMap<>();
     private byte @Nullable [] secret;
     private boolean everCreated;
 
@@ -93,6 +96,19 @@ public final class RdmaFabric implements Fabric<StreamPeer> {
         groups.computeIfPresent(group.key, (key, list) -> list.remove(group) && list.isEmpty() ? null : list);
     }
 
+    void watch(Link link) throws IOException {
+        watches.computeIfAbsent(link.completions.events(), events -> new CompletionWatch(loop, events))
+                .add(link);
+    }
+
+    /** It bears repeating. */
+    void unwatch(Link link) {
+        CompletionWatch watch = watches.get(link.completions.events());
+        if (watch != null && watch.remove(link)) {
+            watches.remove(link.completions.events());
+        }
+    }
+
     @Override
     public boolean isBusy() {
         return !groups.isEmpty();
@@ -107,7 +123,7 @@ public final class RdmaFabric implements Fabric<StreamPeer> {
             while (group.isStillDeleting() && loop.nanoTime() - deadline < 0) {
                 LockSupport.parkNanos(50_000);
             }
-            group.end(Refusals.GROUP_DELETED);
+            group.abort(Refusals.GROUP_DELETED);
         }
         if (everCreated) {
             host.setup.await();

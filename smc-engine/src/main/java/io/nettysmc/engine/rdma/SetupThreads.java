@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 /**
  * Makes the verbs calls that take milliseconds, so that no loop does. They never touch the data path. One thread, the
  * <b>setup thread</b>, makes and destroys everything, so that this happens in the order asked. Others connect queue
- * pairs, which takes seconds where the path is dead.
+ * pairs, which takes seconds where the path is dead, and stop them, which does where the adapter hangs.
  */
 final class SetupThreads {
     private final Executor inOrder;
@@ -44,7 +44,7 @@ final class SetupThreads {
     }
 
     /** Does {@code work} after all that has the same {@code key}, and beside the rest. */
-    <T> void connect(Object key, Work<T> work, Report<T> report) {
+    <T> void runInLane(Object key, Work<T> work, Report<T> report) {
         connecting.execute(key, () -> perform(work, report));
     }
 

@@ -112,7 +112,9 @@ public final class UnixRendezvous implements Rendezvous, MeetingPlace.Listener {
                     ? new Refusal(Reason.PEER_CLOSED, "The other end of the connection has been closed.")
                     : new Refusal(
                             Reason.PEER_UNPROVEN,
-                            "The kernel does not say who owns a TCP socket. Load tcp_diag, and allow AF_NETLINK.");
+                            "The kernel does not say who owns a TCP socket. Load tcp_diag, and allow AF_NETLINK, which"
+                                    + " SELinux calls netlink_tcpdiag_socket. gVisor cannot say, and so has no shared"
+                                    + " memory.");
         }
         if (!UserIds.namesOneUser(owner)) {
             throw new Refusal(

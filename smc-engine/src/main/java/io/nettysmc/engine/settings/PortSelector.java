@@ -1,37 +1,68 @@
 package io.nettysmc.engine.settings;
 
+import java.net.InetAddress;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
-/** A user's choice of device, and perhaps of its port and GID. {@link #ANY} leaves a number open. */
-public record PortSelector(String device, int port, int gidIndex) {
-    public static final int ANY = -1;
-
-    private static final Pattern FORM = Pattern.compile("([^:\\s]+)(?::([1-9]\\d{0,2})(?::(\\d{1,5}))?)?");
-
-    /** Reads {@code device[:port[:gidIndex]]}, or throws {@link IllegalArgumentException}. Needs no RDMA. */
-    public static PortSelector parse(String text) {
-        Matcher parts = FORM.matcher(text);
-        if (!parts.matches()) {
-            throw new IllegalArgumentException("\"" + text + "\" names no RDMA port. Write device[:port[:gidIndex]],"
-                    + " with ports counted from 1, such as mlx5_0:1:3");
+/** A user's choice among the RDMA ports. */
+public sealed interface PortSelector {
+    /** Reads any of the forms, or throws {@link IllegalArgumentException}. Needs no RDMA. */
+    static PortSelector parse(String text) {
+        try {
+            return text.contains("/") ? new BySubnet(Prefix.parse(text)) : ByName.parse(text.strip());
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(
+                    "\"" + text
+                            + "\" names no RDMA port. Write an interface, a subnet, or device[:port[:gidIndex]] with"
+                            + " ports counted from 1, such as net1, 10.1.0.0/16 or mlx5_0:1:3",
+                    e);
         }
-        return new PortSelector(parts.group(1), numberOrAny(parts.group(2)), numberOrAny(parts.group(3)));
     }
 
-    private static int numberOrAny(@Nullable String digits) {
-        return digits == null ? ANY : Integer.parseInt(digits);
+    boolean matches(String device, int port, int gidIndex, String interfaceName, InetAddress gid);
+
+    /** The ports that have an address there. */
+    record BySubnet(Prefix subnet) implements PortSelector {
+        @Override
+        public boolean matches(String device, int port, int gidIndex, String interfaceName, InetAddress gid) {
+            return subnet.contains(gid);
+        }
+
+        @Override
+        public String toString() {
+            return subnet.network().getHostAddress() + '/' + subnet.length();
+        }
     }
 
-    public boolean matches(String deviceName, int portNumber, int index) {
-        return device.equals(deviceName)
-                && (port == ANY || port == portNumber)
-                && (gidIndex == ANY || gidIndex == index);
-    }
+    /** A device or its network interface, and perhaps its port and GID. */
+    record ByName(String name, int wantedPort, int wantedGidIndex) implements PortSelector {
+        private static final int ANY = -1;
+        private static final Pattern FORM = Pattern.compile("([^:\\s]+)(?::([1-9]\\d{0,2})(?::(\\d{1,5}))?)?");
 
-    @Override
-    public String toString() {
-        return device + (port == ANY ? "" : ":" + port) + (gidIndex == ANY ? "" : ":" + gidIndex);
+        private static ByName parse(String text) {
+            Matcher parts = FORM.matcher(text);
+            if (!parts.matches()) {
+                throw new IllegalArgumentException(text);
+            }
+            return new ByName(parts.group(1), numberOrAny(parts, 2), numberOrAny(parts, 3));
+        }
+
+        private static int numberOrAny(Matcher parts, int group) {
+            return parts.group(group) == null ? ANY : Integer.parseInt(parts.group(group));
+        }
+
+        @Override
+        public boolean matches(String device, int port, int gidIndex, String interfaceName, InetAddress gid) {
+            return (name.equals(device) || name.equals(interfaceName))
+                    && (wantedPort == ANY || wantedPort == port)
+                    && (wantedGidIndex == ANY || wantedGidIndex == gidIndex);
+        }
+
+        @Override
+        public String toString() {
+            return name
+                    + (wantedPort == ANY ? "" : ":" + wantedPort)
+                    + (wantedGidIndex == ANY ? "" : ":" + wantedGidIndex);
+        }
     }
 }

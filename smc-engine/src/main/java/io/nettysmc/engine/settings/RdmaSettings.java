@@ -1,8 +1,10 @@
 package io.nettysmc.engine.settings;
 
 import java.net.InetAddress;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,9 +14,32 @@ import org.jspecify.annotations.Nullable;
  * @param prefixes where peers may be, besides the port's own subnet
  * @param wellKnownPorts whether to look for peers on connections to ports below 1024
  * @param trafficClass the DSCP and ECN byte of RDMA packets
+ * @param serviceLevel their VLAN priority
+ * @param ackTimeout how long a packet may go unacknowledged before it is sent again
  */
 public record RdmaSettings(
-        @Nullable PortSelector port, List<Prefix> prefixes, boolean wellKnownPorts, int trafficClass) {
+        @Nullable PortSelector port,
+        List<Prefix> prefixes,
+        boolean wellKnownPorts,
+        int trafficClass,
+        int serviceLevel,
+        Duration ackTimeout) {
+    public static final int MAX_TRAFFIC_CLASS = 255;
+    public static final int MAX_SERVICE_LEVEL = 7;
+    public static final Duration MIN_ACK_TIMEOUT = Duration.ofMillis(1);
+    public static final Duration MAX_ACK_TIMEOUT = Duration.ofSeconds(10);
+
+    /** The time-out is long enough for a software device on a busy host. */
+    public static final RdmaSettings DEFAULT = new RdmaSettings(null, List.of(), false, 0, 0, Duration.ofMillis(500));
+
+    /** Devices count the time-out in this unit, times a power of two. */
+    private static final long ACK_UNIT_NANOS = 4096;
+
+    /** Where nobody outside a private network is: RFC 1918, RFC 6598 and RFC 4193. */
+    private static final List<Prefix> PRIVATE = Stream.of(
+                    "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10", "fc00::/7")
+            .map(Prefix::parse)
+            .toList();
 
     /** The settings that the system properties give, or {@link IllegalArgumentException}. */
     public static RdmaSettings fromProperties() {
@@ -28,7 +53,23 @@ public record RdmaSettings(
                                 .map(Prefix::parse)
                                 .toList(),
                 false,
-                0);
+                SystemProperties.number("rdmaTrafficClass", DEFAULT.trafficClass, MAX_TRAFFIC_CLASS),
+                SystemProperties.number("rdmaServiceLevel", DEFAULT.serviceLevel, MAX_SERVICE_LEVEL),
+                SystemProperties.duration("rdmaAckTimeout", DEFAULT.ackTimeout, MIN_ACK_TIMEOUT, MAX_ACK_TIMEOUT));
+    }
+
+    /** The least power of two that gives {@link #ackTimeout} or more. */
+    public int ackTimeoutExponent() {
+        return Long.SIZE - Long.numberOfLeadingZeros((ackTimeout.toNanos() - 1) / ACK_UNIT_NANOS);
+    }
+
+    /**
+     * Whether to look for RDMA at a TCP connection's {@code peer}, from a port in {@code subnet}. If TCP has another
+     * network than that, the peer's address says nothing of where its own port is, which the handshake checks.
+     */
+    public boolean mayHaveRdma(Prefix subnet, InetAddress local, InetAddress peer) {
+        return reaches(subnet, peer)
+                || (!subnet.contains(local) && PRIVATE.stream().anyMatch(prefix -> prefix.contains(peer)));
     }
 
     /** Whether packets from a port in {@code subnet} may be sent to {@code peer}. */

@@ -1,7 +1,10 @@
 package io.nettysmc.engine.settings;
 
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +15,7 @@ public final class SystemProperties {
     private static final String PREFIX = String.join(".", "io", "nettysmc", "");
 
     private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,10})\\s*(?:([km])i?)?b?");
+    private static final Pattern TIME = Pattern.compile("(?i)(\\d{1,9})\\s*(us|\\u00b5s|ms|s)");
 
     private SystemProperties() {}
 
@@ -37,6 +41,42 @@ public final class SystemProperties {
             }
         }
         throw new IllegalArgumentException(fullName(name) + ": " + text + " (expected one of: " + allowed + ')');
+    }
+
+    /** A number from 0 to {@code most}. */
+    static int number(String name, int byDefault, int most) {
+        String text = get(name);
+        if (text == null) {
+            return byDefault;
+        }
+        if (!text.strip().matches("\\d{1,9}") || Integer.parseInt(text.strip()) > most) {
+            throw new IllegalArgumentException(
+                    fullName(name) + ": " + text + " (expected a number from 0 to " + most + ')');
+        }
+        return Integer.parseInt(text.strip());
+    }
+
+    /** A time with its unit. */
+    static Duration duration(String name, Duration byDefault, Duration least, Duration most) {
+        String text = get(name);
+        if (text == null) {
+            return byDefault;
+        }
+        Matcher parts = TIME.matcher(text.strip());
+        Duration time = parts.matches() ? Duration.of(Long.parseLong(parts.group(1)), unit(parts.group(2))) : null;
+        if (time == null || time.compareTo(least) < 0 || time.compareTo(most) > 0) {
+            throw new IllegalArgumentException(fullName(name) + ": " + text + " (expected a time from "
+                    + least.toMillis() + " ms to " + most.toSeconds() + " s, with its unit: us, ms or s)");
+        }
+        return time;
+    }
+
+    private static ChronoUnit unit(String text) {
+        return switch (text.toLowerCase(Locale.ROOT)) {
+            case "s" -> ChronoUnit.SECONDS;
+            case "ms" -> ChronoUnit.MILLIS;
+            default -> ChronoUnit.MICROS;
+        };
     }
 
     /** A number of bytes, which may have a unit: {@code k}, {@code KB} and {@code KiB} are all 1,024. */

@@ -99,12 +99,18 @@ public final class Budget {
     public Lease takeLink(Object peer) throws Refusal {
         Lease lease = links.take(peer, 1);
         if (lease == null) {
+            reclaimers.forEach(Reclaimer::request); // A link whose connections are all idle can then end.
             throw new Refusal(
                     Reason.LINK_LIMIT,
                     "The limit on links (" + limits.maxLinks() + ", " + limits.maxPeerLinks()
                             + " to one peer) is reached. Raise maxLinks, or use fewer event loops.");
         }
         return lease;
+    }
+
+    /** Whether links that nobody waits for may be added. They leave half of the limit to those that somebody does. */
+    public boolean hasLinksToSpare() {
+        return links.used() <= limits.maxLinks() / 2;
     }
 
     Lease takeUpgrade() throws Refusal {

@@ -28,7 +28,8 @@ final class Reclaimer {
 
     private static final Refusal IDLE = new Refusal(
             Reason.RINGS_RELEASED,
-            "The connection was idle while ring memory was short. New rings follow when there is traffic.");
+            "The connection was idle while ring memory or links were short. New rings follow when there is"
+                    + " traffic.");
 
     private final Loop loop;
     private final Set<Upgrade> upgraded = new HashSet<>();

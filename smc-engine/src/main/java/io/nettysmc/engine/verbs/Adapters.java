@@ -11,6 +11,9 @@ public interface Adapters {
     /** Throws {@link VerbsUnavailableException} if RDMA cannot be used. */
     Ports listPorts() throws IOException;
 
-    /** Makes an endpoint whose messages lie in {@code messages}, which must stay mapped until it is closed. */
-    Endpoint open(Port port, Memory messages, MessageLayout layout) throws IOException;
+    /**
+     * Makes an endpoint whose messages lie in {@code messages}, which must stay mapped until it is closed. Endpoints
+     * with the same {@code loop} and device share their {@link CompletionEvents}.
+     */
+    Endpoint open(Port port, Object loop, Memory messages, MessageLayout layout) throws IOException;
 }

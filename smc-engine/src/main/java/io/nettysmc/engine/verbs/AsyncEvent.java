@@ -51,6 +51,10 @@ public record AsyncEvent(Type type, int element) {
             .mapToInt(type -> 1 << type.ordinal())
             .sum();
 
+    boolean namesQueuePair() {
+        return type.scope == Scope.QUEUE_PAIR;
+    }
+
     static AsyncEvent of(int code, int element) {
         Type type = Type.values()[Math.min(code, Type.UNKNOWN.ordinal())];
         return new AsyncEvent(type, type.scope == Scope.OTHER ? 0 : element);

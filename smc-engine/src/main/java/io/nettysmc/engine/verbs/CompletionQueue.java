@@ -11,7 +11,7 @@ import java.util.Arrays;
 
 /**
  * Where finished work requests appear. To wait without missing one: {@link #poll} until empty, {@link #arm}, poll
- * again, sleep on {@link #eventFd}, and {@link #consumeEvents}.
+ * again, sleep on the descriptor of its {@link #events}, and take those.
  */
 public final class CompletionQueue implements Completions, Closeable {
     public static final int SUCCESS = 0;
@@ -30,26 +30,27 @@ public final class CompletionQueue implements Completions, Closeable {
 
     private final Device device;
     private final IbvCQ queue;
-    private final long channel;
-    private final int eventFd;
+    private final CompletionChannel channel;
+    private final long id;
     private final int size;
     private final IbvWC[] completions;
     private final SVCPollCq poll;
     private final SVCReqNotify armForAny;
-    private final SVCReqNotify armForSolicited;
+    private SVCReqNotify armForSolicited;
     private int openQueuePairs;
 
-    CompletionQueue(Device device, IbvCQ queue, int batch) throws IOException {
+    CompletionQueue(Device device, CompletionChannel channel, IbvCQ queue, int batch) throws IOException {
         this.device = device;
         this.queue = queue;
-        channel = ((NatObject) queue.getChannel()).getObjId();
-        eventFd = Native.channelFd(channel);
-        size = Native.cqSize(((NatObject) queue).getObjId());
+        this.channel = channel;
+        id = ((NatObject) queue).getObjId();
+        size = Native.cqSize(id);
         completions = new IbvWC[batch];
         Arrays.setAll(completions, index -> new IbvWC());
         poll = queue.poll(completions, batch);
         armForAny = queue.reqNotification(false);
         armForSolicited = queue.reqNotification(true);
+        channel.countQueues(1);
     }
 
     /** libibverbs' words for a {@link #status}. */
@@ -62,10 +63,15 @@ public final class CompletionQueue implements Completions, Closeable {
         return size;
     }
 
-    /** Readable once an armed queue has fired. The queue owns it: take it out of epoll, never close it. */
     @Override
-    public int eventFd() {
-        return eventFd;
+    public CompletionEvents events() {
+        return channel;
+    }
+
+    /** No other open queue has it. */
+    @Override
+    public long id() {
+        return id;
     }
 
     /**
@@ -75,18 +81,16 @@ public final class CompletionQueue implements Completions, Closeable {
      */
     @Override
     public void arm(boolean solicitedOnly) throws IOException {
-        (solicitedOnly ? armForSolicited : armForAny).execute();
-    }
-
-    /** Takes and acknowledges every event, and returns their number. Never blocks. */
-    @Override
-    public int consumeEvents() throws IOException {
-        checkOpen();
-        int events = 0;
-        while (Native.takeCqEvent(channel)) {
-            events++;
+        try {
+            (solicitedOnly ? armForSolicited : armForAny).execute();
+        } catch (VerbsException e) {
+            if (!solicitedOnly || e.errno() != VerbsException.EOPNOTSUPP) {
+                throw e;
+            }
+            // MANA can only wake for every completion, which costs wake-ups and misses nothing.
+            armForSolicited = armForAny;
+            armForAny.execute();
         }
-        return events;
     }
 
     /** Takes up to a batch of completions, and returns their number. The getters show them until the next poll. */
@@ -117,7 +121,7 @@ public final class CompletionQueue implements Completions, Closeable {
 
     long pointer() throws IOException {
         checkOpen();
-        return ((NatObject) queue).getObjId();
+        return id;
     }
 
     void countQueuePairs(int change) {
@@ -137,9 +141,8 @@ public final class CompletionQueue implements Completions, Closeable {
             throw new IOException("the completion queue still has queue pairs");
         }
         if (queue.isOpen()) {
-            device.childClosed();
+            channel.countQueues(-1);
             queue.destroyCQ();
-            queue.getChannel().destroyCompChannel();
         }
     }
 }

@@ -4,11 +4,11 @@ import java.io.IOException;
 
 /** What the user of an {@link Endpoint} needs of its queue. {@link CompletionQueue} gives the contracts. */
 public interface Completions {
-    int eventFd();
+    CompletionEvents events();
+
+    long id();
 
     void arm(boolean solicitedOnly) throws IOException;
-
-    int consumeEvents() throws IOException;
 
     int poll() throws IOException;
 

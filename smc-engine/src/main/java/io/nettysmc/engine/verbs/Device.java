@@ -1,9 +1,7 @@
 package io.nettysmc.engine.verbs;
 
 import com.ibm.disni.verbs.IbvCQ;
-import com.ibm.disni.verbs.IbvCompChannel;
 import com.ibm.disni.verbs.impl.NatIbvContext;
-import com.ibm.disni.verbs.impl.NatObject;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -73,46 +71,49 @@ public final class Device implements Closeable {
         return domain;
     }
 
+    public CompletionChannel newCompletionChannel() throws IOException {
+        CompletionChannel channel = new CompletionChannel(this, context.createCompChannel());
+        openChildren++;
+        try {
+            Native.setNonBlocking(channel.fd());
+            return channel;
+        } catch (IOException e) {
+            channel.close();
+            throw e;
+        }
+    }
+
     /**
-     * Makes a queue with a completion channel of its own.
+     * Makes a queue that reports to one of this device's channels.
      *
      * @param size the entries wanted; see {@link CompletionQueue#size} for those granted
      * @param batch the most that one poll returns
      */
-    public CompletionQueue newCompletionQueue(int size, int batch) throws IOException {
+    public CompletionQueue newCompletionQueue(CompletionChannel channel, int size, int batch) throws IOException {
         if (size < 1 || batch < 1) {
             throw new IllegalArgumentException("size and batch must be positive, not " + size + " and " + batch);
         }
         int vector = Math.floorMod(NEXT_VECTOR.getAndIncrement(), Math.max(1, limits.completionVectors()));
-        IbvCompChannel channel = context.createCompChannel();
-        IbvCQ queue;
-        try {
-            Native.setNonBlocking(Native.channelFd(((NatObject) channel).getObjId()));
-            queue = context.createCQ(channel, Math.min(size, limits.completionQueueSize()), vector);
-        } catch (IOException e) {
-            channel.destroyCompChannel();
-            throw e;
-        }
-        openChildren++;
-        return new CompletionQueue(this, queue, batch);
+        IbvCQ queue = context.createCQ(channel.channel, Math.min(size, limits.completionQueueSize()), vector);
+        return new CompletionQueue(this, channel, queue, batch);
     }
 
     void childClosed() {
         openChildren--;
     }
 
-    private long pointer() throws IOException {
+    long pointer() throws IOException {
         if (!context.isOpen()) {
             throw new IOException("the device " + name + " is closed");
         }
         return context.getObjId();
     }
 
-    /** Refuses while a protection domain or a completion queue is open, since those point into the device. */
+    /** Refuses while a protection domain or a completion channel is open, since those point into the device. */
     @Override
     public void close() throws IOException {
         if (openChildren > 0) {
-            throw new IOException(name + " still has " + openChildren + " protection domains and completion queues");
+            throw new IOException(name + " still has " + openChildren + " protection domains and completion channels");
         }
         if (context.isOpen()) {
             context.close();

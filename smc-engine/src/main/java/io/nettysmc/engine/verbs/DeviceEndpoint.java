@@ -7,11 +7,11 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
 
 /**
- * An endpoint on a real device. It has a device context and a completion queue to itself, so that its events are its
- * own and its queue can be sized never to overrun.
+ * An endpoint on a real device. It has a protection domain to itself, so that its peer can reach no other's rings, and
+ * a completion queue, so that this can be sized never to overrun.
  */
 final class DeviceEndpoint implements Endpoint {
     private static final int INLINE_BYTES = 128;
@@ -20,26 +20,31 @@ final class DeviceEndpoint implements Endpoint {
     /** Newest first. */
     private final Deque<Closeable> parts = new ArrayDeque<>();
 
-    private final Device device;
+    private final SharedDevice shared;
     private final ProtectionDomain domain;
     private final CompletionQueue completions;
     private final QueuePair pair;
     private final List<SendSlot> slots = new ArrayList<>();
     private final List<Receives> batches = new ArrayList<>();
 
-    DeviceEndpoint(Port port, Memory messages, MessageLayout layout) throws IOException {
+    DeviceEndpoint(Port port, Object loop, Memory messages, MessageLayout layout) throws IOException {
         try {
-            device = keep(Device.open(port.device()));
+            shared = keep(SharedDevice.acquire(port.device()));
+            shared.awaitEvents();
+            Device device = shared.device;
+            parts.push(() -> shared.releaseChannel(loop));
+            CompletionChannel channel = shared.channelOf(loop);
             domain = keep(device.newProtectionDomain());
             // After a failure every request completes, signalled or not. One more is the keep-alive.
             int sendDepth = layout.slots() * SendSlot.MAX_REQUESTS + 1;
-            completions = keep(device.newCompletionQueue(sendDepth + layout.receives(), POLL_BATCH));
+            completions = keep(device.newCompletionQueue(channel, sendDepth + layout.receives(), POLL_BATCH));
             MemoryRegion region = keep(domain.register(messages, MemoryRegion.Access.LOCAL));
             pair = keep(domain.newQueuePair(
                     port,
                     completions,
                     completions,
                     new QueuePair.Capacity(sendDepth, layout.receives(), 2, INLINE_BYTES)));
+            parts.push(() -> shared.unsubscribe(pair.number()));
             prepare(region, layout);
         } catch (IOException | RuntimeException | Error e) {
             close();
@@ -96,13 +101,8 @@ final class DeviceEndpoint implements Endpoint {
     }
 
     @Override
-    public int eventFd() {
-        return device.eventFd();
-    }
-
-    @Override
-    public @Nullable AsyncEvent nextEvent() throws IOException {
-        return device.nextEvent();
+    public void subscribe(Consumer<AsyncEvent> listener) {
+        shared.subscribe(pair.number(), listener);
     }
 
     @Override
@@ -115,14 +115,15 @@ final class DeviceEndpoint implements Endpoint {
         pair.connect(peer, psn, tuning);
     }
 
+    /** The lock keeps another thread from destroying the pair meanwhile. */
     @Override
-    public void toError() throws IOException {
+    public synchronized void toError() throws IOException {
         pair.toError();
     }
 
     /** Closes every part, the queue pair first, and throws the first failure. */
     @Override
-    public void close() throws IOException {
+    public synchronized void close() throws IOException {
         IOException failure = null;
         while (!parts.isEmpty()) {
             try {

@@ -20,6 +20,11 @@ final class DeviceList implements AutoCloseable {
         return names;
     }
 
+    /** See {@link Native#deviceTransport}. */
+    int transportOf(String name) {
+        return Native.deviceTransport(list, names.indexOf(name));
+    }
+
     long open(String name) throws IOException {
         int index = names.indexOf(name);
         if (index < 0) {

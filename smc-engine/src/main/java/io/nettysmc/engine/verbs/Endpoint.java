@@ -4,11 +4,11 @@ import io.nettysmc.engine.linux.Memory;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
 
 /**
- * A queue pair, and all that it needs to work. The slow calls, {@link #register}, {@link #connect} and {@link #close},
- * may be made by another thread than the one that uses it.
+ * A queue pair, and all that it needs to work. The slow calls, {@link #register}, {@link #connect}, {@link #toError}
+ * and {@link #close}, may be made by another thread than the one that uses it.
  */
 public interface Endpoint extends Closeable {
     int qpNumber();
@@ -25,12 +25,8 @@ public interface Endpoint extends Closeable {
     /** Of both sends and receives. */
     Completions completions();
 
-    /** See {@link Device#eventFd}. */
-    int eventFd();
-
-    /** See {@link Device#nextEvent}. */
-    @Nullable
-    AsyncEvent nextEvent() throws IOException;
+    /** From now on {@code listener} hears, on any thread, of the device's events that may concern this endpoint. */
+    void subscribe(Consumer<AsyncEvent> listener);
 
     /** See {@link ProtectionDomain#register}. The region must be closed before the endpoint. */
     Region register(Memory memory, MemoryRegion.Access access) throws IOException;

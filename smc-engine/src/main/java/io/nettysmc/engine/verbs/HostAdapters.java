@@ -20,7 +20,7 @@ public final class HostAdapters implements Adapters {
     }
 
     @Override
-    public Endpoint open(Port port, Memory messages, MessageLayout layout) throws IOException {
-        return new DeviceEndpoint(port, messages, layout);
+    public Endpoint open(Port port, Object loop, Memory messages, MessageLayout layout) throws IOException {
+        return new DeviceEndpoint(port, loop, messages, layout);
     }
 }

@@ -17,6 +17,9 @@ final class Native {
     /** Null for the index just past the list's end. */
     static native @Nullable String deviceName(long list, int index);
 
+    /** Its {@code enum ibv_transport_type}. */
+    static native int deviceTransport(long list, int index);
+
     static native long openDevice(long list, int index) throws VerbsException;
 
     static native void closeDevice(long context) throws VerbsException;
@@ -24,7 +27,7 @@ final class Native {
     /** The components of {@link Device.Limits}, in order. */
     static native int[] queryDevice(long context) throws VerbsException;
 
-    /** The port's state and its active MTU code. */
+    /** The port's state, its active MTU code and its link layer. */
     static native int[] queryPort(long context, int port) throws VerbsException;
 
     /** Fills a direct buffer with {@code struct ibv_gid_entry}, and returns their number. */
@@ -45,8 +48,8 @@ final class Native {
 
     static native int cqSize(long cq);
 
-    /** Takes and acknowledges an event, if there is one. */
-    static native boolean takeCqEvent(long channel) throws VerbsException;
+    /** Takes and acknowledges an event, and returns its queue, or 0 if there is none. */
+    static native long takeCqEvent(long channel) throws VerbsException;
 
     static native String statusText(int status);
 
@@ -67,7 +70,8 @@ final class Native {
             int mtuCode,
             int rnrTimer,
             int hopLimit,
-            int trafficClass)
+            int trafficClass,
+            int serviceLevel)
             throws VerbsException;
 
     static native void toReadyToSend(long qp, int psn, int ackTimeout, int retries, int rnrRetries)

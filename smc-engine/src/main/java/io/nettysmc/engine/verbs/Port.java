@@ -28,8 +28,13 @@ public record Port(
         return device + ':' + number + ':' + gidIndex;
     }
 
+    /** All that a {@link PortSelector} can name. */
+    public String describe() {
+        return name() + " on " + interfaceName + ", GID " + gid.getHostAddress() + '/' + prefixLength;
+    }
+
     boolean matches(PortSelector selector) {
-        return selector.matches(device, number, gidIndex);
+        return selector.matches(device, number, gidIndex, interfaceName, gid);
     }
 
     public Prefix subnet() {

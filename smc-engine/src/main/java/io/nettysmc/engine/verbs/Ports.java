@@ -31,10 +31,18 @@ public final class Ports {
     private static final int TYPE_ROCE_V2 = 2;
     private static final int STATE_ACTIVE = 4;
 
+    private static final int TRANSPORT_INFINIBAND_OR_ROCE = 0;
+    private static final int TRANSPORT_IWARP = 1;
+    private static final int LINK_LAYER_ETHERNET = 2;
+
     private final List<Port> ports;
 
-    public Ports(List<Port> ports) {
+    /** A sentence for each device that has no port here. */
+    private final List<String> obstacles;
+
+    public Ports(List<Port> ports, List<String> obstacles) {
         this.ports = List.copyOf(ports);
+        this.obstacles = List.copyOf(obstacles);
     }
 
     /**
@@ -45,11 +53,15 @@ public final class Ports {
         Verbs.ensureAvailability();
         ByteBuffer entries = ByteBuffer.allocateDirect(MAX_ENTRIES * ENTRY_SIZE).order(ByteOrder.nativeOrder());
         List<Port> ports = new ArrayList<>();
+        List<String> obstacles = new ArrayList<>();
         IOException failure = null;
         try (DeviceList devices = new DeviceList()) {
             for (String device : devices.names()) {
                 try {
-                    scanDevice(devices, device, entries, ports);
+                    String obstacle = scanDevice(device, devices.transportOf(device), entries, ports);
+                    if (obstacle != null) {
+                        obstacles.add(device + ' ' + obstacle + '.');
+                    }
                 } catch (IOException e) {
                     failure = e;
                 }
@@ -58,22 +70,35 @@ public final class Ports {
         if (ports.isEmpty() && failure != null) {
             throw failure;
         }
-        return new Ports(ports);
+        return new Ports(ports, obstacles);
     }
 
-    private static void scanDevice(DeviceList devices, String device, ByteBuffer entries, List<Port> ports)
+    /** Adds the device's ports, or returns why it has none that can serve. */
+    private static @Nullable String scanDevice(String device, int transport, ByteBuffer entries, List<Port> ports)
             throws IOException {
-        long context = devices.open(device);
-        try {
+        if (transport == TRANSPORT_IWARP) {
+            return "runs iWARP, which is not supported. If it can run RoCE v2, as an Intel E810 can, switch it to that";
+        }
+        if (transport != TRANSPORT_INFINIBAND_OR_ROCE) {
+            return "has no reliable connected queue pairs, as EFA has none, and so cannot be used";
+        }
+        try (SharedDevice shared = SharedDevice.acquire(device)) {
+            long context = shared.device.pointer();
+            boolean addressed = false;
             int count = Native.queryGidTable(context, entries);
             for (int at = 0; at < count * ENTRY_SIZE; at += ENTRY_SIZE) {
                 Port port = entries.getInt(at + GID_TYPE) == TYPE_ROCE_V2 ? read(device, context, entries, at) : null;
                 if (port != null) {
                     ports.add(port);
+                    addressed |= !port.gid().isLinkLocalAddress();
                 }
             }
-        } finally {
-            Native.closeDevice(context);
+            if (addressed) {
+                return null;
+            }
+            return Native.queryPort(context, 1)[2] == LINK_LAYER_ETHERNET
+                    ? "has no RoCE v2 address in this network namespace, link-local ones aside. Give its interface one"
+                    : "is on InfiniBand, which is not supported. If its port can run Ethernet, switch it to that";
         }
     }
 
@@ -116,6 +141,13 @@ public final class Ports {
     /** Every address of every port, active or not. */
     public List<Port> all() {
         return ports;
+    }
+
+    /** Why no port can serve, with the cure, or null if one can. */
+    public @Nullable String obstacle() {
+        return ports.stream().allMatch(port -> port.gid().isLinkLocalAddress())
+                ? ("No RDMA device can be used. " + String.join(" ", obstacles)).strip()
+                : null;
     }
 
     /** The port that has this local address, an active one if possible, or null. */

@@ -58,12 +58,16 @@ public final class QueuePair implements Closeable {
      * @param rnrRetries 0 to 7, after the peer had no receive posted; 7 is for ever
      * @param ackTimeout 1 to 31: an acknowledgement is missing after 4.096 microseconds times two to this power
      * @param trafficClass the IP header's DSCP and ECN byte, by which switches choose a lossless queue
+     * @param serviceLevel 0 to 7, which on RoCE is the VLAN priority
      */
-    public record Tuning(int retries, int rnrRetries, int ackTimeout, int trafficClass) {
+    public record Tuning(int retries, int rnrRetries, int ackTimeout, int trafficClass, int serviceLevel) {
         public Tuning {
-            if ((retries | rnrRetries) >>> 3 != 0 || ackTimeout < 1 || ackTimeout > 31 || trafficClass >>> 8 != 0) {
-                throw new IllegalArgumentException(
-                        "retries run from 0 to 7, the time-out from 1 to 31, and the traffic class from 0 to 255");
+            if ((retries | rnrRetries | serviceLevel) >>> 3 != 0
+                    || ackTimeout < 1
+                    || ackTimeout > 31
+                    || trafficClass >>> 8 != 0) {
+                throw new IllegalArgumentException("retries and the service level run from 0 to 7, the time-out from 1"
+                        + " to 31, and the traffic class from 0 to 255");
             }
         }
     }
@@ -143,7 +147,8 @@ public final class QueuePair implements Closeable {
                 Math.min(peer.mtuCode(), port.mtuCode()),
                 RNR_TIMER,
                 HOP_LIMIT,
-                tuning.trafficClass());
+                tuning.trafficClass(),
+                tuning.serviceLevel());
         Native.toReadyToSend(pointer(), psn, tuning.ackTimeout(), tuning.retries(), tuning.rnrRetries());
     }
 

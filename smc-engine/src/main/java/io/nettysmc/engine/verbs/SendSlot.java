@@ -14,9 +14,9 @@ import java.io.IOException;
  * slot.write(...).write(...).send(...);
  * }</pre>
  *
- * <p>Writes are unsignalled, and whatever fits goes inline. Leave the message's bytes and the writes' sources alone
- * until this post, or a later one, has completed. A failed or flushed request completes even if unsignalled, so the
- * post's {@code wrId} may then appear once for each of its requests.
+ * <p>Writes are unsignalled, and a single segment that fits goes inline. Leave the message's bytes and the writes'
+ * sources alone until this post, or a later one, has completed. A failed or flushed request completes even if
+ * unsignalled, so the post's {@code wrId} may then appear once for each of its requests.
  */
 public final class SendSlot implements Post {
     /** Asks for a completion. */
@@ -95,7 +95,6 @@ public final class SendSlot implements Post {
             throw new IllegalStateException("gathering needs exactly one staged write, and two segments granted");
         }
         gatheredWrite.setSegment(1, addressOf(source, offset, length), length, source.lkey());
-        secondLength = length;
         staged = gatheredWrite;
         return this;
     }
@@ -113,8 +112,8 @@ public final class SendSlot implements Post {
         if (chain != messageOnly) {
             chain.setSegment(0, firstAddress, firstLength, firstLkey);
             chain.setTarget(0, firstRemoteAddress, firstRkey);
-            chain.setRequest(
-                    0, wrId, inlineIfFits(chain == gatheredWrite ? (long) firstLength + secondLength : firstLength));
+            // Before rdma-core 44, irdma sends only the first segment of an inline write, and reports success.
+            chain.setRequest(0, wrId, chain == gatheredWrite ? 0 : inlineIfFits(firstLength));
             if (chain == twoWrites) {
                 chain.setRequest(1, wrId, inlineIfFits(secondLength));
             }

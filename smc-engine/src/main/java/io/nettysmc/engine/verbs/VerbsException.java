@@ -8,6 +8,8 @@ public final class VerbsException extends IOException {
     private static final int EPERM = 1;
     private static final int ENOMEM = 12;
 
+    static final int EOPNOTSUPP = 95;
+
     private final String call;
     private final int errno;
 

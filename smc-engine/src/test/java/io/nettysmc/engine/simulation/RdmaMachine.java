@@ -14,13 +14,10 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 
 /** A machine with simulated adapters and setup threads, on which the real RDMA fabric runs. */
 final class RdmaMachine {
-    private static final RdmaSettings SETTINGS = new RdmaSettings(null, List.of(), false, 0);
-
     final Machine machine;
     final SimulatedAdapters adapters;
     final Upgrades upgrades;
@@ -42,7 +39,7 @@ final class RdmaMachine {
                 machine,
                 budget -> new Pairing<StreamPeer>(
                         (connection, addresses, told) -> ends.get(connection).create(told),
-                        new RdmaFabric(machine.loop, budget, SETTINGS, host)));
+                        new RdmaFabric(machine.loop, budget, RdmaSettings.DEFAULT, host)));
     }
 
     /**

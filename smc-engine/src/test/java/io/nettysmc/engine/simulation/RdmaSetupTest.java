@@ -106,6 +106,25 @@ class RdmaSetupTest {
     }
 
     @Test
+    void anAdapterThatHangsAsALinkIsStoppedHoldsUpOnlyThatLink() throws IOException {
+        Pair failing = connect(machine(2));
+        Pair other = connect(machine(3));
+        world.pass(5 * SECOND / 2, machines);
+
+        server.connectingThreads.holding = true;
+        server.adapters.openEndpoints().get(0).loseDevice();
+        world.pass(SECOND, machines);
+        assertThat(server.connectingThreads.numHeld()).isOne();
+        assertThat(server.machine.loop.counters().get(Counter.FAILOVERS)).isZero();
+        assertOnRdma(other);
+
+        server.connectingThreads.resume();
+        world.settle();
+        assertThat(server.machine.loop.counters().get(Counter.FAILOVERS)).isOne();
+        assertOnRdma(failing);
+    }
+
+    @Test
     void leavingALoopWaitsForAPausedPeerAndSparesTheLinksOtherConnections() throws IOException {
         Pair leaving = connect(machine(2));
         Pair staying = connect(leaving.from);

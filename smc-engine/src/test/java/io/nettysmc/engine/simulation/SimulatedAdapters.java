@@ -18,6 +18,7 @@ final class SimulatedAdapters implements Adapters {
 
     final World world;
     final Machine machine;
+    final SimulatedEvents events;
 
     /** Every machine's endpoints. A queue pair's number is its place here, counted from 1. */
     final List<SimulatedEndpoint> network;
@@ -30,6 +31,7 @@ final class SimulatedAdapters implements Adapters {
             World world, Machine machine, List<SimulatedEndpoint> network, int host, int count, int faultOdds) {
         this.world = world;
         this.machine = machine;
+        this.events = new SimulatedEvents(machine);
         this.network = network;
         this.faultOdds = faultOdds;
         this.throwsErrors = world.oneIn(4);
@@ -67,11 +69,11 @@ final class SimulatedAdapters implements Adapters {
     @Override
     public Ports listPorts() throws IOException {
         mayFail("listing");
-        return new Ports(ports);
+        return new Ports(ports, List.of());
     }
 
     @Override
-    public Endpoint open(Port port, Memory messages, MessageLayout layout) throws IOException {
+    public Endpoint open(Port port, Object loop, Memory messages, MessageLayout layout) throws IOException {
         mayFail("open");
         return new SimulatedEndpoint(this, messages, layout);
     }

@@ -1,5 +1,6 @@
 package io.nettysmc.engine.simulation;
 
+import io.nettysmc.engine.verbs.CompletionEvents;
 import io.nettysmc.engine.verbs.CompletionQueue;
 import io.nettysmc.engine.verbs.Completions;
 import java.io.IOException;
@@ -15,16 +16,15 @@ final class SimulatedCompletions implements Completions {
     private record Entry(long id, int status, int length) {}
 
     private final SimulatedAdapters adapters;
-    private final int fd;
+    private final long id;
     private final Queue<Entry> entries = new ArrayDeque<>();
     private final List<Entry> polled = new ArrayList<>();
     private boolean armedForAny;
     private boolean armedForSolicited;
-    private int events;
 
-    SimulatedCompletions(SimulatedAdapters adapters) {
+    SimulatedCompletions(SimulatedAdapters adapters, long id) {
         this.adapters = adapters;
-        this.fd = adapters.machine.open("completion event", () -> events > 0);
+        this.id = id;
     }
 
     void add(long id, int status, int length, boolean solicited) {
@@ -32,13 +32,13 @@ final class SimulatedCompletions implements Completions {
         if (armedForAny || (armedForSolicited && (solicited || status != CompletionQueue.SUCCESS))) {
             armedForAny = false;
             armedForSolicited = false;
-            events++;
+            adapters.events.fired.add(this.id);
         }
     }
 
     @Override
-    public int eventFd() {
-        return fd;
+    public CompletionEvents events() {
+        return adapters.events;
     }
 
     @Override
@@ -50,10 +50,8 @@ final class SimulatedCompletions implements Completions {
     }
 
     @Override
-    public int consumeEvents() {
-        int count = events;
-        events = 0;
-        return count;
+    public long id() {
+        return id;
     }
 
     @Override

@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -45,7 +46,6 @@ final class SimulatedEndpoint implements Endpoint {
     private final MessageLayout layout;
     private final int number;
     private final int numBatches;
-    private final int eventFd;
     private final SimulatedCompletions completions;
     private final List<Slot> slots = new ArrayList<>();
     private final Map<Integer, Key> keys = new HashMap<>();
@@ -54,7 +54,7 @@ final class SimulatedEndpoint implements Endpoint {
     private final Queue<Integer> receives = new ArrayDeque<>();
     private State state = State.NEW;
     private SimulatedEndpoint peer;
-    private AsyncEvent event;
+    private Consumer<AsyncEvent> listener = event -> {};
     private boolean cut;
     private boolean deviceLost;
     private int lastKey;
@@ -67,8 +67,7 @@ final class SimulatedEndpoint implements Endpoint {
         adapters.network.add(this);
         number = adapters.network.size();
         numBatches = world.pick(4, layout.receives() / layout.receiveBatch());
-        completions = new SimulatedCompletions(adapters);
-        eventFd = adapters.machine.open("device event", () -> event != null);
+        completions = new SimulatedCompletions(adapters, number);
         for (int i = world.pick(2, 5, layout.slots()); i > 0; i--) {
             slots.add(new Slot(layout.slotOffset(slots.size())));
         }
@@ -104,7 +103,7 @@ final class SimulatedEndpoint implements Endpoint {
     void loseDevice() {
         cutPath();
         deviceLost = true;
-        event = new AsyncEvent(AsyncEvent.Type.DEVICE_FATAL, 0);
+        listener.accept(new AsyncEvent(AsyncEvent.Type.DEVICE_FATAL, 0));
     }
 
     private void deliver() {
@@ -212,15 +211,8 @@ final class SimulatedEndpoint implements Endpoint {
     }
 
     @Override
-    public int eventFd() {
-        return eventFd;
-    }
-
-    @Override
-    public AsyncEvent nextEvent() {
-        AsyncEvent next = event;
-        event = null;
-        return next;
+    public void subscribe(Consumer<AsyncEvent> subscriber) {
+        listener = subscriber;
     }
 
     @Override

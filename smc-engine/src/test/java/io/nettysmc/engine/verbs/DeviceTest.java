@@ -64,7 +64,7 @@ class DeviceTest {
     @Test
     void reportsAnOverrunQueueAsAnEvent() throws Exception {
         try (End end = new End(End.port(Inet4Address.class));
-                CompletionQueue tiny = end.device.newCompletionQueue(1, 1);
+                CompletionQueue tiny = end.device.newCompletionQueue(end.channel, 1, 1);
                 QueuePair pair = end.domain.newQueuePair(end.port, tiny, tiny, new QueuePair.Capacity(1, 512, 1, 0))) {
             assertThat(end.device.nextEvent()).isNull();
             pair.newReceives(end.messages, 0, 1, tiny.size() + 2, 0).post();
@@ -106,7 +106,7 @@ class DeviceTest {
         assertThatThrownBy(end.pair::toError).isInstanceOf(IOException.class);
         assertThatThrownBy(end.queue::poll).isInstanceOf(IOException.class);
         assertThatThrownBy(() -> end.queue.arm(false)).isInstanceOf(IOException.class);
-        assertThatThrownBy(end.queue::consumeEvents).isInstanceOf(IOException.class);
+        assertThatThrownBy(end.channel::next).isInstanceOf(IOException.class);
         assertThatThrownBy(end.device::nextEvent).isInstanceOf(IOException.class);
         assertThatThrownBy(end.device::newProtectionDomain).isInstanceOf(IOException.class);
         assertThatThrownBy(() -> end.domain.register(end.memory, MemoryRegion.Access.LOCAL))

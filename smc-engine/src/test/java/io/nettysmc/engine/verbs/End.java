@@ -17,13 +17,14 @@ final class End implements Closeable {
     static final QueuePair.Capacity CAPACITY = new QueuePair.Capacity(16, RECEIVES, 2, 128);
 
     /** Gives up after about 130 ms, and at once if the peer has no receive. */
-    static final QueuePair.Tuning IMPATIENT = new QueuePair.Tuning(1, 0, 14, 0);
+    static final QueuePair.Tuning IMPATIENT = new QueuePair.Tuning(1, 0, 14, 0, 0);
 
-    private static final QueuePair.Tuning PATIENT = new QueuePair.Tuning(6, 0, 18, 0);
+    private static final QueuePair.Tuning PATIENT = new QueuePair.Tuning(6, 0, 18, 0, 0);
 
     final Port port;
     final Device device;
     final ProtectionDomain domain;
+    final CompletionChannel channel;
     final CompletionQueue queue;
     final Memory memory = Memory.allocate(3 * RING_SIZE);
     final MemoryRegion source;
@@ -39,7 +40,8 @@ final class End implements Closeable {
         this.port = port;
         device = Device.open(port.device());
         domain = device.newProtectionDomain();
-        queue = device.newCompletionQueue(64, 4);
+        channel = device.newCompletionChannel();
+        queue = device.newCompletionQueue(channel, 64, 4);
         source = domain.register(memory.slice(0, RING_SIZE), MemoryRegion.Access.LOCAL);
         ring = domain.register(memory.slice(RING_SIZE, RING_SIZE), MemoryRegion.Access.REMOTE_WRITE);
         messages = domain.register(memory.slice(2 * RING_SIZE, RING_SIZE), MemoryRegion.Access.LOCAL);
@@ -76,6 +78,15 @@ final class End implements Closeable {
         return pair.number() * 7919 & 0xFFFFFF;
     }
 
+    /** Takes every event, and returns their number. */
+    int consumeEvents() throws IOException {
+        int count = 0;
+        for (long fired; (fired = channel.next()) != CompletionEvents.NONE; ) {
+            count += fired == queue.id() ? 1 : 0;
+        }
+        return count;
+    }
+
     /** Polls until at least {@code count} completions have come. The test's time-out interrupts it. */
     List<Completion> await(int count) throws IOException, InterruptedException {
         List<Completion> completions = new ArrayList<>();
@@ -91,7 +102,7 @@ final class End implements Closeable {
 
     @Override
     public void close() throws IOException {
-        for (Closeable part : List.of(pair, messages, ring, source, queue, domain, device)) {
+        for (Closeable part : List.of(pair, messages, ring, source, queue, channel, domain, device)) {
             part.close();
         }
         memory.unmap();

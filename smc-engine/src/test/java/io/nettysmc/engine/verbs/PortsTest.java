@@ -16,7 +16,7 @@ class PortsTest {
     private static final Port SECOND_IPV4 = port("a", 1, 2, "10.0.0.2", true);
     private static final Port IPV6 = port("a", 1, 3, "fd00::1", true);
     private static final Port DOWN = port("b", 2, 1, "10.0.0.1", false);
-    private static final Ports PORTS = new Ports(List.of(DOWN, LINK_LOCAL, IPV4, SECOND_IPV4, IPV6));
+    private static final Ports PORTS = new Ports(List.of(DOWN, LINK_LOCAL, IPV4, SECOND_IPV4, IPV6), List.of());
 
     private static Port port(String device, int number, int gidIndex, String gid, boolean active) {
         return new Port(device, number, gidIndex, Addresses.of(gid), 24, 1, "eth0", 5, active);
@@ -45,10 +45,19 @@ class PortsTest {
     }
 
     @Test
+    void aSelectorMayNameAnInterfaceOrASubnet() {
+        assertThat(select(" eth0 ", "10.0.0.2")).isEqualTo(SECOND_IPV4);
+        assertThat(select("eth1", "10.0.0.2")).isNull();
+        assertThat(select("10.0.0.2/31", "192.168.0.1")).isEqualTo(SECOND_IPV4);
+        assertThat(select("fd00::/48", "10.0.0.1")).isEqualTo(IPV6);
+        assertThat(select("10.1.0.0/16", "10.0.0.1")).isNull();
+    }
+
+    @Test
     void aSecondLinkTakesAnotherActivePortOfTheSameFamily() {
         Port sameDevice = port("a", 2, 1, "10.0.1.1", true);
         Port otherDevice = port("c", 1, 1, "10.0.2.1", true);
-        Ports ports = new Ports(List.of(DOWN, LINK_LOCAL, IPV4, SECOND_IPV4, IPV6, sameDevice, otherDevice));
+        Ports ports = new Ports(List.of(DOWN, LINK_LOCAL, IPV4, SECOND_IPV4, IPV6, sameDevice, otherDevice), List.of());
         assertThat(ports.besides(IPV4, null)).containsExactly(otherDevice, sameDevice);
         assertThat(ports.besides(IPV4, PortSelector.parse("a"))).containsExactly(sameDevice);
         assertThat(ports.besides(IPV4, PortSelector.parse("a:1"))).isEmpty();
@@ -56,7 +65,21 @@ class PortsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", ":1", "a:", "a:0", "a:x", "a::1", "a:1:-1", "a:1:2:3", "a:99999999999", "a b"})
+    @ValueSource(
+            strings = {
+                "",
+                ":1",
+                "a:",
+                "a:0",
+                "a:x",
+                "a::1",
+                "a:1:-1",
+                "a:1:2:3",
+                "a:99999999999",
+                "a b",
+                "10.0.0.0/33",
+                "net1/24"
+            })
     void refusesABadSelector(String text) {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> PortSelector.parse(text))

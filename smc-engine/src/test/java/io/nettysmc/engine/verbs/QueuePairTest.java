@@ -161,24 +161,24 @@ class QueuePairTest {
         connect();
         b.queue.arm(true);
         sendAndAwait(1, 0);
-        assertThat(b.queue.consumeEvents()).isZero();
+        assertThat(b.consumeEvents()).isZero();
 
         a.slot.send(44, 0, SendSlot.SOLICITED);
         awaitOneEvent();
         a.slot.send(44, 0, SendSlot.SOLICITED);
         b.await(2);
-        assertThat(b.queue.consumeEvents()).isZero();
+        assertThat(b.consumeEvents()).isZero();
 
         b.queue.arm(false);
         a.slot.send(44, 0, 0);
         awaitOneEvent();
-        assertThat(Files.readSymbolicLink(Path.of("/proc/self/fd/" + b.queue.eventFd())))
+        assertThat(Files.readSymbolicLink(Path.of("/proc/self/fd/" + b.channel.fd())))
                 .hasToString("anon_inode:[infinibandevent]");
     }
 
     private void awaitOneEvent() throws Exception {
         int events;
-        while ((events = b.queue.consumeEvents()) == 0) {
+        while ((events = b.consumeEvents()) == 0) {
             Thread.sleep(1);
         }
         assertThat(events).isOne();
@@ -210,7 +210,7 @@ class QueuePairTest {
             write(0, 200, 0).gather(a.source, 500, 8).send(44, i, SendSlot.SIGNALLED);
             spin(b.queue);
             spin(a.queue);
-            b.queue.consumeEvents();
+            b.consumeEvents();
         }
     }
 

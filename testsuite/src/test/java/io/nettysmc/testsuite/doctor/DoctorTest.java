@@ -1,13 +1,24 @@
 package io.nettysmc.testsuite.doctor;
 
+import static io.nettysmc.testsuite.support.Waiting.await;
+import static io.nettysmc.testsuite.support.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.nettysmc.testsuite.support.Commands;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Unless a test adds the export flag, RDMA cannot work, whether or not this host has a device. */
 class DoctorTest {
@@ -34,13 +45,16 @@ class DoctorTest {
                 .contains("Working fabrics: none");
     }
 
-    @Test
-    void aSandboxWithoutNetlinkIsNamed(@TempDir Path folder) throws Exception {
+    /** Seccomp and gVisor refuse the socket, and SELinux the question. */
+    @ParameterizedTest
+    @ValueSource(strings = {"REFUSE_SOCKET", "REFUSE_SEND"})
+    void aSandboxWithoutNetlinkIsNamed(String kind, @TempDir Path folder) throws Exception {
         Path source = Files.writeString(folder.resolve("sandbox.c"), """
                 #include <errno.h>
                 #include <sys/socket.h>
                 #include <sys/syscall.h>
                 #include <unistd.h>
+                #ifdef REFUSE_SOCKET
                 int socket(int family, int type, int protocol) {
                     if (family == AF_NETLINK) {
                         errno = EAFNOSUPPORT;
@@ -48,11 +62,22 @@ class DoctorTest {
                     }
                     return syscall(SYS_socket, family, type, protocol);
                 }
+                #else
+                ssize_t send(int fd, const void *bytes, size_t length, int flags) {
+                    int family = 0;
+                    getsockopt(fd, SOL_SOCKET, SO_DOMAIN, &family, &(socklen_t) {sizeof family});
+                    if (family == AF_NETLINK) {
+                        errno = EACCES;
+                        return -1;
+                    }
+                    return sendto(fd, bytes, length, flags, NULL, 0);
+                }
+                #endif
                 """);
         Path library = folder.resolve("sandbox.so");
-        Commands.run("cc", "-shared", "-fPIC", "-o", library.toString(), source.toString());
+        Commands.run("cc", "-D" + kind, "-shared", "-fPIC", "-o", library.toString(), source.toString());
         assertThat(Visit.runThrough(List.of("env", "LD_PRELOAD=" + library), 1, List.of()))
-                .containsPattern("failed +shared_memory .*allow AF_NETLINK");
+                .containsPattern("failed +shared_memory .*allow AF_NETLINK.*SELinux.*gVisor");
     }
 
     @Test
@@ -65,6 +90,8 @@ class DoctorTest {
     void badPropertiesAreNamed() throws Exception {
         assertThat(Visit.run(1, List.of("-Dio.nettysmc.rdmaPrefixes=nonsense")))
                 .containsPattern("failed +properties .*nonsense");
+        assertThat(Visit.run(1, List.of("-Dio.nettysmc.rdmaServiceLevel=8"))).contains("from 0 to 7");
+        assertThat(Visit.run(1, List.of("-Dio.nettysmc.rdmaAckTimeout=14"))).contains("with its unit");
         assertThat(Visit.run(1, List.of("-Dio.nettysmc.upgrade=nonsense"))).containsPattern("failed .*nonsense");
     }
 
@@ -77,9 +104,53 @@ class DoctorTest {
     }
 
     @Test
+    void twoEndsTestTheirPathAndTheListenerEnds() throws Exception {
+        String address = freeAddress();
+        Future<String> listener = listen(address, List.of());
+        assertThat(Visit.run(0, List.of(), "--peer", address, "--json"))
+                .contains("\"fabrics\": [\"shared_memory\"]")
+                .containsSubsequence(
+                        "\"connect\"", "\"handshake\"", "\"sizes\"", "\"wrap\"", "\"latency\"", "\"rate\"");
+        assertThat(await(listener)).contains("has ended");
+    }
+
+    @Test
+    void aFailedHandshakeGivesTheReasonsOfBothEnds() throws Exception {
+        String address = freeAddress();
+        Future<String> listener = listen(address, List.of("-Dio.nettysmc.fabrics=rdma"));
+        assertThat(Visit.run(1, List.of(), "--peer", address))
+                .containsPattern("failed +handshake .*NO_ANSWER.*The listener says: NO_FABRIC")
+                .contains("Working fabrics: none");
+        await(listener);
+    }
+
+    @Test
+    void aPeerThatDoesNotListenIsNamed() throws Exception {
+        assertThat(Visit.run(1, List.of(), "--peer", freeAddress())).containsPattern("failed +connect .*--listen");
+    }
+
+    private static String freeAddress() throws IOException {
+        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return "127.0.0.1:" + socket.getLocalPort();
+        }
+    }
+
+    /** The connections that wait for it to listen are no test, and do not end it. */
+    private static Future<String> listen(String address, List<String> jvmOptions) {
+        FutureTask<String> output = new FutureTask<>(() -> Visit.run(0, jvmOptions, "--listen", address));
+        new Thread(output).start();
+        int port = Integer.parseInt(address.split(":")[1]);
+        eventually(() -> assertThatCode(() -> new Socket(InetAddress.getLoopbackAddress(), port).close())
+                .doesNotThrowAnyException());
+        return output;
+    }
+
+    @Test
     void usageIsExplained() throws Exception {
         assertThat(Visit.run(0, List.of(), "--help")).contains("--json", "--require");
         assertThat(Visit.run(64, List.of(), "--require")).contains("needs shared_memory or rdma");
         assertThat(Visit.run(64, List.of(), "--jsn")).contains("no option --jsn");
+        assertThat(Visit.run(64, List.of(), "--peer")).contains("needs a host");
+        assertThat(Visit.run(64, List.of(), "--peer", "127.0.0.1:http")).contains("HOST:PORT");
     }
 }

@@ -3,13 +3,18 @@ package io.nettysmc.testsuite.doctor;
 import static io.nettysmc.testsuite.support.Scale.KIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nettysmc.testsuite.support.Profiles;
 import io.nettysmc.testsuite.support.Unplugged;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The findings that need a device. */
 @Tag("rdma")
@@ -63,7 +68,16 @@ class RdmaDoctorTest {
     void aNamespaceWithoutAPortIsNamed() throws Exception {
         List<String> launcher = List.of("unshare", "--net", "sh", "-c", "ip link set lo up && exec \"$@\"", "sh");
         assertThat(Visit.runThrough(launcher, 1, EXPORT, "--require", "rdma"))
-                .containsPattern("failed +port +No RoCE v2 port has an IP address in this network namespace")
+                .containsPattern("failed +port .* no RoCE v2 address in this network namespace")
                 .contains("Working fabrics: shared_memory\n");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"infiniband, is on InfiniBand", "iwarp, runs iWARP", "efa, as EFA"})
+    @EnabledIfEnvironmentVariable(named = "LAB_ROLE", matches = "single", disabledReason = "Profiles are for Soft-RoCE")
+    void anAdapterOfAnotherKindIsNamed(String profile, String words, @TempDir Path folder) throws Exception {
+        assertThat(Visit.runThrough(Profiles.launcher(profile, folder.resolve("log")), 1, EXPORT, "--require", "rdma"))
+                .containsPattern("failed +port .*rxe0 [^.]*" + words)
+                .doesNotContain("rdmaPort");
     }
 }

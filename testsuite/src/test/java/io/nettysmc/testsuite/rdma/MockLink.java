@@ -39,7 +39,7 @@ final class MockLink implements AutoCloseable {
     private static final int PAYLOAD_AT = OUTGOING_AT + 4096;
     private static final long SEND_ID = -1;
     private static final int PSN = 1;
-    private static final QueuePair.Tuning TUNING = new QueuePair.Tuning(6, 7, 18, 0);
+    private static final QueuePair.Tuning TUNING = new QueuePair.Tuning(6, 7, 18, 0, 0);
 
     /** Each mock is another process to the transport, and gets a link group of its own. */
     final long peerId = PEER_IDS.incrementAndGet();
@@ -62,7 +62,7 @@ final class MockLink implements AutoCloseable {
                 .orElseThrow();
         Device device = keep(Device.open(port.device()));
         ProtectionDomain domain = keep(device.newProtectionDomain());
-        completions = keep(device.newCompletionQueue(2 * RECEIVES, 16));
+        completions = keep(device.newCompletionQueue(keep(device.newCompletionChannel()), 2 * RECEIVES, 16));
         Memory memory = Memory.allocate(3 * RING);
         keep(memory::unmap);
         local = keep(domain.register(memory.slice(0, 2 * RING), MemoryRegion.Access.LOCAL));

@@ -40,6 +40,9 @@ import java.util.logging.Handler;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Where RDMA is used, and what happens where it cannot be. */
 class ReachTest extends TwoLoops {
@@ -75,6 +78,20 @@ class ReachTest extends TwoLoops {
         Pair pair = Pair.connect(client.mode(UpgradeMode.AUTO).eager(), server.mode(UpgradeMode.AUTO));
         pair.client().awaitFallback(FallbackReason.RDMA_UNAVAILABLE);
         assertThat(pair.client().smc().fallback().message()).contains("nothing9");
+    }
+
+    /** As in a pod whose second network has the RDMA port. */
+    @ParameterizedTest
+    @ValueSource(strings = {"eth1", "10.99.1.0/24"})
+    @EnabledIfEnvironmentVariable(
+            named = "LAB_ROLE",
+            matches = "single",
+            disabledReason = "It needs the lab's networks")
+    void aPortOnAnotherNetworkThanTcpsIsNamedByInterfaceOrSubnet(String port) {
+        restart(anyPort().setRdmaPort(port));
+        Pair.connect(client, server, server.listen(new InetSocketAddress("10.99.0.1", 0)))
+                .awaitPath(DataPath.RDMA)
+                .assertUsesFabric();
     }
 
     @Test

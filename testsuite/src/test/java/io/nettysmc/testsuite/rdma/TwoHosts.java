@@ -7,9 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.netty.channel.ChannelFutureListener;
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.FallbackReason;
+import io.nettysmc.channel.Smc;
 import io.nettysmc.channel.SmcException;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.UpgradeMode;
+import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Counters;
 import io.nettysmc.leakcheck.Leaks;
@@ -35,15 +37,24 @@ final class TwoHosts {
 
     private static final InetSocketAddress CUT = new InetSocketAddress("10.99.0.1", 8002);
 
+    /** DSCP 26, and ECN. */
+    private static final int TRAFFIC_CLASS = 106;
+
     private static final int LAST_WORDS = 50_000;
     private static final Path SINK_IS_CONTENT = Path.of(System.getenv("LAB_SHARED"), "sink-is-content");
+    private static final Path CLIENT_IS_DONE = Path.of(System.getenv("LAB_SHARED"), "client-is-done");
+    private static final Path SERVER_IS_CLEAN = Path.of(System.getenv("LAB_SHARED"), "server-is-clean");
 
     private TwoHosts() {}
 
     public static void main(String[] args) throws IOException, InterruptedException {
         Leaks.watch();
+        Smc.ensureAvailability();
         if (args[0].equals("serve")) {
             serve();
+            assertNothingLeft();
+            Files.createFile(SERVER_IS_CLEAN);
+            Thread.currentThread().join(); // The lab ends it.
         }
         try (Node node = node()) {
             exchange(node, Integer.parseInt(args[1]), Integer.parseInt(args[2]));
@@ -51,11 +62,23 @@ final class TwoHosts {
         try (Node node = node()) {
             surviveCuts(node, Integer.parseInt(args[3]));
         }
+        Files.createFile(CLIENT_IS_DONE);
+        assertNothingLeft();
+        eventually(() -> assertThat(SERVER_IS_CLEAN).exists());
+    }
+
+    private static void assertNothingLeft() throws InterruptedException {
+        eventually(() -> {
+            assertThat(TwoLoops.openDevices()).as("open devices").isZero();
+            assertThat(Memory.totalMapped()).as("mapped memory").isZero();
+        });
         Leaks.assertNone();
     }
 
     private static Node node() {
-        return Node.smc(Fabric.rdma(), new SmcIoHandlerConfig().setHandshakeTimeout(Waiting.DEADLINE));
+        return Node.smc(
+                Fabric.rdma(),
+                new SmcIoHandlerConfig().setHandshakeTimeout(Waiting.DEADLINE).setRdmaTrafficClass(TRAFFIC_CLASS));
     }
 
     private static void serve() throws IOException, InterruptedException {
@@ -71,7 +94,9 @@ final class TwoHosts {
             sink.send(1);
             sink.awaitCleanEnd(LAST_WORDS);
             Files.createFile(SINK_IS_CONTENT);
-            Thread.currentThread().join(); // The lab ends it.
+            while (!Files.exists(CLIENT_IS_DONE)) {
+                Thread.sleep(200);
+            }
         }
     }
 

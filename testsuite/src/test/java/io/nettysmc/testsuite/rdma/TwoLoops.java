@@ -81,14 +81,18 @@ abstract class TwoLoops {
     }
 
     static long openDevices() throws IOException {
+        return descriptors("/dev/infiniband");
+    }
+
+    static long descriptors(String prefix) throws IOException {
         try (Stream<Path> descriptors = Files.list(Path.of("/proc/self/fd"))) {
-            return descriptors.filter(TwoLoops::isDevice).count();
+            return descriptors.filter(descriptor -> leadsTo(descriptor, prefix)).count();
         }
     }
 
-    private static boolean isDevice(Path descriptor) {
+    private static boolean leadsTo(Path descriptor, String prefix) {
         try {
-            return Files.readSymbolicLink(descriptor).startsWith("/dev/infiniband");
+            return Files.readSymbolicLink(descriptor).toString().startsWith(prefix);
         } catch (IOException closedMeanwhile) {
             return false;
         }

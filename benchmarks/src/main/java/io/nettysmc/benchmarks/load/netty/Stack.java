@@ -37,7 +37,7 @@ record Stack(IoHandlerFactory factory, Class<? extends ServerChannel> server, Cl
                         SmcSocketChannel.class);
             case NIO, AGENT_NIO ->
                 new Stack(NioIoHandler.newFactory(), NioServerSocketChannel.class, NioSocketChannel.class);
-            case EPOLL, AGENT_EPOLL ->
+            case EPOLL, AGENT_EPOLL, KERNEL ->
                 new Stack(EpollIoHandler.newFactory(), EpollServerSocketChannel.class, EpollSocketChannel.class);
             case IO_URING ->
                 new Stack(IoUringIoHandler.newFactory(), IoUringServerSocketChannel.class, IoUringSocketChannel.class);

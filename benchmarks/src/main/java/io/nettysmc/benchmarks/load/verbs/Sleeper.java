@@ -9,6 +9,7 @@ import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollIoOps;
 import io.netty.channel.unix.FileDescriptor;
 import io.netty.util.concurrent.ImmediateEventExecutor;
+import io.nettysmc.engine.verbs.CompletionEvents;
 import io.nettysmc.engine.verbs.CompletionQueue;
 import java.io.IOException;
 
@@ -23,7 +24,7 @@ final class Sleeper implements Waiter, EpollIoHandle, IoHandlerContext {
 
     Sleeper(CompletionQueue completions) throws IOException {
         this.completions = completions;
-        events = new FileDescriptor(completions.eventFd());
+        events = new FileDescriptor(completions.events().fd());
         try {
             epoll.register(this).submit(EpollIoOps.EPOLLIN);
         } catch (Exception e) {
@@ -36,7 +37,7 @@ final class Sleeper implements Waiter, EpollIoHandle, IoHandlerContext {
     public void await() throws IOException {
         do {
             epoll.run(this);
-        } while (completions.consumeEvents() == 0);
+        } while (completions.events().next() == CompletionEvents.NONE);
         completions.arm(true);
     }
 

@@ -28,7 +28,7 @@ final class VerbsPipe {
 
     private static final int INLINE_BYTES = 128;
     private static final long SEND_ID = -1;
-    private static final QueuePair.Tuning TUNING = new QueuePair.Tuning(6, 6, 18, 0);
+    private static final QueuePair.Tuning TUNING = new QueuePair.Tuning(6, 6, 18, 0, 0);
 
     private final CompletionQueue completions;
     private final Waiter waiter;
@@ -51,7 +51,7 @@ final class VerbsPipe {
         }
         Device device = Device.open(port.device());
         ProtectionDomain domain = device.newProtectionDomain();
-        completions = device.newCompletionQueue(8 * BATCH, BATCH);
+        completions = device.newCompletionQueue(device.newCompletionChannel(), 8 * BATCH, BATCH);
         waiter = Waiter.of(transport, completions);
         outbox = domain.register(Memory.allocate(size), MemoryRegion.Access.LOCAL);
         inbox = domain.register(Memory.allocate(size), MemoryRegion.Access.REMOTE_WRITE);
