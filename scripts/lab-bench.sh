@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Part of ./smc: the RDMA benchmarks in a lab guest.
+# Part of ./smc: the RDMA benchmarks between two lab guests.
 # shellcheck disable=SC2154 # ./smc defines the variables.
 
 # Whether these options of bench ask for a run on RDMA, and name no address of this host's own.
@@ -29,19 +29,18 @@ lab_bench() {
     # Under emulation, the optimising compiler and parallel collectors cost more than they gain.
     local flags=(-XX:TieredStopAtLevel=1 -XX:+UseSerialGC)
     # Compiling is slow there too. So is an upgrade while a stream keeps the only core busy: it is made first instead.
-    local defaults=(--host 10.99.0.1 --warmup 40 --duration 1 --counters --jvm=-Dio.nettysmc.upgrade=required)
+    local both=(--rdma --host 10.99.0.1 --jvm=-Dio.nettysmc.upgrade=required "${flags[@]/#/--jvm=}")
     local sources=$project/benchmarks/src/main/c tools=$project/benchmarks/target
     ${CC:-cc} -O2 -Wall -Werror -shared -fPIC -o "$tools/af-smc.so" "$sources/af-smc.c"
     ${CC:-cc} -O2 -Wall -Werror -o "$tools/kernel-smc" "$sources/kernel-smc.c"
-    # Both ends are in one guest, so their TCP goes by loopback. The probe counts the kernel's work requests.
-    # shellcheck disable=SC2016 # The guest's shell expands it.
-    local set_up='"$0" set-up lo rxe0
+    # The probe counts the kernel's work requests.
+    local bench
+    bench="set -e; $(printf %q "$tools/kernel-smc") set-up eth0 rxe0
         mount -t tracefs none /sys/kernel/tracing
         echo p:posts rxe_post_send >/sys/kernel/tracing/kprobe_events
         echo 1 >/sys/kernel/tracing/events/kprobes/posts/enable
-        exec "$@"'
-    echo "Starting an emulated host with Soft-RoCE. Its times say nothing of real adapters."
-    exec "$lab" run --deadline 3600 --memory 4096 "${writable[@]}" -- sh -ec "$set_up" "$tools/kernel-smc" \
-        "${java[@]}" "${flags[@]}" "-Dsmc.kernelTools=$tools" \
-        io.nettysmc.benchmarks.Bench "${defaults[@]}" "${flags[@]/#/--jvm=}" "$@"
+        exec $(printf '%q ' "${java[@]}" "${flags[@]}" "-Dsmc.kernelTools=$tools" io.nettysmc.benchmarks.Bench "${both[@]}")"
+    echo "Starting two emulated hosts with Soft-RoCE. Their times say nothing of real adapters."
+    exec "$lab" pair --deadline 3600 --memory 3072 --port 8099 "${writable[@]}" \
+        "$bench --serve" "$bench --remote --warmup 40 --duration 1 --counters $(printf '%q ' "$@")"
 }

@@ -1,12 +1,17 @@
 package io.nettysmc.benchmarks.run;
 
+import com.google.gson.JsonParseException;
 import io.nettysmc.benchmarks.load.Transport;
+import io.nettysmc.benchmarks.worker.Protocol;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.charset.StandardCharsets;
 import java.util.concurrent.Semaphore;
 
 /**
@@ -44,14 +49,24 @@ public final class Agent {
         try (socket) {
             socket.setTcpNoDelay(true);
             socket.setKeepAlive(true);
-            Process worker = jvms.start(name, "server", Place.anyCore(host), Transport.SMC);
+            // Nothing follows the first line until the worker has answered it, so the reader takes no more.
+            String setup = new BufferedReader(new InputStreamReader(socket.getInputStream(), StandardCharsets.UTF_8))
+                    .readLine();
+            if (setup == null) {
+                return;
+            }
+            Transport transport =
+                    Protocol.JSON.fromJson(setup, Protocol.Setup.class).transport();
+            Process worker = jvms.start(name, "server", Place.anyCore(host), transport);
             try {
+                worker.getOutputStream().write((setup + '\n').getBytes(StandardCharsets.UTF_8));
+                worker.getOutputStream().flush();
                 new Thread(() -> relayReplies(worker, socket), name + "-replies").start();
                 copy(socket.getInputStream(), worker.getOutputStream());
             } finally {
                 Jvms.stop(worker);
             }
-        } catch (IOException e) {
+        } catch (IOException | JsonParseException e) {
             System.err.println(name + ": " + e);
         } finally {
             vacancies.release();

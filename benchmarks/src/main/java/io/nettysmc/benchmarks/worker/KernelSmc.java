@@ -24,8 +24,11 @@ public final class KernelSmc {
         Files.writeString(Path.of("/proc/sys/net/smc/autocorking_size"), Integer.toString(on ? AUTOCORKING_SIZE : 0));
     }
 
-    /** The totals of both ends. The kernel posts each request by itself, so the calls count them. */
-    static Usage counters() throws IOException {
+    /** Empty unless this worker is the kernel's. That posts each request by itself, so the calls count them. */
+    static Map<String, Long> counters() throws IOException {
+        if (System.getProperty(TOOLS) == null) {
+            return Map.of();
+        }
         Process tool = new ProcessBuilder(System.getProperty(TOOLS) + "/kernel-smc", "sent")
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
@@ -33,7 +36,6 @@ public final class KernelSmc {
         String calls = Files.readString(Path.of("/sys/kernel/tracing/kprobe_profile"))
                 .strip()
                 .split(" +", -1)[1];
-        return new Usage(
-                0, 0, 0, Map.of(BYTES_SENT, Long.parseLong(sent.strip()), WORK_REQUESTS, Long.parseLong(calls)));
+        return Map.of(BYTES_SENT, Long.parseLong(sent.strip()), WORK_REQUESTS, Long.parseLong(calls));
     }
 }

@@ -3,6 +3,7 @@ package io.nettysmc.benchmarks.worker;
 import com.sun.management.OperatingSystemMXBean;
 import com.sun.management.ThreadMXBean;
 import io.nettysmc.engine.status.Counter;
+import java.io.IOException;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
@@ -25,7 +26,9 @@ public record Usage(long cpuNanos, long allocatedBytes, long compileMillis, Map<
 
     /** The totals so far, apart from the calling thread, which only controls the others. */
     @SuppressWarnings("deprecation") // Thread.threadId() needs Java 19.
-    static Usage now() {
+    static Usage now() throws IOException {
+        Map<String, Long> counters = new TreeMap<>(EngineCounters.read());
+        counters.putAll(KernelSmc.counters());
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
         long self = Thread.currentThread().getId();
         long[] others = Arrays.stream(threads.getAllThreadIds())
@@ -41,7 +44,7 @@ public record Usage(long cpuNanos, long allocatedBytes, long compileMillis, Map<
                 cpuNanos,
                 sum(threads.getThreadAllocatedBytes(others)),
                 TimeUnit.NANOSECONDS.toMillis(processNanos - cpuNanos - threads.getCurrentThreadCpuTime()),
-                EngineCounters.read());
+                counters);
     }
 
     /** A thread that has just ended reads as -1. */

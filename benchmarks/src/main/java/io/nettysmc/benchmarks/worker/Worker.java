@@ -143,7 +143,6 @@ public final class Worker {
         if (kernel) {
             KernelSmc.setAutocorking(setup.scenario().autocorking());
         }
-        Usage kernelBefore = kernel ? KernelSmc.counters() : Usage.NONE;
         Usage before = Usage.now();
         try {
             client.run(round).get(command.nanos() + PATIENCE_NANOS, TimeUnit.NANOSECONDS);
@@ -153,7 +152,6 @@ public final class Worker {
         Usage usage = Usage.now().minus(before);
         List<String> paths = client.paths();
         if (kernel) {
-            usage = usage.plus(KernelSmc.counters().minus(kernelBefore));
             // A socket that has fallen back to TCP looks the same to its program.
             long carried = usage.counters().getOrDefault(KernelSmc.BYTES_SENT, 0L);
             paths = carried >= round.operations() * setup.scenario().size() ? List.of(Transport.KERNEL.name()) : paths;

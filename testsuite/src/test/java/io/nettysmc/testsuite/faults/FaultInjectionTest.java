@@ -15,7 +15,6 @@ import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
 import java.util.logging.Level;
 import java.util.logging.Logger;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -35,7 +34,6 @@ class FaultInjectionTest {
     }
 
     /** Behind a service address, two ends in one network namespace cannot tell that they are, and use the directory. */
-    @Tag(Namespaces.TAG)
     @ParameterizedTest(name = "at the client: {0}")
     @ValueSource(booleans = {true, false})
     void theSameThroughASharedDirectory(boolean atClient, @TempDir Path folder) throws Exception {

@@ -12,6 +12,6 @@ public final class Namespaces {
 
     public static void assumeAvailable() throws IOException, InterruptedException {
         Process check = new ProcessBuilder("sh", "-c", "[ $(id -u) = 0 ] && ../scripts/containers check").start();
-        assumeTrue(check.waitFor() == 0, "Only root makes these namespaces. ./smc test runs the test in the lab");
+        assumeTrue(check.waitFor() == 0, "Only root makes these namespaces");
     }
 }
