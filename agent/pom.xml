@@ -52,9 +52,6 @@
                 <fileset>
                   <directory>${jar.root}/smc-agent/io/nettysmc/engine</directory>
                 </fileset>
-                <fileset>
-                  <directory>${project.build.directory}/dependency-maven-plugin-markers</directory>
-                </fileset>
               </filesets>
             </configuration>
           </execution>
@@ -89,6 +86,8 @@
             <phase>prepare-package</phase>
             <configuration>
               <includeArtifactIds>smc-engine,asm</includeArtifactIds>
+              <!-- Otherwise the scope of another goal on the command line would apply, and leave both out. -->
+              <includeScope>provided</includeScope>
               <excludes>**/module-info.class,META-INF/MANIFEST.MF,META-INF/maven/**</excludes>
               <outputDirectory>${jar.root}/smc-agent</outputDirectory>
               <overWriteReleases>true</overWriteReleases>

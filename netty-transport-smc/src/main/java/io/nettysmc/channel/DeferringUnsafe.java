@@ -10,15 +10,18 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Passes every call to a channel's real {@code Unsafe}, but has {@code deregister} wait until the socket has left its
- * loop. A subclass could not do that: the method is final before Netty 4.2.11.
+ * Passes every call to a channel's real {@code Unsafe}, but defers two things: a small write until its flush,
+ * and {@code deregister} until the socket has left its loop. A subclass could not, since those methods are final in
+ * some releases of Netty or in all.
  */
 final class DeferringUnsafe implements Channel.Unsafe {
     private final Channel.Unsafe delegate;
+    private final SmcSocketChannel channel;
     private final Consumer<Runnable> detach;
 
     /** {@code detach} runs its argument when the channel may be deregistered. */
-    DeferringUnsafe(Channel.Unsafe delegate, Consumer<Runnable> detach) {
+    DeferringUnsafe(SmcSocketChannel channel, Channel.Unsafe delegate, Consumer<Runnable> detach) {
+        this.channel = channel;
         this.delegate = delegate;
         this.detach = detach;
     }
@@ -83,12 +86,12 @@ final class DeferringUnsafe implements Channel.Unsafe {
 
     @Override
     public void write(Object message, ChannelPromise promise) {
-        delegate.write(message, promise);
+        channel.held.write(message, promise);
     }
 
     @Override
     public void flush() {
-        delegate.flush();
+        channel.held.flush();
     }
 
     @Override
@@ -98,6 +101,9 @@ final class DeferringUnsafe implements Channel.Unsafe {
 
     @Override
     public ChannelOutboundBuffer outboundBuffer() {
+        if (channel.held.uncountedBytes() > 0 && channel.eventLoop().inEventLoop()) {
+            channel.held.queue();
+        }
         return delegate.outboundBuffer();
     }
 }

@@ -33,6 +33,7 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
     /** Bounds the last flush before the output closes, to which write listeners could keep adding. */
     private static final int LAST_FLUSH_ATTEMPTS = 1024;
 
+    final HeldWrite held;
     private final SmcSocketChannelConfig config;
     private final SmcSocket socket;
 
@@ -89,6 +90,7 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
             config = new SmcSocketChannelConfig(this, socket.options(), settings);
             reader = new ChannelReader(this, socket);
             writer = new ChannelWriter(this, socket);
+            held = new HeldWrite(this, socketUnsafe(), socket);
         } catch (RuntimeException | Error e) {
             socket.close(() -> {});
             throw e;
@@ -236,10 +238,22 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
 
     /** Gives TCP the flushed bytes that wait for a ring or a cork: on TCP alone they would be in the kernel by now. */
     private void flushBeforeClosingOutput() {
+        held.queue();
         if (isUsable() && !lastFlush && socket.beginClosing()) {
             lastFlush = true;
-            socketUnsafe().resumeFlush();
+            resumeFlush();
         }
+    }
+
+    /** Goes on with an earlier flush. */
+    void resumeFlush() {
+        socketUnsafe().flushUnlessFlushing();
+    }
+
+    @Override
+    public long bytesBeforeUnwritable() {
+        long room = super.bytesBeforeUnwritable();
+        return Math.max(Math.min(room, 1), room - held.uncountedBytes());
     }
 
     @Override
@@ -343,7 +357,7 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
 
     private final class SocketUnsafe extends AbstractUnsafe implements SmcSocket.Listener {
         /** What the pipeline calls. Rings belong to one loop, so they are given up before a deregistration. */
-        final Unsafe deferring = new DeferringUnsafe(this, then -> socket.detach(then));
+        final Unsafe deferring = new DeferringUnsafe(SmcSocketChannel.this, this, then -> socket.detach(then));
 
         private @Nullable Runnable afterLinger;
 
@@ -406,7 +420,7 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
 
         @Override
         public void onReady() {
-            resumeFlush();
+            flushUnlessFlushing();
             if (isUsable() && reader.isDue()) {
                 reader.read();
                 onReadingChanged();
@@ -420,13 +434,14 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
                 if (isUsable()) {
                     socket.countFlush();
                 }
-                super.flush0();
+                flushUnlessFlushing();
             }
         }
 
-        /** Goes on with an earlier flush. */
-        void resumeFlush() {
-            super.flush0();
+        void flushUnlessFlushing() {
+            if (!held.isFlushing()) {
+                super.flush0();
+            }
         }
 
         @Override

@@ -355,6 +355,23 @@ public final class SmcSocket {
                 : connection.write(loop().gather.clear().add(address, length));
     }
 
+    /** Whether {@link #tryWrite} is worth trying. */
+    public boolean isOnFabric() {
+        return announced != StreamPath.TCP && state == State.ESTABLISHED;
+    }
+
+    /**
+     * As {@link #write(long, int, long)}, if a ring takes the bytes with nothing to decide. Otherwise it returns 0, and
+     * the next write reports any error.
+     */
+    public int tryWrite(long address, int length) {
+        try {
+            return isOnFabric() ? Math.max(0, connection.tryWrite(address, length)) : 0;
+        } catch (IOException e) {
+            return 0;
+        }
+    }
+
     /** As {@link #write(long, int, long)}, from several places. */
     public long write(Source source, long pending) throws IOException {
         long capacity = prepareWrite(pending);

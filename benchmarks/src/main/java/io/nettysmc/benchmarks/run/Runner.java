@@ -87,6 +87,10 @@ public final class Runner {
             if (measurement.subject().scenario().burstBytes() > 0) {
                 TimeUnit.NANOSECONDS.sleep(REST_NANOS);
                 measurement.footprints().addAll(pair.weigh());
+            } else if (measurement.subject().scenario().idleConnections() > 0) {
+                // This collects, and so makes every case's connections old, as a service's are. Storing into an old
+                // object costs more, and only the cases with many connections would otherwise pay that.
+                pair.weigh();
             }
         });
     }

@@ -11,7 +11,7 @@ final class SpinTrials {
 
     static final int SLOTS = 64;
 
-    private static final double SPEED_UP = 1.3;
+    private static final double SPEED_UP = 1.15;
 
     // Each trial adds a vote or takes one, so that one burst or stall changes nothing.
     private static final int VOTES_NEEDED = 3;

@@ -231,7 +231,9 @@ final class LinkGroup {
         if (state == State.DELETING) {
             links.current().pollNow();
         }
-        return state == State.DELETING && links.current().isUp() && !links.current().sends.isFlushed();
+        return state == State.DELETING
+                && links.current().isUp()
+                && !links.current().sends.isFlushed();
     }
 
     void onCdc(Cdc cdc) {

@@ -20,6 +20,9 @@ final class Lifetimes {
     private long numClosed;
     private volatile long threshold = SocketSettings.DEFAULT_UPGRADE_THRESHOLD;
 
+    /** Whether any connection here has reached a fabric. */
+    volatile boolean anyMoved;
+
     long threshold() {
         return threshold;
     }

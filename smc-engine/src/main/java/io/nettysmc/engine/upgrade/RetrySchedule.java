@@ -27,11 +27,15 @@ final class RetrySchedule {
         notBefore = 0;
     }
 
-    void onFailure(Reason reason, long nowMillis) {
+    /** {@code othersMoved} says that this service's peers do answer, so that this one was probably only busy. */
+    void onFailure(Reason reason, boolean othersMoved, long nowMillis) {
         int doublings = Math.min(failures++, MAX_DOUBLINGS);
         long period = switch (reason) {
             case RINGS_RELEASED -> 1;
-            case MEMORY_BUDGET, TOO_MANY_UPGRADES -> Math.min(SOON_MILLIS << doublings, SOON_LIMIT_MILLIS);
+            case MEMORY_BUDGET -> Math.min(SOON_MILLIS << doublings, SOON_LIMIT_MILLIS);
+            // It must come back before a peer that is waiting has given up.
+            case TOO_MANY_UPGRADES -> Math.min(SOON_MILLIS << doublings, SOON_LIMIT_MILLIS / 2);
+            case NO_ANSWER -> Math.min((othersMoved ? SOON_MILLIS : RARE_MILLIS) << doublings, RARE_LIMIT_MILLIS);
             case LINK_FAILED, HANDSHAKE_TIMEOUT -> Math.min(SOON_MILLIS << doublings, 4 * RARE_MILLIS);
             default -> Math.min(RARE_MILLIS << doublings, RARE_LIMIT_MILLIS);
         };

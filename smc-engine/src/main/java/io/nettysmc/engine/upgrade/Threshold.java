@@ -45,6 +45,13 @@ final class Threshold {
 
     void onUpgraded() {
         atUpgrade = usage();
+        if (lifetimes != null) {
+            lifetimes.anyMoved = true;
+        }
+    }
+
+    boolean hasAnyMovedHere() {
+        return lifetimes != null && lifetimes.anyMoved;
     }
 
     /** Each time that rings are gone before they have paid for themselves, the next wait longer. */

@@ -369,7 +369,8 @@ public final class Upgrade implements Connection.Observer, Negotiation {
         connection.attachment().leaveRings(why);
         reporter.onRefused(why);
         threshold.onStayingOnTcp();
-        retries.onFailure(why.reason(), host().wallClock.getAsLong());
+        retries.onFailure(
+                why.reason(), threshold.hasAnyMovedHere(), host().wallClock.getAsLong());
         if (required && connection.failure() == null) {
             if (isWorthRetrying(why)) {
                 host().loop.schedule(timer, REQUIRED_RETRY_NANOS);

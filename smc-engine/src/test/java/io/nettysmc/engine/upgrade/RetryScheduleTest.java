@@ -30,7 +30,7 @@ class RetryScheduleTest {
         "NO_ANSWER, 4096, 262144",
         "PROTOCOL_ERROR, 4096, 262144",
         "MEMORY_BUDGET, 256, 2048",
-        "TOO_MANY_UPGRADES, 256, 2048",
+        "TOO_MANY_UPGRADES, 256, 1024",
         "LINK_FAILED, 256, 16384",
         "HANDSHAKE_TIMEOUT, 256, 16384",
         "RINGS_RELEASED, 0, 0"
@@ -38,26 +38,32 @@ class RetryScheduleTest {
     void doublesUpToALimit(Reason reason, long first, long limit) {
         long expected = first;
         for (int failures = 0; failures < 70; failures++) {
-            schedule.onFailure(reason, NOW);
+            schedule.onFailure(reason, false, NOW);
             assertThat(nextDue(schedule, NOW) - NOW).isEqualTo(expected);
             expected = Math.min(2 * expected, limit);
         }
     }
 
     @Test
+    void aSilentPeerIsAskedAgainSoonWhereOthersHaveAnswered() {
+        schedule.onFailure(Reason.NO_ANSWER, true, NOW);
+        assertThat(nextDue(schedule, NOW)).isEqualTo(NOW + 256);
+    }
+
+    @Test
     void startsAfreshAfterASuccess() {
         assertThat(schedule.isDue(NOW)).isTrue();
-        schedule.onFailure(Reason.NO_ANSWER, NOW);
-        schedule.onFailure(Reason.NO_ANSWER, NOW);
+        schedule.onFailure(Reason.NO_ANSWER, false, NOW);
+        schedule.onFailure(Reason.NO_ANSWER, false, NOW);
         schedule.onSuccess();
         assertThat(schedule.isDue(NOW)).isTrue();
-        schedule.onFailure(Reason.NO_ANSWER, NOW);
+        schedule.onFailure(Reason.NO_ANSWER, false, NOW);
         assertThat(nextDue(schedule, NOW)).isEqualTo(NOW + 4096);
     }
 
     @Test
     void doesNotWaitOutAClockThatWasSetBack() {
-        schedule.onFailure(Reason.NO_ANSWER, NOW);
+        schedule.onFailure(Reason.NO_ANSWER, false, NOW);
         assertThat(schedule.isDue(NOW - TimeUnit.HOURS.toMillis(1))).isTrue();
     }
 
@@ -70,7 +76,7 @@ class RetryScheduleTest {
                 List<Long> attempts = new ArrayList<>();
                 long now = NOW + random.nextInt(5_000);
                 while (now < NOW + 40_000) {
-                    retries.onFailure(random.nextBoolean() ? Reason.LINK_FAILED : Reason.MEMORY_BUDGET, now);
+                    retries.onFailure(random.nextBoolean() ? Reason.LINK_FAILED : Reason.MEMORY_BUDGET, false, now);
                     attempts.add(nextDue(retries, now));
                     now = nextDue(retries, now) + random.nextInt(200);
                 }
