@@ -3,6 +3,7 @@ package app;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
+import java.nio.charset.StandardCharsets;
 import java.security.ProtectionDomain;
 import java.util.Set;
 import org.objectweb.asm.ClassReader;
@@ -26,7 +27,11 @@ public final class OtherAgent implements ClassFileTransformer {
     public static void premain(String how, Instrumentation instrumentation)
             throws ClassNotFoundException, UnmodifiableClassException {
         switch (how) {
-            case "load-early" -> Class.forName("sun.nio.ch.EPollSelectorImpl");
+            case "load-early" -> {
+                Class.forName("sun.nio.ch.EPollSelectorImpl");
+                Class.forName("sun.nio.ch.SocketChannelImpl");
+            }
+            case "rename-site" -> instrumentation.addTransformer(new Renaming());
             case "unknown-native" -> instrumentation.addTransformer(new OtherAgent(true));
             default -> {
                 instrumentation.addTransformer(new OtherAgent(false), true);
@@ -69,6 +74,18 @@ public final class OtherAgent implements ClassFileTransformer {
                     super.visitInsn(Opcodes.NOP);
                 }
             };
+        }
+    }
+
+    /** Gives a private method that ours hooks another name, as another build of the JDK might. */
+    private static final class Renaming implements ClassFileTransformer {
+        @Override
+        public byte[] transform(ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] bytes) {
+            return "sun/nio/ch/ServerSocketChannelImpl".equals(name)
+                    ? new String(bytes, StandardCharsets.ISO_8859_1)
+                            .replace("finishAccept", "finishAccep2")
+                            .getBytes(StandardCharsets.ISO_8859_1)
+                    : null;
         }
     }
 }

@@ -69,7 +69,7 @@ class AgentTest {
     @ParameterizedTest
     @CsvSource({
         "epoll,unknown-native,the epoll of io.netty stays on TCP: channel/unix/Socket: the native method",
-        "nio,load-early,Netty's NIO stays on TCP"
+        "nio,rename-site,Netty's NIO stays on TCP: this JDK lacks"
     })
     void aHookThatCannotBePlacedLeavesTheProgramOnTcp(String transport, String mischief, String line) throws Exception {
         ClassPath classPath = on("4.2").plus(ClassPath.PROGRAMS).plus(ClassPath.OWN.only("asm-"));
@@ -78,6 +78,16 @@ class AgentTest {
                     Child.java(classPath, otherAgent(mischief), Agent.FLAG, STOCK, transport, server.port()));
             assertThat(client.err()).containsOnlyOnce(line);
             assertAdoptedOnTcp(server.succeeds());
+        }
+    }
+
+    /** Java 25 loads one of them for the first file that anything reads. */
+    @Test
+    void hooksClassesOfTheJdkThatWereLoadedBeforeIt() throws Exception {
+        ClassPath classPath = on("4.2").plus(ClassPath.PROGRAMS).plus(ClassPath.OWN.only("asm-"));
+        try (Child server = Agent.java(on("4.2"), STOCK, "nio")) {
+            assertExact(Child.java(classPath, otherAgent("load-early"), Agent.FLAG, STOCK, "nio", server.port()));
+            assertOnSharedMemory(server.succeeds());
         }
     }
 

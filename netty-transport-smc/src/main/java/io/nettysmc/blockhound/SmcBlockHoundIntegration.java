@@ -20,7 +20,8 @@ public final class SmcBlockHoundIntegration implements BlockHoundIntegration {
         // These take the lock of another thread's queue, to keep a slow call off the loop.
         builder.allowBlockingCallsInside("io.nettysmc.engine.linux.Disposal", "close");
         builder.allowBlockingCallsInside("io.nettysmc.engine.rdma.SetupThreads", "run");
-        builder.allowBlockingCallsInside("io.nettysmc.engine.rdma.SetupThreads", "runInLane");
+        builder.allowBlockingCallsInside("io.nettysmc.engine.rdma.SetupThreads", "connect");
+        builder.allowBlockingCallsInside("io.nettysmc.engine.rdma.SetupThreads", "stop");
         builder.allowBlockingCallsInside("io.nettysmc.engine.rdma.SetupThreads", "close");
 
         // The JDK reads the kernel's random numbers as a file, and its providers' settings on first use.

@@ -62,7 +62,7 @@ final class HeldWrite {
     }
 
     private boolean mayHold(ByteBuf bytes, ChannelPromise future) {
-        if (!socket.isOnFabric()) {
+        if (!socket.isOnFabric() || channel.isInFlush()) {
             return false;
         }
         ChannelOutboundBuffer outbound = unsafe.outboundBuffer();

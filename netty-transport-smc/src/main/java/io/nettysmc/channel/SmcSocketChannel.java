@@ -47,6 +47,7 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
     private volatile boolean outputShutDown;
 
     private boolean lastFlush;
+    private boolean inFlush;
 
     /** Creates a channel of the system's preferred protocol family. */
     public SmcSocketChannel() {
@@ -223,12 +224,20 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
 
     @Override
     protected void doWrite(ChannelOutboundBuffer outbound) throws Exception {
+        inFlush = true;
         try {
             int attempts = lastFlush ? LAST_FLUSH_ATTEMPTS : config.getWriteSpinCount();
             writer.write(outbound, attempts);
         } catch (IOException e) {
             throw NettyErrors.of(e);
+        } finally {
+            inFlush = false;
         }
+    }
+
+    /** Whether handlers are being called from inside a flush, where Netty only queues what they write. */
+    boolean isInFlush() {
+        return inFlush;
     }
 
     /** Throws if the region reaches beyond the end of its file. */

@@ -4,6 +4,7 @@ import io.nettysmc.agent.hooks.JdkHooks;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
+import java.lang.invoke.MethodHandles;
 import java.security.ProtectionDomain;
 import java.util.HashSet;
 import java.util.Map;
@@ -25,6 +26,10 @@ public final class JdkRewriter implements ClassFileTransformer {
     private static final Set<Integer> KNOWN_RELEASES = Set.of(17, 21, 25);
 
     private static final String PACKAGE = "sun/nio/ch/";
+
+    /** The generated class that has the wrappers of the {@link #CALLS}, which only their package may make. */
+    private static final String WRAPPERS = PACKAGE + "SmcAgentCalls";
+
     private static final String FD = "Ljava/io/FileDescriptor;";
     private static final String WAKE_UP = "EPollSelectorImpl.wakeup()Ljava/nio/channels/Selector;";
 
@@ -87,6 +92,7 @@ public final class JdkRewriter implements ClassFileTransformer {
         }
         JdkRewriter rewriter = new JdkRewriter();
         try {
+            defineWrappers();
             // The hooks' own class needs some of these, which must not load before the transformer is there.
             instrumentation.addTransformer(rewriter, true);
             for (String name : rewriter.classes) {
@@ -96,7 +102,7 @@ public final class JdkRewriter implements ClassFileTransformer {
                 }
             }
             JdkHooks.prepare();
-        } catch (ClassNotFoundException | UnmodifiableClassException | RuntimeException | LinkageError e) {
+        } catch (ReflectiveOperationException | UnmodifiableClassException | RuntimeException | LinkageError e) {
             return e.toString();
         }
         if (!rewriter.missing.isEmpty()) {
@@ -104,6 +110,18 @@ public final class JdkRewriter implements ClassFileTransformer {
         }
         JdkHooks.setWhole();
         return null;
+    }
+
+    private static void defineWrappers() throws ReflectiveOperationException {
+        ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
+        writer.visit(Opcodes.V17, Opcodes.ACC_FINAL | Opcodes.ACC_SYNTHETIC, WRAPPERS, null, "java/lang/Object", null);
+        CALLS.forEach((site, prologue) -> {
+            String[] parts = site.split("[>.]|(?=\\()", 4);
+            Wrappers.declare(
+                    writer, 0, new Wrappers.Call(PACKAGE + parts[1], parts[2], parts[3]), Wrappers.of(prologue));
+        });
+        MethodHandles.privateLookupIn(Class.forName("sun.nio.ch.IOStatus", false, null), MethodHandles.lookup())
+                .defineClass(writer.toByteArray());
     }
 
     private static String classOf(String site) {
@@ -132,7 +150,7 @@ public final class JdkRewriter implements ClassFileTransformer {
         String simpleName = name.substring(PACKAGE.length());
         Set<String> placed = new HashSet<>();
         ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
-        ClassVisitor wrappers = new Wrappers(writer, call -> {
+        ClassVisitor wrappers = new Wrappers(writer, WRAPPERS, call -> {
             String site = simpleName + '>' + call.owner().replace(PACKAGE, "") + '.' + call.name() + call.type();
             Prologue prologue = CALLS.get(site);
             placed.add(site);

@@ -11,7 +11,10 @@ import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 
-/** Sends a class's calls of some static methods through synthetic ones, since a native method has no code to change. */
+/**
+ * Sends a class's calls of some static methods through synthetic ones, since a native method has no code to change.
+ * They are the class's own, unless a host is named.
+ */
 final class Wrappers extends ClassVisitor {
     private static final String PREFIX = "smc$";
 
@@ -26,11 +29,18 @@ final class Wrappers extends ClassVisitor {
 
     private final Function<Call, @Nullable Body> bodies;
     private final Map<Call, Body> used = new LinkedHashMap<>();
+    private final @Nullable String host;
     private String className = "";
 
     /** {@code bodies} returns null for a call that stays as it is. */
     Wrappers(ClassVisitor next, Function<Call, @Nullable Body> bodies) {
+        this(next, null, bodies);
+    }
+
+    /** {@code host} has had each wrapper {@linkplain #declare declared}. A class that is loaded can gain no method. */
+    Wrappers(ClassVisitor next, @Nullable String host, Function<Call, @Nullable Body> bodies) {
         super(Opcodes.ASM9, next);
+        this.host = host;
         this.bodies = bodies;
     }
 
@@ -68,7 +78,7 @@ final class Wrappers extends ClassVisitor {
                     super.visitMethodInsn(opcode, owner, name, type, isInterface);
                 } else {
                     used.put(call, body);
-                    super.visitMethodInsn(opcode, className, PREFIX + name, type, false);
+                    super.visitMethodInsn(opcode, host == null ? className : host, PREFIX + name, type, false);
                 }
             }
         };
@@ -76,16 +86,16 @@ final class Wrappers extends ClassVisitor {
 
     @Override
     public void visitEnd() {
-        used.forEach((call, body) -> {
-            MethodVisitor code = super.visitMethod(
-                    Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC | Opcodes.ACC_SYNTHETIC,
-                    PREFIX + call.name,
-                    call.type,
-                    null,
-                    null);
-            body.emit(code, call);
-            Bridge.finish(code, call.type);
-        });
+        if (host == null) {
+            used.forEach((call, body) -> declare(cv, Opcodes.ACC_PRIVATE, call, body));
+        }
         super.visitEnd();
+    }
+
+    static void declare(ClassVisitor target, int access, Call call, Body body) {
+        MethodVisitor code = target.visitMethod(
+                access | Opcodes.ACC_STATIC | Opcodes.ACC_SYNTHETIC, PREFIX + call.name, call.type, null, null);
+        body.emit(code, call);
+        Bridge.finish(code, call.type);
     }
 }

@@ -79,7 +79,7 @@ final class LinkOpener {
             }
         };
         // A dead path holds up only its own host's links, and a spare link holds up no handshake.
-        setup.runInLane(List.of(host, spare), work, reportTo(connected -> deliver(connected, onConnected, false)));
+        setup.connect(List.of(host, spare), work, reportTo(connected -> deliver(connected, onConnected, false)));
     }
 
     private void deliver(LinkResources own, Consumer<LinkResources> next, boolean keep) {

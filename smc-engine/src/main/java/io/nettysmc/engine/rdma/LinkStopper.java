@@ -49,7 +49,7 @@ final class LinkStopper {
 
     void start() {
         loop.schedule(timer, interval);
-        threads.runInLane(
+        threads.stop(
                 resources.port.device(),
                 this::stop,
                 new SetupThreads.Report<>(loop, owner, done -> look(), cause -> look(), done -> {}));

@@ -13,17 +13,23 @@ public final class RdmaHost {
     /** A path that is dead holds a thread for seconds, and so many hosts may have one before others must wait. */
     private static final int CONNECTING_THREADS = 8;
 
+    /** Each hung device holds one. */
+    private static final int STOPPING_THREADS = 4;
+
     private static final RdmaHost OF_THIS_PROCESS = new RdmaHost(
-            new HostAdapters(), newThreads("smc-rdma-setup", 1), newThreads("smc-rdma-connect", CONNECTING_THREADS));
+            new HostAdapters(),
+            newThreads("smc-rdma-setup", 1),
+            newThreads("smc-rdma-connect", CONNECTING_THREADS),
+            newThreads("smc-rdma-stop", STOPPING_THREADS));
 
     final Adapters adapters;
     final SetupThreads setup;
     final PortFinder ports;
 
     /** {@code inOrder} runs its tasks one after another. */
-    public RdmaHost(Adapters adapters, Executor inOrder, Executor connecting) {
+    public RdmaHost(Adapters adapters, Executor inOrder, Executor connecting, Executor stopping) {
         this.adapters = adapters;
-        this.setup = new SetupThreads(inOrder, connecting);
+        this.setup = new SetupThreads(inOrder, connecting, stopping);
         this.ports = new PortFinder(adapters, setup);
     }
 

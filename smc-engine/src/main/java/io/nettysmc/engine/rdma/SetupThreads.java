@@ -14,11 +14,12 @@ import java.util.function.Consumer;
 /**
  * Makes the verbs calls that take milliseconds, so that no loop does. They never touch the data path. One thread, the
  * <b>setup thread</b>, makes and destroys everything, so that this happens in the order asked. Others connect queue
- * pairs, which takes seconds where the path is dead, and stop them, which does where the adapter hangs.
+ * pairs, which takes seconds where the path is dead, and yet others stop them, which does where the adapter hangs.
  */
 final class SetupThreads {
     private final Executor inOrder;
     private final KeyedExecutor connecting;
+    private final KeyedExecutor stopping;
 
     /** A slow call. */
     interface Work<T> {
@@ -33,9 +34,10 @@ final class SetupThreads {
     record Report<T>(
             Loop loop, Owner owner, Consumer<T> onDone, Consumer<IOException> onFailure, Consumer<T> dispose) {}
 
-    SetupThreads(Executor inOrder, Executor connecting) {
+    SetupThreads(Executor inOrder, Executor connecting, Executor stopping) {
         this.inOrder = inOrder;
         this.connecting = new KeyedExecutor(connecting);
+        this.stopping = new KeyedExecutor(stopping);
     }
 
     /** Does {@code work} on the setup thread. */
@@ -44,8 +46,13 @@ final class SetupThreads {
     }
 
     /** Does {@code work} after all that has the same {@code key}, and beside the rest. */
-    <T> void runInLane(Object key, Work<T> work, Report<T> report) {
+    <T> void connect(Object key, Work<T> work, Report<T> report) {
         connecting.execute(key, () -> perform(work, report));
+    }
+
+    /** Likewise, on threads that no dead path can take up. */
+    <T> void stop(Object key, Work<T> work, Report<T> report) {
+        stopping.execute(key, () -> perform(work, report));
     }
 
     private static <T> void perform(Work<T> work, Report<T> report) {

@@ -2,10 +2,15 @@ package io.nettysmc.engine.rendezvous;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nettysmc.engine.linux.Disposal;
 import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.linux.SocketFile;
 import io.nettysmc.engine.linux.UnixSocket;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,7 +56,7 @@ public final class DirectoryEntry implements SocketName {
         }
     }
 
-    /** Returns false if the name no longer leads to this process. Only a connection to it can tell. */
+    /** Returns false if the name no longer leads to {@code listener}. Only a secret that arrives there can tell. */
     private boolean publish(UnixSocket listener) throws IOException {
         UnixSocket visitor = listener.openLike();
         try (SocketFile made = SocketFile.open(path)) {
@@ -61,15 +66,36 @@ public final class DirectoryEntry implements SocketName {
                             != ProcessHandle.current().pid()) {
                 return false;
             }
-            UnixSocket visited = listener.accept();
-            if (visited != null) {
-                visited.close();
+            byte[] secret = Secrets.random().toString().getBytes(StandardCharsets.US_ASCII);
+            if (!visitor.send(secret) || !awaitsAt(listener, secret)) {
+                return false;
             }
             made.openToAll();
             return true;
         } finally {
             visitor.close();
         }
+    }
+
+    /** Whoever has come even earlier is turned away, and comes again. */
+    private static boolean awaitsAt(UnixSocket listener, byte[] secret) throws IOException {
+        for (int i = 0; i < UnixSocket.MAX_WAITING; i++) {
+            List<Integer> fds = new ArrayList<>();
+            byte[] received = new byte[secret.length];
+            UnixSocket accepted = listener.accept();
+            if (accepted == null) {
+                break;
+            }
+            try {
+                if (accepted.receive(received, fds) == secret.length && Arrays.equals(received, secret)) {
+                    return true;
+                }
+            } finally {
+                accepted.close();
+                fds.forEach(Disposal::close);
+            }
+        }
+        return false;
     }
 
     @Override

@@ -23,6 +23,7 @@ final class RdmaMachine {
     final Upgrades upgrades;
     final SimulatedThreads setupThread;
     final SimulatedThreads connectingThreads;
+    final SimulatedThreads stoppingThreads;
 
     private final World world;
     private final Map<Connection, TokenEnd> ends = new HashMap<>();
@@ -33,7 +34,8 @@ final class RdmaMachine {
         this.adapters = adapters;
         setupThread = new SimulatedThreads(world, machine, "setup thread", true);
         connectingThreads = new SimulatedThreads(world, machine, "connecting thread", false);
-        RdmaHost host = new RdmaHost(adapters, setupThread, connectingThreads);
+        stoppingThreads = new SimulatedThreads(world, machine, "stopping thread", false);
+        RdmaHost host = new RdmaHost(adapters, setupThread, connectingThreads, stoppingThreads);
         upgrades = new Upgrades(
                 world,
                 machine,
@@ -75,6 +77,7 @@ final class RdmaMachine {
         check(machine.dead || !upgrades.hasLinks(), machine + " keeps an idle link");
         adapters.die();
         connectingThreads.runAtOnce();
+        stoppingThreads.runAtOnce();
         setupThread.runAtOnce();
         machine.endTasks();
         upgrades.closeLinks();

@@ -111,14 +111,14 @@ class RdmaSetupTest {
         Pair other = connect(machine(3));
         world.pass(5 * SECOND / 2, machines);
 
-        server.connectingThreads.holding = true;
+        server.stoppingThreads.holding = true;
         server.adapters.openEndpoints().get(0).loseDevice();
         world.pass(SECOND, machines);
-        assertThat(server.connectingThreads.numHeld()).isOne();
+        assertThat(server.stoppingThreads.numHeld()).isOne();
         assertThat(server.machine.loop.counters().get(Counter.FAILOVERS)).isZero();
         assertOnRdma(other);
 
-        server.connectingThreads.resume();
+        server.stoppingThreads.resume();
         world.settle();
         assertThat(server.machine.loop.counters().get(Counter.FAILOVERS)).isOne();
         assertOnRdma(failing);

@@ -48,6 +48,10 @@ class SmallWritesTest {
         A_LISTENER_SHUTS_THE_OUTPUT(
                 log -> log.write().then(log.channel::shutdownOutput).flush()),
         A_CHAIN_OF_LISTENERS(log -> log.chain(12)),
+        WRITES_WHEN_WRITABLE_AGAIN(log -> {
+            log.onWritable = () -> log.write().flush().note("in the event");
+            log.write().write().flush();
+        }),
         CLOSED_BEFORE_THE_FLUSH(log -> log.write().channel.close()),
         SHUT_BEFORE_THE_FLUSH(log -> log.write().channel.shutdownOutput());
 
@@ -90,6 +94,7 @@ class SmallWritesTest {
         final List<String> lines = new ArrayList<>();
         final SocketChannel channel;
         ChannelFuture last;
+        Runnable onWritable = () -> {};
 
         Log(SocketChannel channel) {
             this.channel = channel;
@@ -125,6 +130,11 @@ class SmallWritesTest {
         @Override
         public void channelWritabilityChanged(ChannelHandlerContext ctx) {
             lines.add("writable: " + channel.isWritable());
+            if (channel.isWritable()) {
+                Runnable once = onWritable;
+                onWritable = () -> {};
+                once.run();
+            }
         }
 
         @Override
