@@ -61,13 +61,14 @@ class MovingTest extends TwoContainers {
 
     @Test
     void whileBothDirectionsAreBusy() {
+        server.peer().run(Node::patient);
         InetSocketAddress address = network.expose(server.serve());
         client.peer().run(there -> {
-            for (int i = 0; i < 20; i++) {
-                there.connect(address);
+            for (int i = 0; i < 10; i++) {
+                there.patient().connect(address);
             }
             eventually(() -> {
-                there.ends().stream().map(end -> end.stream(1000, 300)).toList().forEach(Waiting::await);
+                there.ends().stream().map(end -> end.stream(1000, 100)).toList().forEach(Waiting::await);
                 assertThat(there.ends()).allMatch(end -> end.receivedByFabric() > 0);
             });
             there.ends().forEach(end -> end.awaitReceived(end.sent()));

@@ -7,12 +7,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.FallbackReason;
+import io.nettysmc.channel.SmcChannelOption;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Node;
 
 /** Checked exchanges between an end and its answering peer. They run in a container. */
 final class Traffic {
     private Traffic() {}
+
+    /** Makes connections look once, before any byte, and for as long as an emulated host needs to answer. */
+    static Node lookingAtOnce(Node node) {
+        return node.option(SmcChannelOption.UPGRADE_THRESHOLD, 0)
+                .option(SmcChannelOption.MEETING_TIMEOUT_MILLIS, System.getenv("LAB_ROLE") == null ? 2_000 : 20_000);
+    }
 
     static End exchange(End end, int size) {
         end.stopAnswering(); // Its node may serve too.

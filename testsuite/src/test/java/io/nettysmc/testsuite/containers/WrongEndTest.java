@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.channel.ChannelOption;
 import io.nettysmc.channel.FallbackReason;
-import io.nettysmc.channel.SmcChannelOption;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.testsuite.support.End;
@@ -136,9 +135,7 @@ class WrongEndTest extends TwoContainers {
             InetSocketAddress origin = client.address(20_004);
             twinClient.peer().run(there -> there.from(origin).connect(address));
             client.peer().run(there -> {
-                End end = there.option(SmcChannelOption.UPGRADE_THRESHOLD, 0)
-                        .from(origin)
-                        .connect(address);
+                End end = Traffic.lookingAtOnce(there).from(origin).connect(address);
                 end.awaitFallback(FallbackReason.PEER_UNPROVEN);
                 assertThat(end.smc().fallback().message()).contains("another container has that address");
             });
@@ -185,7 +182,7 @@ class WrongEndTest extends TwoContainers {
         InetSocketAddress theirs = third.serve();
         third.peer().run(there -> Traffic.exchange(there.from(plainOrigin).connect(ours), 100));
         gateway.peer()
-                .run(there -> there.option(SmcChannelOption.UPGRADE_THRESHOLD, 0)
+                .run(there -> Traffic.lookingAtOnce(there)
                         .from(origin)
                         .connect(theirs)
                         .awaitFallback(FallbackReason.PEER_UNPROVEN));
