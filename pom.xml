@@ -25,6 +25,7 @@
     <module>smc-engine</module>
     <module>netty-transport-smc</module>
     <module>integrations</module>
+    <module>spring-boot-starter</module>
     <module>agent</module>
     <module>examples</module>
     <module>benchmarks</module>
@@ -38,6 +39,8 @@
     <netty.version>4.2.21.Final</netty.version>
     <grpc.version>1.85.1</grpc.version>
     <micrometer.version>1.18.0</micrometer.version>
+    <reactor-netty.version>1.4.0</reactor-netty.version>
+    <spring.version>7.1.0</spring.version>
     <slf4j.version>2.0.20</slf4j.version>
     <!-- DiSNI reads buffer addresses through sun.nio.ch. -->
     <test.jvmArgs>-Xmx1g --add-exports java.base/sun.nio.ch=ALL-UNNAMED --enable-native-access=ALL-UNNAMED</test.jvmArgs>
@@ -71,6 +74,11 @@
         <groupId>org.ow2.asm</groupId>
         <artifactId>asm</artifactId>
         <version>9.10.1</version>
+      </dependency>
+      <dependency>
+        <groupId>com.google.code.gson</groupId>
+        <artifactId>gson</artifactId>
+        <version>2.15.0</version>
       </dependency>
       <dependency>
         <groupId>info.picocli</groupId>

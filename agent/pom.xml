@@ -102,6 +102,8 @@
           <classesDirectory>${jar.root}</classesDirectory>
           <archive>
             <manifestEntries>
+              <Main-Class>io.nettysmc.agent.Premain</Main-Class>
+              <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
               <Premain-Class>io.nettysmc.agent.Premain</Premain-Class>
               <Can-Retransform-Classes>true</Can-Retransform-Classes>
             </manifestEntries>

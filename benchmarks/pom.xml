@@ -66,7 +66,6 @@
     <dependency>
       <groupId>com.google.code.gson</groupId>
       <artifactId>gson</artifactId>
-      <version>2.15.0</version>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

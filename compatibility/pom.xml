@@ -25,6 +25,11 @@
       <artifactId>netty-transport-smc-integrations</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.nettysmc</groupId>
+      <artifactId>netty-transport-smc-spring-boot-starter</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <!-- Only so that its jar is built first. -->
     <dependency>
       <groupId>io.nettysmc</groupId>

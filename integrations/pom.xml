@@ -12,11 +12,6 @@
   <artifactId>netty-transport-smc-integrations</artifactId>
   <description>Runs Reactor Netty, Spring WebFlux and Vert.x on netty-transport-smc.</description>
 
-  <properties>
-    <reactor-netty.version>1.4.0</reactor-netty.version>
-    <spring.version>7.1.0</spring.version>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>io.nettysmc</groupId>

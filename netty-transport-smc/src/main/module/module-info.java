@@ -11,4 +11,5 @@ module io.nettysmc.channel {
     exports io.nettysmc.channel;
     exports io.nettysmc.doctor;
     exports io.nettysmc.metrics;
+    exports io.nettysmc.status;
 }

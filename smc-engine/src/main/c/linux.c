@@ -146,9 +146,9 @@ SYSCALL(jint, getsockopt, jint fd, jint level, jint name, jlong value, jint capa
 
 /* Waiting */
 
-SYSCALL(jint, pollNow, jint fd, jint events) {
+SYSCALL(jint, poll, jint fd, jint events, jint millis) {
     struct pollfd entry = {.fd = fd, .events = events};
-    RETURN_RESULT(poll(&entry, 1, 0) == -1 ? -1 : entry.revents);
+    RETURN_RESULT(poll(&entry, 1, millis) == -1 ? -1 : entry.revents);
 }
 
 SYSCALL(jint, epollCreate) {
@@ -203,6 +203,10 @@ SYSCALL(jint, close, jint fd) {
 SYSCALL(jlong, fileLimit) {
     struct rlimit limit;
     return getrlimit(RLIMIT_NOFILE, &limit) == -1 ? -errno : (jlong) limit.rlim_cur;
+}
+
+SYSCALL(jint, geteuid) {
+    return (jint) geteuid();
 }
 
 SYSCALL(jlong, involuntarySwitches) {

@@ -8,15 +8,12 @@ import io.nettysmc.agent.hooks.NettyHooks;
 import io.nettysmc.agent.rewrite.Bridge;
 import io.nettysmc.agent.rewrite.JdkRewriter;
 import io.nettysmc.agent.rewrite.NettyRewriter;
-import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Counters;
-import io.nettysmc.engine.status.Reason;
 import java.lang.instrument.Instrumentation;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 
 /** Starts the agent, in its own class loader. */
 public final class Installer {
@@ -26,8 +23,8 @@ public final class Installer {
     private Installer() {}
 
     /** Whatever it throws leaves the program on TCP, since no socket is tracked until a side is known to be whole. */
-    public static void install(Instrumentation instrumentation) throws ReflectiveOperationException {
-        Engine.configure();
+    public static void install(String arguments, Instrumentation instrumentation) throws ReflectiveOperationException {
+        Engine.configure(arguments);
         grantAccess(instrumentation);
         javaLangAccess(
                 "registerShutdownHook",
@@ -46,14 +43,7 @@ public final class Installer {
 
     /** See {@link Premain#counters}. */
     public static Map<String, Long> counters() {
-        Map<String, Long> totals = new TreeMap<>();
-        for (Counter counter : Counter.values()) {
-            totals.put(counter.name(), Counters.total(counter));
-        }
-        for (Reason reason : Reason.values()) {
-            totals.put(reason.name(), Counters.total(reason));
-        }
-        return totals;
+        return Counters.totals();
     }
 
     /** To this class loader alone, but for native access, which the JDK grants to all unnamed modules or to none. */

@@ -1,4 +1,5 @@
 package io.nettysmc.agent;
+import java.net.MalformedURLException;
 import java.util.Collections;
 import java.util.Map;
 
@@ -25,18 +26,30 @@ public final class Premain {
                 stayOff("it needs Linux and Java 17 or later, and this is Java " + java + " on " + system);
                 return;
             }
-            URL jar = Premain.class.getProtectionDomain().getCodeSource().getLocation();
-            ClassLoader platform = (ClassLoader)
-                    ClassLoader.class.getMethod("getPlatformClassLoader").invoke(null);
-            Class<?> loaded = new URLClassLoader(new URL[] {new URL("jar:" + jar + "!/smc-agent/")}, platform)
-                    .loadClass("io.nettysmc.agent.Installer");
-            loaded.getMethod("install", Instrumentation.class).invoke(null, instrumentation);
+            Class<?> loaded = load("io.nettysmc.agent.Installer");
+            loaded.getMethod("install", String.class, Instrumentation.class)
+                    .invoke(null, arguments == null ? "" : arguments, instrumentation);
             installer = loaded;
         } catch (InvocationTargetException e) {
             stayOff(e.getCause());
         } catch (Throwable t) {
             stayOff(t);
         }
+    }
+
+    /** Runs the status command, for {@code java -jar}. */
+    public static void main(String[] args) throws ReflectiveOperationException, MalformedURLException {
+        System.exit((Integer) load("io.nettysmc.engine.monitor.StatusCommand")
+                .getMethod("run", String[].class)
+                .invoke(null, (Object) args));
+    }
+
+    /** Loads a class of the agent's own, in a new class loader. */
+    private static Class<?> load(String name) throws ReflectiveOperationException, MalformedURLException {
+        URL jar = Premain.class.getProtectionDomain().getCodeSource().getLocation();
+        ClassLoader platform = (ClassLoader)
+                ClassLoader.class.getMethod("getPlatformClassLoader").invoke(null);
+        return new URLClassLoader(new URL[] {new URL("jar:" + jar + "!/smc-agent/")}, platform).loadClass(name);
     }
 
     /**

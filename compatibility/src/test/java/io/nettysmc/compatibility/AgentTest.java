@@ -111,7 +111,7 @@ class AgentTest {
     @Test
     void aBadSettingLeavesTheProgramOnTcp() throws Exception {
         assertThat(exchange(on("4.2"), "epoll", "-Dio.nettysmc.upgrade=always").err())
-                .contains("everything stays on TCP", "io.nettysmc.upgrade: always (expected one of")
+                .contains("everything stays on TCP", "io.nettysmc.upgrade: always (expected: one of")
                 .doesNotContain("hooked");
     }
 

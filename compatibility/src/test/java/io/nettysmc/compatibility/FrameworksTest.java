@@ -51,6 +51,34 @@ class FrameworksTest {
         }
     }
 
+    /** The application has no bean for the transport, and its Actuator shows a Boot property at work. */
+    @ParameterizedTest(name = "The starter on Spring Boot {0}")
+    @ValueSource(strings = {"4.0.4", "4.2.0"})
+    void starter(String version) throws Exception {
+        Project project = variant("spring", version, "first", "netty-transport-smc-spring-boot-starter")
+                .with("last", """
+                        <dependency>
+                          <groupId>org.springframework.boot</groupId>
+                          <artifactId>spring-boot-starter-actuator</artifactId>
+                        </dependency>""")
+                .withSources("Main", "Download", "Traffic");
+        Maven.build("compile", List.of(project));
+        ClassPath classPath = project.classes().plus(project.jars());
+
+        try (Child server = Child.java(
+                classPath,
+                fileFlag,
+                "app.Main",
+                "server",
+                "--io.nettysmc.memory-budget=96 MiB",
+                "--management.endpoints.web.exposure.include=metrics")) {
+            String port = server.port();
+            assertBySharedMemory(Child.java(classPath, "app.Main", "client", port));
+            assertThat(get(jdkClient(), port, "/actuator/metrics/netty.smc.memory.max", BodyHandlers.ofString()))
+                    .contains("\"value\":" + (double) (96 << 20));
+        }
+    }
+
     @ParameterizedTest(name = "Vert.x {0}")
     @ValueSource(strings = {"5.0.7", "5.2.3"})
     void vertx(String version) throws Exception {
@@ -117,13 +145,17 @@ class FrameworksTest {
 
     /** The server's deadline also ends a request that hangs. */
     private static void assertServesTheJdkClient(String port) throws Exception {
-        HttpClient client = HttpClient.newBuilder()
-                .version(HttpClient.Version.HTTP_1_1)
-                .proxy(HttpClient.Builder.NO_PROXY)
-                .build();
+        HttpClient client = jdkClient();
         assertThat(Download.checksum(get(client, port, Download.FILE, BodyHandlers.ofByteArray())))
                 .isEqualTo(checksum);
         assertThat(get(client, port, Download.TRAFFIC, BodyHandlers.ofString())).contains("path=TCP");
+    }
+
+    private static HttpClient jdkClient() {
+        return HttpClient.newBuilder()
+                .version(HttpClient.Version.HTTP_1_1)
+                .proxy(HttpClient.Builder.NO_PROXY)
+                .build();
     }
 
     private static <T> T get(HttpClient client, String port, String path, BodyHandler<T> body) throws Exception {

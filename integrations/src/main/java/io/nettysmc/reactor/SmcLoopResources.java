@@ -1,6 +1,7 @@
 package io.nettysmc.reactor;
 
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.socket.ServerSocketChannel;
 import io.netty.channel.socket.SocketChannel;
@@ -10,8 +11,10 @@ import io.nettysmc.channel.Smc;
 import io.nettysmc.channel.SmcEventLoopGroup;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.SmcServerSocketChannel;
+import io.nettysmc.channel.SmcSettings;
 import io.nettysmc.channel.SmcSocketChannel;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.NonBlocking;
@@ -27,8 +30,12 @@ public final class SmcLoopResources implements LoopResources {
     /** Keeps a client that a server's handler starts on that handler's loop, as Reactor Netty's own loops do. */
     private final EventLoopGroup colocated;
 
-    private SmcLoopResources(EventLoopGroup group) {
-        this.group = group;
+    private final Map<ChannelOption<?>, Object> options;
+
+    private SmcLoopResources(
+            String prefix, int threads, SmcIoHandlerConfig config, Map<ChannelOption<?>, Object> options) {
+        this.group = new SmcEventLoopGroup(threads, new LoopThreadFactory(prefix), config);
+        this.options = options;
         this.colocated = LoopResources.colocate(group);
     }
 
@@ -49,7 +56,18 @@ public final class SmcLoopResources implements LoopResources {
      * @throws UnsatisfiedLinkError unless {@link Smc#isAvailable}
      */
     public static SmcLoopResources create(String prefix, int threads, SmcIoHandlerConfig config) {
-        return new SmcLoopResources(new SmcEventLoopGroup(threads, new LoopThreadFactory(prefix), config));
+        return new SmcLoopResources(prefix, threads, config, Map.of());
+    }
+
+    /**
+     * Creates Reactor Netty's default number of loops, with the given settings for them and for their channels.
+     *
+     * @param prefix the start of the threads' names
+     * @throws UnsatisfiedLinkError unless {@link Smc#isAvailable}
+     */
+    public static SmcLoopResources create(String prefix, SmcSettings settings) {
+        return new SmcLoopResources(
+                prefix, DEFAULT_IO_WORKER_COUNT, settings.handlerConfig(), settings.channelOptions());
     }
 
     @Override
@@ -65,12 +83,17 @@ public final class SmcLoopResources implements LoopResources {
     @Override
     public <C extends Channel> C onChannel(Class<C> type, EventLoopGroup loops) {
         if (type == SocketChannel.class) {
-            return type.cast(new SmcSocketChannel());
+            return type.cast(configure(new SmcSocketChannel()));
         }
         if (type == ServerSocketChannel.class) {
-            return type.cast(new SmcServerSocketChannel());
+            return type.cast(configure(new SmcServerSocketChannel()));
         }
         return LoopResources.super.onChannel(type, loops);
+    }
+
+    private Channel configure(Channel channel) {
+        channel.config().setOptions(options);
+        return channel;
     }
 
     @Override

@@ -31,6 +31,8 @@ public final class SmcBlockHoundIntegration implements BlockHoundIntegration {
         // A loop that is ending waits for its links to be freed.
         builder.allowBlockingCallsInside("io.nettysmc.engine.rdma.RdmaFabric", "close");
 
+        // The last loop to end waits for the status thread.
+        builder.allowBlockingCallsInside("io.nettysmc.engine.monitor.StatusServer", "stop");
         // An appender may write to a file.
         builder.allowBlockingCallsInside("io.nettysmc.engine.status.Log", "write");
 

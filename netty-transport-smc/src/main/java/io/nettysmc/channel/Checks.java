@@ -1,9 +1,5 @@
 package io.nettysmc.channel;
 
-import static java.util.Objects.requireNonNull;
-
-import java.time.Duration;
-
 /** Refuses bad settings, naming the allowed range. */
 final class Checks {
     private Checks() {}
@@ -17,12 +13,5 @@ final class Checks {
 
     static int inRange(String name, int value, int min, int max) {
         return (int) inRange(name, (long) value, min, max);
-    }
-
-    static Duration inRange(String name, Duration value, Duration min, Duration max) {
-        if (requireNonNull(value, name).compareTo(min) < 0 || value.compareTo(max) > 0) {
-            throw new IllegalArgumentException(name + ": " + value + " (expected: " + min + " to " + max + ')');
-        }
-        return value;
     }
 }

@@ -56,6 +56,15 @@ final class KernelOptions {
             Map.entry(ChannelOption.TCP_FASTOPEN, new Entry(IPPROTO_TCP, 23, Integer.class)),
             Map.entry(ofEpoll("TCP_NOTSENT_LOWAT"), new Entry(IPPROTO_TCP, 25, Long.class)));
 
+    /** The options of epoll's channels that these lack, and what to do about each. */
+    private static final Map<ChannelOption<?>, String> REFUSED = Map.of(
+            ChannelOption.TCP_FASTOPEN_CONNECT,
+            "TCP_FASTOPEN_CONNECT is not supported: SMC channels connect without data, and send it afterwards. Remove"
+                    + " the option, or use EpollSocketChannel for this peer.",
+            ChannelOption.valueOf("TCP_MD5SIG"),
+            "TCP_MD5SIG is not supported, since bytes on a fabric would go unsigned: THIS CHANNEL SIGNS NOTHING. Use"
+                    + " epoll's channels for peers that need it.");
+
     private KernelOptions() {}
 
     /** The constant of {@code EpollChannelOption}, which Netty pools by name, whether or not that class is present. */
@@ -68,5 +77,13 @@ final class KernelOptions {
         return option instanceof IntegerUnixChannelOption generic
                 ? new Entry(generic.level(), generic.optname(), Integer.class)
                 : ALL.get(option);
+    }
+
+    /** Netty's own warning would say only that the option is unknown. */
+    static void explainIfRefused(ChannelOption<?> option) {
+        String why = REFUSED.get(option);
+        if (why != null) {
+            NettyLog.warnOnce(why);
+        }
     }
 }

@@ -12,16 +12,10 @@ import io.netty.channel.RecvByteBufAllocator;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.unix.RawUnixChannelOption;
 import io.nettysmc.engine.linux.SocketOptions;
-import io.nettysmc.engine.settings.Limits;
-import io.nettysmc.engine.settings.Mode;
 import io.nettysmc.engine.settings.SocketSettings;
-import io.nettysmc.engine.status.StreamPath;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,30 +33,10 @@ abstract class SmcChannelConfig<C extends ChannelConfig> extends DefaultChannelC
         this.settings = settings;
     }
 
-    private static void setMode(SocketSettings settings, UpgradeMode mode) {
-        settings.mode = Mode.valueOf(mode.name());
-    }
-
-    private static void setFabrics(SocketSettings settings, Set<?> paths) {
-        if (paths.isEmpty() || !Set.of(DataPath.SHARED_MEMORY, DataPath.RDMA).containsAll(paths)) {
-            throw new IllegalArgumentException(
-                    "FABRICS: " + paths + " (expected: SHARED_MEMORY, RDMA or both; for TCP alone set UPGRADE to OFF)");
-        }
-        settings.fabrics = Arrays.stream(StreamPath.values())
-                .filter(path -> paths.contains(DataPath.of(path)))
-                .collect(Collectors.toUnmodifiableSet());
-    }
-
     @Override
     public Map<ChannelOption<?>, Object> getOptions() {
-        Map<ChannelOption<?>, Object> options = getOptions(
-                super.getOptions(),
-                SmcChannelOption.UPGRADE,
-                SmcChannelOption.FABRICS,
-                SmcChannelOption.UPGRADE_THRESHOLD,
-                SmcChannelOption.MEETING_TIMEOUT_MILLIS,
-                SmcChannelOption.AUTOCORK_SIZE,
-                ChannelOption.SO_RCVBUF);
+        Map<ChannelOption<?>, Object> options = getOptions(super.getOptions(), ChannelOption.SO_RCVBUF);
+        options = getOptions(options, SettingOptions.ALL.keySet().toArray(ChannelOption<?>[]::new));
         return getOptions(options, KernelOptions.ALL.keySet().toArray(ChannelOption<?>[]::new));
     }
 
@@ -90,17 +64,9 @@ abstract class SmcChannelConfig<C extends ChannelConfig> extends DefaultChannelC
     /** Returns null for an option that is not this transport's. */
     @Nullable
     Object get(ChannelOption<?> option) throws IOException {
-        if (option == SmcChannelOption.UPGRADE) {
-            return UpgradeMode.valueOf(settings.mode.name());
-        } else if (option == SmcChannelOption.FABRICS) {
-            return settings.fabrics.stream().map(DataPath::of).collect(Collectors.toUnmodifiableSet());
-        } else if (option == SmcChannelOption.UPGRADE_THRESHOLD) {
-            int threshold = settings.upgradeThreshold;
-            return threshold == SocketSettings.LEARNT ? SocketSettings.DEFAULT_UPGRADE_THRESHOLD : threshold;
-        } else if (option == SmcChannelOption.MEETING_TIMEOUT_MILLIS) {
-            return settings.meetingTimeoutMillis;
-        } else if (option == SmcChannelOption.AUTOCORK_SIZE) {
-            return settings.autocorkSize;
+        SettingOptions.Entry own = SettingOptions.ALL.get(option);
+        if (own != null) {
+            return own.getter().apply(settings);
         } else if (option == ChannelOption.SO_RCVBUF) {
             return socket.get(SocketOptions.SOL_SOCKET, SocketOptions.SO_RCVBUF);
         } else if (option instanceof RawUnixChannelOption raw) {
@@ -116,16 +82,9 @@ abstract class SmcChannelConfig<C extends ChannelConfig> extends DefaultChannelC
 
     /** Returns false for an option that is not this transport's. */
     boolean set(ChannelOption<?> option, Object value) throws IOException {
-        if (option == SmcChannelOption.UPGRADE) {
-            setMode(settings, (UpgradeMode) value);
-        } else if (option == SmcChannelOption.FABRICS) {
-            setFabrics(settings, (Set<?>) value);
-        } else if (option == SmcChannelOption.UPGRADE_THRESHOLD) {
-            settings.upgradeThreshold = Checks.inRange("UPGRADE_THRESHOLD", (int) value, 0, Integer.MAX_VALUE);
-        } else if (option == SmcChannelOption.MEETING_TIMEOUT_MILLIS) {
-            settings.meetingTimeoutMillis = Checks.inRange("MEETING_TIMEOUT_MILLIS", (int) value, 1, Integer.MAX_VALUE);
-        } else if (option == SmcChannelOption.AUTOCORK_SIZE) {
-            settings.autocorkSize = Checks.inRange("AUTOCORK_SIZE", (int) value, 0, Limits.LARGEST_RING_SIZE / 2);
+        SettingOptions.Entry own = SettingOptions.ALL.get(option);
+        if (own != null) {
+            own.setter().accept(settings, value);
         } else if (option == ChannelOption.SO_RCVBUF) {
             settings.receiveBufferSize = bufferSize(option, value);
             socket.set(SocketOptions.SOL_SOCKET, SocketOptions.SO_RCVBUF, (int) value);
@@ -134,6 +93,7 @@ abstract class SmcChannelConfig<C extends ChannelConfig> extends DefaultChannelC
         } else {
             KernelOptions.Entry entry = KernelOptions.find(option);
             if (entry == null) {
+                KernelOptions.explainIfRefused(option);
                 return false;
             }
             entry.set(socket, option, value);

@@ -7,20 +7,20 @@ import java.util.Set;
 /**
  * The options of SMC channels, besides the usual ones and those of {@code EpollChannelOption} for TCP. Set on a server
  * channel, they are the defaults of the channels that it accepts. {@code SO_SNDBUF} and {@code SO_RCVBUF} size the
- * rings that are made after they are set.
+ * rings that are made after they are set. The system property {@code io.nettysmc.NAME} and the environment variable
+ * {@code IO_NETTYSMC_NAME} change the default of each option here.
  *
  * @param <T> the type of the option's value
  */
 public final class SmcChannelOption<T> extends UnixChannelOption<T> {
     /**
-     * Whether the channel leaves TCP. The default is the system property {@code io.nettysmc.upgrade}, or else
-     * {@link UpgradeMode#AUTO}. {@link UpgradeMode#REQUIRED} must be set before the channel is active.
+     * Whether the channel leaves TCP. The default is {@link UpgradeMode#AUTO}.
+     * {@link UpgradeMode#REQUIRED} must be set before the channel is active.
      */
     public static final ChannelOption<UpgradeMode> UPGRADE = valueOf(SmcChannelOption.class, "UPGRADE");
 
     /**
-     * The fabrics that may be used. The default is the system property {@code io.nettysmc.fabrics}, a list with commas,
-     * or else both. Shared memory is preferred where both reach the peer.
+     * The fabrics that may be used. By default both. Shared memory is preferred where both reach the peer.
      */
     public static final ChannelOption<Set<DataPath>> FABRICS = valueOf(SmcChannelOption.class, "FABRICS");
 

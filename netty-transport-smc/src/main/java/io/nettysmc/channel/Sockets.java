@@ -3,6 +3,7 @@ package io.nettysmc.channel;
 import io.netty.channel.socket.SocketProtocolFamily;
 import io.netty.util.NetUtil;
 import io.nettysmc.engine.linux.InetSocket;
+import io.nettysmc.engine.settings.SettingSources;
 import io.nettysmc.engine.settings.SocketSettings;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +25,7 @@ final class Sockets {
     /** The settings of a channel that has no parent. They come first, so that a bad property leaks no socket. */
     static SocketSettings defaultSettings() {
         Smc.ensureAvailability();
-        return SocketSettings.fromProperties();
+        return SocketSettings.of(SettingSources.read());
     }
 
     static InetSocket open(@Nullable SocketProtocolFamily family) {

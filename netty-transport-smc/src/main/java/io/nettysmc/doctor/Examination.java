@@ -2,12 +2,12 @@ package io.nettysmc.doctor;
 
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.Smc;
-import io.nettysmc.channel.SmcIoHandler;
 import io.nettysmc.channel.SmcIoHandlerConfig;
-import io.nettysmc.channel.SmcSocketChannel;
 import io.nettysmc.doctor.Finding.Status;
 import io.nettysmc.engine.SmcEngine;
-import io.nettysmc.engine.settings.SystemProperties;
+import io.nettysmc.engine.settings.Limits;
+import io.nettysmc.engine.settings.SettingSources;
+import io.nettysmc.engine.settings.Settings;
 import io.nettysmc.engine.verbs.Port;
 import io.nettysmc.engine.verbs.Ports;
 import io.nettysmc.engine.verbs.Verbs;
@@ -74,20 +74,22 @@ final class Examination {
         return cause == null;
     }
 
-    /** Groups read some of the system properties, and channels the others. */
     private boolean checkProperties() {
+        String misspelling = SettingSources.misspelling();
+        if (misspelling != null) {
+            add("properties", Status.WARNING, misspelling);
+        }
         try {
-            SmcIoHandler.newFactory(new SmcIoHandlerConfig());
-            new SmcSocketChannel().unsafe().closeForcibly();
+            Limits.of(SettingSources.read());
             return true;
         } catch (IllegalArgumentException e) {
-            add("properties", Status.FAILED, "Correct the io.nettysmc system properties: " + e.getMessage());
+            add("properties", Status.FAILED, "Correct the io.nettysmc settings: " + e.getMessage());
             return false;
         }
     }
 
     private void checkSharedDirectory() {
-        Path directory = SystemProperties.sharedDirectory();
+        Path directory = SettingSources.read().given(Settings.SHARED_DIRECTORY);
         if (directory != null) {
             try {
                 SmcEngine.check(directory);

@@ -1,5 +1,6 @@
 package io.nettysmc.doctor;
 
+import static io.nettysmc.engine.monitor.Json.quote;
 import static java.util.stream.Collectors.joining;
 
 import io.nettysmc.channel.DataPath;
@@ -49,13 +50,5 @@ record Report(List<Finding> findings, Set<DataPath> fabrics) {
         return String.format(
                 "    {\"check\": %s, \"status\": %s, \"detail\": %s}",
                 quote(finding.check()), quote(nameOf(finding.status())), quote(finding.detail()));
-    }
-
-    private static String quote(String text) {
-        return text.chars()
-                .mapToObj(c -> c < ' ' || c > '~' || c == '"' || c == '\\'
-                        ? String.format("\\u%04x", c)
-                        : Character.toString(c))
-                .collect(joining("", "\"", "\""));
     }
 }

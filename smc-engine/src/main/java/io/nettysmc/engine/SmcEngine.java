@@ -2,6 +2,7 @@ package io.nettysmc.engine;
 
 import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.NativeLibraries;
+import io.nettysmc.engine.monitor.Monitor;
 import io.nettysmc.engine.rendezvous.DirectoryRendezvous;
 import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.rendezvous.LocalPeer;
@@ -10,6 +11,8 @@ import io.nettysmc.engine.rendezvous.SharedDirectory;
 import io.nettysmc.engine.rendezvous.UnixRendezvous;
 import io.nettysmc.engine.settings.Limits;
 import io.nettysmc.engine.settings.RdmaSettings;
+import io.nettysmc.engine.settings.SettingValues;
+import io.nettysmc.engine.settings.Settings;
 import io.nettysmc.engine.status.Log;
 import io.nettysmc.engine.stream.Connection;
 import io.nettysmc.engine.upgrade.Budget;
@@ -22,15 +25,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The engine for one group of loops, which share its settings and its budget. Any thread. */
 public final class SmcEngine {
+    final SettingValues values;
     final Budget budget;
     final RdmaSettings rdma;
-    final long spinLimitNanos;
     private final @Nullable SharedDirectory directory;
 
-    public SmcEngine(Limits limits, RdmaSettings rdma, long spinLimitNanos, @Nullable Path sharedDirectory) {
-        this.budget = new Budget(limits);
-        this.rdma = rdma;
-        this.spinLimitNanos = spinLimitNanos;
+    /** Throws {@link IllegalArgumentException} if the values contradict each other. */
+    public SmcEngine(SettingValues values) {
+        Path sharedDirectory = values.given(Settings.SHARED_DIRECTORY);
+        this.values = values;
+        this.budget = new Budget(Limits.of(values));
+        this.rdma = RdmaSettings.of(values);
         this.directory = sharedDirectory == null ? null : new SharedDirectory(sharedDirectory);
     }
 
@@ -44,6 +49,11 @@ public final class SmcEngine {
         Log.sendTo(log);
         NativeLibraries.useFolder(folder);
         Linux.probe();
+    }
+
+    /** Has the status command answered for the rest of the process's life, for a front end whose loops come and go. */
+    public static void serveStatusWithoutLoops() {
+        Monitor.keepRunning();
     }
 
     /**

@@ -10,11 +10,13 @@ import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.LoopDriver;
 import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.loop.Tasks;
+import io.nettysmc.engine.monitor.Monitor;
 import io.nettysmc.engine.rdma.RdmaFabric;
 import io.nettysmc.engine.rdma.RdmaHost;
 import io.nettysmc.engine.rendezvous.LocalPeer;
 import io.nettysmc.engine.rendezvous.StreamPeer;
 import io.nettysmc.engine.rendezvous.UdpRendezvous;
+import io.nettysmc.engine.settings.Settings;
 import io.nettysmc.engine.shm.ShmFabric;
 import io.nettysmc.engine.stream.StreamContext;
 import io.nettysmc.engine.upgrade.Pairing;
@@ -54,7 +56,8 @@ public final class SmcLoop {
             selector = rollback.hold(new EpollSelector(), EpollSelector::close);
             scratch = rollback.hold(Memory.allocate(StreamContext.SCRATCH_SIZE), Memory::unmap);
             loop = new Loop(selector, executor, System::nanoTime);
-            driver = new LoopDriver(loop, selector, engine.spinLimitNanos);
+            driver = new LoopDriver(
+                    loop, selector, engine.values.get(Settings.SPIN_LIMIT).toNanos());
             streams = new StreamContext(loop, scratch.buffer());
             Pairing<LocalPeer> shm = new Pairing<>(engine::onThisHost, new ShmFabric(loop, engine.budget));
             Pairing<StreamPeer> rdma = new Pairing<>(
@@ -62,6 +65,8 @@ public final class SmcLoop {
                     new RdmaFabric(loop, engine.budget, engine.rdma, RdmaHost.ofThisProcess()));
             upgrades = new UpgradeHost(loop, engine.budget, List.of(shm, rdma), System::currentTimeMillis);
             rollback.hold(upgrades, UpgradeHost::close);
+            Monitor.add(upgrades, engine.values);
+            rollback.hold(upgrades, Monitor::remove);
             loop.counters().publish();
             rollback.commit();
         }
@@ -144,6 +149,7 @@ public final class SmcLoop {
                 fileChunk.unmap();
             }
             selector.close();
+            Monitor.remove(upgrades);
         }
     }
 

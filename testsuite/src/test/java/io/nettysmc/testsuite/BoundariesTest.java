@@ -40,6 +40,7 @@ class BoundariesTest {
                     "io.nettysmc.channel",
                     "io.nettysmc.metrics",
                     "io.nettysmc.doctor",
+                    "io.nettysmc.status",
                     "io.nettysmc.blockhound");
 
     /** Each package of the engine, and the others that it may use. */
@@ -55,6 +56,7 @@ class BoundariesTest {
             layer("stream", "status", "settings", "linux", "loop", "ring"),
             layer("rendezvous", "status", "settings", "linux", "loop", "stream"),
             layer("upgrade", "status", "settings", "loop", "stream", "rendezvous"),
+            layer("monitor", "status", "settings", "linux", "rendezvous", "upgrade"),
             layer("shm", "status", "settings", "linux", "loop", "ring", "stream", "rendezvous", "upgrade"),
             layer(
                     "rdma",
@@ -95,6 +97,7 @@ class BoundariesTest {
     @CsvSource({
         "..disni.., io.nettysmc.engine.verbs",
         "jdk.jfr.., io.nettysmc.engine.upgrade",
+        "javax.management.., io.nettysmc.engine.monitor",
         "io.micrometer.., io.nettysmc.metrics",
         "reactor.blockhound.., io.nettysmc.blockhound",
         "io.nettysmc.metrics, io.nettysmc.metrics",
@@ -116,8 +119,8 @@ class BoundariesTest {
                 .that()
                 .resideInAPackage(ENGINE + "..")
                 .should()
-                .dependOnClassesThat(
-                        not(resideInAnyPackage(ENGINE + "..", "..disni..", "java..", "jdk.jfr", "org.jspecify..", "")))
+                .dependOnClassesThat(not(resideInAnyPackage(
+                        ENGINE + "..", "..disni..", "java..", "javax.management", "jdk.jfr", "org.jspecify..", "")))
                 .check(CLASSES);
     }
 
@@ -187,7 +190,7 @@ class BoundariesTest {
 
     /** These modules are not on this one's class path, so it reads their sources. */
     @ParameterizedTest
-    @ValueSource(strings = {"integrations", "examples"})
+    @ValueSource(strings = {"integrations", "spring-boot-starter", "examples"})
     void otherModulesUseOnlyTheApi(String module) throws IOException {
         try (Stream<Path> files = Files.walk(Path.of("..", module, "src/main/java"))) {
             assertThat(files.filter(Files::isRegularFile))

@@ -58,6 +58,7 @@ public final class Descriptors {
     public static void onRegistered(int epollFd, int fd) {
         AppEpoll epoll = EPOLLS.get(epollFd);
         if (epoll == null) {
+            Engine.get(); // From now on the status command finds the process.
             epoll = new AppEpoll(epollFd);
             EPOLLS.set(epollFd, epoll);
         }

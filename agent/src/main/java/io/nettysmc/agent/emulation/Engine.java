@@ -1,30 +1,31 @@
 package io.nettysmc.agent.emulation;
 
-import static java.util.Objects.requireNonNull;
-
 import io.nettysmc.engine.SmcEngine;
-import io.nettysmc.engine.settings.Limits;
 import io.nettysmc.engine.settings.Mode;
-import io.nettysmc.engine.settings.RdmaSettings;
+import io.nettysmc.engine.settings.SettingSources;
+import io.nettysmc.engine.settings.SettingValues;
+import io.nettysmc.engine.settings.Settings;
 import io.nettysmc.engine.settings.SocketSettings;
-import io.nettysmc.engine.settings.SystemProperties;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Counters;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** The process's one engine. Its native library is loaded for the first socket, so that other programs pay nothing. */
+/** The process's one engine. Its native library is loaded for Netty's first loop, so other programs pay nothing. */
 public final class Engine {
-    private static volatile @Nullable SocketSettings defaults;
-    private static volatile @Nullable RdmaSettings rdma;
+    private static volatile SettingValues values = SettingValues.DEFAULTS;
 
     private Engine() {}
 
-    /** Reads the system properties, and throws {@link IllegalArgumentException} for a bad one. */
-    public static void configure() {
-        defaults = SocketSettings.fromProperties();
-        rdma = RdmaSettings.fromProperties();
-        if (Boolean.parseBoolean(SystemProperties.get("report"))) {
+    /** Reads the settings, and throws {@link IllegalArgumentException} for a bad value or an unknown name. */
+    public static void configure(String arguments) {
+        SettingSources.useAgentArguments(arguments);
+        String misspelling = SettingSources.misspelling();
+        if (misspelling != null) {
+            throw new IllegalArgumentException(misspelling);
+        }
+        values = SettingSources.read();
+        if (values.get(Settings.REPORT)) {
             Runtime.getRuntime().addShutdownHook(new Thread(Engine::report, "smc-agent-report"));
         }
     }
@@ -39,8 +40,7 @@ public final class Engine {
     }
 
     static SocketSettings newSettings() {
-        SocketSettings settings = new SocketSettings();
-        settings.inherit(requireNonNull(defaults));
+        SocketSettings settings = SocketSettings.of(values);
         settings.flushesAtClose = false;
         return settings;
     }
@@ -54,17 +54,15 @@ public final class Engine {
         static final @Nullable SmcEngine ENGINE = load();
 
         private static @Nullable SmcEngine load() {
-            if (requireNonNull(defaults).mode == Mode.OFF) {
+            if (values.get(Settings.UPGRADE) == Mode.OFF) {
                 return null;
             }
             try {
                 String folder = System.getProperty("io.netty.native.workdir", System.getProperty("java.io.tmpdir"));
-                SmcEngine.load(Path.of(folder), Messages::log);
-                return new SmcEngine(
-                        Limits.DEFAULT,
-                        requireNonNull(rdma),
-                        Limits.DEFAULT_SPIN_LIMIT_NANOS,
-                        SystemProperties.sharedDirectory());
+                SmcEngine.load(Path.of(folder), new Messages(values.get(Settings.DEBUG)));
+                SmcEngine engine = new SmcEngine(values);
+                SmcEngine.serveStatusWithoutLoops();
+                return engine;
             } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
                 Messages.say("everything stays on TCP: " + e.getMessage());
                 return null;

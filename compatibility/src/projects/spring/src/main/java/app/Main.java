@@ -3,8 +3,10 @@ package app;
 import io.netty.channel.Channel;
 import io.nettysmc.reactor.SmcLoopResources;
 import java.util.concurrent.atomic.AtomicReference;
+import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingClass;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -19,18 +21,31 @@ import org.springframework.web.reactive.function.client.WebClient;
 import reactor.netty.http.server.HttpServerRequest;
 import reactor.netty.resources.ConnectionProvider;
 
-/** Both ends of a {@link Download} with WebFlux, by the recipe of docs/frameworks.md. */
+/** Both ends of a {@link Download} with WebFlux, by the starter or else the recipe of docs/frameworks.md. */
 @SpringBootApplication
 @RestController
 public class Main {
     @Bean
+    @ConditionalOnMissingClass("io.nettysmc.spring.SmcAutoConfiguration")
     ReactorResourceFactory reactorResourceFactory() {
         ReactorResourceFactory factory = new ReactorResourceFactory();
         factory.setUseGlobalResources(false);
         factory.setLoopResourcesSupplier(() -> SmcLoopResources.create("http"));
-        // With one connection, the traffic that the server reports is that of the download.
-        factory.setConnectionProviderSupplier(() -> ConnectionProvider.create("one", 1));
         return factory;
+    }
+
+    /** With one connection, the traffic that the server reports is that of the download. */
+    @Bean
+    static BeanPostProcessor oneConnection() {
+        return new BeanPostProcessor() {
+            @Override
+            public Object postProcessBeforeInitialization(Object bean, String name) {
+                if (bean instanceof ReactorResourceFactory factory) {
+                    factory.setConnectionProviderSupplier(() -> ConnectionProvider.create("one", 1));
+                }
+                return bean;
+            }
+        };
     }
 
     /** WebFlux sends a file resource as a file region. */
@@ -51,7 +66,7 @@ public class Main {
         SpringApplicationBuilder application = new SpringApplicationBuilder(Main.class)
                 .properties("server.address=127.0.0.1", "server.port=0", "logging.level.root=warn");
         if (args[0].equals("server")) {
-            System.out.println("port=" + application.run().getEnvironment().getProperty("local.server.port"));
+            System.out.println("port=" + application.run(args).getEnvironment().getProperty("local.server.port"));
             return;
         }
         try (ConfigurableApplicationContext context =

@@ -221,7 +221,7 @@ public final class InetSocket {
 
     /** Whether a read would return bytes, the end or an error. It does not take the error. */
     public boolean isReadable() {
-        return Syscalls.pollNow(fd(), POLLIN) != 0;
+        return Syscalls.poll(fd(), POLLIN, 0) != 0;
     }
 
     /** The number of bytes that wait to be read. */

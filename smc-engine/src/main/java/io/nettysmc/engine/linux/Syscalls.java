@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The functions of {@code linux.c}. Each returns the call's result or {@code -errno}, and none but {@link #epollWait}
- * blocks. New descriptors are close-on-exec. Constants and structures are the same on x86-64 and aarch64.
+ * and {@link #poll} blocks. New descriptors are close-on-exec. Constants and structures are the same on x86-64 and
+ * aarch64.
  */
 final class Syscalls {
     static final int AF_UNIX = 1;
@@ -90,6 +91,8 @@ final class Syscalls {
     /** The soft limit on open files. */
     static native long fileLimit();
 
+    static native int geteuid();
+
     static native long involuntarySwitches();
 
     static native int memfdCreate(int flags);
@@ -124,8 +127,8 @@ final class Syscalls {
 
     static native int pread(int fd, long buffer, int length, long position);
 
-    /** The events that the descriptor has now. */
-    static native int pollNow(int fd, int events);
+    /** The events that the descriptor has within the time, which may be 0, or -1 for no limit. */
+    static native int poll(int fd, int events, int millis);
 
     static native int epollCreate();
 

@@ -8,7 +8,7 @@ import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Unix-domain socket. No call blocks.
+ * A Unix-domain socket. No call blocks, but those named {@code await}.
  *
  * <p>Whoever drops a message also closes the descriptors in it, which {@linkplain Disposal may be slow}. So everything
  * is peeked at first, and taken only if its descriptors are in our hands. The rest stays for {@link #close}.
@@ -29,6 +29,8 @@ public final class UnixSocket {
     private static final int SCM_RIGHTS = 1;
     private static final int MSG_CTRUNC = 0x8;
     private static final int SHUT_RDWR = 2;
+    private static final int POLLIN = 1;
+    private static final int POLLOUT = 4;
 
     // The scratch memory of sendmsg and recvmsg: a msghdr at 0, an iovec, a cmsghdr with its descriptors, the bytes.
     private static final int CONTROL_LENGTH_AT = 40;
@@ -270,6 +272,21 @@ public final class UnixSocket {
             }
             return isControlLeft(scratch) ? END : take(scratch, result);
         }
+    }
+
+    /** Waits for a message, a connection or the end, and returns false if the time ran out. -1 sets no limit. */
+    public boolean awaitReadable(int millis) throws IOException {
+        return Syscalls.check("poll", Syscalls.poll(fd, POLLIN, millis)) != 0;
+    }
+
+    /** As {@link #awaitReadable}, for room to send. */
+    public boolean awaitWritable(int millis) throws IOException {
+        return Syscalls.check("poll", Syscalls.poll(fd, POLLOUT, millis)) != 0;
+    }
+
+    /** Ends every wait, now and later. Any thread, until {@link #close}. */
+    public void shutdown() {
+        Syscalls.shutdown(fd, SHUT_RDWR);
     }
 
     /** Closes the socket. A second call does nothing. */

@@ -23,6 +23,11 @@ public final class UserIds {
     /** Reads the files now: a loop should not, and may find no descriptor for it. */
     static void prepare() {}
 
+    /** The effective user of this process. */
+    public static int own() {
+        return Syscalls.geteuid();
+    }
+
     public static boolean namesOneUser(long uid) {
         return uid != AMBIGUOUS;
     }

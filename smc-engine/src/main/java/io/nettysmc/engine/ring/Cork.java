@@ -1,9 +1,10 @@
 package io.nettysmc.engine.ring;
 
-import io.nettysmc.engine.settings.SocketSettings;
-
 /** Decides whether flushed bytes should wait for more. Held bytes stay with the channel, and their promises wait. */
 public final class Cork {
+
+    /** The most that TCP_CORK gathers. */
+    private static final int MAX_CORKED = 64 * 1024;
 
     /** What to do with a flush. */
     public enum Verdict {
@@ -18,7 +19,7 @@ public final class Cork {
 
     /** Judges {@code pending} bytes. An {@code autocorkSize} of 0 turns autocorking off. */
     public static Verdict judge(long pending, int sndbufSize, boolean inFlight, int autocorkSize, boolean corked) {
-        if (corked && pending < Math.min(sndbufSize / 2, SocketSettings.DEFAULT_CORK_SIZE)) {
+        if (corked && pending < Math.min(sndbufSize / 2, MAX_CORKED)) {
             return Verdict.CORK;
         }
         return inFlight && pending < Math.min(sndbufSize / 2, autocorkSize) ? Verdict.AUTOCORK : Verdict.SEND;

@@ -3,6 +3,7 @@ package io.nettysmc.engine.ring;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Counters;
 import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.status.RingUse;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,6 +73,15 @@ public final class Rings implements Conduit.Listener {
     /** The bytes that the peer is not known to have read. */
     public long unconsumed() {
         return tx.produced() - tx.peerConsumed();
+    }
+
+    /** Any thread, even after the release, since it touches no ring. */
+    public RingUse use() {
+        return new RingUse(
+                Math.max(0, unconsumed()),
+                conduit.peerRmbSize(),
+                Math.max(0, readable()),
+                conduit.rmb().size());
     }
 
     /** The stream offset that follows the last byte put. */

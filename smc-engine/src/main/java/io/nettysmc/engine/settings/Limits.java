@@ -1,6 +1,6 @@
 package io.nettysmc.engine.settings;
 
-import java.util.concurrent.TimeUnit;
+import static java.util.Objects.requireNonNullElse;
 
 /**
  * A group's settings, already checked. Sizes are in bytes.
@@ -33,25 +33,33 @@ public record Limits(
 
     public static final int LARGEST_RING_SIZE = 256 * 1024 * 1024;
 
-    public static final long DEFAULT_SPIN_LIMIT_NANOS = 50_000;
+    /** A direction that carries bulk gets this, unless the user has chosen a ring size. */
+    private static final long BULK_RING_SIZE = 4 << 20;
 
-    private static final long DEFAULT_MEMORY_BUDGET = 512L << 20;
-    private static final int DEFAULT_MAX_LINKS = 8192;
+    /** Throws {@link IllegalArgumentException} if the values contradict each other. */
+    public static Limits of(SettingValues values) {
+        long budget = values.get(Settings.MEMORY_BUDGET);
+        long ringSize = values.get(Settings.RING_SIZE);
+        long maxRingSize = values.get(Settings.MAX_RING_SIZE);
+        int maxLinks = values.get(Settings.MAX_LINKS);
+        if (ringSize > maxRingSize) {
+            throw new IllegalArgumentException("ringSize: " + ringSize + " (expected: " + MIN_RING_SIZE + " to "
+                    + maxRingSize + "). Lower it, or raise maxRingSize.");
+        }
+        return new Limits(
+                budget,
+                requireNonNullElse(values.given(Settings.PEER_MEMORY_BUDGET), peerShareOf(budget)),
+                (int) ringSize,
+                (int) (values.given(Settings.RING_SIZE) == null ? BULK_RING_SIZE : ringSize),
+                (int) maxRingSize,
+                maxLinks,
+                requireNonNullElse(values.given(Settings.MAX_PEER_LINKS), (int) peerShareOf(maxLinks)),
+                values.get(Settings.MAX_PENDING_UPGRADES),
+                values.get(Settings.HANDSHAKE_TIMEOUT).toNanos(),
+                values.get(Settings.LINK_IDLE_TIMEOUT).toNanos());
+    }
 
-    public static final Limits DEFAULT = new Limits(
-            DEFAULT_MEMORY_BUDGET,
-            peerShareOf(DEFAULT_MEMORY_BUDGET),
-            256 << 10,
-            4 << 20,
-            16 << 20,
-            DEFAULT_MAX_LINKS,
-            (int) peerShareOf(DEFAULT_MAX_LINKS),
-            1024,
-            TimeUnit.SECONDS.toNanos(10),
-            TimeUnit.SECONDS.toNanos(5));
-
-    /** What any one peer may have of a limit, unless that is set too. */
-    public static long peerShareOf(long total) {
+    private static long peerShareOf(long total) {
         return total - total / 4;
     }
 

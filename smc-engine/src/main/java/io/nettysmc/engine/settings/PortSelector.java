@@ -6,16 +6,16 @@ import java.util.regex.Pattern;
 
 /** A user's choice among the RDMA ports. */
 public sealed interface PortSelector {
+    /** How one is written. */
+    String FORMS = "an interface, a subnet, or device[:port[:gidIndex]] with ports counted from 1, such as net1,"
+            + " 10.1.0.0/16 or mlx5_0:1:3";
+
     /** Reads any of the forms, or throws {@link IllegalArgumentException}. Needs no RDMA. */
     static PortSelector parse(String text) {
         try {
             return text.contains("/") ? new BySubnet(Prefix.parse(text)) : ByName.parse(text.strip());
         } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException(
-                    "\"" + text
-                            + "\" names no RDMA port. Write an interface, a subnet, or device[:port[:gidIndex]] with"
-                            + " ports counted from 1, such as net1, 10.1.0.0/16 or mlx5_0:1:3",
-                    e);
+            throw new IllegalArgumentException("\"" + text + "\" names no RDMA port. Write " + FORMS, e);
         }
     }
 
@@ -30,7 +30,7 @@ public sealed interface PortSelector {
 
         @Override
         public String toString() {
-            return subnet.network().getHostAddress() + '/' + subnet.length();
+            return subnet.toString();
         }
     }
 

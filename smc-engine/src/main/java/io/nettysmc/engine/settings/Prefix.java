@@ -44,4 +44,9 @@ public record Prefix(InetAddress network, int length) {
         }
         return true;
     }
+
+    @Override
+    public String toString() {
+        return network.getHostAddress() + '/' + length;
+    }
 }

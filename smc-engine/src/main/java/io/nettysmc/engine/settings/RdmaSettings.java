@@ -1,8 +1,9 @@
 package io.nettysmc.engine.settings;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.net.InetAddress;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,14 +25,6 @@ public record RdmaSettings(
         int trafficClass,
         int serviceLevel,
         Duration ackTimeout) {
-    public static final int MAX_TRAFFIC_CLASS = 255;
-    public static final int MAX_SERVICE_LEVEL = 7;
-    public static final Duration MIN_ACK_TIMEOUT = Duration.ofMillis(1);
-    public static final Duration MAX_ACK_TIMEOUT = Duration.ofSeconds(10);
-
-    /** The time-out is long enough for a software device on a busy host. */
-    public static final RdmaSettings DEFAULT = new RdmaSettings(null, List.of(), false, 0, 0, Duration.ofMillis(500));
-
     /** Devices count the time-out in this unit, times a power of two. */
     private static final long ACK_UNIT_NANOS = 4096;
 
@@ -41,21 +34,14 @@ public record RdmaSettings(
             .map(Prefix::parse)
             .toList();
 
-    /** The settings that the system properties give, or {@link IllegalArgumentException}. */
-    public static RdmaSettings fromProperties() {
-        String port = SystemProperties.get("rdmaPort");
-        String prefixes = SystemProperties.get("rdmaPrefixes");
+    public static RdmaSettings of(SettingValues values) {
         return new RdmaSettings(
-                port == null ? null : PortSelector.parse(port),
-                prefixes == null
-                        ? List.of()
-                        : Arrays.stream(prefixes.split(",", -1))
-                                .map(Prefix::parse)
-                                .toList(),
-                false,
-                SystemProperties.number("rdmaTrafficClass", DEFAULT.trafficClass, MAX_TRAFFIC_CLASS),
-                SystemProperties.number("rdmaServiceLevel", DEFAULT.serviceLevel, MAX_SERVICE_LEVEL),
-                SystemProperties.duration("rdmaAckTimeout", DEFAULT.ackTimeout, MIN_ACK_TIMEOUT, MAX_ACK_TIMEOUT));
+                values.given(Settings.RDMA_PORT),
+                requireNonNullElse(values.given(Settings.RDMA_PREFIXES), List.of()),
+                values.get(Settings.RDMA_ON_WELL_KNOWN_PORTS),
+                values.get(Settings.RDMA_TRAFFIC_CLASS),
+                values.get(Settings.RDMA_SERVICE_LEVEL),
+                values.get(Settings.RDMA_ACK_TIMEOUT));
     }
 
     /** The least power of two that gives {@link #ackTimeout} or more. */

@@ -1,10 +1,7 @@
 package io.nettysmc.engine.settings;
 
 import io.nettysmc.engine.status.StreamPath;
-import java.util.Arrays;
-import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /** One connection's settings. Any thread writes them, already checked; the loop reads them when it needs them. */
 public final class SocketSettings {
@@ -12,24 +9,17 @@ public final class SocketSettings {
     public static final int LEARNT = -1;
 
     public static final int DEFAULT_UPGRADE_THRESHOLD = 64 * 1024;
-    public static final int DEFAULT_MEETING_TIMEOUT_MILLIS = 2000;
 
-    /** The most that is gathered by default, and under TCP_CORK. */
-    public static final int DEFAULT_CORK_SIZE = 64 * 1024;
-
-    private static final Set<StreamPath> ALL_FABRICS = Set.of(StreamPath.SHARED_MEMORY, StreamPath.RDMA);
-
-    public volatile Mode mode = Mode.AUTO;
-
-    public volatile Set<StreamPath> fabrics = ALL_FABRICS;
+    public volatile Mode mode = Settings.UPGRADE.defaultValue();
+    public volatile Set<StreamPath> fabrics = Settings.FABRICS.defaultValue();
     public volatile int upgradeThreshold = LEARNT;
-    public volatile int meetingTimeoutMillis = DEFAULT_MEETING_TIMEOUT_MILLIS;
+    public volatile int meetingTimeoutMillis = Settings.MEETING_TIMEOUT_MILLIS.defaultValue();
     /** SO_SNDBUF, or 0 if it was never set. */
     public volatile int sendBufferSize;
     /** SO_RCVBUF, or 0 if it was never set. */
     public volatile int receiveBufferSize;
 
-    public volatile int autocorkSize = DEFAULT_CORK_SIZE;
+    public volatile int autocorkSize = Settings.AUTOCORK_SIZE.defaultValue().intValue();
     public volatile boolean corked;
     /** SO_LINGER in seconds, or -1 for off. */
     public volatile int linger = -1;
@@ -43,24 +33,14 @@ public final class SocketSettings {
      */
     public volatile boolean flushesAtClose = true;
 
-    /** The settings that the system properties give, or {@link IllegalArgumentException}. */
-    public static SocketSettings fromProperties() {
+    public static SocketSettings of(SettingValues values) {
         SocketSettings settings = new SocketSettings();
-        String mode = SystemProperties.get("upgrade");
-        if (mode != null) {
-            settings.mode = SystemProperties.oneOf("upgrade", mode, List.of(Mode.values()));
-        }
-        String fabrics = SystemProperties.get("fabrics");
-        if (fabrics != null) {
-            settings.fabrics = Arrays.stream(fabrics.split(",", -1))
-                    .map(name ->
-                            SystemProperties.oneOf("fabrics", name, List.of(StreamPath.SHARED_MEMORY, StreamPath.RDMA)))
-                    .collect(Collectors.toUnmodifiableSet());
-        }
-        String threshold = SystemProperties.get("upgradeThreshold");
-        if (threshold != null) {
-            settings.upgradeThreshold = SystemProperties.bytes("upgradeThreshold", threshold);
-        }
+        Long threshold = values.given(Settings.UPGRADE_THRESHOLD);
+        settings.mode = values.get(Settings.UPGRADE);
+        settings.fabrics = values.get(Settings.FABRICS);
+        settings.upgradeThreshold = threshold == null ? LEARNT : threshold.intValue();
+        settings.meetingTimeoutMillis = values.get(Settings.MEETING_TIMEOUT_MILLIS);
+        settings.autocorkSize = values.get(Settings.AUTOCORK_SIZE).intValue();
         return settings;
     }
 

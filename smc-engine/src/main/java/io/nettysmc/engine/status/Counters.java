@@ -4,6 +4,8 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Set;
 
 /** One loop's counters. The loop alone writes them, without atomic instructions; any thread reads the totals. */
@@ -70,6 +72,18 @@ public final class Counters {
     /** The sum over every loop that this process has had. */
     public static long total(Reason reason) {
         return total(FIRST_REASON + reason.ordinal());
+    }
+
+    /** Every total, by the name of its counter or reason. */
+    public static Map<String, Long> totals() {
+        Map<String, Long> totals = new LinkedHashMap<>();
+        for (Counter counter : Counter.values()) {
+            totals.put(counter.name(), total(counter));
+        }
+        for (Reason reason : Reason.values()) {
+            totals.put(reason.name(), total(reason));
+        }
+        return totals;
     }
 
     private static long total(int cell) {

@@ -9,6 +9,10 @@ public final class Log {
     @FunctionalInterface
     public interface Sink {
         void log(Level level, String message, @Nullable Throwable cause);
+
+        default boolean isDebugEnabled() {
+            return true;
+        }
     }
 
     private static volatile Sink sink =
@@ -18,6 +22,10 @@ public final class Log {
 
     public static void sendTo(Sink target) {
         sink = target;
+    }
+
+    public static boolean isDebugEnabled() {
+        return sink.isDebugEnabled();
     }
 
     public static void debug(String message) {

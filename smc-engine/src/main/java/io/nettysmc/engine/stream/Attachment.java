@@ -7,6 +7,7 @@ import io.nettysmc.engine.ring.Rings;
 import io.nettysmc.engine.ring.Snapshot;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.status.RingUse;
 import org.jspecify.annotations.Nullable;
 
 /** The rings that one {@link Connection} has, if any: how they are put to use, and how they are given up. */
@@ -41,6 +42,12 @@ public final class Attachment {
 
     public boolean hasRings() {
         return rings != null;
+    }
+
+    /** Any thread. */
+    public RingUse ringUse() {
+        Rings current = rings;
+        return current == null ? RingUse.NONE : current.use();
     }
 
     public boolean canAttach() {

@@ -4,6 +4,7 @@ import io.nettysmc.engine.settings.Limits;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -44,6 +45,20 @@ public final class Budget {
 
     public Limits limits() {
         return limits;
+    }
+
+    /** The ring memory of each peer that has any. A peer is a local user's uid, or an address. */
+    public Map<Object, Long> memoryByPeer() {
+        return memory.byPeer();
+    }
+
+    /** As {@link #memoryByPeer}, for links. */
+    public Map<Object, Long> linksByPeer() {
+        return links.byPeer();
+    }
+
+    public long pendingUpgrades() {
+        return upgrades.used();
     }
 
     /** The size for a ring that no socket option sizes. It shrinks twice as the budget goes, to serve more. */

@@ -3,8 +3,6 @@ package io.nettysmc.engine.upgrade;
 import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.status.Status;
-import java.net.Inet6Address;
-import java.net.InetSocketAddress;
 import jdk.jfr.Category;
 import jdk.jfr.Description;
 import jdk.jfr.Event;
@@ -49,8 +47,8 @@ final class PathEvent extends Event {
         if (!event.shouldCommit()) {
             return;
         }
-        event.localAddress = describe(endpoints.local());
-        event.remoteAddress = describe(endpoints.remote());
+        event.localAddress = Endpoints.describe(endpoints.local());
+        event.remoteAddress = Endpoints.describe(endpoints.remote());
         event.previousPath = previous.path().name();
         event.path = next.path().name();
         Refusal why = next.refusal();
@@ -59,10 +57,5 @@ final class PathEvent extends Event {
             event.message = why.sentence();
         }
         event.commit();
-    }
-
-    private static String describe(InetSocketAddress address) {
-        String host = address.getAddress().getHostAddress();
-        return (address.getAddress() instanceof Inet6Address ? '[' + host + ']' : host) + ':' + address.getPort();
     }
 }

@@ -22,6 +22,12 @@ final class Quota {
         return used;
     }
 
+    synchronized Map<Object, Long> byPeer() {
+        Map<Object, Long> copy = new HashMap<>();
+        byPeer.forEach((peer, held) -> copy.put(peer, held[0]));
+        return copy;
+    }
+
     synchronized @Nullable Lease take(Object peer, long amount) {
         long held = byPeer.containsKey(peer) ? byPeer.get(peer)[0] : 0;
         if (amount > limit - used || amount > peerLimit - held) {

@@ -74,14 +74,34 @@ final class StatusReporter {
         }
     }
 
+    /** The cause of the latest refusal is gone. */
+    void onRefusalLifted() {
+        status = Status.NOT_YET;
+    }
+
     private void change(Status next) {
         // Loading an event class starts parts of the recorder, which a loop should not wait for unless it is in use.
         if (HAS_JFR && FlightRecorder.isInitialized() && endpoints != null) {
             PathEvent.emit(endpoints, status, next);
         }
+        if (Log.isDebugEnabled() && endpoints != null) {
+            log(endpoints, next);
+        }
         countOpen(-1);
         status = next;
         countOpen(1);
+    }
+
+    /** A connection that fails again and again for one reason gets one line. */
+    private void log(Endpoints ends, Status next) {
+        Refusal before = status.refusal();
+        Refusal why = next.refusal();
+        if (before == null || why == null || before.reason() != why.reason()) {
+            Log.debug(Endpoints.describe(ends.local()) + " to " + Endpoints.describe(ends.remote())
+                    + (status.path() == next.path() ? " stays on " : " moved from " + status.path() + " to ")
+                    + next.path()
+                    + (why == null ? "" : " (" + why.reason() + "): " + why.sentence()));
+        }
     }
 
     private void countOpen(int change) {

@@ -7,6 +7,7 @@ import io.nettysmc.engine.loop.LoopTimer;
 import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.settings.Mode;
+import io.nettysmc.engine.settings.Settings;
 import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
@@ -50,6 +51,7 @@ public final class Upgrade implements Connection.Observer, Negotiation {
     private static final Refusal CHANGING_LOOPS = new Refusal(
             Reason.RINGS_RELEASED, "The channel left its event loop. New rings follow when there is traffic.");
 
+    private static final Refusal SWITCHED_OFF = requireNonNull(Status.SWITCHED_OFF.refusal());
     private static final Refusal RINGS_HELD = new Refusal(
             Reason.LINK_FAILED, "The peer did not let go of the rings of a channel that is changing loops.");
 
@@ -107,7 +109,43 @@ public final class Upgrade implements Connection.Observer, Negotiation {
     /** Any thread. */
     public Status status() {
         Status status = reporter.status();
-        return status.path() == StreamPath.TCP && settings.mode == Mode.OFF ? Status.DISABLED : status;
+        if (status.path() != StreamPath.TCP) {
+            return status;
+        }
+        return settings.mode == Mode.OFF ? Status.DISABLED : isSwitchedOff() ? Status.SWITCHED_OFF : status;
+    }
+
+    /** Any thread, once it has started. */
+    ConnectionView view() {
+        return new ConnectionView(
+                endpoints(),
+                status(),
+                required,
+                connection.traffic(),
+                connection.attachment().ringUse());
+    }
+
+    /** The kill switch spares a connection that requires a fabric, for which TCP would be the end. */
+    private boolean isSwitchedOff() {
+        return host != null && host.switchedOff && !required;
+    }
+
+    private boolean mayLookForPeer() {
+        return settings.mode != Mode.OFF && !isSwitchedOff();
+    }
+
+    /** The kill switch has been thrown, or taken back. */
+    void onKillSwitch() {
+        if (!isSwitchedOff()) {
+            if (reporter.status().refusal() == SWITCHED_OFF) {
+                reporter.onRefusalLifted();
+            }
+            retries.onSuccess();
+        } else if (state == State.UPGRADED) {
+            connection.attachment().leaveRings(SWITCHED_OFF);
+        } else if (state == State.FINDING_PEER || state == State.NEGOTIATING) {
+            stayOnTcp(SWITCHED_OFF);
+        }
     }
 
     /** Whether the connection must not be used yet, because it requires a fabric and has had none. */
@@ -121,6 +159,7 @@ public final class Upgrade implements Connection.Observer, Negotiation {
         endpoints = addresses;
         connection.open(this);
         reporter.enter(newHost.loop.counters(), addresses);
+        newHost.open.add(this);
         state = State.WAITING;
         candidates.attach(newHost);
         threshold.learnFrom(newHost.budget.services.of(addresses));
@@ -149,6 +188,9 @@ public final class Upgrade implements Connection.Observer, Negotiation {
         endAttempt(State.STOPPED);
         candidates.detach();
         reporter.exit();
+        if (host != null) {
+            host.open.remove(this);
+        }
         finishSuspending();
     }
 
@@ -237,7 +279,7 @@ public final class Upgrade implements Connection.Observer, Negotiation {
         if (state == State.WAITING
                 && !required
                 && threshold.add(bytes)
-                && settings.mode != Mode.OFF
+                && mayLookForPeer()
                 && retries.isDue(host().wallClock.getAsLong())) {
             host().loop.schedule(timer, 0); // Not from inside a read or write.
         }
@@ -268,7 +310,7 @@ public final class Upgrade implements Connection.Observer, Negotiation {
 
     private void joinWaitingPeer() {
         try {
-            if (settings.mode != Mode.OFF) {
+            if (mayLookForPeer()) {
                 candidates.probe(host());
             }
         } catch (IOException e) {
@@ -301,7 +343,7 @@ public final class Upgrade implements Connection.Observer, Negotiation {
         state = State.FINDING_PEER;
         // A connection that requires a fabric starts attempt after attempt, and checks its deadline between them.
         long nanos = TimeUnit.MILLISECONDS.toNanos(
-                required ? SocketSettings.DEFAULT_MEETING_TIMEOUT_MILLIS : settings.meetingTimeoutMillis);
+                required ? Settings.MEETING_TIMEOUT_MILLIS.defaultValue() : settings.meetingTimeoutMillis);
         // A peer that has only the next candidate must still be looking when this end gets there.
         host().loop.schedule(timer, candidates.hasNext() ? nanos / 2 : nanos);
         try {
@@ -312,6 +354,9 @@ public final class Upgrade implements Connection.Observer, Negotiation {
     }
 
     private void beginAttempt() throws Refusal {
+        if (isSwitchedOff()) {
+            throw SWITCHED_OFF;
+        }
         state = State.FINDING_PEER;
         attemptStart = host().loop.nanoTime();
         pending = host().budget.takeUpgrade();

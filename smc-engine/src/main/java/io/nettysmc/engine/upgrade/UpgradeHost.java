@@ -1,8 +1,12 @@
 package io.nettysmc.engine.upgrade;
 
 import io.nettysmc.engine.loop.Loop;
+import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.status.StreamPath;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.function.LongSupplier;
 
 /** What the upgrades of one loop share. */
@@ -15,6 +19,12 @@ public final class UpgradeHost {
     /** Milliseconds since the epoch. */
     final LongSupplier wallClock;
 
+    /** The connections on this loop. Any thread may look at them. */
+    final Set<Upgrade> open = ConcurrentHashMap.newKeySet();
+
+    /** Whether the kill switch is thrown. */
+    volatile boolean switchedOff;
+
     /** Creates a host that prefers {@code pairings} in their order. */
     public UpgradeHost(Loop loop, Budget budget, List<Pairing<?>> pairings, LongSupplier wallClock) {
         this.wallClock = wallClock;
@@ -24,6 +34,38 @@ public final class UpgradeHost {
         this.pairings = pairings;
         budget.join(reclaimer);
         StatusReporter.prepareToLog();
+    }
+
+    public Budget budget() {
+        return budget;
+    }
+
+    /** Any thread. It does not wait for the loop. */
+    public List<ConnectionView> connections() {
+        return open.stream().map(Upgrade::view).toList();
+    }
+
+    /** Throws the kill switch, or takes it back. Any thread. Connections follow at the loop's next turn. */
+    public void setSwitchedOff(boolean off) {
+        if (off == switchedOff) {
+            return;
+        }
+        switchedOff = off;
+        try {
+            if (!open.isEmpty()) {
+                loop.execute(Owner.ofRepeatedWork(), () -> open.forEach(this::applySwitch));
+            }
+        } catch (RejectedExecutionException ignored) {
+            // The loop has ended, and its connections with it.
+        }
+    }
+
+    private void applySwitch(Upgrade upgrade) {
+        try {
+            upgrade.onKillSwitch();
+        } catch (RuntimeException | Error e) {
+            loop.fail(upgrade.owner(), e);
+        }
     }
 
     Fabric<?> fabric(StreamPath path) {

@@ -5,6 +5,8 @@ import com.ibm.disni.verbs.RdmaVerbs;
 import com.ibm.disni.verbs.impl.NativeDispatcher;
 import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.NativeLibraries;
+import io.nettysmc.engine.settings.SettingSources;
+import io.nettysmc.engine.settings.Settings;
 import io.nettysmc.engine.verbs.VerbsUnavailableException.Reason;
 import java.io.File;
 import java.io.IOException;
@@ -18,7 +20,6 @@ import java.util.Map;
 final class VerbsLoader {
     private static final String LIBRARY = "smc_verbs";
     private static final String LIBDISNI = "libdisni.so";
-    private static final String IGNORE_LIBDISNI = "io.nettysmc.ignoreLibdisni";
 
     private VerbsLoader() {}
 
@@ -84,7 +85,7 @@ final class VerbsLoader {
 
     /** DiSNI's classes bind to one native library, and ours would take the place of the application's. */
     private static void checkLibdisni() throws IOException {
-        if (Boolean.getBoolean(IGNORE_LIBDISNI)) {
+        if (SettingSources.read().get(Settings.IGNORE_LIBDISNI)) {
             return;
         }
         String[] folders = System.getProperty("java.library.path", "").split(File.pathSeparator, -1);
@@ -94,7 +95,8 @@ final class VerbsLoader {
             throw new VerbsUnavailableException(
                     Reason.LIBDISNI_PRESENT,
                     LIBDISNI + " is loaded or on java.library.path, and cannot share a JVM with this transport's RDMA."
-                            + " If the application does not use DiSNI itself, add -D" + IGNORE_LIBDISNI + "=true");
+                            + " If the application does not use DiSNI itself, add -D"
+                            + SettingSources.PROPERTY_PREFIX + Settings.IGNORE_LIBDISNI + "=true");
         }
     }
 }

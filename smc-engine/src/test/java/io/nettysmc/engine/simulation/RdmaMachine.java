@@ -7,6 +7,7 @@ import io.nettysmc.engine.rdma.RdmaHost;
 import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.rendezvous.StreamPeer;
 import io.nettysmc.engine.settings.RdmaSettings;
+import io.nettysmc.engine.settings.SettingValues;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.stream.Connection;
 import io.nettysmc.engine.upgrade.Pairing;
@@ -41,7 +42,7 @@ final class RdmaMachine {
                 machine,
                 budget -> new Pairing<StreamPeer>(
                         (connection, addresses, told) -> ends.get(connection).create(told),
-                        new RdmaFabric(machine.loop, budget, RdmaSettings.DEFAULT, host)));
+                        new RdmaFabric(machine.loop, budget, RdmaSettings.of(SettingValues.DEFAULTS), host)));
     }
 
     /**

@@ -12,6 +12,7 @@ import io.nettysmc.engine.rendezvous.Rendezvous;
 import io.nettysmc.engine.rendezvous.SharedDirectory;
 import io.nettysmc.engine.rendezvous.UnixRendezvous;
 import io.nettysmc.engine.settings.Limits;
+import io.nettysmc.engine.settings.SettingValues;
 import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.shm.ShmFabric;
 import io.nettysmc.engine.status.Refusal;
@@ -46,7 +47,7 @@ class ProbeTest {
 
     private void probe(Rendezvous.Factory<LocalPeer> first) throws IOException {
         Loop loop = Loops.strict(Loops.DEAF, () -> now);
-        Budget budget = new Budget(Limits.DEFAULT);
+        Budget budget = new Budget(Limits.of(SettingValues.DEFAULTS));
         ShmFabric fabric = new ShmFabric(loop, budget);
         Pairing<LocalPeer> next = new Pairing<>((connection, ends, listener) -> new Counting(), fabric);
         UpgradeHost host = new UpgradeHost(loop, budget, List.of(new Pairing<>(first, fabric), next), () -> 0);

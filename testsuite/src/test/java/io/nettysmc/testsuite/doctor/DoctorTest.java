@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.nettysmc.testsuite.support.Commands;
+import io.nettysmc.testsuite.support.Tool;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -24,7 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class DoctorTest {
     @Test
     void sharedMemoryWorks() throws Exception {
-        assertThat(Visit.run(0, List.of(), "--require", "shared_memory"))
+        assertThat(Tool.DOCTOR.run(0, List.of(), "--require", "shared_memory"))
                 .containsPattern("ok +shared_memory .* intact")
                 .endsWith("Working fabrics: shared_memory\n")
                 .doesNotContain("SLF4J");
@@ -32,7 +33,7 @@ class DoctorTest {
 
     @Test
     void aMissingFabricFailsAScriptThatRequiresIt() throws Exception {
-        assertThat(Visit.run(1, List.of(), "--json", "--require", "rdma"))
+        assertThat(Tool.DOCTOR.run(1, List.of(), "--json", "--require", "rdma"))
                 .contains("\"fabrics\": [\"shared_memory\"],", "rdma is required")
                 .containsPattern(
                         "\\{\"check\": \"verbs\", \"status\": \"(absent|failed)\", \"detail\": \"[^\"]+\"}\n  ]\n}");
@@ -40,7 +41,7 @@ class DoctorTest {
 
     @Test
     void librariesThatDoNotLoadComeWithACure() throws Exception {
-        assertThat(Visit.run(1, List.of("-Dio.netty.transport.noNative=true")))
+        assertThat(Tool.DOCTOR.run(1, List.of("-Dio.netty.transport.noNative=true")))
                 .containsPattern("failed +libraries .*io.netty.transport.noNative")
                 .contains("Working fabrics: none");
     }
@@ -76,38 +77,42 @@ class DoctorTest {
                 """);
         Path library = folder.resolve("sandbox.so");
         Commands.run("cc", "-D" + kind, "-shared", "-fPIC", "-o", library.toString(), source.toString());
-        assertThat(Visit.runThrough(List.of("env", "LD_PRELOAD=" + library), 1, List.of()))
+        assertThat(Tool.DOCTOR.runThrough(List.of("env", "LD_PRELOAD=" + library), 1, List.of()))
                 .containsPattern("failed +shared_memory .*allow AF_NETLINK.*SELinux.*gVisor");
     }
 
     @Test
     void anotherSystemIsToldSoInValidJson() throws Exception {
-        assertThat(Visit.run(1, List.of("-Dos.name=Plan \"9\"\t"), "--json"))
+        assertThat(Tool.DOCTOR.run(1, List.of("-Dos.name=Plan \"9\"\t"), "--json"))
                 .contains("needs Linux, and this is Plan \\u00229\\u0022\\u0009.", "\"fabrics\": [],");
     }
 
     @Test
     void badPropertiesAreNamed() throws Exception {
-        assertThat(Visit.run(1, List.of("-Dio.nettysmc.rdmaPrefixes=nonsense")))
+        assertThat(Tool.DOCTOR.run(1, List.of("-Dio.nettysmc.rdmaPrefixes=nonsense")))
                 .containsPattern("failed +properties .*nonsense");
-        assertThat(Visit.run(1, List.of("-Dio.nettysmc.rdmaServiceLevel=8"))).contains("from 0 to 7");
-        assertThat(Visit.run(1, List.of("-Dio.nettysmc.rdmaAckTimeout=14"))).contains("with its unit");
-        assertThat(Visit.run(1, List.of("-Dio.nettysmc.upgrade=nonsense"))).containsPattern("failed .*nonsense");
+        assertThat(Tool.DOCTOR.run(1, List.of("-Dio.nettysmc.rdmaServiceLevel=8")))
+                .contains("from 0 to 7");
+        assertThat(Tool.DOCTOR.run(1, List.of("-Dio.nettysmc.rdmaAckTimeout=14")))
+                .contains("with its unit");
+        assertThat(Tool.DOCTOR.run(1, List.of("-Dio.nettysmc.upgrade=nonsense")))
+                .containsPattern("failed .*nonsense");
     }
 
     @Test
     void theSharedDirectoryIsTriedAndLeftEmpty(@TempDir Path folder) throws Exception {
         String flag = "-Dio.nettysmc.sharedDirectory= " + folder;
-        assertThat(Visit.run(0, List.of(flag + ' '))).containsPattern("ok +directory ");
+        assertThat(Tool.DOCTOR.run(0, List.of(flag + ' '))).containsPattern("ok +directory ");
         assertThat(folder).isEmptyDirectory();
-        assertThat(Visit.run(0, List.of(flag + "/missing"))).containsPattern("failed +directory .*does not exist");
+        assertThat(Tool.DOCTOR.run(0, List.of(flag + "/missing")))
+                .containsPattern("failed +directory .*does not exist");
     }
 
     @Test
     void twoEndsTestTheirPathAndTheListenerEnds() throws Exception {
         String address = freeAddress();
         Future<String> listener = listen(address, List.of());
-        assertThat(Visit.run(0, List.of(), "--peer", address, "--json"))
+        assertThat(Tool.DOCTOR.run(0, List.of(), "--peer", address, "--json"))
                 .contains("\"fabrics\": [\"shared_memory\"]")
                 .containsSubsequence(
                         "\"connect\"", "\"handshake\"", "\"sizes\"", "\"wrap\"", "\"latency\"", "\"rate\"");
@@ -118,7 +123,7 @@ class DoctorTest {
     void aFailedHandshakeGivesTheReasonsOfBothEnds() throws Exception {
         String address = freeAddress();
         Future<String> listener = listen(address, List.of("-Dio.nettysmc.fabrics=rdma"));
-        assertThat(Visit.run(1, List.of(), "--peer", address))
+        assertThat(Tool.DOCTOR.run(1, List.of(), "--peer", address))
                 .containsPattern("failed +handshake .*NO_ANSWER.*The listener says: NO_FABRIC")
                 .contains("Working fabrics: none");
         await(listener);
@@ -126,7 +131,8 @@ class DoctorTest {
 
     @Test
     void aPeerThatDoesNotListenIsNamed() throws Exception {
-        assertThat(Visit.run(1, List.of(), "--peer", freeAddress())).containsPattern("failed +connect .*--listen");
+        assertThat(Tool.DOCTOR.run(1, List.of(), "--peer", freeAddress()))
+                .containsPattern("failed +connect .*--listen");
     }
 
     private static String freeAddress() throws IOException {
@@ -137,7 +143,7 @@ class DoctorTest {
 
     /** The connections that wait for it to listen are no test, and do not end it. */
     private static Future<String> listen(String address, List<String> jvmOptions) {
-        FutureTask<String> output = new FutureTask<>(() -> Visit.run(0, jvmOptions, "--listen", address));
+        FutureTask<String> output = new FutureTask<>(() -> Tool.DOCTOR.run(0, jvmOptions, "--listen", address));
         new Thread(output).start();
         int port = Integer.parseInt(address.split(":")[1]);
         eventually(() -> assertThatCode(() -> new Socket(InetAddress.getLoopbackAddress(), port).close())
@@ -147,10 +153,10 @@ class DoctorTest {
 
     @Test
     void usageIsExplained() throws Exception {
-        assertThat(Visit.run(0, List.of(), "--help")).contains("--json", "--require");
-        assertThat(Visit.run(64, List.of(), "--require")).contains("needs shared_memory or rdma");
-        assertThat(Visit.run(64, List.of(), "--jsn")).contains("no option --jsn");
-        assertThat(Visit.run(64, List.of(), "--peer")).contains("needs a host");
-        assertThat(Visit.run(64, List.of(), "--peer", "127.0.0.1:http")).contains("HOST:PORT");
+        assertThat(Tool.DOCTOR.run(0, List.of(), "--help")).contains("--json", "--require");
+        assertThat(Tool.DOCTOR.run(64, List.of(), "--require")).contains("needs shared_memory or rdma");
+        assertThat(Tool.DOCTOR.run(64, List.of(), "--jsn")).contains("no option --jsn");
+        assertThat(Tool.DOCTOR.run(64, List.of(), "--peer")).contains("needs a host");
+        assertThat(Tool.DOCTOR.run(64, List.of(), "--peer", "127.0.0.1:http")).contains("HOST:PORT");
     }
 }

@@ -4,6 +4,7 @@ import static io.nettysmc.testsuite.support.Scale.KIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nettysmc.testsuite.support.Profiles;
+import io.nettysmc.testsuite.support.Tool;
 import io.nettysmc.testsuite.support.Unplugged;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -24,7 +25,7 @@ class RdmaDoctorTest {
 
     @Test
     void bothFabricsWork() throws Exception {
-        assertThat(Visit.run(0, EXPORT, "--require", "rdma", "--require", "shared_memory"))
+        assertThat(Tool.DOCTOR.run(0, EXPORT, "--require", "rdma", "--require", "shared_memory"))
                 .containsPattern("ok +shared_memory .* intact")
                 .containsPattern("ok +memlock")
                 .containsPattern("ok +port .* GID .* MTU")
@@ -35,7 +36,7 @@ class RdmaDoctorTest {
 
     @Test
     void theMissingFlagIsNamed() throws Exception {
-        assertThat(Visit.run(1, List.of(), "--require", "rdma")).containsPattern("failed +verbs .*--add-exports");
+        assertThat(Tool.DOCTOR.run(1, List.of(), "--require", "rdma")).containsPattern("failed +verbs .*--add-exports");
     }
 
     @Test
@@ -44,7 +45,7 @@ class RdmaDoctorTest {
         if ("root".equals(System.getProperty("user.name"))) {
             launcher.addAll(List.of("setpriv", "--bounding-set=-ipc_lock"));
         }
-        assertThat(Visit.runThrough(launcher, 1, EXPORT, "--require", "rdma"))
+        assertThat(Tool.DOCTOR.runThrough(launcher, 1, EXPORT, "--require", "rdma"))
                 .containsPattern("warning +memlock .* 64 KiB.* ulimit -l")
                 .containsPattern("failed +rdma .*MEMLOCK_LIMIT.* ulimit -l")
                 .doesNotContainPattern("failed +rdma .*PEER_")
@@ -55,7 +56,7 @@ class RdmaDoctorTest {
     @EnabledIfEnvironmentVariable(named = "LAB_ROLE", matches = "single", disabledReason = "It takes a port down")
     void aPortThatIsDownIsNamedAndTheOtherStillWorks() throws Exception {
         try (Unplugged port = new Unplugged()) {
-            assertThat(Visit.run(0, EXPORT, "--require", "rdma"))
+            assertThat(Tool.DOCTOR.run(0, EXPORT, "--require", "rdma"))
                     .containsPattern("warning +port +rxe1.* GID " + Unplugged.ADDRESS + "/24 is down. Check its cable")
                     .containsPattern("ok +port +rxe0")
                     .doesNotContain("echo at " + Unplugged.ADDRESS);
@@ -67,7 +68,7 @@ class RdmaDoctorTest {
     @EnabledIfEnvironmentVariable(named = "LAB_ROLE", matches = "single", disabledReason = "It needs root")
     void aNamespaceWithoutAPortIsNamed() throws Exception {
         List<String> launcher = List.of("unshare", "--net", "sh", "-c", "ip link set lo up && exec \"$@\"", "sh");
-        assertThat(Visit.runThrough(launcher, 1, EXPORT, "--require", "rdma"))
+        assertThat(Tool.DOCTOR.runThrough(launcher, 1, EXPORT, "--require", "rdma"))
                 .containsPattern("failed +port .* no RoCE v2 address in this network namespace")
                 .contains("Working fabrics: shared_memory\n");
     }
@@ -76,7 +77,8 @@ class RdmaDoctorTest {
     @CsvSource({"infiniband, is on InfiniBand", "iwarp, runs iWARP", "efa, as EFA"})
     @EnabledIfEnvironmentVariable(named = "LAB_ROLE", matches = "single", disabledReason = "Profiles are for Soft-RoCE")
     void anAdapterOfAnotherKindIsNamed(String profile, String words, @TempDir Path folder) throws Exception {
-        assertThat(Visit.runThrough(Profiles.launcher(profile, folder.resolve("log")), 1, EXPORT, "--require", "rdma"))
+        assertThat(Tool.DOCTOR.runThrough(
+                        Profiles.launcher(profile, folder.resolve("log")), 1, EXPORT, "--require", "rdma"))
                 .containsPattern("failed +port .*rxe0 [^.]*" + words)
                 .doesNotContain("rdmaPort");
     }

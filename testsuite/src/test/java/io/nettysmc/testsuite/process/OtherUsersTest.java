@@ -25,6 +25,7 @@ import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Pair;
 import io.nettysmc.testsuite.support.Peer;
+import io.nettysmc.testsuite.support.Tool;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -33,6 +34,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -95,6 +98,31 @@ class OtherUsersTest {
         if (peer != null) {
             peer.close();
         }
+    }
+
+    /** The second request is made without the command, which would not have sent it. */
+    @Test
+    void anotherUserCannotThrowTheKillSwitch() throws Exception {
+        peer.get(Node::listen);
+        assertThat(Tool.STATUS.run(1, List.of(), Long.toString(peer.pid()), "--off"))
+                .contains("belongs to nobody");
+
+        Matcher name = Pattern.compile("netty-smc-status/" + NOBODY + "/\\w+")
+                .matcher(Files.readString(Path.of("/proc/net/unix")));
+        assertThat(name.find()).isTrue();
+        UnixSocket socket = UnixSocket.open();
+        try {
+            assertThat(socket.connect(name.group())).isEqualTo(UnixSocket.Answer.CONNECTED);
+            assertThat(socket.peerCredentials().pid()).isEqualTo(peer.pid());
+            socket.send(new byte[] {0, 'O', 'F', 'F'});
+            eventually(() ->
+                    assertThat(socket.receive(new byte[100], new ArrayList<>())).isNotZero());
+        } finally {
+            socket.close();
+        }
+
+        assertThat(Tool.STATUS.runThrough(as(NOBODY), 0, List.of(), Long.toString(peer.pid())))
+                .contains("upgrades are on");
     }
 
     @Test

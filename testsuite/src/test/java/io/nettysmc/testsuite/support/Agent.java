@@ -10,8 +10,10 @@ import java.util.stream.Stream;
 
 /** This build's agent, which a {@link Peer} may run under. Its epoll nodes then look for their peers at once. */
 public final class Agent {
-    public static final String FLAG = "-javaagent:"
-            + Path.of("..", "agent", "target", "netty-transport-smc-agent.jar").toAbsolutePath();
+    static final Path JAR =
+            Path.of("..", "agent", "target", "netty-transport-smc-agent.jar").toAbsolutePath();
+
+    public static final String FLAG = "-javaagent:" + JAR;
 
     private Agent() {}
 

@@ -78,6 +78,11 @@ public final class Peer implements AutoCloseable {
         }
     }
 
+    /** A launcher that sends the peer's log, and all else that it prints, to a file. */
+    public static List<String> loggingTo(Path file) {
+        return List.of("sh", "-c", "exec \"$@\" 2>\"$0\"", file.toString());
+    }
+
     /** Shuts the peer's node down, and gives it another. */
     public Peer use(NodeFactory factory) {
         request(factory);

@@ -1,4 +1,4 @@
-package io.nettysmc.testsuite.behaviour;
+package io.nettysmc.testsuite.settings;
 
 import static io.nettysmc.testsuite.support.Scale.KIB;
 import static io.nettysmc.testsuite.support.Scale.MIB;

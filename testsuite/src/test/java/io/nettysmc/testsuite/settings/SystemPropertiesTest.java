@@ -1,4 +1,4 @@
-package io.nettysmc.testsuite.behaviour;
+package io.nettysmc.testsuite.settings;
 
 import static io.nettysmc.testsuite.support.Scale.MIB;
 import static org.assertj.core.api.Assertions.assertThat;

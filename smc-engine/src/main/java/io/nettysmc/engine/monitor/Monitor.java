@@ -1,0 +1,81 @@
+package io.nettysmc.engine.monitor;
+
+import io.nettysmc.engine.settings.SettingValues;
+import io.nettysmc.engine.status.Log;
+import io.nettysmc.engine.upgrade.UpgradeHost;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The loops of this process, and its kill switch. A {@link StatusServer} runs while there is a loop, so that a program
+ * which has shut its groups down is left with no thread or descriptor. Any thread.
+ */
+public final class Monitor {
+    /** It guards all the fields. */
+    private static final Map<UpgradeHost, SettingValues> LOOPS = new LinkedHashMap<>();
+
+    private static @Nullable StatusServer server;
+    private static boolean keptRunning;
+    private static boolean switchedOff;
+
+    private Monitor() {}
+
+    /** Serves from now on, with or without a loop. */
+    public static void keepRunning() {
+        synchronized (LOOPS) {
+            keptRunning = true;
+            startServer();
+        }
+    }
+
+    /** Takes in a new loop, of a group with these settings. */
+    public static void add(UpgradeHost loop, SettingValues values) {
+        synchronized (LOOPS) {
+            loop.setSwitchedOff(switchedOff);
+            startServer();
+            LOOPS.put(loop, values);
+        }
+    }
+
+    private static void startServer() {
+        if (server == null) {
+            server = StatusServer.start();
+        }
+    }
+
+    public static void remove(UpgradeHost loop) {
+        StatusServer ended = null;
+        synchronized (LOOPS) {
+            LOOPS.remove(loop);
+            if (LOOPS.isEmpty() && !keptRunning) {
+                ended = server;
+                server = null;
+            }
+        }
+        if (ended != null) {
+            ended.stop();
+        }
+    }
+
+    static StatusReport report() {
+        Map<UpgradeHost, SettingValues> loops;
+        boolean off;
+        synchronized (LOOPS) {
+            loops = new LinkedHashMap<>(LOOPS);
+            off = switchedOff;
+        }
+        return Reports.of(loops, off);
+    }
+
+    static void setSwitchedOff(boolean off) {
+        List<UpgradeHost> loops;
+        synchronized (LOOPS) {
+            switchedOff = off;
+            loops = List.copyOf(LOOPS.keySet());
+        }
+        Log.info(off ? "The kill switch is thrown: connections return to TCP." : "Upgrades are allowed again.");
+        loops.forEach(loop -> loop.setSwitchedOff(off));
+    }
+}

@@ -1,0 +1,104 @@
+package io.nettysmc.engine.monitor;
+
+import io.nettysmc.engine.rendezvous.Endpoints;
+import io.nettysmc.engine.settings.Setting;
+import io.nettysmc.engine.settings.SettingValues;
+import io.nettysmc.engine.settings.Settings;
+import io.nettysmc.engine.status.Counters;
+import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.status.RingUse;
+import io.nettysmc.engine.status.Traffic;
+import io.nettysmc.engine.upgrade.Budget;
+import io.nettysmc.engine.upgrade.ConnectionView;
+import io.nettysmc.engine.upgrade.UpgradeHost;
+import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** Makes a {@link StatusReport}. It asks no loop for anything, so a loop that is stuck delays nothing. */
+final class Reports {
+    private Reports() {}
+
+    static StatusReport of(Map<UpgradeHost, SettingValues> loops, boolean switchedOff) {
+        List<StatusReport.Connection> connections = new ArrayList<>();
+        loops.keySet().forEach(loop -> loop.connections().forEach(view -> connections.add(connection(view))));
+        Map<Budget, List<UpgradeHost>> byBudget = loops.keySet().stream()
+                .collect(Collectors.groupingBy(UpgradeHost::budget, LinkedHashMap::new, Collectors.toList()));
+        List<StatusReport.Group> groups = new ArrayList<>();
+        byBudget.forEach((budget, members) ->
+                groups.add(group(budget, members.size(), loops.getOrDefault(members.get(0), SettingValues.DEFAULTS))));
+        return new StatusReport(
+                ProcessHandle.current().pid(),
+                // The arguments are left out, since they may be secret.
+                System.getProperty("sun.java.command", "").split(" ", 2)[0],
+                switchedOff,
+                connections,
+                peers(byBudget.keySet()),
+                groups,
+                Counters.totals());
+    }
+
+    private static StatusReport.Connection connection(ConnectionView view) {
+        Refusal why = view.status().refusal();
+        Traffic traffic = view.traffic();
+        RingUse rings = view.rings();
+        return new StatusReport.Connection(
+                Endpoints.describe(view.endpoints().local()),
+                Endpoints.describe(view.endpoints().remote()),
+                view.status().path().name(),
+                why == null ? null : why.reason().name(),
+                why == null ? null : why.sentence(),
+                view.required(),
+                traffic.tcpBytesRead(),
+                traffic.tcpBytesWritten(),
+                Math.max(0, traffic.bytesRead() - traffic.tcpBytesRead()),
+                Math.max(0, traffic.bytesWritten() - traffic.tcpBytesWritten()),
+                rings.receiveUsed(),
+                rings.receiveSize(),
+                rings.sendUsed(),
+                rings.sendSize());
+    }
+
+    private static List<StatusReport.Peer> peers(Iterable<Budget> budgets) {
+        Map<String, Long> links = new TreeMap<>();
+        Map<String, Long> memory = new HashMap<>();
+        for (Budget budget : budgets) {
+            budget.linksByPeer().forEach((peer, count) -> links.merge(nameOf(peer), count, Long::sum));
+            budget.memoryByPeer().forEach((peer, bytes) -> memory.merge(nameOf(peer), bytes, Long::sum));
+        }
+        memory.keySet().forEach(name -> links.putIfAbsent(name, 0L));
+        List<StatusReport.Peer> peers = new ArrayList<>();
+        links.forEach((name, count) -> peers.add(new StatusReport.Peer(name, count, memory.getOrDefault(name, 0L))));
+        return peers;
+    }
+
+    private static String nameOf(Object peer) {
+        return peer instanceof InetAddress address ? address.getHostAddress() : "uid " + peer;
+    }
+
+    private static StatusReport.Group group(Budget budget, int loops, SettingValues values) {
+        Map<String, String> given = new LinkedHashMap<>();
+        for (Setting<?> setting : Settings.ALL) {
+            if (values.given(setting) != null) {
+                given.put(setting.name, values.show(setting));
+            }
+        }
+        return new StatusReport.Group(
+                loops,
+                sum(budget.memoryByPeer()),
+                budget.limits().memoryBudget(),
+                sum(budget.linksByPeer()),
+                budget.limits().maxLinks(),
+                budget.pendingUpgrades(),
+                given);
+    }
+
+    private static long sum(Map<Object, Long> byPeer) {
+        return byPeer.values().stream().mapToLong(Long::longValue).sum();
+    }
+}

@@ -1,0 +1,57 @@
+package io.nettysmc.engine.monitor;
+
+import io.nettysmc.engine.status.StreamPath;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/** What the status command asks, by name. The process words the answer, so their releases need not match. */
+enum Request {
+    TEXT,
+    ALL,
+    JSON,
+    OFF,
+    ON;
+
+    /** Begins an answer that tells of a failure. */
+    static final String FAILED = "!";
+
+    private static final long RETURN_NANOS = TimeUnit.SECONDS.toNanos(5);
+    private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+    String answer() {
+        return switch (this) {
+            case TEXT -> ReportText.brief(Monitor.report());
+            case ALL -> ReportText.whole(Monitor.report());
+            case JSON -> Json.of(Monitor.report());
+            case OFF -> switchOff();
+            case ON -> {
+                Monitor.setSwitchedOff(false);
+                yield "Upgrades are allowed. Connections move again as they carry traffic.";
+            }
+        };
+    }
+
+    private static String switchOff() {
+        Monitor.setSwitchedOff(true);
+        long deadline = System.nanoTime() + RETURN_NANOS;
+        while (countOnFabric(false) > 0 && System.nanoTime() - deadline < 0) {
+            LockSupport.parkNanos(LOOK_NANOS);
+        }
+        long late = countOnFabric(false);
+        long spared = countOnFabric(true);
+        if (late > 0) {
+            return FAILED + "Upgrades are off, but connections are still on a fabric: " + late
+                    + ". Each returns to TCP once its event loop and, on RDMA, its peer run.";
+        }
+        return "Upgrades are off, and every connection is on TCP"
+                + (spared == 0 ? "." : ", but for those that require a fabric: " + spared + '.');
+    }
+
+    private static long countOnFabric(boolean required) {
+        List<StatusReport.Connection> connections = Monitor.report().connections();
+        return connections.stream()
+                .filter(each -> each.required() == required && !each.path().equals(StreamPath.TCP.name()))
+                .count();
+    }
+}

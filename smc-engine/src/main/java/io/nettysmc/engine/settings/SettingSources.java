@@ -1,0 +1,95 @@
+package io.nettysmc.engine.settings;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings that the process was given: environment variables, then system properties, then the agent's arguments.
+ * The later wins. Any thread.
+ */
+public final class SettingSources {
+    /** In pieces, since a build that relocates Netty would rewrite the whole, as it does a package's name. */
+    public static final String PROPERTY_PREFIX = String.join(".", "io", "nettysmc", "");
+
+    private static final String VARIABLE_PREFIX =
+            PROPERTY_PREFIX.replace('.', '_').toUpperCase(Locale.ROOT);
+
+    private static final Map<String, Setting<?>> BY_FOLDED_NAME =
+            Settings.ALL.stream().collect(Collectors.toMap(setting -> Setting.fold(setting.name), Function.identity()));
+
+    private static final List<Entry> VARIABLES = entries(System.getenv(), VARIABLE_PREFIX);
+
+    private static volatile List<Entry> arguments = List.of();
+
+    /** A text, under a name as it was written. The setting is null if the name is none's. */
+    private record Entry(String origin, @Nullable Setting<?> setting, String text) {}
+
+    private SettingSources() {}
+
+    /** Takes {@code name=value} pairs with commas between them. A value may have commas too. */
+    public static void useAgentArguments(String text) {
+        List<Entry> parsed = new ArrayList<>();
+        for (String pair : text.split(",(?=[^,=]*=)", -1)) {
+            String[] parts = pair.split("=", 2);
+            String name = parts[0].strip();
+            if (!pair.isBlank()) {
+                parsed.add(new Entry(name, find(name.replace(PROPERTY_PREFIX, "")), parts.length == 2 ? parts[1] : ""));
+            }
+        }
+        arguments = parsed;
+    }
+
+    /** The setting with this name, in any case and with any marks between its words, or null. */
+    public static @Nullable Setting<?> find(String name) {
+        return BY_FOLDED_NAME.get(Setting.fold(name));
+    }
+
+    /** The values now. Throws {@link IllegalArgumentException} for a bad one, and passes over unknown names. */
+    public static SettingValues read() {
+        SettingValues values = SettingValues.DEFAULTS;
+        for (Entry entry : all()) {
+            if (entry.setting != null) {
+                values = values.withText(entry.setting, entry.origin, entry.text);
+            }
+        }
+        return values;
+    }
+
+    /** A sentence on the names that are no setting's, or null if there are none. */
+    public static @Nullable String misspelling() {
+        List<String> unknown = new ArrayList<>();
+        for (Entry entry : all()) {
+            if (entry.setting == null) {
+                unknown.add(entry.origin);
+            }
+        }
+        return unknown.isEmpty() ? null : noSuchSetting(String.join(" or ", unknown), Settings.ALL);
+    }
+
+    /** The sentence for a {@code name} that is none of {@code valid}. */
+    public static String noSuchSetting(String name, List<Setting<?>> valid) {
+        return "There is no setting " + name + ". The settings are " + valid + '.';
+    }
+
+    private static List<Entry> all() {
+        List<Entry> all = new ArrayList<>(VARIABLES);
+        all.addAll(entries(System.getProperties(), PROPERTY_PREFIX));
+        all.addAll(arguments);
+        return all;
+    }
+
+    private static List<Entry> entries(Map<?, ?> source, String prefix) {
+        List<Entry> entries = new ArrayList<>();
+        for (Map.Entry<?, ?> each : source.entrySet()) {
+            if (each.getKey() instanceof String name && name.regionMatches(true, 0, prefix, 0, prefix.length())) {
+                entries.add(new Entry(name, find(name.substring(prefix.length())), String.valueOf(each.getValue())));
+            }
+        }
+        return entries;
+    }
+}

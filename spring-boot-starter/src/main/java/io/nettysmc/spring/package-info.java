@@ -1,0 +1,5 @@
+/** The Spring Boot starter. */
+@NullMarked
+package io.nettysmc.spring;
+
+import org.jspecify.annotations.NullMarked;
