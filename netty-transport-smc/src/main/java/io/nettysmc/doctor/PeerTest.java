@@ -123,7 +123,7 @@ final class PeerTest {
             pass("Every link outlived " + QUIET.toSeconds() + " quiet seconds and their keep-alives", "latency");
         }
 
-        step = "latency";
+        step = "latency"; // Only RDMA has had the quiet spell.
         pass(
                 format(
                         "A round trip of 64 B takes %.1f us, and %.1f us by TCP",

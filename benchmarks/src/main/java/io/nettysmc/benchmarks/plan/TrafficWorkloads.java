@@ -44,7 +44,7 @@ public final class TrafficWorkloads {
                 "Connect, 1 to 511 small exchanges, close",
                 CONNECT.withExchanges(Scenario.MIXED),
                 NO_LOSS));
-        for (int kib : new int[] {20, 200, 2000, 20_000}) {
+        for (int kib : new int[] {20, 200, 2000, 20_000, 30_000, 60_000}) {
             all.add(besideEpoll(
                     "connect/" + kib + "k",
                     "Connect, one echo of " + kib + " KiB, close",

@@ -3,8 +3,10 @@ package io.nettysmc.engine.linux;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 public final class UnixSocket {
     /** What {@link #receive} and {@link #drain} return once the peer has gone. */
     public static final int END = -1;
+
+    /** What {@link #receive(byte[])} returns for a message that came with descriptors. */
+    public static final int HAD_DESCRIPTORS = -2;
 
     /** How many may wait at a listener. */
     public static final int MAX_WAITING = 9;
@@ -207,6 +212,17 @@ public final class UnixSocket {
             }
             buffer.get(DATA_AT, target, 0, result);
             return take(scratch, result);
+        }
+    }
+
+    /** As {@link #receive(byte[], Collection)}, where none are due. It may also return {@link #HAD_DESCRIPTORS}. */
+    public int receive(byte[] target) throws IOException {
+        List<Integer> fds = new ArrayList<>();
+        try {
+            int length = receive(target, fds);
+            return fds.isEmpty() ? length : HAD_DESCRIPTORS;
+        } finally {
+            fds.forEach(Disposal::close);
         }
     }
 

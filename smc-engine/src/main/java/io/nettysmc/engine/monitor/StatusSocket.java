@@ -1,13 +1,10 @@
 package io.nettysmc.engine.monitor;
 
-import io.nettysmc.engine.linux.Disposal;
 import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.linux.UserIds;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
-import java.util.List;
 
 /**
  * A connection between the status command and a process, which carries one request and its answer. Each is text, in
@@ -57,17 +54,12 @@ final class StatusSocket implements AutoCloseable {
     String receive() throws IOException {
         ByteArrayOutputStream text = new ByteArrayOutputStream();
         byte[] message = new byte[MESSAGE_SIZE];
-        List<Integer> fds = new ArrayList<>();
-        try {
-            do {
-                checkInTime(socket.awaitReadable(PATIENCE_MILLIS));
-                int length = socket.receive(message, fds);
-                checkPresent(length > 0);
-                text.write(message, 1, length - 1);
-            } while (message[0] != 0);
-        } finally {
-            fds.forEach(Disposal::close);
-        }
+        do {
+            checkInTime(socket.awaitReadable(PATIENCE_MILLIS));
+            int length = socket.receive(message);
+            checkPresent(length > 0);
+            text.write(message, 1, length - 1);
+        } while (message[0] != 0);
         return text.toString(StandardCharsets.UTF_8);
     }
 

@@ -2,15 +2,12 @@ package io.nettysmc.engine.rendezvous;
 
 import static java.util.Objects.requireNonNull;
 
-import io.nettysmc.engine.linux.Disposal;
 import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.linux.SocketFile;
 import io.nettysmc.engine.linux.UnixSocket;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,19 +77,17 @@ public final class DirectoryEntry implements SocketName {
     /** Whoever has come even earlier is turned away, and comes again. */
     private static boolean awaitsAt(UnixSocket listener, byte[] secret) throws IOException {
         for (int i = 0; i < UnixSocket.MAX_WAITING; i++) {
-            List<Integer> fds = new ArrayList<>();
             byte[] received = new byte[secret.length];
             UnixSocket accepted = listener.accept();
             if (accepted == null) {
                 break;
             }
             try {
-                if (accepted.receive(received, fds) == secret.length && Arrays.equals(received, secret)) {
+                if (accepted.receive(received) == secret.length && Arrays.equals(received, secret)) {
                     return true;
                 }
             } finally {
                 accepted.close();
-                fds.forEach(Disposal::close);
             }
         }
         return false;

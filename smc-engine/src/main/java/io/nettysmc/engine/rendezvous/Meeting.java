@@ -2,7 +2,6 @@ package io.nettysmc.engine.rendezvous;
 
 import static java.util.Objects.requireNonNull;
 
-import io.nettysmc.engine.linux.Disposal;
 import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.linux.SocketFile;
 import io.nettysmc.engine.linux.TcpInfo;
@@ -20,8 +19,6 @@ import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.stream.Connection;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -136,15 +133,9 @@ final class Meeting {
     }
 
     private void onReadable() throws IOException {
-        List<Integer> fds = new ArrayList<>();
         byte[] bytes = new byte[MeetingMessage.MAX_SIZE];
-        int length;
-        try {
-            length = requireNonNull(socket).receive(bytes, fds);
-        } finally {
-            fds.forEach(Disposal::close);
-        }
-        if (!fds.isEmpty()) {
+        int length = requireNonNull(socket).receive(bytes);
+        if (length == UnixSocket.HAD_DESCRIPTORS) {
             throw Refusal.violation("it passed a descriptor before it was proven");
         }
         if (length > 0) {

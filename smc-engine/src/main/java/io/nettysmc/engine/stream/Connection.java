@@ -523,19 +523,25 @@ public final class Connection {
             fail(Refusal.of(e)); // There is no memory to keep the bytes that the rings hold.
         }
         attachment.release();
-        byte[] notice = cause == null || control == null ? null : control.ringsFailed(sender.offset());
         if (cause != null && cause.isFatal()) {
             fail(cause);
-        } else if (notice != null && output.carriesControl()) {
-            output.sendControl(notice);
-            try {
-                output.flushControl(context()); // If a reset follows, the peer must know the reason first.
-            } catch (IOException e) {
-                onUnseenError(e);
-            }
+        } else if (cause != null && control != null && output.carriesControl()) {
+            sendNotice(control.ringsFailed(sender.offset()));
         }
         if (observer != null) {
             observer.onDetached(cause != null ? cause : attachment.leaveReason());
+        }
+    }
+
+    /** It goes at once: if a reset follows, the peer must know the reason first. */
+    private void sendNotice(byte @Nullable [] notice) {
+        try {
+            if (notice != null) {
+                output.sendControl(notice);
+                output.flushControl(context());
+            }
+        } catch (IOException e) {
+            onUnseenError(e);
         }
     }
 

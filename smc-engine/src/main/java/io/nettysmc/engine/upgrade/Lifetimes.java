@@ -11,6 +11,9 @@ final class Lifetimes {
     /** Twenty times what an upgrade costs, so that one made after this much traffic loses a twentieth at most. */
     static final long PATIENT_THRESHOLD = 20L * Usage.UPGRADE_COST * Usage.MIN_TRANSFER;
 
+    /** A large ring is faster for bulk, but makes up for its page faults only over so many bytes. */
+    static final long LARGE_RING_PAYS_FROM = 512 << 20;
+
     private static final int KEPT = 64;
 
     /** It chooses after every so many connections. Until the first time, each moves early. */
@@ -20,6 +23,8 @@ final class Lifetimes {
     private long numClosed;
     private volatile long threshold = SocketSettings.DEFAULT_UPGRADE_THRESHOLD;
 
+    private volatile boolean largeRingsPay = true;
+
     /** Whether any connection here has reached a fabric. */
     volatile boolean anyMoved;
 
@@ -27,10 +32,18 @@ final class Lifetimes {
         return threshold;
     }
 
+    boolean largeRingsPay() {
+        return largeRingsPay;
+    }
+
     synchronized void add(Usage closed) {
         latest[(int) (numClosed++ % KEPT)] = closed;
         if (numClosed % BATCH == 0) {
-            threshold = choose(Arrays.copyOf(latest, (int) Math.min(numClosed, KEPT)));
+            Usage[] known = Arrays.copyOf(latest, (int) Math.min(numClosed, KEPT));
+            threshold = choose(known);
+            // A connection that passes a patient threshold is unlike these, and may be of any length.
+            largeRingsPay = threshold >= PATIENT_THRESHOLD
+                    || Arrays.stream(known).anyMatch(each -> each.bytes() >= LARGE_RING_PAYS_FROM);
         }
     }
 

@@ -20,6 +20,9 @@ public interface Negotiation {
 
     boolean isUpgraded();
 
+    /** False if the connections here have been too short for rings of the size for bulk. */
+    boolean largeRingsPay();
+
     /** Whether the connection has closed, or is leaving its loop. */
     boolean isStopped();
 

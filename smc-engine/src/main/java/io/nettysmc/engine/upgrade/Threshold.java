@@ -54,6 +54,10 @@ final class Threshold {
         return lifetimes != null && lifetimes.anyMoved;
     }
 
+    boolean largeRingsPay() {
+        return lifetimes == null || lifetimes.largeRingsPay();
+    }
+
     /** Each time that rings are gone before they have paid for themselves, the next wait longer. */
     void onStayingOnTcp() {
         if (atUpgrade != null) {

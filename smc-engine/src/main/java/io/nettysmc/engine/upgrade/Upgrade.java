@@ -262,6 +262,11 @@ public final class Upgrade implements Connection.Observer, Negotiation {
     }
 
     @Override
+    public boolean largeRingsPay() {
+        return threshold.largeRingsPay();
+    }
+
+    @Override
     public boolean isStopped() {
         return state == State.STOPPED || state == State.SUSPENDING;
     }

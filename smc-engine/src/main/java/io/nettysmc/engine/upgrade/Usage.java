@@ -19,7 +19,13 @@ record Usage(long transfers, long bytes) {
     /** The page faults of a new ring cost one unit for so many bytes, until bulk has been through both rings. */
     private static final double BYTES_PER_FAULT_COST = 8 * 1024;
 
-    private static final long RING_BYTES = 8 << 20;
+    /** Both rings. Large ones go only to connections so long that their faults do not matter. */
+    private static final long RING_BYTES = 512 << 10;
+
+    /**
+     * Loops that carry bulk take long turns, so rings gain nothing on so many bytes from the start of the handshake.
+     */
+    private static final long BYTES_DURING_HANDSHAKE = 48 << 20;
 
     Usage minus(Usage earlier) {
         return new Usage(transfers - earlier.transfers, bytes - earlier.bytes);
@@ -36,6 +42,9 @@ record Usage(long transfers, long bytes) {
             return 0;
         }
         double onRings = threshold == 0 ? 1 : 1 - (double) threshold / traffic();
+        if (bytes > transfers * BYTES_PER_SAVING) {
+            onRings = Math.max(0, onRings - (double) BYTES_DURING_HANDSHAKE / bytes);
+        }
         double saved = onRings * (transfers + bytes / BYTES_PER_SAVING);
         return saved - UPGRADE_COST - Math.min(onRings * bytes, (double) RING_BYTES) / BYTES_PER_FAULT_COST;
     }

@@ -115,8 +115,7 @@ class OtherUsersTest {
             assertThat(socket.connect(name.group())).isEqualTo(UnixSocket.Answer.CONNECTED);
             assertThat(socket.peerCredentials().pid()).isEqualTo(peer.pid());
             socket.send(new byte[] {0, 'O', 'F', 'F'});
-            eventually(() ->
-                    assertThat(socket.receive(new byte[100], new ArrayList<>())).isNotZero());
+            eventually(() -> assertThat(socket.receive(new byte[100])).isNotZero());
         } finally {
             socket.close();
         }

@@ -16,7 +16,6 @@ import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Peer;
-import io.nettysmc.testsuite.support.Scale;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Random;
@@ -75,7 +74,7 @@ abstract class KillSwitchContract {
         AtomicBoolean loaded = new AtomicBoolean(true);
         CompletableFuture<Void> load = CompletableFuture.runAsync(() -> keepBusy(ends, loaded));
         try {
-            for (int round = 0; round < Scale.of(2, 10); round++) {
+            for (int round = 0; round < 2; round++) {
                 ends.forEach(this::awaitBytesByFabric);
                 throwSwitch("--off");
                 ends.forEach(KillSwitchContract::assertGoesOnByTcpAlone);

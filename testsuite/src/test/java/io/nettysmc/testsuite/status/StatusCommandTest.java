@@ -187,7 +187,7 @@ class StatusCommandTest {
     }
 
     @Test
-    void theMxBeanHasTheSameDataAndEndsWithTheLastLoop() {
+    void theMxBeanHasTheSameDataAndAllEndsWithTheLastLoop() throws Exception {
         service = Peer.start().use(() -> Node.smc().eager());
         String address = addressOf(connectOnSharedMemory());
 
@@ -207,6 +207,7 @@ class StatusCommandTest {
             eventually(() -> assertThat(threadNames()).doesNotContain("smc-status"));
             assertThat(beans.isRegistered(name)).isFalse();
         });
+        assertThat(status(1)).contains("has no event loop");
     }
 
     /** A doctor stands for the service, since a test's own peer needs more modules. */

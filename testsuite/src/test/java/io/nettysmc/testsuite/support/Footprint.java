@@ -7,19 +7,26 @@ import io.nettysmc.engine.upgrade.Budget;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
  * What this process holds of the things that connections take.
  *
- * @param descriptors sockets and shared files
+ * @param descriptors sockets and shared files, but for the status listener, which belongs to the loops
  * @param mappings of the transport's shared files
  * @param ringMemory the bytes drawn from all budgets
  */
 public record Footprint(long descriptors, long mappings, long ringMemory) implements Serializable {
     private static final String SHARED_FILE = "/memfd:netty-smc";
+
+    /** Its flags, type, state, inode and name. */
+    private static final Pattern STATUS_LISTENER = Pattern.compile("00010000 0005 01 +(\\d+) @netty-smc-status/");
 
     public static Footprint now() {
         try (Stream<String> mappings = Files.lines(Path.of("/proc/self/maps"))) {
@@ -34,7 +41,12 @@ public record Footprint(long descriptors, long mappings, long ringMemory) implem
 
     public static long descriptorsNow() {
         try (Stream<Path> descriptors = Files.list(Path.of("/proc/self/fd"))) {
-            return descriptors.filter(Footprint::isSocketOrSharedFile).count();
+            Set<String> listeners = statusListeners();
+            return descriptors
+                    .map(Footprint::targetOf)
+                    .filter(target -> target.startsWith("socket:") || target.startsWith(SHARED_FILE))
+                    .filter(target -> !listeners.contains(target))
+                    .count();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -52,12 +64,19 @@ public record Footprint(long descriptors, long mappings, long ringMemory) implem
         }
     }
 
-    private static boolean isSocketOrSharedFile(Path descriptor) {
+    private static Set<String> statusListeners() throws IOException {
+        return STATUS_LISTENER
+                .matcher(Files.readString(Path.of("/proc/net/unix"), StandardCharsets.ISO_8859_1))
+                .results()
+                .map(line -> "socket:[" + line.group(1) + ']')
+                .collect(Collectors.toSet());
+    }
+
+    private static String targetOf(Path descriptor) {
         try {
-            String target = Files.readSymbolicLink(descriptor).toString();
-            return target.startsWith("socket:") || target.startsWith(SHARED_FILE);
+            return Files.readSymbolicLink(descriptor).toString();
         } catch (IOException closedMeanwhile) {
-            return false;
+            return "";
         }
     }
 
