@@ -4,6 +4,7 @@ import io.nettysmc.benchmarks.plan.Metric;
 import io.nettysmc.benchmarks.plan.Target;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,7 +41,11 @@ record Verdict(String target, double bound, @Nullable Double ratio, String compa
         boolean difference = metric == Metric.ADDED_SECONDS;
         double subject = subjects.get(0).value(metric);
         double reference = alone ? 1 : references.get(0).value(metric);
-        double ratio = difference ? subject - reference : subject / reference;
+        double ratio = difference
+                ? subject - reference
+                : metric == Metric.RATE && !alone
+                        ? roundByRound(subjects.get(0), references.get(0))
+                        : subject / reference;
         boolean met = metric.moreIsBetter() ? ratio >= target.bound() : ratio <= target.bound();
         Status status;
         if (!applies) {
@@ -53,6 +58,17 @@ record Verdict(String target, double bound, @Nullable Double ratio, String compa
         String compared = subjects.get(0).label()
                 + (alone ? "" : (difference ? " - " : " / ") + references.get(0).label());
         return new Verdict(target.text(), target.bound(), ratio, compared, status);
+    }
+
+    /**
+     * The median ratio of the rates of rounds that ran next to each other. A host may change its speed for seconds at a
+     * time, and two medians could then be of different speeds.
+     */
+    private static double roundByRound(Row subject, Row reference) {
+        return Spread.of(IntStream.range(0, subject.rounds().size())
+                        .mapToDouble(i ->
+                                subject.rounds().get(i) / reference.rounds().get(i)))
+                .median();
     }
 
     private static List<Row> select(List<Row> rows, List<String> labels, Comparator<Row> order) {

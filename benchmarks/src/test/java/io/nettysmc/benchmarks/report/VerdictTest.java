@@ -49,6 +49,14 @@ class VerdictTest {
     }
 
     @Test
+    void ratesAreComparedRoundByRoundSinceTheHostChangesItsSpeed() {
+        List<Row> rows = List.of(row("ours", List.of(45.0, 90.0, 90.0), 1), row("peer", List.of(50.0, 50.0, 100.0), 1));
+
+        assertThat(Verdict.of(new Target("target", Metric.RATE, List.of("ours"), List.of("peer"), 1), rows, true))
+                .isEqualTo(new Verdict("target", 1, 0.9, "ours / peer", Status.MISSED));
+    }
+
+    @Test
     void mediansOfOddAndEvenCounts() {
         assertThat(Spread.of(DoubleStream.of(9, 1, 2))).isEqualTo(new Spread(2, 1, 9));
         assertThat(Spread.of(DoubleStream.of(9, 1, 2, 4))).isEqualTo(new Spread(3, 1, 9));
@@ -59,14 +67,18 @@ class VerdictTest {
     }
 
     private static Row row(String label, double rate, double cpu) {
+        return row(label, List.of(rate), cpu);
+    }
+
+    private static Row row(String label, List<Double> rates, double cpu) {
         return new Row(
                 label,
                 Transport.EPOLL,
                 Scenario.of(Scenario.Pattern.STREAM, 64),
                 "TCP",
-                new Spread(rate, rate, rate),
-                List.of(rate),
-                rate,
+                Spread.of(rates.stream().mapToDouble(rate -> rate)),
+                rates,
+                1,
                 null,
                 new Spread(cpu, cpu, cpu),
                 0,

@@ -79,7 +79,10 @@ public interface Conduit {
         void onRewind(long origin);
 
         /** Asks for the memory of the next read, and of its answer, to be brought into this core's cache. */
-        void prefetch();
+        void prefetchExchange();
+
+        /** Loads the cache line at which the next byte is, or will be. */
+        void prefetchInput();
 
         /** Whether the peer is known to have read everything. */
         boolean isDrained();

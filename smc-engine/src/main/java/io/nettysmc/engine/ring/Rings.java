@@ -269,7 +269,12 @@ public final class Rings implements Conduit.Listener {
     }
 
     @Override
-    public void prefetch() {
+    public void prefetchInput() {
+        rx.prefetch();
+    }
+
+    @Override
+    public void prefetchExchange() {
         if (rx.readable() > 0) {
             rx.prefetch();
             if (isWritable() && isDrained()) {

@@ -233,8 +233,12 @@ final class ShmConduit implements Conduit {
         return true;
     }
 
-    void prefetch() {
-        requireNonNull(listener).prefetch();
+    void prefetchInput() {
+        requireNonNull(listener).prefetchInput();
+    }
+
+    void prefetchExchange() {
+        requireNonNull(listener).prefetchExchange();
     }
 
     private void report(int extraFlags) {

@@ -91,11 +91,9 @@ final class ShmPoller implements Poller {
         boolean found = false;
         for (int i = polled.size() - 1; i >= 0; i--) {
             ShmConduit conduit = polled.get(i);
-            if (isDue(conduit) && conduit.takeNews()) {
+            if (isDue(conduit) && look(conduit)) {
                 found = true;
                 conduit.quietPolls = 0;
-                // The misses overlap with each other, and with the way to the read, where each would be waited for.
-                conduit.prefetch();
             } else if ((conduit.quietPolls += polled.size()) > MAX_QUIET_POLLS) {
                 // The more there are, the sooner each is armed, which bounds the time spent on the quiet ones.
                 conduit.arm();
@@ -104,6 +102,20 @@ final class ShmPoller implements Poller {
             }
         }
         return found;
+    }
+
+    /** Takes a connection's news, and has the cache misses that follow from it overlap. */
+    private boolean look(ShmConduit conduit) {
+        if (polled.size() == 1) {
+            // There is no other work to hide a miss behind, so the bytes' line is fetched together with the CDC's.
+            conduit.prefetchInput();
+            return conduit.takeNews();
+        }
+        if (!conduit.takeNews()) {
+            return false;
+        }
+        conduit.prefetchExchange();
+        return true;
     }
 
     private static boolean isDue(ShmConduit conduit) {

@@ -158,7 +158,8 @@ final class DirectConduit implements Conduit, InputBoundary {
             }
             seen = peer.published;
             seen.report(listener, 0);
-            listener.prefetch();
+            listener.prefetchInput();
+            listener.prefetchExchange();
         }
         world.preempt();
     }
