@@ -246,6 +246,15 @@ public final class SmcSocket {
     /** The listener may close or detach the socket in any of its calls. */
     private void onReady() {
         writeRefused = false;
+        if (state != State.ESTABLISHED || upgrade.status().path() != announced) {
+            announceChanges();
+        }
+        if (listener != null && state == State.ESTABLISHED) {
+            listener.onReady();
+        }
+    }
+
+    private void announceChanges() {
         if (listener != null && state == State.CONNECTING) {
             finishConnect(listener);
         }
@@ -256,9 +265,6 @@ public final class SmcSocket {
             Status status = upgrade.status();
             announced = status.path();
             listener.onPathChanged(status);
-        }
-        if (listener != null && state == State.ESTABLISHED) {
-            listener.onReady();
         }
     }
 

@@ -98,7 +98,11 @@ public final class Loop {
         Job job;
         for (int i = 0; i < count && (job = jobs.poll()) != null; i++) {
             job.waiting = false;
-            run(job.owner, job.action);
+            try {
+                job.action.run(); // A call site of its own lets the JIT compiler inline a connection's work.
+            } catch (Throwable t) {
+                fail(job.owner, t);
+            }
         }
         return count;
     }

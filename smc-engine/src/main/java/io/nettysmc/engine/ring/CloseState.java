@@ -59,6 +59,10 @@ public final class CloseState {
         return isPeerFinal() && raise(Snapshot.LEFT);
     }
 
+    boolean isOpen() {
+        return (localFlags | peerFlags) == 0;
+    }
+
     int localFlags() {
         return localFlags;
     }

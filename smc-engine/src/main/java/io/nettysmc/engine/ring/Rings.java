@@ -48,6 +48,11 @@ public final class Rings implements Conduit.Listener {
         return closeState;
     }
 
+    /** Whether nothing has failed, and neither end has begun to close or to leave. */
+    public boolean isUndisturbed() {
+        return failure == null && closeState.isOpen();
+    }
+
     /** Whether bytes may still be put. */
     public boolean isWritable() {
         return mayReceive() && !closeState.isLocalFinal();

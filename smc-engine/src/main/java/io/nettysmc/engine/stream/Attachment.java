@@ -8,6 +8,8 @@ import io.nettysmc.engine.ring.Snapshot;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.status.RingUse;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** The rings that one {@link Connection} has, if any: how they are put to use, and how they are given up. */
@@ -21,23 +23,22 @@ public final class Attachment {
     private final Receiver receiver;
     private final Sender sender;
     private final OutputEnd outputEnd;
+    private final UserTimeout userTimeout;
     private @Nullable Rings rings;
+    private @Nullable ControlProtocol control;
     private Refusal leaveReason = PEER_LEFT;
 
-    Attachment(Connection connection, Receiver receiver, Sender sender, OutputEnd outputEnd) {
+    Attachment(Connection connection, Receiver receiver, Sender sender, OutputEnd outputEnd, UserTimeout userTimeout) {
         this.connection = connection;
         this.receiver = receiver;
         this.sender = sender;
         this.outputEnd = outputEnd;
+        this.userTimeout = userTimeout;
     }
 
     @Nullable
     Rings rings() {
         return rings;
-    }
-
-    Refusal leaveReason() {
-        return leaveReason;
     }
 
     public boolean hasRings() {
@@ -130,6 +131,52 @@ public final class Attachment {
     void raise(int flag) {
         if (rings != null) {
             rings.raise(flag);
+        }
+    }
+
+    /** Names the protocol of the messages between records, or null if there must be none. */
+    public void useControl(@Nullable ControlProtocol protocol) {
+        control = protocol;
+        connection.tcpInput().useControl(protocol);
+    }
+
+    void onControl(ByteBuffer message) {
+        detachIfOver(); // The message may bring new rings.
+        requireNonNull(control).onMessage(message);
+    }
+
+    /** Once nothing more will pass through the rings, it saves what they hold and releases them. */
+    void detachIfOver() {
+        if (rings == null || !rings.isOver()) {
+            return;
+        }
+        Refusal cause = rings.failure();
+        userTimeout.stop();
+        try {
+            receiver.detach();
+            sender.detach(connection.context());
+        } catch (IOException e) {
+            sender.discard();
+            connection.fail(Refusal.of(e)); // There is no memory to keep the bytes that the rings hold.
+        }
+        release();
+        if (cause != null && cause.isFatal()) {
+            connection.fail(cause);
+        } else if (cause != null) {
+            reportFailure(connection.tcpOutput());
+        }
+        connection.onDetached(cause != null ? cause : leaveReason);
+    }
+
+    private void reportFailure(TcpOutput output) {
+        byte[] notice = control == null ? null : control.ringsFailed(sender.offset());
+        if (notice != null && output.carriesControl()) {
+            output.sendControl(notice);
+            try {
+                output.flushControl(connection.context()); // If a reset follows, the peer must know the reason first.
+            } catch (IOException e) {
+                connection.onUnseenError(e);
+            }
         }
     }
 

@@ -62,8 +62,6 @@ public final class Connection {
     /** Null until the socket has connected, and again once it is closing. */
     private @Nullable Observer observer;
 
-    private @Nullable ControlProtocol control;
-
     private @Nullable Closer closer;
     private @Nullable IOException failure;
 
@@ -79,7 +77,7 @@ public final class Connection {
      */
     public Connection(TcpSocket socket, SocketSettings settings, Owner owner, Runnable onReady) {
         this.owner = owner;
-        this.job = new Job(owner, this::run);
+        this.job = new Job(owner, this::onWoken);
         this.socket = socket;
         this.settings = settings;
         this.onReady = onReady;
@@ -89,7 +87,7 @@ public final class Connection {
         this.sender = new Sender(socket, output, input, settings, owner, this::wake);
         this.userTimeout = new UserTimeout(socket, settings, sender, owner, this::fail);
         this.outputEnd = new OutputEnd(sender, output);
-        this.attachment = new Attachment(this, receiver, sender, outputEnd);
+        this.attachment = new Attachment(this, receiver, sender, outputEnd, userTimeout);
     }
 
     /** Starts waiting for the socket, which is connected or connecting, on the loop of {@code target}. */
@@ -124,6 +122,26 @@ public final class Connection {
         run();
     }
 
+    /** Nearly every wake-up on a fabric brings only new cursors, and need not go through all that {@link #run} asks. */
+    private void onWoken() {
+        Rings rings = attachment.rings();
+        if (rings != null && rings.isUndisturbed() && hasNothingButRings()) {
+            rings.respond();
+            onReady.run();
+        } else {
+            run();
+        }
+    }
+
+    private boolean hasNothingButRings() {
+        return observer != null
+                && !broken
+                && receiver.isOnRingAlone()
+                && sender.isOnRingAlone()
+                && !outputEnd.hasBegun()
+                && settings.userTimeoutMillis == 0;
+    }
+
     private void run() {
         if (broken) {
             onReady.run();
@@ -153,9 +171,7 @@ public final class Connection {
         Rings rings = attachment.rings();
         if (rings != null) {
             rings.respond();
-            if (rings.isOver()) {
-                detach(rings);
-            }
+            attachment.detachIfOver();
         }
         updateUserTimeout();
         try {
@@ -173,7 +189,7 @@ public final class Connection {
     }
 
     /** The socket reports an error once, and the application has not seen this one. */
-    private void onUnseenError(IOException cause) {
+    void onUnseenError(IOException cause) {
         output.fail(cause);
         input.endWith(cause);
     }
@@ -227,7 +243,10 @@ public final class Connection {
             if (broken) {
                 throw requireNonNull(failure);
             }
-            count = receiver.read(target, length, context());
+            count = receiver.tryRead(target, length);
+            if (count == 0) {
+                count = receiver.read(target, length, context());
+            }
         } catch (RuntimeException | Error e) {
             throw abortInCall(e);
         } catch (IOException e) {
@@ -506,42 +525,10 @@ public final class Connection {
         return observer != null;
     }
 
-    /** Names the protocol of the messages between records, or null if there must be none. */
-    public void useControl(@Nullable ControlProtocol protocol) {
-        control = protocol;
-        input.useControl(protocol);
-    }
-
-    private void detach(Rings leaving) {
-        Refusal cause = leaving.failure();
-        userTimeout.stop();
-        try {
-            receiver.detach();
-            sender.detach(context());
-        } catch (IOException e) {
-            sender.discard();
-            fail(Refusal.of(e)); // There is no memory to keep the bytes that the rings hold.
-        }
-        attachment.release();
-        if (cause != null && cause.isFatal()) {
-            fail(cause);
-        } else if (cause != null && control != null && output.carriesControl()) {
-            sendNotice(control.ringsFailed(sender.offset()));
-        }
+    /** The rings have been released. */
+    void onDetached(Refusal why) {
         if (observer != null) {
-            observer.onDetached(cause != null ? cause : attachment.leaveReason());
-        }
-    }
-
-    /** It goes at once: if a reset follows, the peer must know the reason first. */
-    private void sendNotice(byte @Nullable [] notice) {
-        try {
-            if (notice != null) {
-                output.sendControl(notice);
-                output.flushControl(context());
-            }
-        } catch (IOException e) {
-            onUnseenError(e);
+            observer.onDetached(why);
         }
     }
 
@@ -586,11 +573,7 @@ public final class Connection {
     }
 
     private void onControl(ByteBuffer message) {
-        Rings rings = attachment.rings();
-        if (rings != null && rings.isOver()) {
-            detach(rings); // The message may bring new rings.
-        }
-        requireNonNull(control).onMessage(message);
+        attachment.onControl(message);
         wake();
     }
 }

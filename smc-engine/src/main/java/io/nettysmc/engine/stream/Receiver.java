@@ -129,8 +129,16 @@ final class Receiver {
         saved.clear();
     }
 
+    /** Whether the next byte can only be the ring's next. */
+    boolean isOnRingAlone() {
+        return rings != null && rings.readOffset() == offset && saved.isEmpty() && tcp.isQuiet();
+    }
+
     /** Whether {@link #read} may return bytes, the end or an error. */
     boolean mayBeReadable() {
+        if (isOnRingAlone()) {
+            return requireNonNull(rings).readable() > 0;
+        }
         return ringHasNext() || tcp.mayHave(offset) || savedHasNext() || isAtEnd();
     }
 
@@ -152,6 +160,21 @@ final class Receiver {
     private boolean isAtEnd() {
         boolean ahead = tcp.isAhead(offset);
         return (ahead || tcp.isEnded()) && !(ahead && rings != null && rings.mayReceive() && !tcp.hasError());
+    }
+
+    /** The usual read, in one step: it takes bytes only if the ring begins with the next. Returns their number. */
+    int tryRead(long target, int length) {
+        Rings current = rings;
+        if (current == null || current.readOffset() != offset || !saved.isEmpty()) {
+            return 0;
+        }
+        int count = Math.min(current.readable(), length);
+        if (count > 0) {
+            current.take(target, count);
+            offset += count;
+            current.conduit().onRead(offset);
+        }
+        return count;
     }
 
     /** Returns the number of bytes read to the address {@code target}: 0 if there are none yet, and -1 at the end. */

@@ -92,6 +92,11 @@ final class Sender {
         return tcp.isPlain() && rings == null && !ringsOnly && state == State.TCP;
     }
 
+    /** Whether the ring has taken all that was accepted, and nothing waits to go by TCP. */
+    boolean isOnRingAlone() {
+        return state == State.RING && backlog.isEmpty() && !tcp.hasControl();
+    }
+
     private boolean isOnRing() {
         return state != State.TCP && state != State.PEER_CLOSED;
     }

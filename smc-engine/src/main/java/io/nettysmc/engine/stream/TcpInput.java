@@ -112,6 +112,11 @@ public final class TcpInput {
         return record == null && (boundary == null || boundary.isVoid());
     }
 
+    /** Whether nothing is known to have arrived here: no byte, no part of a record, and no end. */
+    boolean isQuiet() {
+        return state == State.EMPTY && remaining == 0 && endOffset < 0;
+    }
+
     private boolean mayRead() {
         return state == State.READABLE || state == State.ENDING;
     }

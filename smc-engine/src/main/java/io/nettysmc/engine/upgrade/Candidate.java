@@ -53,7 +53,7 @@ final class Candidate<P> implements Rendezvous.Listener<P> {
     /** Makes this the candidate whose messages the stream admits. */
     void select() {
         ControlProtocol own = rendezvous().controlProtocol();
-        negotiation.connection().useControl(own != null ? own : negotiator.controlProtocol());
+        negotiation.connection().attachment().useControl(own != null ? own : negotiator.controlProtocol());
     }
 
     void start() throws IOException {

@@ -29,8 +29,10 @@ final class RemoteFabric extends SimulatedFabric {
 
     RemoteFabric(World world, Host client, Host server) {
         super(world, client, server);
-        client.connection.useControl(controlOf(client, message -> World.check(false, "an unexpected CLC message")));
-        server.connection.useControl(controlOf(server, this::onConfirm));
+        client.connection
+                .attachment()
+                .useControl(controlOf(client, message -> World.check(false, "an unexpected CLC message")));
+        server.connection.attachment().useControl(controlOf(server, this::onConfirm));
         world.step(this, "place tokens", () -> !tokensPlaced && isWanted() && !world.isPreempting(), this::placeTokens);
         world.step(client.machine, "confirm", this::canConfirm, this::confirm);
         world.step(client.machine, "start", () -> clientWaits && ofClient.hasHeardFromPeer(), this::startClient);
