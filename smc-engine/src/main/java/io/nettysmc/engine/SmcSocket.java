@@ -344,7 +344,8 @@ public final class SmcSocket {
      * end.
      */
     public int read(long address, int length) throws IOException {
-        return connection.read(address, length);
+        int count = connection.tryRead(address, length);
+        return count > 0 ? count : connection.read(address, length);
     }
 
     /**

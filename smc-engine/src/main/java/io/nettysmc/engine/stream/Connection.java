@@ -236,6 +236,17 @@ public final class Connection {
         return isInputEnding() && (input.isReset() || receiver.fitsReceiveBuffer());
     }
 
+    /** The usual read, in one step, if the ring alone has bytes. After 0, {@link #read} is next. */
+    public int tryRead(long target, int length) throws IOException {
+        try {
+            int count = broken ? 0 : receiver.tryRead(target, length);
+            numTransfers += Integer.signum(count);
+            return count;
+        } catch (RuntimeException | Error e) {
+            throw abortInCall(e);
+        }
+    }
+
     /** Reads to an address. Returns the number of bytes: 0 if there are none yet, and -1 at the end. */
     public int read(long target, int length) throws IOException {
         int count;
@@ -243,10 +254,7 @@ public final class Connection {
             if (broken) {
                 throw requireNonNull(failure);
             }
-            count = receiver.tryRead(target, length);
-            if (count == 0) {
-                count = receiver.read(target, length, context());
-            }
+            count = receiver.read(target, length, context());
         } catch (RuntimeException | Error e) {
             throw abortInCall(e);
         } catch (IOException e) {

@@ -162,10 +162,10 @@ final class Receiver {
         return (ahead || tcp.isEnded()) && !(ahead && rings != null && rings.mayReceive() && !tcp.hasError());
     }
 
-    /** The usual read, in one step: it takes bytes only if the ring begins with the next. Returns their number. */
+    /** See {@link Connection#tryRead}. */
     int tryRead(long target, int length) {
         Rings current = rings;
-        if (current == null || current.readOffset() != offset || !saved.isEmpty()) {
+        if (current == null || !isOnRingAlone()) {
             return 0;
         }
         int count = Math.min(current.readable(), length);

@@ -178,7 +178,9 @@ final class Application {
         try {
             int reads = 0;
             do {
-                count = connection.read(inbox.address, world.scale * world.pick(5, 100, 2048));
+                int most = world.scale * world.pick(5, 100, 2048);
+                count = connection.tryRead(inbox.address, most);
+                count = count > 0 ? count : connection.read(inbox.address, most);
                 check(count != 0 || !asksExactly, host + " was told that it could read, and could not");
                 verify(count);
             } while (count > 0 && ++reads < READS_PER_TURN && isReadable());

@@ -38,10 +38,23 @@ class LifetimesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {200_000, 2_000_000, 8_000_000})
-    void anEchoThatWouldOnlyFaultNewRingsInStaysOnTcp(int bytes) {
+    @ValueSource(ints = {200_000, 2_000_000, 20_000_000})
+    void anEchoThatIsOverBeforeRingsCouldPayStaysOnTcp(int bytes) {
         close(16, echo(bytes));
         assertThat(lifetimes.threshold()).isGreaterThan(echo(bytes).traffic());
+    }
+
+    @Test
+    void largeRingsGoOnlyWhereAConnectionHasBeenLongEnoughForThem() {
+        assertThat(lifetimes.largeRingsPay()).isTrue();
+
+        close(16, echo(60_000_000));
+        assertThat(lifetimes.threshold()).isEqualTo(Usage.MIN_TRANSFER);
+        assertThat(lifetimes.largeRingsPay()).isFalse();
+
+        close(15, echo(60_000_000));
+        close(1, echo(Lifetimes.LARGE_RING_PAYS_FROM));
+        assertThat(lifetimes.largeRingsPay()).isTrue();
     }
 
     @Test
