@@ -53,6 +53,8 @@ final class StatusServer {
             } catch (IOException | OutOfMemoryError e) {
                 // The command has gone, or descriptors or memory are short. It tells its user, and the next may work.
                 LockSupport.parkNanos(PAUSE_NANOS);
+            } catch (RuntimeException e) {
+                Log.warn("A status request failed.", e);
             }
         }
         synchronized (this) {
