@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  * which has shut its groups down is left with no thread or descriptor. Any thread.
  */
 public final class Monitor {
+    /** Starting JMX takes a tenth of a second of CPU time, which can wait until a program is up. */
+    private static final int START_UP_MILLIS = 2000;
+
     /** It guards all the fields. */
     private static final Map<UpgradeHost, SettingValues> LOOPS = new LinkedHashMap<>();
 
@@ -22,11 +25,11 @@ public final class Monitor {
 
     private Monitor() {}
 
-    /** Serves from now on, with or without a loop. */
+    /** Serves from now on, with or without a loop. The MXBean follows a little later. */
     public static void keepRunning() {
         synchronized (LOOPS) {
             keptRunning = true;
-            startServer();
+            startServer(START_UP_MILLIS);
         }
     }
 
@@ -34,14 +37,14 @@ public final class Monitor {
     public static void add(UpgradeHost loop, SettingValues values) {
         synchronized (LOOPS) {
             loop.setSwitchedOff(switchedOff);
-            startServer();
+            startServer(0);
             LOOPS.put(loop, values);
         }
     }
 
-    private static void startServer() {
+    private static void startServer(int beanDelayMillis) {
         if (server == null) {
-            server = StatusServer.start();
+            server = StatusServer.start(beanDelayMillis);
         }
     }
 

@@ -22,20 +22,20 @@ final class StatusServer {
     /** Set under this object's lock, which keeps the listener open until {@link #stop} has woken the thread. */
     private volatile boolean stopped;
 
-    private StatusServer(UnixSocket listener) {
+    private StatusServer(UnixSocket listener, int beanDelayMillis) {
         this.listener = listener;
-        this.thread = new DaemonThreads("smc-status").newThread(this::run);
+        this.thread = new DaemonThreads("smc-status").newThread(() -> run(beanDelayMillis));
     }
 
     /** Returns null if it cannot listen, which must not keep the program from running. */
-    static @Nullable StatusServer start() {
+    static @Nullable StatusServer start(int beanDelayMillis) {
         try (Rollback rollback = new Rollback()) {
             UnixSocket listener = rollback.hold(UnixSocket.open(), UnixSocket::close);
             if (!listener.listen(StatusSocket.namePrefix()
                     + Long.toHexString(ThreadLocalRandom.current().nextLong()))) {
                 throw new IOException("its socket's name is taken");
             }
-            StatusServer server = new StatusServer(listener);
+            StatusServer server = new StatusServer(listener, beanDelayMillis);
             server.thread.start();
             rollback.commit();
             return server;
@@ -45,8 +45,8 @@ final class StatusServer {
         }
     }
 
-    private void run() {
-        Runnable unregister = registerBean();
+    private void run(int beanDelayMillis) {
+        Runnable unregister = registerBean(beanDelayMillis);
         while (!stopped) {
             try {
                 serveNext();
@@ -63,10 +63,12 @@ final class StatusServer {
         unregister.run();
     }
 
-    private static Runnable registerBean() {
+    /** A request cuts the delay short. */
+    private Runnable registerBean(int delayMillis) {
         try {
+            listener.awaitReadable(delayMillis);
             return StatusBean.register();
-        } catch (LinkageError | RuntimeException | OutOfMemoryError e) {
+        } catch (IOException | LinkageError | RuntimeException | OutOfMemoryError e) {
             Log.debug("There is no status MXBean: " + e);
             return () -> {};
         }
