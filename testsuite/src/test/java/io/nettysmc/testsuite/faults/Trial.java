@@ -20,6 +20,7 @@ import io.nettysmc.channel.SmcIoHandler;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.SmcServerSocketChannel;
 import io.nettysmc.channel.SmcSocketChannel;
+import io.nettysmc.engine.linux.Disposal;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Counters;
@@ -91,6 +92,8 @@ final class Trial {
     private Outcome play(boolean clientIsVictim) {
         try {
             listen();
+            // Other threads may still be closing descriptors of the last trial.
+            Waiting.eventually(() -> assertThat(Disposal.pending()).isZero());
             List<Long> before = holdings();
             client = new Party(clientLoop, clientIsVictim);
             server = new Party(serverLoop, !clientIsVictim);

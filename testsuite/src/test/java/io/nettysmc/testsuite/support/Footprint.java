@@ -25,8 +25,8 @@ import java.util.stream.Stream;
 public record Footprint(long descriptors, long mappings, long ringMemory) implements Serializable {
     private static final String SHARED_FILE = "/memfd:netty-smc";
 
-    /** Its flags, type, state, inode and name. */
-    private static final Pattern STATUS_LISTENER = Pattern.compile("00010000 0005 01 +(\\d+) @netty-smc-status/");
+    /** Its inode and name. The sockets that it accepts, from any test's status command, have that name too. */
+    private static final Pattern STATUS_LISTENER = Pattern.compile(" (\\d+) @netty-smc-status/");
 
     public static Footprint now() {
         try (Stream<String> mappings = Files.lines(Path.of("/proc/self/maps"))) {
