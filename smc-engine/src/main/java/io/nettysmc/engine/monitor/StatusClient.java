@@ -53,6 +53,15 @@ record StatusClient(String name, long pid) {
                 + " if it is in a container, run this there";
     }
 
+    boolean hasEnded() throws IOException {
+        UnixSocket socket = UnixSocket.open();
+        try {
+            return socket.connect(name) == UnixSocket.Answer.NOBODY;
+        } finally {
+            socket.close();
+        }
+    }
+
     String ask(Request request) throws IOException {
         UnixSocket socket = UnixSocket.open();
         try (StatusSocket connection = new StatusSocket(socket)) {

@@ -53,7 +53,7 @@ public final class StatusCommand {
             return false;
         }
         List<String> answers = new ArrayList<>();
-        for (StatusClient client : clients) {
+        for (StatusClient client : List.copyOf(clients)) {
             try {
                 String answer = client.ask(arguments.request());
                 if (answer.startsWith(Request.FAILED)) {
@@ -61,7 +61,11 @@ public final class StatusCommand {
                 }
                 answers.add(answer);
             } catch (IOException e) {
-                complain("process " + client.pid() + ": " + e.getMessage());
+                if (arguments.pid().isEmpty() && client.hasEnded()) {
+                    clients.remove(client); // Nobody asked for this one, and it has gone since it was found.
+                } else {
+                    complain("process " + client.pid() + ": " + e.getMessage());
+                }
             }
         }
         if (arguments.request() == Request.JSON) {

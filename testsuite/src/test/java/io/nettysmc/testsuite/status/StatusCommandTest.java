@@ -9,6 +9,8 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.netty.util.NetUtil;
 import io.nettysmc.channel.DataPath;
+import io.nettysmc.engine.linux.UnixSocket;
+import io.nettysmc.engine.linux.UserIds;
 import io.nettysmc.engine.monitor.StatusMXBean;
 import io.nettysmc.engine.monitor.StatusReport;
 import io.nettysmc.testsuite.support.Agent;
@@ -24,6 +26,7 @@ import java.lang.management.ManagementFactory;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import javax.management.JMX;
@@ -159,6 +162,26 @@ class StatusCommandTest {
                     .contains("lacks the transport");
             without.run(there -> assertThat(threadNames()).doesNotContain("Attach Listener"));
         }
+    }
+
+    /** A socket of the test's own stands for a JVM that ends as soon as it has been found. */
+    @Test
+    void withNoPidAJvmThatEndsMeanwhileIsLeftOut() throws Exception {
+        UnixSocket ending = UnixSocket.open();
+        ending.listen("netty-smc-status/" + UserIds.own() + '/' + Long.toHexString(System.nanoTime()));
+        FutureTask<Boolean> found = new FutureTask<>(() -> {
+            try {
+                return ending.awaitReadable((int) Waiting.DEADLINE.toMillis());
+            } finally {
+                ending.close();
+            }
+        });
+        new Thread(found).start();
+
+        assertThat(Statuses.parse(Tool.STATUS.run(0, List.of(), "--json")))
+                .extracting(StatusReport::pid)
+                .containsOnlyOnce(ProcessHandle.current().pid());
+        assertThat(await(found)).isTrue();
     }
 
     private static Stream<String> threadNames() {
