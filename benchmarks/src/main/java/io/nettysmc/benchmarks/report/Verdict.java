@@ -39,13 +39,7 @@ record Verdict(String target, double bound, @Nullable Double ratio, String compa
             return new Verdict(target.text(), target.bound(), null, "", Status.NOT_MEASURED);
         }
         boolean difference = metric == Metric.ADDED_SECONDS;
-        double subject = subjects.get(0).value(metric);
-        double reference = alone ? 1 : references.get(0).value(metric);
-        double ratio = difference
-                ? subject - reference
-                : metric == Metric.RATE && !alone
-                        ? roundByRound(subjects.get(0), references.get(0))
-                        : subject / reference;
+        double ratio = alone ? subjects.get(0).value(metric) : compare(metric, subjects.get(0), references.get(0));
         boolean met = metric.moreIsBetter() ? ratio >= target.bound() : ratio <= target.bound();
         Status status;
         if (!applies) {
@@ -58,6 +52,14 @@ record Verdict(String target, double bound, @Nullable Double ratio, String compa
         String compared = subjects.get(0).label()
                 + (alone ? "" : (difference ? " - " : " / ") + references.get(0).label());
         return new Verdict(target.text(), target.bound(), ratio, compared, status);
+    }
+
+    private static double compare(Metric metric, Row subject, Row reference) {
+        return switch (metric) {
+            case ADDED_SECONDS -> subject.value(metric) - reference.value(metric);
+            case RATE -> roundByRound(subject, reference);
+            default -> subject.value(metric) / reference.value(metric);
+        };
     }
 
     /**

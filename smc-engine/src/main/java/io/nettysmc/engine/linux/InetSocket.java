@@ -15,7 +15,6 @@ public final class InetSocket {
     private static final int SHUT_WR = 1;
     private static final int SIOCOUTQ = 0x5411;
     private static final int SIOCINQ = 0x541B;
-    private static final int POLLIN = 0x1;
     private static final int F_GETFL = 3;
     private static final int F_SETFL = 4;
     private static final int O_NONBLOCK = 0x800;
@@ -221,7 +220,7 @@ public final class InetSocket {
 
     /** Whether a read would return bytes, the end or an error. It does not take the error. */
     public boolean isReadable() {
-        return Syscalls.poll(fd(), POLLIN, 0) != 0;
+        return Syscalls.poll(fd(), Syscalls.POLLIN, 0) != 0;
     }
 
     /** The number of bytes that wait to be read. */

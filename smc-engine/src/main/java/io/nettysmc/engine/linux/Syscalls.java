@@ -21,6 +21,8 @@ final class Syscalls {
     static final int SOCK_SEQPACKET = 5;
     static final int SOL_SOCKET = 1;
     static final int MSG_PEEK = 2;
+    static final int POLLIN = 1;
+    static final int POLLOUT = 4;
     static final int MADV_REMOVE = 9;
     static final int MAP_SHARED = 0x01;
     static final int MAP_PRIVATE_ANONYMOUS = 0x22;

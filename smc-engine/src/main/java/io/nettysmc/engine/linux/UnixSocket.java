@@ -34,8 +34,6 @@ public final class UnixSocket {
     private static final int SCM_RIGHTS = 1;
     private static final int MSG_CTRUNC = 0x8;
     private static final int SHUT_RDWR = 2;
-    private static final int POLLIN = 1;
-    private static final int POLLOUT = 4;
 
     // The scratch memory of sendmsg and recvmsg: a msghdr at 0, an iovec, a cmsghdr with its descriptors, the bytes.
     private static final int CONTROL_LENGTH_AT = 40;
@@ -292,12 +290,12 @@ public final class UnixSocket {
 
     /** Waits for a message, a connection or the end, and returns false if the time ran out. -1 sets no limit. */
     public boolean awaitReadable(int millis) throws IOException {
-        return Syscalls.check("poll", Syscalls.poll(fd, POLLIN, millis)) != 0;
+        return Syscalls.check("poll", Syscalls.poll(fd, Syscalls.POLLIN, millis)) != 0;
     }
 
     /** As {@link #awaitReadable}, for room to send. */
     public boolean awaitWritable(int millis) throws IOException {
-        return Syscalls.check("poll", Syscalls.poll(fd, POLLOUT, millis)) != 0;
+        return Syscalls.check("poll", Syscalls.poll(fd, Syscalls.POLLOUT, millis)) != 0;
     }
 
     /** Ends every wait, now and later. Any thread, until {@link #close}. */

@@ -132,7 +132,8 @@ public final class Loop {
         }
     }
 
-    private void run(Owner owner, Runnable action) {
+    /** Runs {@code action} now, and gives what it throws to {@code owner}. */
+    public void run(Owner owner, Runnable action) {
         try {
             action.run();
         } catch (Throwable t) {

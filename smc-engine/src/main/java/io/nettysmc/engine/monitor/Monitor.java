@@ -2,6 +2,7 @@ package io.nettysmc.engine.monitor;
 
 import io.nettysmc.engine.settings.SettingValues;
 import io.nettysmc.engine.status.Log;
+import io.nettysmc.engine.status.StreamPath;
 import io.nettysmc.engine.upgrade.UpgradeHost;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -62,14 +63,28 @@ public final class Monitor {
         }
     }
 
-    static StatusReport report() {
-        Map<UpgradeHost, SettingValues> loops;
-        boolean off;
+    private static Map<UpgradeHost, SettingValues> loops() {
         synchronized (LOOPS) {
-            loops = new LinkedHashMap<>(LOOPS);
-            off = switchedOff;
+            return new LinkedHashMap<>(LOOPS);
         }
-        return Reports.of(loops, off);
+    }
+
+    static StatusReport report() {
+        return Reports.of(loops(), isSwitchedOff());
+    }
+
+    /** The connections on a fabric that require one, or those that do not. */
+    static long countOnFabric(boolean required) {
+        return loops().keySet().stream()
+                .flatMap(loop -> loop.connections().stream())
+                .filter(each -> each.required() == required && each.status().path() != StreamPath.TCP)
+                .count();
+    }
+
+    static boolean isSwitchedOff() {
+        synchronized (LOOPS) {
+            return switchedOff;
+        }
     }
 
     static void setSwitchedOff(boolean off) {

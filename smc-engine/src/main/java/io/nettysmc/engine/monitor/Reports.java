@@ -90,15 +90,11 @@ final class Reports {
         }
         return new StatusReport.Group(
                 loops,
-                sum(budget.memoryByPeer()),
+                budget.memoryUsed(),
                 budget.limits().memoryBudget(),
-                sum(budget.linksByPeer()),
+                budget.linksUsed(),
                 budget.limits().maxLinks(),
                 budget.pendingUpgrades(),
                 given);
-    }
-
-    private static long sum(Map<Object, Long> byPeer) {
-        return byPeer.values().stream().mapToLong(Long::longValue).sum();
     }
 }

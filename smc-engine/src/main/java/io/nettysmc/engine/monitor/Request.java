@@ -1,7 +1,5 @@
 package io.nettysmc.engine.monitor;
 
-import io.nettysmc.engine.status.StreamPath;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
@@ -35,23 +33,16 @@ enum Request {
     private static String switchOff() {
         Monitor.setSwitchedOff(true);
         long deadline = System.nanoTime() + RETURN_NANOS;
-        while (countOnFabric(false) > 0 && System.nanoTime() - deadline < 0) {
+        while (Monitor.countOnFabric(false) > 0 && System.nanoTime() - deadline < 0) {
             LockSupport.parkNanos(LOOK_NANOS);
         }
-        long late = countOnFabric(false);
-        long spared = countOnFabric(true);
+        long late = Monitor.countOnFabric(false);
+        long spared = Monitor.countOnFabric(true);
         if (late > 0) {
             return FAILED + "Upgrades are off, but connections are still on a fabric: " + late
                     + ". Each returns to TCP once its event loop and, on RDMA, its peer run.";
         }
         return "Upgrades are off, and every connection is on TCP"
                 + (spared == 0 ? "." : ", but for those that require a fabric: " + spared + '.');
-    }
-
-    private static long countOnFabric(boolean required) {
-        List<StatusReport.Connection> connections = Monitor.report().connections();
-        return connections.stream()
-                .filter(each -> each.required() == required && !each.path().equals(StreamPath.TCP.name()))
-                .count();
     }
 }

@@ -1,6 +1,7 @@
 package io.nettysmc.engine.monitor;
 
 import io.nettysmc.engine.settings.SettingSources;
+import io.nettysmc.engine.status.Counters;
 import io.nettysmc.engine.status.Log;
 import java.lang.management.ManagementFactory;
 import java.util.List;
@@ -49,7 +50,7 @@ final class StatusBean implements StatusMXBean {
 
     @Override
     public boolean isSwitchedOff() {
-        return Monitor.report().switchedOff();
+        return Monitor.isSwitchedOff();
     }
 
     @Override
@@ -69,6 +70,6 @@ final class StatusBean implements StatusMXBean {
 
     @Override
     public Map<String, Long> getTotals() {
-        return Monitor.report().totals();
+        return Counters.totals();
     }
 }

@@ -121,7 +121,7 @@ public final class Settings {
             Scope.GROUP,
             new Time(Duration.ZERO, Duration.ofMillis(100)),
             Duration.ofNanos(50_000),
-            "How long a loop may poll before it sleeps, or eight times that after waking its peer. 0 never " + "spins");
+            "How long a loop may poll before it sleeps, or eight times that after waking its peer. 0 never spins");
 
     public static final Setting<Path> SHARED_DIRECTORY = new Setting<>(
             "sharedDirectory", Scope.GROUP, new Directory(), null, "Where to meet peers in other containers");
@@ -158,7 +158,7 @@ public final class Settings {
             Scope.GROUP,
             new Time(Duration.ofMillis(1), Duration.ofSeconds(10)),
             Duration.ofMillis(500),
-            "How long an RDMA packet may go unacknowledged. The default suits a software device on a busy " + "host");
+            "How long an RDMA packet may go unacknowledged. The default suits a software device on a busy host");
 
     public static final Setting<Boolean> IGNORE_LIBDISNI = new Setting<>(
             "ignoreLibdisni",

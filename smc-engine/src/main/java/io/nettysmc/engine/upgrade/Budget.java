@@ -35,7 +35,7 @@ public final class Budget {
 
     /** The ring memory that this process uses. */
     public static long totalMemoryUsed() {
-        return IN_USE.stream().mapToLong(budget -> budget.memory.used()).sum();
+        return IN_USE.stream().mapToLong(Budget::memoryUsed).sum();
     }
 
     /** The ring memory that this process may use. */
@@ -55,6 +55,14 @@ public final class Budget {
     /** As {@link #memoryByPeer}, for links. */
     public Map<Object, Long> linksByPeer() {
         return links.byPeer();
+    }
+
+    public long memoryUsed() {
+        return memory.used();
+    }
+
+    public long linksUsed() {
+        return links.used();
     }
 
     public long pendingUpgrades() {

@@ -53,19 +53,15 @@ public final class UpgradeHost {
         switchedOff = off;
         try {
             if (!open.isEmpty()) {
-                loop.execute(Owner.ofRepeatedWork(), () -> open.forEach(this::applySwitch));
+                loop.execute(Owner.ofRepeatedWork(), this::applySwitch);
             }
         } catch (RejectedExecutionException ignored) {
             // The loop has ended, and its connections with it.
         }
     }
 
-    private void applySwitch(Upgrade upgrade) {
-        try {
-            upgrade.onKillSwitch();
-        } catch (RuntimeException | Error e) {
-            loop.fail(upgrade.owner(), e);
-        }
+    private void applySwitch() {
+        open.forEach(upgrade -> loop.run(upgrade.owner(), upgrade::onKillSwitch));
     }
 
     Fabric<?> fabric(StreamPath path) {
