@@ -7,7 +7,6 @@ import org.jspecify.annotations.Nullable;
 /** Tells whether the SMC transport can be used here, as Netty's {@code Epoll} does for epoll. */
 public final class Smc {
     private static final String NO_NATIVE = "io.netty.transport.noNative";
-    private static final String WORKDIR = "io.netty.native.workdir";
     private static final @Nullable Throwable UNAVAILABILITY_CAUSE = probe();
 
     private Smc() {}
@@ -23,7 +22,7 @@ public final class Smc {
         }
         try {
             NettyRelease.check();
-            loadEngine();
+            SmcEngine.load(new NettyLog());
             NettyEpoll.isAvailable(); // Settled here, since finding out reads files, which a loop should not.
             return null;
         } catch (LinkageError | RuntimeException e) {
@@ -31,23 +30,10 @@ public final class Smc {
         }
     }
 
-    /** Its libraries are unpacked where Netty's own are. */
-    private static void loadEngine() {
-        String folder = System.getProperty(
-                WORKDIR, System.getProperty("io.netty.tmpdir", System.getProperty("java.io.tmpdir")));
-        try {
-            SmcEngine.load(Path.of(folder), new NettyLog());
-        } catch (UnsatisfiedLinkError e) {
-            // The engine names the cause, but not the property.
-            throw e.getCause() == null
-                    ? e
-                    : (Error) new UnsatisfiedLinkError(e.getMessage() + " Name another with -D" + WORKDIR + "=FOLDER.")
-                            .initCause(e);
-        }
-    }
-
-    /** Whether this is Linux, Netty is one release of 4.2, and the native library has loaded. Neither RDMA nor Netty's
-     * epoll library is needed for this. */
+    /**
+     * Whether this is Linux, Netty is one release of 4.2, and the native library has loaded. Neither RDMA nor Netty's
+     * epoll library is needed for this.
+     */
     public static boolean isAvailable() {
         return UNAVAILABILITY_CAUSE == null;
     }

@@ -25,7 +25,7 @@ final class Sockets {
     /** The settings of a channel that has no parent. They come first, so that a bad property leaks no socket. */
     static SocketSettings defaultSettings() {
         Smc.ensureAvailability();
-        return SocketSettings.of(SettingSources.read());
+        return SocketSettings.of(SettingSources.readForChannel());
     }
 
     static InetSocket open(@Nullable SocketProtocolFamily family) {

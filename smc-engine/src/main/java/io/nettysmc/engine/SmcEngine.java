@@ -42,12 +42,10 @@ public final class SmcEngine {
     /**
      * Loads the native library. It precedes every other use of the engine.
      *
-     * @param folder where to unpack native libraries
      * @throws UnsatisfiedLinkError with the cause and the cure
      */
-    public static void load(Path folder, Log.Sink log) {
+    public static void load(Log.Sink log) {
         Log.sendTo(log);
-        NativeLibraries.useFolder(folder);
         Linux.probe();
     }
 

@@ -58,8 +58,7 @@ public final class Engine {
                 return null;
             }
             try {
-                String folder = System.getProperty("io.netty.native.workdir", System.getProperty("java.io.tmpdir"));
-                SmcEngine.load(Path.of(folder), new Messages(values.get(Settings.DEBUG)));
+                SmcEngine.load(new Messages(values.get(Settings.DEBUG)));
                 SmcEngine engine = new SmcEngine(values);
                 SmcEngine.serveStatusWithoutLoops();
                 return engine;

@@ -18,13 +18,14 @@ import java.util.Map;
 public final class NativeLibraries {
     private static final String ARCH = System.getProperty("os.arch", "").replace("amd64", "x86_64");
 
-    private static volatile Path folder = Path.of(System.getProperty("java.io.tmpdir"));
+    private static final String WORKDIR = "io.netty.native.workdir";
 
     private NativeLibraries() {}
 
-    /** Has libraries unpacked in {@code executable} from now on, instead of in the temporary folder. */
-    public static void useFolder(Path executable) {
-        folder = executable;
+    /** Libraries are unpacked where Netty's own are, since whoever runs Netty has made sure that those load. */
+    private static Path folder() {
+        return Path.of(System.getProperty(
+                WORKDIR, System.getProperty("io.netty.tmpdir", System.getProperty("java.io.tmpdir"))));
     }
 
     /** Whether the jar holds the library {@code name} for this architecture. */
@@ -52,7 +53,7 @@ public final class NativeLibraries {
             }
             // The first library's JNI_OnLoad reads this class's name from the file's, to bind the bind method.
             Path file = Files.createTempFile(
-                    Files.createDirectories(folder).toRealPath(), "lib" + name, "@" + NativeLibraries.class.getName());
+                    Files.createDirectories(folder()).toRealPath(), "lib" + name, "@" + NativeLibraries.class.getName());
             try {
                 // This stream keeps the file private, and needs none of the JDK's direct memory, which may be used up.
                 try (OutputStream output = new FileOutputStream(file.toFile())) {
@@ -77,8 +78,8 @@ public final class NativeLibraries {
     }
 
     private static Error unusableFolder(Throwable cause) {
-        Error error = new UnsatisfiedLinkError("A native library cannot be unpacked and loaded in " + folder + " ("
-                + cause + "). The folder must be writable, and not mounted noexec.");
+        Error error = new UnsatisfiedLinkError("A native library cannot be unpacked and loaded in " + folder() + " ("
+                + cause + "). The folder must be writable, and not mounted noexec. Name another with -D" + WORKDIR + "=FOLDER.");
         error.initCause(cause);
         return error;
     }

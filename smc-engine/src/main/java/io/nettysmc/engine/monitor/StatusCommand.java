@@ -29,8 +29,6 @@ public final class StatusCommand {
             return 0;
         }
         try {
-            NativeLibraries.useFolder(
-                    Path.of(System.getProperty("io.netty.native.workdir", System.getProperty("java.io.tmpdir"))));
             Linux.probe();
             boolean succeeded = ask(arguments);
             // A watch ends with its one process, or when nobody reads it.

@@ -1,5 +1,7 @@
 package io.nettysmc.engine.settings;
 
+import java.util.LinkedHashMap;
+import java.util.Set;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -22,9 +24,12 @@ public final class SettingSources {
     private static final Map<String, Setting<?>> BY_FOLDED_NAME =
             Settings.ALL.stream().collect(Collectors.toMap(setting -> Setting.fold(setting.name), Function.identity()));
 
-    private static final List<Entry> VARIABLES = entries(System.getenv(), VARIABLE_PREFIX);
+    private static final List<Entry> VARIABLES = entries(System.getenv().keySet(), System::getenv, VARIABLE_PREFIX);
 
     private static volatile List<Entry> arguments = List.of();
+
+    /** The properties that {@link #readForChannel} asks for by name. */
+    private static volatile Map<String, Setting<?>> channelProperties = channelProperties(properties());
 
     /** A text, under a name as it was written. The setting is null if the name is none's. */
     private record Entry(String origin, @Nullable Setting<?> setting, String text) {}
@@ -51,19 +56,30 @@ public final class SettingSources {
 
     /** The values now. Throws {@link IllegalArgumentException} for a bad one, and passes over unknown names. */
     public static SettingValues read() {
-        SettingValues values = SettingValues.DEFAULTS;
-        for (Entry entry : all()) {
-            if (entry.setting != null) {
-                values = values.withText(entry.setting, entry.origin, entry.text);
+        List<Entry> properties = properties();
+        channelProperties = channelProperties(properties);
+        return valuesOf(all(properties));
+    }
+
+    /**
+     * As {@link #read}, for the settings of a channel, and quick enough for every connect. It does not search the
+     * properties, so it finds one with another spelling than the setting's own only if the last search did.
+     */
+    public static SettingValues readForChannel() {
+        List<Entry> properties = new ArrayList<>();
+        channelProperties.forEach((name, setting) -> {
+            String text = System.getProperty(name);
+            if (text != null) {
+                properties.add(new Entry(name, setting, text));
             }
-        }
-        return values;
+        });
+        return valuesOf(all(properties));
     }
 
     /** A sentence on the names that are no setting's, or null if there are none. */
     public static @Nullable String misspelling() {
         List<String> unknown = new ArrayList<>();
-        for (Entry entry : all()) {
+        for (Entry entry : all(properties())) {
             if (entry.setting == null) {
                 unknown.add(entry.origin);
             }
@@ -76,18 +92,49 @@ public final class SettingSources {
         return "There is no setting " + name + ". The settings are " + valid + '.';
     }
 
-    private static List<Entry> all() {
+    private static SettingValues valuesOf(List<Entry> entries) {
+        SettingValues values = SettingValues.DEFAULTS;
+        for (Entry entry : entries) {
+            if (entry.setting != null) {
+                values = values.withText(entry.setting, entry.origin, entry.text);
+            }
+        }
+        return values;
+    }
+
+    private static List<Entry> all(List<Entry> properties) {
         List<Entry> all = new ArrayList<>(VARIABLES);
-        all.addAll(entries(System.getProperties(), PROPERTY_PREFIX));
+        all.addAll(properties);
         all.addAll(arguments);
         return all;
     }
 
-    private static List<Entry> entries(Map<?, ?> source, String prefix) {
+    /** The names include those of the properties' defaults, which their entries leave out. */
+    private static List<Entry> properties() {
+        return entries(System.getProperties().stringPropertyNames(), System::getProperty, PROPERTY_PREFIX);
+    }
+
+    private static Map<String, Setting<?>> channelProperties(List<Entry> found) {
+        Map<String, Setting<?>> byName = new LinkedHashMap<>();
+        for (Entry entry : found) {
+            if (entry.setting != null && entry.setting.scope == Setting.Scope.CHANNEL) {
+                byName.put(entry.origin, entry.setting);
+            }
+        }
+        for (Setting<?> setting : Settings.ALL) {
+            if (setting.scope == Setting.Scope.CHANNEL) {
+                byName.putIfAbsent(PROPERTY_PREFIX + setting.name, setting);
+            }
+        }
+        return byName;
+    }
+
+    private static List<Entry> entries(Set<String> names, Function<String, @Nullable String> texts, String prefix) {
         List<Entry> entries = new ArrayList<>();
-        for (Map.Entry<?, ?> each : source.entrySet()) {
-            if (each.getKey() instanceof String name && name.regionMatches(true, 0, prefix, 0, prefix.length())) {
-                entries.add(new Entry(name, find(name.substring(prefix.length())), String.valueOf(each.getValue())));
+        for (String name : names) {
+            String text = name.regionMatches(true, 0, prefix, 0, prefix.length()) ? texts.apply(name) : null;
+            if (text != null) {
+                entries.add(new Entry(name, find(name.substring(prefix.length())), text));
             }
         }
         return entries;

@@ -38,7 +38,7 @@ class LifetimesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {200_000, 2_000_000, 20_000_000})
+    @ValueSource(ints = {200_000, 2_000_000, 8_000_000, 20_000_000})
     void anEchoThatIsOverBeforeRingsCouldPayStaysOnTcp(int bytes) {
         close(16, echo(bytes));
         assertThat(lifetimes.threshold()).isGreaterThan(echo(bytes).traffic());

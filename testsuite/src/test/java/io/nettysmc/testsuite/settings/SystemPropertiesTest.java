@@ -1,5 +1,7 @@
 package io.nettysmc.testsuite.settings;
 
+import io.nettysmc.channel.SmcIoHandlerConfig;
+import java.util.Properties;
 import static io.nettysmc.testsuite.support.Scale.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -99,6 +101,32 @@ class SystemPropertiesTest {
                     .isThrownBy(SmcServerSocketChannel::new)
                     .withMessageContainingAll(name, allowed);
             before.awaitRestored();
+        });
+    }
+
+    @Test
+    void aNameInAnotherSpellingIsFoundWhenAGroupIsConfigured() {
+        with("IO.NETTYSMC.upgrade-threshold", "7k", there -> {
+            new SmcIoHandlerConfig();
+            assertThat(defaultOf(SmcChannelOption.UPGRADE_THRESHOLD)).isEqualTo(7 * 1024);
+        });
+    }
+
+    @Test
+    void theDefaultsOfThePropertiesCountToo() {
+        peer.run(there -> {
+            Properties before = System.getProperties();
+            Properties defaults = new Properties();
+            defaults.putAll(before);
+            defaults.setProperty(UPGRADE, "off");
+            defaults.setProperty("io.nettysmc.maxLinks", "many");
+            System.setProperties(new Properties(defaults));
+            try {
+                assertThat(defaultOf(SmcChannelOption.UPGRADE)).isEqualTo(UpgradeMode.OFF);
+                assertThatIllegalArgumentException().isThrownBy(SmcIoHandlerConfig::new).withMessageContaining("maxLinks");
+            } finally {
+                System.setProperties(before);
+            }
         });
     }
 
