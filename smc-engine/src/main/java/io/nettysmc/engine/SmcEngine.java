@@ -49,7 +49,7 @@ public final class SmcEngine {
         Linux.probe();
     }
 
-    /** Has the status command answered for the rest of the process's life, for a front end whose loops come and go. */
+    /** Answers the status command for the rest of the process's life, for a front end whose loops come and go. */
     public static void serveStatusWithoutLoops() {
         Monitor.keepRunning();
     }
@@ -67,7 +67,10 @@ public final class SmcEngine {
         return new SmcLoop(this, executor, inLoop);
     }
 
-    /** The way to a peer on this host. One that is in this network namespace needs no directory. */
+    /**
+     * Makes the rendezvous for a peer on this host. Returns null if the peer is not in this network namespace and there
+     * is no shared directory.
+     */
     @Nullable
     Rendezvous onThisHost(Connection connection, Endpoints ends, Rendezvous.Listener<LocalPeer> listener)
             throws IOException {
@@ -77,7 +80,7 @@ public final class SmcEngine {
                 : new DirectoryRendezvous(directory, connection, ends, listener);
     }
 
-    /** Throws what a connection would meet in {@code sharedDirectory}, with the cause and the cure. */
+    /** Tries {@code sharedDirectory} out, and throws the error that a connection would get, with its cause and cure. */
     public static void check(Path sharedDirectory) throws IOException {
         new SharedDirectory(sharedDirectory).check();
     }

@@ -45,7 +45,7 @@ public final class SmcLoop {
     private final EpollSelector selector;
     private final LoopDriver driver;
 
-    /** Not the JDK's direct memory, which a program may have used up by the time it needs another loop. */
+    /** It avoids the JDK's direct memory, which a program may have used up by the time it needs another loop. */
     private final Memory scratch;
 
     private @Nullable Memory fileChunk;
@@ -72,14 +72,15 @@ public final class SmcLoop {
         }
     }
 
-    /** One turn, which sleeps if there is nothing to do and {@code tasks} allow it. Returns how much it handled.
-     * It never throws. */
+    /**
+     * Runs one turn, which sleeps if there is nothing to do and {@code tasks} allow it. Returns how much it handled. It
+     * never throws.
+     */
     public int run(Tasks tasks) {
         try {
             return driver.run(tasks);
         } catch (Throwable t) {
-            // The wait itself has failed, which is nobody's fault. The pause keeps a lasting cause from flooding the
-            // log.
+            // The wait itself has failed, so no owner is told. The pause keeps a lasting cause from flooding the log.
             loop.report(t);
             pause();
             return 0;

@@ -45,7 +45,7 @@ public final class SmcSocket {
         /** A socket that was not {@link SmcSocket#isEstablished} after {@link SmcSocket#attach} has become so. */
         void onEstablished();
 
-        /** It never will, or some work of its has thrown. It must be closed. */
+        /** The socket cannot be established, or some of its work has thrown. It must be closed. */
         void onFailed(IOException cause);
 
         void onPathChanged(Status status);
@@ -277,7 +277,7 @@ public final class SmcSocket {
             told.onFailed(e);
             return;
         }
-        // Without a peer or a reset, this was no answer to the connect, but a job.
+        // With neither a peer nor a reset, the connect is still under way, and only a job has woken the socket.
         if (peer != null || connection.isInputEnding()) {
             remote = peer != null ? peer : target;
             state = State.CONNECTED;

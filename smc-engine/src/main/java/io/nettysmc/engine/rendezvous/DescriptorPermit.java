@@ -18,12 +18,14 @@ import org.jspecify.annotations.Nullable;
  * permit belongs to one loop at a time, and the static methods to any thread.
  */
 public final class DescriptorPermit {
-    private static final int MOST = 1024;
+    private static final int MAX_HELD = 1024;
 
-    /** The permits may take one part in this many of the process's descriptors. */
+    /** All permits together may take the process's descriptor limit divided by this. */
     private static final int SHARE = 16;
 
-    /** Linux gives out the lowest free number, so one in the last such part of the range shows a shortage. */
+    /**
+     * Linux gives out the lowest free descriptor, so one in the top {@code 1/RESERVE} of the range shows a shortage.
+     */
     private static final int RESERVE = 8;
 
     private static final long SHORTAGE_NANOS = TimeUnit.SECONDS.toNanos(5);
@@ -36,7 +38,7 @@ public final class DescriptorPermit {
             Reason.OUT_OF_RESOURCES,
             "The process is nearly out of descriptors, and leaves the rest to the application. Raise ulimit -n.");
 
-    /** Each permit that is held, and its loop. It guards itself. */
+    /** Each permit that is held, and its loop. The map is its own lock. */
     private static final Map<DescriptorPermit, Loop> HELD = new HashMap<>();
 
     private static volatile long firstOfReserve = Long.MAX_VALUE;
@@ -94,7 +96,7 @@ public final class DescriptorPermit {
             return false;
         }
         synchronized (HELD) {
-            refusal = HELD.size() < Math.min(MOST, limit / SHARE) ? null : ALL_HELD;
+            refusal = HELD.size() < Math.min(MAX_HELD, limit / SHARE) ? null : ALL_HELD;
             if (refusal == null) {
                 HELD.put(this, loop);
             }

@@ -64,7 +64,7 @@ public final class DirectoryEntry implements SocketName {
                 return false;
             }
             byte[] secret = Secrets.random().toString().getBytes(StandardCharsets.US_ASCII);
-            if (!visitor.send(secret) || !awaitsAt(listener, secret)) {
+            if (!visitor.send(secret) || !receivesSecret(listener, secret)) {
                 return false;
             }
             made.openToAll();
@@ -74,8 +74,11 @@ public final class DirectoryEntry implements SocketName {
         }
     }
 
-    /** Whoever has come even earlier is turned away, and comes again. */
-    private static boolean awaitsAt(UnixSocket listener, byte[] secret) throws IOException {
+    /**
+     * Whether a connection that waits at {@code listener} brings {@code secret}. Those ahead of it are closed, and
+     * their processes try again.
+     */
+    private static boolean receivesSecret(UnixSocket listener, byte[] secret) throws IOException {
         for (int i = 0; i < UnixSocket.MAX_WAITING; i++) {
             byte[] received = new byte[secret.length];
             UnixSocket accepted = listener.accept();

@@ -13,7 +13,7 @@ import java.io.IOException;
  * accidents. They do not stop a liar, who can spoil the connection, and is kept from its bytes by {@link Proofs}.
  */
 final class Matching {
-    /** These two may pass with another end at the same name. */
+    /** This refusal and the next end only one meeting: the real peer may still come to the same name. */
     static final Refusal OTHER_CONNECTION = new Refusal(
             Reason.PEER_UNPROVEN,
             "The end that was met in the shared directory belongs to another connection, whose client has the same"
@@ -38,7 +38,10 @@ final class Matching {
         return own.client() != peer.client() && own.file().equals(peer.file());
     }
 
-    /** At the client. If the ends disagree on the server's address, only the client's tells the connection. */
+    /**
+     * The client's check. If the ends disagree on the server's address, only the client's address identifies the
+     * connection, so no other connection may share it.
+     */
     static void checkPort(Endpoints ends, MeetingMessage.Hello own, MeetingMessage.Hello peer) throws IOException {
         if (own.server() != peer.server() && !SocketOwners.hasOneConnection(ends.local())) {
             throw PORT_LENT;

@@ -133,7 +133,7 @@ final class MeetingPlace {
         }
     }
 
-    /** Whoever is met can leave more to close. */
+    /** Refuses to meet while too many descriptors wait to be closed, since whoever is met could pass more. */
     private static void checkDisposal() throws Refusal {
         if (Disposal.pending() >= Disposal.MAX_PENDING) {
             throw new Refusal(

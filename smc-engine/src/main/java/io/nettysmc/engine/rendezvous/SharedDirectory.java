@@ -26,7 +26,7 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class SharedDirectory {
     private static final String PREFIX = "smc-";
     private static final int DIGITS = 16;
-    private static final int LONGEST = UnixSocket.MAX_PATH - 1 - PREFIX.length() - DIGITS;
+    private static final int MAX_LENGTH = UnixSocket.MAX_PATH - 1 - PREFIX.length() - DIGITS;
     private static final Duration SWEEP_INTERVAL = Duration.ofMinutes(1);
 
     private final Path path;
@@ -45,7 +45,7 @@ public final class SharedDirectory {
                         .toString());
     }
 
-    /** Makes and removes a socket, and throws what a connection would meet. */
+    /** Makes and removes a socket, and throws the error that a connection would get. */
     public void check() throws IOException {
         DirectoryEntry entry = entry(Secrets.random().toString());
         UnixSocket socket = UnixSocket.open();
@@ -59,10 +59,10 @@ public final class SharedDirectory {
         }
     }
 
-    /** An end that could only connect would get as far as its first link, and fail there. */
+    /** Requires write access even to connect, since an end without it would fail later, at its first link. */
     void checkUsable() throws Refusal {
-        if (path.toString().getBytes(StandardCharsets.UTF_8).length > LONGEST) {
-            throw unusable("is too long for a socket's path. Mount it at a path of at most " + LONGEST + " bytes");
+        if (path.toString().getBytes(StandardCharsets.UTF_8).length > MAX_LENGTH) {
+            throw unusable("is too long for a socket's path. Mount it at a path of at most " + MAX_LENGTH + " bytes");
         }
         if (!Files.isWritable(path)) {
             throw Files.exists(path) ? notWritable() : missing();
@@ -120,7 +120,10 @@ public final class SharedDirectory {
         }
     }
 
-    /** Another user's process was killed as it made the entry, and so its socket cannot be asked. */
+    /**
+     * Whether the entry is old and still closed to this user, as when its maker was killed before opening it to all.
+     * Such a socket cannot be tested by connecting.
+     */
     private static boolean wasNeverOpened(Path entry) throws IOException {
         Instant made =
                 Files.getLastModifiedTime(entry, LinkOption.NOFOLLOW_LINKS).toInstant();

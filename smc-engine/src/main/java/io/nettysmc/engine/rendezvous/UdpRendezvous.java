@@ -95,7 +95,7 @@ public final class UdpRendezvous implements Rendezvous, UdpSideChannel.Listener 
         }
     }
 
-    /** An exchange with a peer that has answered is about to end by itself. */
+    /** Gives the descriptor up, unless the peer has answered: that exchange is about to end by itself. */
     private void giveWay() {
         if (!tokens.exchange().isPeerHeard()) {
             boolean probing = probeTimer.isScheduled();

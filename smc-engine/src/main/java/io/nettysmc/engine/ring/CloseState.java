@@ -2,7 +2,7 @@ package io.nettysmc.engine.ring;
 
 /**
  * How far each end has got in closing. An end only ever moves down the list of {@link Stage}s, and its flags repeat
- * in every later CDC. Leaving is apart from closing: an end that has left may go on by another path.
+ * in every later CDC. Leaving is not closing: an end that has left may go on by another path.
  */
 public final class CloseState {
     /** One end's progress. */

@@ -40,7 +40,10 @@ public interface Conduit {
     /** This end's application has read the stream up to {@code offset}, by whatever paths. */
     default void onRead(long offset) {}
 
-    /** What the peer last passed to {@link #onRead}, even if it has died since. Only its own connection rests on it. */
+    /**
+     * What the peer last passed to {@link #onRead}, even if it has died since. The value is unchecked, and a false one
+     * harms only this connection.
+     */
     default long peerReadOffset() {
         return UNKNOWN;
     }
@@ -60,7 +63,7 @@ public interface Conduit {
 
     /**
      * Counts {@code bytes}, copied out of an RMB that is about to be released, against the peer's share of memory.
-     * Returns what ends that, on any thread.
+     * Returns the action that refunds them, which any thread may run.
      */
     Runnable charge(int bytes);
 

@@ -44,7 +44,7 @@ final class ReceiveRing {
     /** Returns false for values that no honest peer could send. A stale cursor is ignored. */
     boolean onProducerCursor(long cursor, int flags, long newBase) {
         long advance = Cursor.beyond(cursor, produced, size);
-        // Against what was reported, since the peer knows no more than that.
+        // The peer's window starts at the count that was reported, since it knows of no later read.
         if (!Cursor.isValid(cursor, size) || produced + advance - reported > size) {
             return false;
         }

@@ -15,8 +15,9 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A link's socket. A byte wakes the other loop, and the end tells that it has gone. The server listens at the link's
- * name and the client connects, so that each makes its own end: a peer that held a copy of ours could block our reads.
+ * A link's socket. A byte on it wakes the other loop, and its closing shows that the peer has gone. The server listens
+ * at the link's name and the client connects, so that each makes its own end: a peer that held a copy of ours could
+ * block our reads.
  */
 final class Doorbell {
     /** It is edge-triggered and rung once per sleep, so its bytes need to be dropped only now and then. */

@@ -8,8 +8,8 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The boundary on one host. The writer states in shared memory how many plain bytes it sent, before it writes its first
- * record. So bytes that were in the socket before that word was found empty are plain.
+ * The boundary on shared memory. Before its first record, the writer states in the handover word how many plain bytes
+ * it has sent. So bytes that were in the socket before that word was found empty are plain.
  */
 final class Handover implements InputBoundary {
     private final int at;

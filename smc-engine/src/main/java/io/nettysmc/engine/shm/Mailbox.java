@@ -25,7 +25,7 @@ final class Mailbox {
 
     private final Memory memory;
     /** The sleep count for which the sender last rang, so that it rings once for each sleep. */
-    private long lastEnded;
+    private long lastRungFor;
 
     Mailbox(Memory file, boolean client) {
         this.memory = file.slice(client ? 0 : FILE_SIZE / 2, FILE_SIZE / 2);
@@ -40,10 +40,10 @@ final class Mailbox {
         memory.getAndBitwiseOrLong(MAP + word * Long.BYTES, 1L << slot);
         memory.getAndBitwiseOrLong(SUMMARY, 1L << (word / WORDS_PER_BIT));
         long count = memory.getLongVolatile(SLEEP_COUNT);
-        if ((count & 1) == 0 || count == lastEnded) {
+        if ((count & 1) == 0 || count == lastRungFor) {
             return false;
         }
-        lastEnded = count;
+        lastRungFor = count;
         return true;
     }
 

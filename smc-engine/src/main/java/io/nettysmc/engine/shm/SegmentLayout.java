@@ -17,12 +17,13 @@ import io.nettysmc.engine.linux.Memory;
  *                                       in a reader block:  0  version     8  SO_RCVBUF     128  read offset
  * </pre>
  *
- * The first four are the end's latest CDC, which changes with every message. The byte with the count {@code n} lies
- * at {@code n - origin}, modulo the RMB's size; a writer moves the origin only while the RMB is empty.
- * <b>Attention</b> changes rarely, so the
- * peer can read it after every message from its own cache: a new count asks for one signal through the link, and
- * {@link #GONE} says that the CDC has a final flag. <b>Handover</b> is 0, then either one more than the number of plain
- * bytes that this end sent by TCP, or {@link #CANCELLED} if the peer left first.
+ * A block's first four words are the end's latest CDC, which changes with every message. The byte with the count
+ * {@code n} lies at {@code n - origin}, modulo the RMB's size; a writer moves the origin only while the RMB is empty.
+ *
+ * <p><b>Attention</b> changes rarely, so the peer can read it after every message from its own cache: a new count asks
+ * for one signal through the link, and {@link #GONE} says that the CDC has a final flag. <b>Handover</b> is 0, then
+ * either one more than the number of plain bytes that this end sent by TCP, or {@link #CANCELLED} if the peer left
+ * first.
  *
  * <p>A <b>reader block</b> tells the writer what TCP's kernel would know. The read offset changes with every read, and
  * the peer looks at it only when it suspects a stall or a death. An end of version 1 leaves the whole block zero, so

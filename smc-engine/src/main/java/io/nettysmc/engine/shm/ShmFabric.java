@@ -25,7 +25,7 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** One loop's shared-memory links. */
 public final class ShmFabric implements Fabric<LocalPeer> {
-    /** Each link holds a descriptor, and together they may take one part in this many. */
+    /** Each link holds a descriptor, and all links together may take the process's limit divided by this. */
     private static final int DESCRIPTOR_SHARE = 4;
 
     final Loop loop;

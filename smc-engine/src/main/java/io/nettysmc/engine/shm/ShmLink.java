@@ -174,7 +174,7 @@ final class ShmLink {
         if (closed) {
             return;
         }
-        // Each step bears repeating, since a fault in one brings a second call.
+        // Each step is safe to repeat, since a fault in one brings a second call.
         fabric.remove(this);
         conduits.forEach(ShmConduit::onLinkClosed);
         idleTimer.cancel();

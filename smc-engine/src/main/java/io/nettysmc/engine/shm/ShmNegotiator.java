@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ShmNegotiator implements Negotiator<LocalPeer> {
     private static final int NO_SLOT = -1;
-    /** Requests and answers start an upgrade long before they have moved this much. */
+    /** A direction that has carried this much counts as bulk. Requests and answers start an upgrade long before. */
     private static final int BULK_BYTES = 32 * 1024;
 
     private final Negotiation negotiation;

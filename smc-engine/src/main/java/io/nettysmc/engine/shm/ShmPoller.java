@@ -34,7 +34,7 @@ final class ShmPoller implements Poller {
         return links;
     }
 
-    /** Reserves this loop's name for a connection. */
+    /** Reserves a slot: the number by which peers mark a connection in this loop's mailboxes. */
     int takeSlot() throws Refusal {
         int slot = taken.nextClearBit(0);
         if (slot >= Mailbox.SLOTS) {

@@ -134,7 +134,7 @@ public final class Attachment {
         }
     }
 
-    /** Names the protocol of the messages between records, or null if there must be none. */
+    /** Sets the protocol of the messages between records. With null, any such message is a violation. */
     public void useControl(@Nullable ControlProtocol protocol) {
         control = protocol;
         connection.tcpInput().useControl(protocol);

@@ -23,7 +23,7 @@ final class Closer {
         DELIVERING,
         /** Until the peer's kernel has acknowledged everything, which no event announces. */
         LINGERING,
-        /** Until the CDC that says so has arrived, so that the reset cannot overtake bytes on the fabric. */
+        /** Until the CDC that announces the abort has arrived, so that the reset cannot overtake the ring's bytes. */
         ABORTING,
         CLOSED
     }

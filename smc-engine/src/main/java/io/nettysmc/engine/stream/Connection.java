@@ -161,7 +161,7 @@ public final class Connection {
         onReady.run();
     }
 
-    /** Does all that the application is not needed for. */
+    /** Does the work that needs no call from the application: control records, CDCs, the backlog and the FIN. */
     private void advance() {
         StreamContext current = context();
         receiver.seek(current);
@@ -188,7 +188,7 @@ public final class Connection {
         }
     }
 
-    /** The socket reports an error once, and the application has not seen this one. */
+    /** Keeps an error that the engine's own call has met for the application, since a socket reports it only once. */
     void onUnseenError(IOException cause) {
         output.fail(cause);
         input.endWith(cause);
@@ -201,7 +201,10 @@ public final class Connection {
         }
     }
 
-    /** A FIN that no flag has announced is a dead process's, whose kernel would have reset for unread bytes. */
+    /**
+     * A FIN that no flag has announced means that the peer has died. If it left bytes unread in the ring, TCP would
+     * have reset the connection, so a reset is reported.
+     */
     private void onInputEnd() {
         if (broken) {
             return;

@@ -10,7 +10,7 @@ import java.util.concurrent.TimeUnit;
 
 /** Holds one connection's small writes back from its ring, as {@link Cork} decides, and ends the holding. */
 final class Corking {
-    /** As Linux limits TCP_CORK. */
+    /** The longest that TCP_CORK holds bytes back, as in Linux. */
     private static final long CORK_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
     /** A handler that flushes in a loop keeps the event loop from polling, so every so many held flushes poll. */
@@ -61,7 +61,7 @@ final class Corking {
         return true;
     }
 
-    /** What did not fit into a write has waited long enough too, so only a whole one lets the cork hold again. */
+    /** Once the cork has expired, it holds again only after a {@code whole} write, since the rest has waited too. */
     void onWritten(boolean whole) {
         expired &= !whole;
     }

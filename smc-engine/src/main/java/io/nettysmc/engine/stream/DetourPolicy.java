@@ -13,7 +13,7 @@ final class DetourPolicy {
     /** As far as Linux lets a send buffer grow, by default. */
     private static final int TCP_AUTOTUNED_BYTES = 4 * 1024 * 1024;
 
-    /** A reader is slow if it makes the writer wait so many of its fabric's longest stalls for so many bytes. */
+    /** A reader is slow if the writer waits this many times the longest stall within {@link #SLOW_BYTES}. */
     private static final int SLOW_STALLS = 5;
 
     private static final int SLOW_BYTES = 256 * 1024;
@@ -71,11 +71,11 @@ final class DetourPolicy {
      * TCP stands still until the reader is through the ring.
      */
     boolean isWorthwhile(Rings rings) {
-        long peers = rings.conduit().peerReceiveBufferSize();
+        long peerBuffer = rings.conduit().peerReceiveBufferSize();
         try {
             long byTcp = settings.sendBufferSize == 0
-                    ? Math.max(TCP_AUTOTUNED_BYTES, 2 * peers)
-                    : socket.get(TcpSocket.Option.SEND_BUFFER) + peers;
+                    ? Math.max(TCP_AUTOTUNED_BYTES, 2 * peerBuffer)
+                    : socket.get(TcpSocket.Option.SEND_BUFFER) + peerBuffer;
             return rings.conduit().peerRmbSize() < byTcp;
         } catch (IOException e) {
             return true;

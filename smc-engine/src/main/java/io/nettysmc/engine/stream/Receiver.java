@@ -142,7 +142,7 @@ final class Receiver {
         return ringHasNext() || tcp.mayHave(offset) || savedHasNext() || isAtEnd();
     }
 
-    /** Whether it will. */
+    /** As {@link #mayBeReadable}, but exact. It may ask the kernel. */
     boolean isReadable() {
         return ringHasNext() || savedHasNext() || isAtEnd() || tcp.has(offset);
     }

@@ -186,8 +186,9 @@ final class Sender {
     }
 
     /**
-     * A peer whose last CDC has to travel resets the socket only once that has arrived, so we may know first. The
-     * kernel of one that has died does not know of the bytes in the ring.
+     * Fails a write that TCP would fail, although the socket shows no reset. On RDMA, a peer that aborts resets the
+     * socket only after its last CDC has arrived. If a peer has died, its kernel does not know of the unread bytes in
+     * the ring, and sends no reset for them.
      */
     private void failIfPeerAborted() throws ErrnoException {
         if (rings == null) {
@@ -260,7 +261,7 @@ final class Sender {
         return !ringsOnly && tcp.isWritable() ? Long.MAX_VALUE : 0;
     }
 
-    /** A write succeeds only once it needs no further turn of the loop, unless this is its last chance. */
+    /** The ring's room, or 0 if the bytes could not leave at once, unless this is their last chance to be accepted. */
     private int ringRoom(Rings current) {
         int room = current.room();
         return room > 0

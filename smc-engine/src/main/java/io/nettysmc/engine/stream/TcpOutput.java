@@ -9,7 +9,10 @@ import org.jspecify.annotations.Nullable;
 /** The outgoing TCP stream: plain bytes, then records. Control messages queue until no record is half written. */
 public final class TcpOutput {
     private static final long NOWHERE = Long.MAX_VALUE;
-    /** The ends take turns, so only a peer that keeps asking and never reads gets this many. It goes unanswered. */
+    /**
+     * The most control messages that are queued; later ones are dropped. The ends take turns, so only a peer that keeps
+     * asking and never reads reaches this.
+     */
     private static final int MAX_CONTROL = 64;
 
     private enum Framing {

@@ -15,7 +15,7 @@ public interface TcpSocket {
         RESET_ON_CLOSE
     }
 
-    /** Whether a write failed in the way that says nothing about the input: a reset after the peer's FIN shows so. */
+    /** Whether a write failed with EPIPE, as after a reset that follows a FIN. That is no error of the input. */
     static boolean isBrokenPipe(IOException error) {
         return ErrnoException.is(error, ErrnoException.EPIPE);
     }

@@ -44,7 +44,7 @@ final class UserTimeout {
         this.timer = new LoopTimer(owner, this::check);
     }
 
-    /** Starts the time if TCP's window would be shut. The option is set. */
+    /** Starts the time if TCP's window would be shut. Call it only while the option is set. */
     void update(Rings current, Loop currentLoop) {
         if (rings == null && isWindowShut(current)) {
             rings = current;

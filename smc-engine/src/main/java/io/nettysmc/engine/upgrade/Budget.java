@@ -14,7 +14,7 @@ public final class Budget {
     /** The budgets that have a live loop. */
     private static final Set<Budget> IN_USE = ConcurrentHashMap.newKeySet();
 
-    /** Where upgrades have paid. */
+    /** How long connections have lasted, for each listener and destination. */
     final Services services = new Services();
 
     private final Limits limits;
@@ -69,7 +69,10 @@ public final class Budget {
         return upgrades.used();
     }
 
-    /** The size for a ring that no socket option sizes. It shrinks twice as the budget goes, to serve more. */
+    /**
+     * The size of a ring that no socket option sizes. It shrinks in two steps as the budget fills, to serve more
+     * connections.
+     */
     public int defaultRingSize() {
         long used = memory.used();
         long eighth = limits.memoryBudget() / 8;
@@ -84,7 +87,9 @@ public final class Budget {
                 : Math.max(defaultRingSize(), limits.fit(limits.ringSize() / 4));
     }
 
-    /** What a peer's options get of their wish. Large rings go only to the first half of one peer's share. */
+    /**
+     * The ring size for a peer that asks for {@code bytes}. Large rings go only to the first half of one peer's share.
+     */
     public int grantPeerWish(int bytes) {
         int size = limits.fit(bytes);
         return memory.used() + size <= onePeersShare() / 2 ? size : Math.min(size, defaultRingSize());
@@ -95,8 +100,9 @@ public final class Budget {
     }
 
     /**
-     * Takes ring memory. A refusal sets the loops looking for idle rings, so a later try may succeed. So does the start
-     * of the last eighth, if that can serve many connections in the meantime.
+     * Takes ring memory. A refusal sets the loops looking for idle rings, so a later try may succeed. They also look
+     * once the memory in use reaches the last eighth of one peer's share, if that eighth can serve many more requests
+     * of this size meanwhile.
      */
     public Lease takeMemory(Object peer, long bytes) throws Refusal {
         Lease lease = memory.take(peer, bytes);
@@ -113,8 +119,10 @@ public final class Budget {
         return lease;
     }
 
-    /** Counts memory that takes the place of rings about to be released, and so cannot be refused. Returns
-     * what ends that. */
+    /**
+     * Counts memory that takes the place of rings about to be released, and so cannot be refused. Returns the action
+     * that refunds it.
+     */
     public Runnable chargeMemory(Object peer, long bytes) {
         return memory.force(peer, bytes);
     }
@@ -131,7 +139,7 @@ public final class Budget {
         return lease;
     }
 
-    /** Whether links that nobody waits for may be added. They leave half of the limit to those that somebody does. */
+    /** Whether standby links may be added. They leave half of the limit to the links that connections wait for. */
     public boolean hasLinksToSpare() {
         return links.used() <= limits.maxLinks() / 2;
     }
@@ -154,7 +162,7 @@ public final class Budget {
             throw new Refusal(
                     Reason.TOO_MANY_UPGRADES,
                     "Too many upgrades are pending, of at most " + limits.maxPendingUpgrades()
-                            + ". This one will be tried again;" + " raise maxPendingUpgrades to allow more at once.");
+                            + ". This one will be tried again; raise maxPendingUpgrades to allow more at once.");
         }
         return lease;
     }

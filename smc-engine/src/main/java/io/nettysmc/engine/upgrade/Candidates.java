@@ -20,7 +20,7 @@ final class Candidates {
                     + " RDMA a RoCE v2 port on the peer's subnet.");
 
     /** The failures that say nothing about the next candidate. */
-    private static final Set<Reason> PARTICULAR = EnumSet.of(
+    private static final Set<Reason> WORTH_TRYING_NEXT = EnumSet.of(
             Reason.NO_FABRIC,
             Reason.NO_ANSWER,
             Reason.PEER_UNPROVEN,
@@ -112,7 +112,7 @@ final class Candidates {
     /** Gives the current candidate up for {@code why}. Returns the next, or null if the attempt is over. */
     @Nullable
     Candidate<?> next(Refusal why) {
-        if (!hasNext() || !PARTICULAR.contains(why.reason())) {
+        if (!hasNext() || !WORTH_TRYING_NEXT.contains(why.reason())) {
             return null;
         }
         earlier = bestExplanation(why);

@@ -11,12 +11,12 @@ final class Lifetimes {
     /** Twenty times what an upgrade costs, so that one made after this much traffic loses a twentieth at most. */
     static final long PATIENT_THRESHOLD = 20L * Usage.UPGRADE_COST * Usage.MIN_TRANSFER;
 
-    /** A large ring is faster for bulk, but makes up for its page faults only over so many bytes. */
+    /** A large ring is faster for bulk, but makes up for its page faults only after this many bytes. */
     static final long LARGE_RING_PAYS_FROM = 512 << 20;
 
     private static final int KEPT = 64;
 
-    /** It chooses after every so many connections. Until the first time, each moves early. */
+    /** The threshold is chosen again after this many connections. Until the first choice, the default applies. */
     private static final int BATCH = 16;
 
     private final Usage[] latest = new Usage[KEPT];

@@ -6,7 +6,7 @@ import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.stream.Connection;
 import java.io.IOException;
 
-/** What a {@link Negotiator} knows of its connection's upgrade, which keeps the time, and what it can tell it. */
+/** A connection's upgrade, as a {@link Negotiator} sees it and reports to it. The upgrade keeps the timeouts. */
 public interface Negotiation {
     /** The owner of an attempt's work. */
     Owner owner();

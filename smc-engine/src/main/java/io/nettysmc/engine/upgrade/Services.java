@@ -7,15 +7,15 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** The {@link Lifetimes} of the listeners and destinations that one group of loops has served. Any thread. */
 public final class Services {
-    /** With more, all are forgotten. Those that matter are busy, and are soon learnt again. */
-    private static final int MOST = 1024;
+    /** Beyond this many entries, all are forgotten. Those that matter are busy, and are soon learnt again. */
+    private static final int MAX_ENTRIES = 1024;
 
     private record Key(InetSocketAddress server, boolean client) {}
 
     private final Map<Key, Lifetimes> known = new ConcurrentHashMap<>();
 
     Lifetimes of(Endpoints ends) {
-        if (known.size() > MOST) {
+        if (known.size() > MAX_ENTRIES) {
             known.clear();
         }
         return known.computeIfAbsent(

@@ -11,10 +11,10 @@ final class Threshold {
     private @Nullable Lifetimes lifetimes;
     private @Nullable Usage atUpgrade;
 
-    /** It holds unless the user has set one. */
+    /** The threshold in force, unless the user has set one. */
     private long learnt = SocketSettings.DEFAULT_UPGRADE_THRESHOLD;
 
-    /** What follows an attempt. Two ends meet again only if neither waits much longer than the other. */
+    /** The threshold after an attempt. Two ends meet again only if neither waits much longer than the other. */
     private long later = SocketSettings.DEFAULT_UPGRADE_THRESHOLD;
 
     private long traffic;
@@ -58,7 +58,7 @@ final class Threshold {
         return lifetimes == null || lifetimes.largeRingsPay();
     }
 
-    /** Each time that rings are gone before they have paid for themselves, the next wait longer. */
+    /** Starts the count again. If the rings went before they had paid for themselves, the threshold doubles. */
     void onStayingOnTcp() {
         if (atUpgrade != null) {
             later = usage().minus(atUpgrade).gainAt(0) > 0

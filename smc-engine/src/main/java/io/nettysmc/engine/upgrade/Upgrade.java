@@ -84,7 +84,7 @@ public final class Upgrade implements Connection.Observer, Negotiation {
 
     private @Nullable Lease pending;
 
-    /** Held besides, until the peer is found. */
+    /** Held in addition to {@link #pending}, until the peer is found. */
     private @Nullable Lease search;
 
     /** Runs when the rings are gone, while the connection is leaving its loop. */
@@ -125,7 +125,7 @@ public final class Upgrade implements Connection.Observer, Negotiation {
                 connection.attachment().ringUse());
     }
 
-    /** The kill switch spares a connection that requires a fabric, for which TCP would be the end. */
+    /** The kill switch spares a connection that requires a fabric, since that would fail on TCP. */
     private boolean isSwitchedOff() {
         return host != null && host.switchedOff && !required;
     }

@@ -10,21 +10,19 @@ record Usage(long transfers, long bytes) {
     /** A read or write counts as at least this much traffic, so that small exchanges pass a threshold too. */
     static final int MIN_TRANSFER = 4096;
 
-    /** Meeting the peer, mapping the rings and giving them up, and the exchanges that stay on TCP meanwhile. */
+    /** The cost of meeting the peer, mapping the rings and giving them up, and of the exchanges on TCP meanwhile. */
     static final int UPGRADE_COST = 130;
 
-    /** A ring saves one unit for so many bytes. */
+    /** A ring saves one unit for this many bytes. */
     private static final double BYTES_PER_SAVING = 32 * 1024;
 
-    /** The page faults of a new ring cost one unit for so many bytes, until bulk has been through both rings. */
+    /** The page faults of a new ring cost one unit for this many bytes, until bulk has been through both rings. */
     private static final double BYTES_PER_FAULT_COST = 8 * 1024;
 
-    /** Both rings. Large ones go only to connections so long that their faults do not matter. */
+    /** The size of both rings. Larger ones go only to connections so long that their faults do not matter. */
     private static final long RING_BYTES = 512 << 10;
 
-    /**
-     * Loops that carry bulk take long turns, so rings gain nothing on so many bytes from the start of the handshake.
-     */
+    /** Loops that carry bulk take long turns, so about this many bytes pass by TCP during the handshake. */
     private static final long BYTES_DURING_HANDSHAKE = 48 << 20;
 
     Usage minus(Usage earlier) {
