@@ -5,8 +5,9 @@ import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Joins addresses and {@link ByteBuffer}s. A copy between buffers is the JDK's only supported way to copy native memory
- * without a JNI call, so each gibibyte of the address space that is used gets a buffer that spans it and the next.
+ * Reaches native addresses through {@link ByteBuffer}s. A copy between buffers is the JDK's only supported way to copy
+ * native memory without a JNI call, so each gibibyte of the address space that is used gets a buffer that spans it and
+ * the next.
  */
 public final class AddressSpace {
     private static final int WINDOW_SHIFT = 30;

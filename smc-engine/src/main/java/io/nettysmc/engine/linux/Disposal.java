@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  * work. Any thread.
  */
 public final class Disposal {
-    /** From this many unfinished closes on, no more strangers are met, which bounds the descriptors held here. */
+    /** While this many closes are unfinished, callers take no new peers, which bounds the descriptors held here. */
     public static final int MAX_PENDING = 256;
 
     private static final int THREADS = 4;

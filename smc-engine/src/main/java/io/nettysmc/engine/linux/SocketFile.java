@@ -10,12 +10,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The file of a Unix socket, held open. It stays the same file, whatever others do to its name. */
 public final class SocketFile implements AutoCloseable {
-    /** It is the same in every mount namespace, and no two files have it at once. */
+    /** A file's identity. It is the same in every mount namespace, and no two files have it at once. */
     public record Id(long device, long inode) {}
 
     private int fd;
 
-    /** It is made before its descriptor, which would leak if there were no memory for it. */
+    /** The object is made before its descriptor is opened, so that a lack of memory leaks no descriptor. */
     private SocketFile() {}
 
     /** Returns null if there is no such file. */

@@ -146,7 +146,7 @@ public final class SocketOwners {
         return result < 0 && BARRED.contains(-result);
     }
 
-    /** It never waits: the kernel makes each answer within the call before. */
+    /** Never finds the socket empty, since the kernel queues each answer during the previous send or receive. */
     private static int receive(int fd, Scratch scratch) throws IOException {
         return Syscalls.check("recv", Syscalls.recv(fd, scratch.address, scratch.buffer.capacity(), 0));
     }

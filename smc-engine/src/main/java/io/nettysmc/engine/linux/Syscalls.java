@@ -138,7 +138,7 @@ final class Syscalls {
 
     static native int epollWait(int epoll, long events, int capacity, int millis);
 
-    /** It differs between architectures. The events come first, and the data last. */
+    /** The size of {@code struct epoll_event}, which differs between architectures. Its data comes last. */
     static native int epollEventSize();
 
     static native int eventfd();

@@ -22,7 +22,7 @@ public final class UnixSocket {
     /** What {@link #receive(byte[])} returns for a message that came with descriptors. */
     public static final int HAD_DESCRIPTORS = -2;
 
-    /** How many may wait at a listener. */
+    /** How many connections may wait at a listener. */
     public static final int MAX_WAITING = 9;
 
     /** The most bytes that a socket's path can have. */
@@ -56,7 +56,7 @@ public final class UnixSocket {
         CROWDED
     }
 
-    /** It decides what others can have left in the socket. */
+    /** This tells {@link #close} what other processes may have left in the socket. */
     private enum State {
         UNCONNECTED,
         LISTENING,
@@ -67,7 +67,7 @@ public final class UnixSocket {
     private int fd;
     private State state;
 
-    /** It is made before its descriptor, which would leak if there were no memory for it. */
+    /** The object is made before its descriptor is opened, so that a lack of memory leaks no descriptor. */
     private UnixSocket(boolean stream, State state) {
         this.stream = stream;
         this.state = state;

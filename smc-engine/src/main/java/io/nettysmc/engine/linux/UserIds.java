@@ -20,7 +20,7 @@ public final class UserIds {
 
     private UserIds() {}
 
-    /** Reads the files now: a loop should not, and may find no descriptor for it. */
+    /** Initialises this class, which reads files. A loop should not do that, and may find no descriptor free. */
     static void prepare() {}
 
     /** The effective user of this process. */
@@ -54,7 +54,10 @@ public final class UserIds {
                 == NUMBER_OF_UIDS;
     }
 
-    /** By lines, since a sysctl answers only one read. A channel would need direct memory, which may be used up. */
+    /**
+     * Reads through a buffer, since a sysctl answers only the first read. {@code Files} is avoided, since its channels
+     * need direct memory, which may be used up.
+     */
     private static long[] numbersIn(String file) throws IOException {
         String text;
         try (BufferedReader reader = new BufferedReader(new FileReader(file, StandardCharsets.US_ASCII))) {

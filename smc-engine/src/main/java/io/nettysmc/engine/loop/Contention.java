@@ -45,7 +45,7 @@ final class Contention {
     /** A step that does next to no work has lasted from {@code start} to {@code end}. */
     void afterStep(long start, long end) {
         if (end - start >= LONG_ABSENCE_NANOS && involuntarySwitches.getAsLong() != numSwitches) {
-            // The bar doubles while the contention lasts, and so outlasts a brief one only briefly.
+            // The bar starts short and doubles while the contention lasts, so brief contention costs little.
             long absence = end - start;
             boolean lasting = start - barredUntil < TOLERANCE * absence;
             barNanos = lasting ? Math.min(Math.max(2 * barNanos, absence), LONGEST_BAR_NANOS) : barNanos / 2;

@@ -17,7 +17,7 @@ public final class Owner {
     @Nullable
     Owner next;
 
-    /** If {@code onFault} runs out of memory it is called again later, so it must bear repeating. */
+    /** If {@code onFault} runs out of memory it is called again later, so it must be safe to repeat. */
     public Owner(Consumer<Throwable> onFault) {
         this.onFault = onFault;
     }

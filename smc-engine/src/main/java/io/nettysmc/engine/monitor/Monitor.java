@@ -17,7 +17,7 @@ public final class Monitor {
     /** Starting JMX takes a tenth of a second of CPU time, which can wait until a program is up. */
     private static final int START_UP_MILLIS = 2000;
 
-    /** It guards all the fields. */
+    /** Each loop, with its group's settings. Its lock guards all the fields. */
     private static final Map<UpgradeHost, SettingValues> LOOPS = new LinkedHashMap<>();
 
     private static @Nullable StatusServer server;

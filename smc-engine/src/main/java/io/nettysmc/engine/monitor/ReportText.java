@@ -113,7 +113,7 @@ final class ReportText {
                 + size(total.apply(Counter.RDMA_BYTES_SENT) + total.apply(Counter.RDMA_BYTES_RECEIVED)) + " by RDMA");
     }
 
-    /** The greatest items come first. */
+    /** Appends a table with a row for each item, the greatest first, or nothing if there are no items. */
     private <T> void table(List<T> items, Comparator<T> order, List<String> heading, Function<T, List<Object>> cells) {
         if (items.isEmpty()) {
             return;

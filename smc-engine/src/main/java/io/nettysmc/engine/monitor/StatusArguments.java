@@ -4,7 +4,7 @@ import java.util.Locale;
 import java.util.OptionalLong;
 import java.util.Set;
 
-/** The status command's line. */
+/** The parsed arguments of the status command. */
 record StatusArguments(boolean help, OptionalLong pid, Request request, boolean watch) {
     static final String USAGE = """
             Usage: status [PID] [--all | --json] [--watch]

@@ -63,7 +63,7 @@ final class StatusServer {
         unregister.run();
     }
 
-    /** A request cuts the delay short. */
+    /** Registers the MXBean after the delay, or at the first request, and returns what unregisters it. */
     private Runnable registerBean(int delayMillis) {
         try {
             listener.awaitReadable(delayMillis);

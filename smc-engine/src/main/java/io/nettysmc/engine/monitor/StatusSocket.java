@@ -12,7 +12,7 @@ import java.nio.charset.StandardCharsets;
  */
 final class StatusSocket implements AutoCloseable {
     /** How long either end waits for the other's next step. */
-    static final int PATIENCE_MILLIS = 15_000;
+    private static final int TIMEOUT_MILLIS = 15_000;
 
     private static final int MESSAGE_SIZE = 2048;
 
@@ -46,7 +46,7 @@ final class StatusSocket implements AutoCloseable {
             System.arraycopy(bytes, sent, message, 1, message.length - 1);
             sent += message.length - 1;
             message[0] = (byte) (sent < bytes.length ? 1 : 0);
-            checkInTime(socket.awaitWritable(PATIENCE_MILLIS));
+            checkInTime(socket.awaitWritable(TIMEOUT_MILLIS));
             checkPresent(socket.send(message));
         } while (sent < bytes.length);
     }
@@ -55,7 +55,7 @@ final class StatusSocket implements AutoCloseable {
         ByteArrayOutputStream text = new ByteArrayOutputStream();
         byte[] message = new byte[MESSAGE_SIZE];
         do {
-            checkInTime(socket.awaitReadable(PATIENCE_MILLIS));
+            checkInTime(socket.awaitReadable(TIMEOUT_MILLIS));
             int length = socket.receive(message);
             checkPresent(length > 0);
             text.write(message, 1, length - 1);
@@ -65,7 +65,7 @@ final class StatusSocket implements AutoCloseable {
 
     private static void checkInTime(boolean inTime) throws IOException {
         if (!inTime) {
-            throw new IOException("it did not answer in " + PATIENCE_MILLIS / 1000 + " s. Is it stopped?");
+            throw new IOException("it did not answer in " + TIMEOUT_MILLIS / 1000 + " s. Is it stopped?");
         }
     }
 

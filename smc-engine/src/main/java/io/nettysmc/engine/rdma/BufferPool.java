@@ -42,7 +42,7 @@ final class BufferPool {
         this.trimTimer = new LoopTimer(group.owner, this::trim);
     }
 
-    /** Reports on the loop, perhaps at once. */
+    /** Gets spare or new buffers of these sizes. The outcome is reported on the loop, perhaps within this call. */
     void take(RingBuffers.Sizes sizes, Consumer<RingBuffers> onReady, Consumer<IOException> onFailure) {
         for (int i = spare.size() - 1; i >= 0; i--) {
             if (spare.get(i).sizes.equals(sizes)) {
@@ -108,7 +108,7 @@ final class BufferPool {
         all.forEach(buffers -> register(buffers, link));
     }
 
-    /** A link that cannot reach every ring is given up, so nobody waits for a key that will not come. */
+    /** If this fails the link is given up, so that nobody waits for a key that will not come. */
     private void register(RingBuffers buffers, Link link) {
         setup.run(
                 () -> new Registration(buffers, link.resources),

@@ -14,7 +14,7 @@ final class CompletionWatch {
     private final Loop loop;
     private final CompletionEvents events;
 
-    /** A list, since a map would box each event's queue, and the loop polls them all anyway. */
+    /** This is searched for each event. A map would box the queue's id, and the loop polls every link anyway. */
     private final List<Link> links = new ArrayList<>();
 
     private FdSelector.@Nullable Watch watch;

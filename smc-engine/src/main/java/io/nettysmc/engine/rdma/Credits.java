@@ -9,7 +9,7 @@ import io.nettysmc.engine.status.Refusal;
 final class Credits {
     /** What each end may assume before it has heard anything. */
     private static final int INITIAL = 4;
-    /** A message only for credits uses one itself, so it waits until this many are due, or the ends would echo. */
+    /** A message that only returns credits spends one, so it waits for this many, or each would prompt the next. */
     private static final int THRESHOLD = 16;
 
     private static final int MOST = 0xFFFF;

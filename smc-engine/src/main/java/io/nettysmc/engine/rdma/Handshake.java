@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * buffers, and answers. It is woken whenever the group or the buffers have got further.
  */
 abstract class Handshake {
-    /** Ours, since the ends have proven each other already and need no list of hosts. */
+    /** The enterprise ID, which in Linux names the hosts that may talk. One serves all, since peers are proven. */
     static final String EID = "NETTY-SMC";
     /** In the extension byte: the sender uses credits, stream bases and records. Linux does not. */
     static final int EXTENDED = 1;
@@ -110,9 +110,9 @@ abstract class Handshake {
     final boolean hasBuffers() {
         if (!buffersAsked) {
             buffersAsked = true;
-            LinkGroup owner = group();
-            token = owner.newToken();
-            owner.pool.take(sizes, ready -> onBuffers(owner, ready), cause -> {
+            LinkGroup source = group();
+            token = source.newToken();
+            source.pool.take(sizes, ready -> onBuffers(source, ready), cause -> {
                 if (!cancelled) {
                     negotiator.decline(cause);
                 }
@@ -121,9 +121,9 @@ abstract class Handshake {
         return buffers != null && group().links.mayOffer(buffers);
     }
 
-    private void onBuffers(LinkGroup owner, RingBuffers ready) {
+    private void onBuffers(LinkGroup source, RingBuffers ready) {
         if (cancelled) {
-            owner.pool.giveBack(ready);
+            source.pool.giveBack(ready);
         } else {
             buffers = ready;
             fabric.loop.submit(job);

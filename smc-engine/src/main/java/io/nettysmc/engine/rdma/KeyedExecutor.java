@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class KeyedExecutor {
     private final Executor pool;
 
-    /** Has a key while a thread runs its tasks. It guards itself. */
+    /** The tasks yet to run. A key is present for as long as a thread serves it. Guarded by itself. */
     private final Map<Object, Queue<Runnable>> waiting = new HashMap<>();
 
     KeyedExecutor(Executor pool) {

@@ -36,8 +36,8 @@ final class Link implements Poller {
     private static final int RECEIVE_BATCH = LinkResources.LAYOUT.receiveBatch();
     private static final long PROBE_ID = -1;
     private static final long KEEP_ALIVE_NANOS = TimeUnit.SECONDS.toNanos(5);
-    /** A sleeping loop is not woken for completions that nobody waits for. They are reaped after this. */
-    private static final long TAIL_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+    /** A sleeping loop is not woken for completions that nobody waits for. A timer takes them after this long. */
+    private static final long UNAWAITED_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
     private static final Refusal STOPPED = Refusals.linkFailed("its queue pair stopped");
     private static final int QUIET_POLLS = 16_384;
@@ -89,7 +89,7 @@ final class Link implements Poller {
     private final Endpoint endpoint;
     private final Cdc received = new Cdc();
     private final LoopTimer keepAlive;
-    private final LoopTimer tail;
+    private final LoopTimer unawaitedPoll;
     private final LinkStopper stopper;
 
     private Setup setup = Setup.CONNECTED;
@@ -121,7 +121,7 @@ final class Link implements Poller {
         this.listener = listener;
         this.endpoint = resources.endpoint;
         this.keepAlive = new LoopTimer(owner, this::onKeepAlive);
-        this.tail = new LoopTimer(owner, this::startPolling);
+        this.unawaitedPoll = new LoopTimer(owner, this::startPolling);
         this.stopper = new LinkStopper(fabric, resources, owner, this::isFlushed, this::onStopped);
         this.completions = endpoint.completions();
         this.sends = new SendQueue(resources, loop.counters());
@@ -301,7 +301,7 @@ final class Link implements Poller {
         }
     }
 
-    /** Unlike a CDC, such a message takes memory to handle, and carries no bytes that could be lost with it. */
+    /** Unlike a CDC, an LLC message needs memory, but no bytes are lost with it. So a full heap is not fatal here. */
     private void onLlc(ByteBuffer buffer, int offset, int length) throws IOException {
         try {
             listener.onLlc(this, Llc.decode(buffer, offset, length));
@@ -332,8 +332,8 @@ final class Link implements Poller {
         quietPolls = 0;
         // With sends in flight it is still polled: somebody may begin to wait for them before the next sleep.
         polled = sends.isInFlight();
-        if (polled && !tail.isScheduled()) {
-            loop.schedule(tail, TAIL_NANOS);
+        if (polled && !unawaitedPoll.isScheduled()) {
+            loop.schedule(unawaitedPoll, UNAWAITED_POLL_NANOS);
         }
         return true;
     }
@@ -346,7 +346,7 @@ final class Link implements Poller {
         startPolling();
     }
 
-    /** Any thread. */
+    /** Runs on the thread that waits for the device's events. */
     private void onDeviceEvent(AsyncEvent event) {
         try {
             if (isFatal(event)) {
@@ -366,7 +366,10 @@ final class Link implements Poller {
         };
     }
 
-    /** The peer's device answers a write of no bytes by itself, so a process in a long pause is not taken for dead. */
+    /**
+     * Probes a silent link with a write of no bytes. The peer's device answers that by itself, so a process in a long
+     * pause is not taken for dead.
+     */
     private void onKeepAlive() {
         pollNow();
         if (!isUp()) {
@@ -445,7 +448,7 @@ final class Link implements Poller {
         }
     }
 
-    /** For a fault in a call by one of the link's connections, whose owner could not mend the link. */
+    /** Gives a fault to the link's owner, even if a connection made the call, since that cannot mend the link. */
     void onFault(Throwable cause) {
         loop.fail(owner, cause);
     }
@@ -461,7 +464,7 @@ final class Link implements Poller {
     private void stop() {
         sends.dismissWaiters();
         keepAlive.cancel();
-        tail.cancel();
+        unawaitedPoll.cancel();
         stopper.cancel();
         fabric.unwatch(this);
         loop.removePoller(this);

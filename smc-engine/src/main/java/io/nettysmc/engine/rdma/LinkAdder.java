@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * link, and a peer that is paused is waited for.
  */
 final class LinkAdder {
-    /** Also spares a short-lived group the cost. */
+    /** The wait before the first offer, which spares a short-lived group the cost of a standby. */
     private static final long FIRST_DELAY_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     private static final long LONGEST_DELAY_NANOS = TimeUnit.SECONDS.toNanos(64);
@@ -65,13 +65,13 @@ final class LinkAdder {
         this.links = links;
     }
 
-    /** The group has one link. Unless this is {@code news}, an attempt has failed, and the next waits longer. */
-    void onSingle(boolean news) {
+    /** The group has one link, so the server offers another after a delay. That doubles unless it is reset. */
+    void onSingle(boolean resetDelay) {
         if (state == State.STOPPED) {
             return;
         }
         state = State.IDLE;
-        delay = news ? FIRST_DELAY_NANOS : Math.min(2 * delay, LONGEST_DELAY_NANOS);
+        delay = resetDelay ? FIRST_DELAY_NANOS : Math.min(2 * delay, LONGEST_DELAY_NANOS);
         if (!key.client()) {
             fabric.loop.schedule(timer, delay);
         }

@@ -32,10 +32,10 @@ final class LinkGroup {
 
     private static final long DELETE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-    /** Tells groups that a connection could join. Roles are fixed, so each direction of connecting has its own. */
+    /** Groups with equal keys can serve the same connections. Each direction of connecting has its own groups. */
     record Key(InetAddress host, long peerId, InetAddress peerGid, String port, boolean client) {}
 
-    /** See the class comment. Setting up takes a turn of the setup thread in OPENING and in CONNECTING. */
+    /** In the order of a group's life. In OPENING and CONNECTING, it waits for one of the {@link SetupThreads}. */
     enum State {
         OPENING,
         OPENED,
@@ -59,7 +59,7 @@ final class LinkGroup {
     private final RdmaFabric fabric;
     private final Loop loop;
     private final LinkOpener opener;
-    /** Includes those of closed connections that still wait for the peer's last word. */
+    /** Includes those of closed connections that still wait for the peer's final CDC. */
     private final ConduitTable conduits = new ConduitTable();
     /** The handshakes that use the group. Each is woken when its state changes. */
     private final Set<Job> handshakes = new LinkedHashSet<>();
@@ -167,7 +167,7 @@ final class LinkGroup {
         updateIdleTimer();
     }
 
-    /** A name for a new connection, never 0. */
+    /** Returns a token that no conduit of this group has, and never 0. */
     int newToken() {
         do {
             lastToken++;
@@ -290,7 +290,7 @@ final class LinkGroup {
         release(why);
     }
 
-    /** It bears repeating. */
+    /** Frees what the group holds, and tells its handshakes and conduits. It is safe to call again. */
     private void release(Refusal why) {
         endCause = why;
         enter(State.ENDED);

@@ -21,7 +21,7 @@ final class LinkKeys {
     private final Set<Integer> unanswered = new HashSet<>();
     private final Map<Long, Integer> peerKeys = new HashMap<>();
     private final Map<Integer, Long> peerAddresses = new HashMap<>();
-    /** Only a first contact's ring comes before its link, and CLC carries that key. */
+    /** Does nothing until the link is confirmed. Only a first contact's ring comes earlier, and CLC has its key. */
     private Consumer<Llc> announcer = message -> {};
 
     LinkKeys(LinkResources resources) {

@@ -27,7 +27,7 @@ final class LinkOpener {
     private final InetAddress host;
     private final Owner owner;
     private final Consumer<Refusal> onFailure;
-    /** Null while another thread has them. */
+    /** The resources that wait to be connected. Null while another thread has them, and once handed over. */
     private @Nullable LinkResources opened;
 
     /** A connecting thread reads it too. */
@@ -41,7 +41,7 @@ final class LinkOpener {
         this.onFailure = onFailure;
     }
 
-    /** {@code ringBytes} only serves to explain a failure. */
+    /** Starts to make the link's resources. {@code ringBytes} only serves to explain a failure. */
     void open(Port port, long ringBytes, Consumer<LinkResources> onOpened) throws Refusal {
         Lease lease = fabric.budget.takeLink(host);
         setup.run(() -> make(port, lease, ringBytes), reportTo(own -> deliver(own, onOpened, true)));

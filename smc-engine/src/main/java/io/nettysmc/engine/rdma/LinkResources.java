@@ -32,12 +32,12 @@ final class LinkResources implements Closeable {
     final Endpoint endpoint;
     final Post[] slots;
 
-    /** All are posted from the start. */
+    /** The number of receives, all of which are posted from the start. */
     final int numReceives;
 
     final int psn = ThreadLocalRandom.current().nextInt(1 << 24);
 
-    /** The setup thread's. */
+    /** Only the setup thread uses this. */
     final Set<Registration> registrations = new LinkedHashSet<>();
 
     private final Lease lease;

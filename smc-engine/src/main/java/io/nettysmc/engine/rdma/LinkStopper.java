@@ -17,7 +17,7 @@ final class LinkStopper {
     /** A device that has stopped a pair and not flushed it by then is gone. Readers find any gap, and say so. */
     private static final long FLUSH_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-    /** The link's view of its completions. */
+    /** Takes the link's completions, and tells whether all its receives have been flushed. */
     @FunctionalInterface
     interface Flush {
         boolean isComplete(boolean stopped);
@@ -34,7 +34,7 @@ final class LinkStopper {
     private long waitedForFlush;
     private boolean cancelled;
 
-    /** The other thread's report may find no memory, so the timer looks here too. */
+    /** Set by the stopping thread. Its report may be lost for lack of memory, so the timer reads this too. */
     private volatile boolean stopped;
 
     LinkStopper(RdmaFabric fabric, LinkResources resources, Owner owner, Flush flush, Runnable onStopped) {

@@ -273,7 +273,7 @@ final class Links implements Link.Listener {
         }
     }
 
-    /** Stops every link without taking what has arrived, and reports nothing. It bears repeating. */
+    /** Stops every link without taking what has arrived, and reports nothing. It is safe to call again. */
     void abort() {
         endCause = Refusals.FATAL_FAULT;
         adder.stop();

@@ -33,7 +33,7 @@ final class PortFinder {
         this.setup = setup;
     }
 
-    /** Reports on {@code loop}, perhaps at once. */
+    /** Chooses the port for a connection. The outcome is reported on {@code loop}, perhaps within this call. */
     void find(
             Loop loop,
             Owner owner,

@@ -37,7 +37,7 @@ final class RdmaConduit implements Conduit {
     private enum PeerState {
         /** The client sends nothing until the server has, which is what lets the server give up an Accept safely. */
         NOT_STARTED,
-        /** It has made it known that it never will start. */
+        /** The peer has made it known that it will never start. */
         ABSENT,
         STARTED,
         /** It has sent a final flag, and writes no more. */
@@ -61,7 +61,7 @@ final class RdmaConduit implements Conduit {
 
     final int token;
 
-    /** Only the send queue grants it. */
+    /** Its place in the line of the link's send queue, which alone sets GRANTED. */
     SendQueue.Turn turn = SendQueue.Turn.NONE;
 
     private final LinkGroup group;
@@ -121,7 +121,7 @@ final class RdmaConduit implements Conduit {
         return peerState == PeerState.ABSENT || peerState == PeerState.FINISHED;
     }
 
-    /** The server has made it known that it never will. */
+    /** The server has declined or closed, so it will not write to these rings. */
     void onPeerAbsent() {
         peerState = isPeerReady() ? PeerState.FINISHED : PeerState.ABSENT;
         pending = false;
@@ -230,10 +230,10 @@ final class RdmaConduit implements Conduit {
         post(this, matters ? produced : SendQueue.UNAWAITED);
     }
 
-    private void post(@Nullable RdmaConduit owner, long count) {
+    private void post(@Nullable RdmaConduit sender, long count) {
         counters.increment(Counter.RDMA_CDCS);
         try {
-            link.sends.postCdc(owner, count);
+            link.sends.postCdc(sender, count);
         } catch (IOException e) {
             link.fail(e);
         } catch (RuntimeException | Error e) {

@@ -101,7 +101,7 @@ public final class RdmaFabric implements Fabric<StreamPeer> {
                 .add(link);
     }
 
-    /** It bears repeating. */
+    /** Stops watching the link's completions. It is safe to call again. */
     void unwatch(Link link) {
         CompletionWatch watch = watches.get(link.completions.events());
         if (watch != null && watch.remove(link)) {

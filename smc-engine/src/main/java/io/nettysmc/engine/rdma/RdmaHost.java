@@ -10,10 +10,10 @@ import java.util.concurrent.TimeUnit;
 
 /** What all the loops of a process share: its adapters, and the threads for slow calls. */
 public final class RdmaHost {
-    /** A path that is dead holds a thread for seconds, and so many hosts may have one before others must wait. */
+    /** Connecting on a dead path holds a thread for seconds. Other hosts wait only once this many are held. */
     private static final int CONNECTING_THREADS = 8;
 
-    /** Each hung device holds one. */
+    /** A hung device holds one of these threads, and the rest serve the other devices. */
     private static final int STOPPING_THREADS = 4;
 
     private static final RdmaHost OF_THIS_PROCESS = new RdmaHost(

@@ -27,11 +27,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class RdmaNegotiator implements Negotiator<StreamPeer> {
 
-    /** Whose move it is. */
+    /** The message that is due next. */
     private enum Turn {
-        /** The client's, whenever it likes. */
+        /** No exchange is under way, and the client may propose whenever it likes. */
         PROPOSAL,
-        /** Ours: the peer waits for an answer. */
+        /** The peer waits for this end's answer. */
         OURS,
         ACCEPT,
         CONFIRM,
@@ -47,7 +47,7 @@ final class RdmaNegotiator implements Negotiator<StreamPeer> {
     private @Nullable Port port;
     private Turn turn = Turn.PROPOSAL;
     private @Nullable Handshake handshake;
-    /** The client's, while it waits for the first CDC. */
+    /** The client's conduit, while it waits for the server's first CDC. */
     private @Nullable RdmaConduit unstarted;
     /** Whether the client should propose as soon as it is its turn. */
     private boolean proposalDue;
@@ -198,14 +198,14 @@ final class RdmaNegotiator implements Negotiator<StreamPeer> {
         }
     }
 
-    /** Before the move the stream itself is sound, and carries on. */
+    /** Fails a connection that has moved. Before the move only the attempt ends, since the TCP stream is sound. */
     private void onViolation(String what, boolean wantsAnswer) {
         Refusal why = Refusal.violation(what);
         if (negotiation.isUpgraded()) {
             connection.fail(why);
             return;
         }
-        // It stands in the place of the message that was due, so a Decline is still the answer.
+        // The bad message took the place of the one that was due, so the peer still waits for an answer.
         if (wantsAnswer && turn != Turn.FIRST_CDC && !(client && turn == Turn.PROPOSAL)) {
             turn = Turn.OURS;
         }

@@ -23,10 +23,11 @@ final class Refusals {
     static final Refusal PEER_LOST_LINK =
             new Refusal(Reason.LINK_FAILED, "The peer reported that the RDMA link failed. Check the network.");
 
-    /** These are made beforehand, since the fault may be that the heap is full. Only the second may have lost bytes. */
+    /** Made beforehand, since the fault may be that the heap is full. No bytes were lost. */
     static final Refusal FAULT =
             new Refusal(Reason.OUT_OF_RESOURCES, "The RDMA link was given up after a fault, which is in the log.");
 
+    /** As {@link #FAULT}, but bytes may have been lost, so connections are reset. */
     static final Refusal FATAL_FAULT =
             Refusal.fatal(Reason.OUT_OF_RESOURCES, "The RDMA link was lost to a fault, which is in the log.");
 

@@ -10,7 +10,7 @@ import java.util.List;
 
 /** One connection's RMB and sndbuf. They outlive any one link, and are made and destroyed on the setup thread. */
 final class RingBuffers implements Closeable {
-    /** The two sizes. */
+    /** The sizes of the two rings, in bytes. */
     record Sizes(int rmb, int sndbuf) {
         long total() {
             return (long) rmb + sndbuf;
@@ -20,7 +20,7 @@ final class RingBuffers implements Closeable {
     final Sizes sizes;
     final Memory rmb;
     final Memory sndbuf;
-    /** The setup thread's. A loop asks a link's {@link LinkKeys}. */
+    /** Only the setup thread uses this. A loop asks a link's {@link LinkKeys} instead. */
     final List<Registration> registrations = new ArrayList<>();
 
     private final Lease lease;

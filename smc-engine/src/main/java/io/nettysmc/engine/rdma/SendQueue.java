@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * its work request's id, so one completion frees every slot up to its own.
  */
 final class SendQueue {
-    /** Of posts that nobody waits for, every so many is signalled, so that their slots come back. */
+    /** At least one post in this many is signalled, even if nobody waits for it, so that slots come back. */
     private static final int SIGNAL_EVERY = 8;
     /** A peer that asks for answers and returns no credits is cut off at this many. */
     private static final int MAX_QUEUED_LLC = 4096;
@@ -37,7 +37,7 @@ final class SendQueue {
     private final Cdc cdc = new Cdc();
     private final int signalEvery;
     /** For each slot, whose numbered CDC it holds, and how many bytes its completion will confirm. */
-    private final @Nullable RdmaConduit[] owners;
+    private final @Nullable RdmaConduit[] senders;
 
     private final long[] counts;
     private final ArrayDeque<Llc> llcs = new ArrayDeque<>();
@@ -51,14 +51,14 @@ final class SendQueue {
     SendQueue(LinkResources resources, Counters counters) {
         this.resources = resources;
         this.counters = counters;
-        this.owners = new RdmaConduit[resources.slots.length];
-        this.counts = new long[owners.length];
-        this.signalEvery = Math.min(SIGNAL_EVERY, owners.length);
+        this.senders = new RdmaConduit[resources.slots.length];
+        this.counts = new long[senders.length];
+        this.signalEvery = Math.min(SIGNAL_EVERY, senders.length);
         credits.onPosted(resources.numReceives);
     }
 
     private int freeSlots() {
-        return owners.length - (int) (posted - completed);
+        return senders.length - (int) (posted - completed);
     }
 
     private int room() {
@@ -92,11 +92,11 @@ final class SendQueue {
     }
 
     /**
-     * Posts the staged writes and the CDC. An {@code owner} is told when its first {@code count} bytes are there,
+     * Posts the staged writes and the CDC. A {@code sender} is told when its first {@code count} bytes are there,
      * unless that is {@link #UNAWAITED}.
      */
-    void postCdc(@Nullable RdmaConduit owner, long count) throws IOException {
-        owners[index(posted)] = owner;
+    void postCdc(@Nullable RdmaConduit sender, long count) throws IOException {
+        senders[index(posted)] = sender;
         counts[index(posted)] = count;
         post(Cdc.LENGTH, count != UNAWAITED);
     }
@@ -114,7 +114,7 @@ final class SendQueue {
     }
 
     private int index(long post) {
-        return (int) (post % owners.length);
+        return (int) (post % senders.length);
     }
 
     void queue(Llc message) throws Refusal {
@@ -157,10 +157,10 @@ final class SendQueue {
     void onCompleted(long number) {
         while (completed < number) {
             int slot = index(completed++);
-            RdmaConduit owner = owners[slot];
-            owners[slot] = null;
-            if (owner != null && counts[slot] != UNAWAITED) {
-                owner.onCompleted(counts[slot]);
+            RdmaConduit sender = senders[slot];
+            senders[slot] = null;
+            if (sender != null && counts[slot] != UNAWAITED) {
+                sender.onCompleted(counts[slot]);
             }
         }
     }
@@ -181,8 +181,8 @@ final class SendQueue {
             return true;
         }
         for (long post = completed; post < signalled; post++) {
-            RdmaConduit owner = owners[index(post)];
-            if (owner != null && counts[index(post)] != UNAWAITED && owner.isAwaitingCompletion()) {
+            RdmaConduit sender = senders[index(post)];
+            if (sender != null && counts[index(post)] != UNAWAITED && sender.isAwaitingCompletion()) {
                 return true;
             }
         }
@@ -197,7 +197,7 @@ final class SendQueue {
     }
 
     /**
-     * Tells the owners of a stopped link's posts what became of them, given that the peer took the first
+     * Tells the senders of a stopped link's posts what became of them, given that the peer took the first
      * {@code received}. Returns false if there never were so many.
      */
     boolean settle(long received) {
@@ -206,9 +206,9 @@ final class SendQueue {
         }
         onCompleted(received);
         while (completed < posted) {
-            RdmaConduit owner = owners[index(completed++)];
-            if (owner != null) {
-                owner.onLost();
+            RdmaConduit sender = senders[index(completed++)];
+            if (sender != null) {
+                sender.onLost();
             }
         }
         return true;

@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 /**
  * Makes the verbs calls that take milliseconds, so that no loop does. They never touch the data path. One thread, the
  * <b>setup thread</b>, makes and destroys everything, so that this happens in the order asked. Others connect queue
- * pairs, which takes seconds where the path is dead, and yet others stop them, which does where the adapter hangs.
+ * pairs, which takes seconds where the path is dead, and yet others stop them, which is as slow if the adapter hangs.
  */
 final class SetupThreads {
     private final Executor inOrder;
@@ -50,7 +50,7 @@ final class SetupThreads {
         connecting.execute(key, () -> perform(work, report));
     }
 
-    /** Likewise, on threads that no dead path can take up. */
+    /** As {@link #connect}, but on other threads, so that connecting on a dead path cannot delay it. */
     <T> void stop(Object key, Work<T> work, Report<T> report) {
         stopping.execute(key, () -> perform(work, report));
     }

@@ -28,7 +28,7 @@ public record RdmaSettings(
     /** Devices count the time-out in this unit, times a power of two. */
     private static final long ACK_UNIT_NANOS = 4096;
 
-    /** Where nobody outside a private network is: RFC 1918, RFC 6598 and RFC 4193. */
+    /** The private address ranges of RFC 1918, RFC 6598 and RFC 4193. */
     private static final List<Prefix> PRIVATE = Stream.of(
                     "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10", "fc00::/7")
             .map(Prefix::parse)
@@ -44,7 +44,7 @@ public record RdmaSettings(
                 values.get(Settings.RDMA_ACK_TIMEOUT));
     }
 
-    /** The least power of two that gives {@link #ackTimeout} or more. */
+    /** The least n for which the devices' unit, times two to the n, is {@link #ackTimeout} or more. */
     public int ackTimeoutExponent() {
         return Long.SIZE - Long.numberOfLeadingZeros((ackTimeout.toNanos() - 1) / ACK_UNIT_NANOS);
     }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the type of its value
  */
 public final class Setting<T> {
-    /** What one value holds for. */
+    /** What a value applies to. */
     public enum Scope {
         CHANNEL,
         GROUP,

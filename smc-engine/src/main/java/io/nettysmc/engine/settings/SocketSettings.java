@@ -44,7 +44,7 @@ public final class SocketSettings {
         return settings;
     }
 
-    /** Takes over a listener's settings. */
+    /** Copies the settings that an accepted socket inherits from its listener. */
     public void inherit(SocketSettings parent) {
         mode = parent.mode;
         fabrics = parent.fabrics;

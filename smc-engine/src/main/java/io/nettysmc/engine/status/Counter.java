@@ -1,6 +1,6 @@
 package io.nettysmc.engine.status;
 
-/** What a loop counts. Those named {@code OPEN_*} and {@code *_IN_USE} go down as well as up. */
+/** What a loop counts. Those named {@code OPEN_*} go down as well as up. */
 public enum Counter {
     OPEN_ON_TCP,
     OPEN_ON_SHARED_MEMORY,

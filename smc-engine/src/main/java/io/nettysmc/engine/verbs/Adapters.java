@@ -5,7 +5,7 @@ import java.io.IOException;
 
 /** A host's RDMA adapters: the real ones, or simulated ones in tests. Any thread. */
 public interface Adapters {
-    /** Whether RDMA is worth loading at all. It is cheap enough for a loop, as the other two are not. */
+    /** Whether RDMA is worth loading at all. Unlike the other methods, it is quick enough to call on a loop. */
     boolean arePresent();
 
     /** Throws {@link VerbsUnavailableException} if RDMA cannot be used. */

@@ -68,7 +68,7 @@ public final class CompletionQueue implements Completions, Closeable {
         return channel;
     }
 
-    /** No other open queue has it. */
+    /** A number that no other open queue has. */
     @Override
     public long id() {
         return id;

@@ -17,7 +17,7 @@ final class DeviceEndpoint implements Endpoint {
     private static final int INLINE_BYTES = 128;
     private static final int POLL_BATCH = 32;
 
-    /** Newest first. */
+    /** What {@link #close} must close, newest first. */
     private final Deque<Closeable> parts = new ArrayDeque<>();
 
     private final SharedDevice shared;
@@ -30,7 +30,7 @@ final class DeviceEndpoint implements Endpoint {
     DeviceEndpoint(Port port, Object loop, Memory messages, MessageLayout layout) throws IOException {
         try {
             shared = keep(SharedDevice.acquire(port.device()));
-            shared.awaitEvents();
+            shared.startEventThread();
             Device device = shared.device;
             parts.push(() -> shared.releaseChannel(loop));
             CompletionChannel channel = shared.channelOf(loop);

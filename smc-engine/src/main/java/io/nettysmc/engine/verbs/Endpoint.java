@@ -16,13 +16,13 @@ public interface Endpoint extends Closeable {
     /** As many as the layout asks for, or fewer if the device allows no more. */
     List<? extends Post> slots();
 
-    /** Likewise, the number of batches of receives. None is posted at first. */
+    /** The number of batches of receives, which the device may limit too. None is posted at first. */
     int numReceiveBatches();
 
     /** Posts a batch for the first time, or again once all its receives have completed. */
     void postReceives(int batch) throws IOException;
 
-    /** Of both sends and receives. */
+    /** The one queue in which both sends and receives complete. */
     Completions completions();
 
     /** From now on {@code listener} hears, on any thread, of the device's events that may concern this endpoint. */

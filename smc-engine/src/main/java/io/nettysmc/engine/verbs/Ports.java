@@ -46,8 +46,8 @@ public final class Ports {
     }
 
     /**
-     * Asks every device, which takes milliseconds each: keep the result, and scan again after a port's event. A device
-     * that fails is left out, unless no port is found at all.
+     * Asks every device, which takes milliseconds each, so callers should keep the result for a while. A device that
+     * fails is left out, and its failure is thrown only if no port is found at all.
      */
     public static Ports scan() throws IOException {
         Verbs.ensureAvailability();

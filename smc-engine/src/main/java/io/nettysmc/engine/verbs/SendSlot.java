@@ -145,7 +145,7 @@ public final class SendSlot implements Post {
         return length <= inlineBytes ? INLINE : 0;
     }
 
-    /** Some adapters read a segment's length of 0 as 2 GiB. */
+    /** Refuses an empty segment, since some adapters read a length of 0 as 2 GiB. */
     private static long addressOf(Region region, int offset, int length) {
         if (length == 0) {
             throw new IllegalArgumentException("a segment must not be empty");

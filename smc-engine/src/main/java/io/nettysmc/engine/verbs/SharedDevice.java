@@ -60,8 +60,8 @@ final class SharedDevice implements Closeable {
         }
     }
 
-    /** Starts to take the device's events, unless it has. */
-    void awaitEvents() throws IOException {
+    /** Starts the thread that takes the device's events, unless it is running. */
+    void startEventThread() throws IOException {
         if (events == null) {
             events = new DeviceEvents(device, this::dispatch);
         }

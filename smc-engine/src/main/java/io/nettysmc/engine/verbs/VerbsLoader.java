@@ -72,7 +72,7 @@ final class VerbsLoader {
         }
     }
 
-    /** Naming a class does not initialise it. */
+    /** Checks that DiSNI may use {@code sun.nio.ch}. Naming one of its classes here does not initialise it. */
     private static void checkExport() throws VerbsUnavailableException {
         Module disni = MemoryUtils.class.getModule();
         if (!Object.class.getModule().isExported("sun.nio.ch", disni)) {

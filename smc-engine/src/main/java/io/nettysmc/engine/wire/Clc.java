@@ -14,7 +14,7 @@ public sealed interface Clc {
     /** The bytes that {@link #lengthOf} needs. */
     int HEADER_LENGTH = 8;
 
-    /** No longer message is sent or accepted. */
+    /** The length of the longest message that is sent or accepted. */
     int MAX_LENGTH = 1024;
 
     /** Names the sender, which here is one event loop. It must differ between senders, and across restarts. */
@@ -106,7 +106,7 @@ public sealed interface Clc {
     }
 
     /**
-     * The client's last word.
+     * The client's answer to an Accept.
      *
      * @param gids on first contact, the client's GIDs, with the link's own first; otherwise empty
      */
