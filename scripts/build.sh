@@ -9,7 +9,8 @@ is_built() {
     IFS=: read -r -a entries <<<"$(<"$2")"
     ls -d "${entries[@]}" >/dev/null 2>&1 || return 1
     [ -z "$(find "$project"/{pom.xml,{smc-engine,netty-transport-smc,"$1"}/{pom.xml,src/main}} -newer "$2")" ] &&
-        { ! has_header infiniband/verbs.h || compgen -G "$project/smc-engine/target/classes/*/native/*verbs*" >/dev/null; }
+        { ! has_header infiniband/verbs.h ||
+            compgen -G "$project/smc-engine/target/classes/*/native/*verbs*" >/dev/null; }
 }
 
 # Leaves the command that starts a JVM for the module in the array java. build MODULE
@@ -31,7 +32,8 @@ build() {
 # Leaves the path of the agent's jar in the variable agent.
 build_agent() {
     agent=$project/agent/target/netty-transport-smc-agent.jar
-    if [ ! -f "$agent" ] || [ -n "$(find "$project"/{pom.xml,{smc-engine,agent}/{pom.xml,src/main}} -newer "$agent")" ]; then
+    if [ ! -f "$agent" ] ||
+        [ -n "$(find "$project"/{pom.xml,{smc-engine,agent}/{pom.xml,src/main}} -newer "$agent")" ]; then
         need_build_tools
         echo "smc: building the agent; the first time, Maven downloads its dependencies" >&2
         mvn -B -q -f "$project/pom.xml" -pl agent -am package -Dmaven.test.skip >&2 </dev/null

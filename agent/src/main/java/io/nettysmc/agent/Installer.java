@@ -22,7 +22,7 @@ public final class Installer {
 
     private Installer() {}
 
-    /** Whatever it throws leaves the program on TCP, since no socket is tracked until a side is known to be whole. */
+    /** If this throws, the program stays on TCP, since no socket is tracked until all its hooks are in place. */
     public static void install(String arguments, Instrumentation instrumentation) throws ReflectiveOperationException {
         Engine.configure(arguments);
         grantAccess(instrumentation);
@@ -46,7 +46,7 @@ public final class Installer {
         return Counters.totals();
     }
 
-    /** To this class loader alone, but for native access, which the JDK grants to all unnamed modules or to none. */
+    /** Opens the JDK's packages to this class loader alone. Native access can only be given to all unnamed modules. */
     private static void grantAccess(Instrumentation instrumentation) throws ReflectiveOperationException {
         Set<Module> own = Set.of(Installer.class.getModule());
         Map<String, Set<Module>> opened = new HashMap<>();

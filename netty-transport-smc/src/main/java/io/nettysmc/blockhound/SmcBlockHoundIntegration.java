@@ -3,7 +3,7 @@ package io.nettysmc.blockhound;
 import reactor.blockhound.BlockHound;
 import reactor.blockhound.integration.BlockHoundIntegration;
 
-/** Found by BlockHound's service loader. None of the methods that it allows runs a handler. */
+/** BlockHound's service loader finds this. None of the methods in which it allows blocking runs a handler. */
 public final class SmcBlockHoundIntegration implements BlockHoundIntegration {
     /** For the service loader. */
     public SmcBlockHoundIntegration() {}

@@ -1,4 +1,4 @@
-/** Tells BlockHound, where an application has it, which calls of the transport are meant. */
+/** Tells BlockHound, where an application has it, which of the transport's blocking calls are intended. */
 @NullMarked
 package io.nettysmc.blockhound;
 

@@ -21,7 +21,10 @@ final class Activation {
         connecting = new ConnectAttempt(channel, target, promise);
     }
 
-    /** Held back so that handlers, from initChannel on, find the channel active, as they do on any transport. */
+    /**
+     * Delays the registration's success, so that handlers find the channel active from initChannel on, as they do on
+     * any transport.
+     */
     void awaitRegistration(ChannelPromise promise) {
         registering = promise;
     }

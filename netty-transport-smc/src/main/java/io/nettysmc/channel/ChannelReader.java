@@ -13,7 +13,7 @@ import java.io.IOException;
 
 /** Moves bytes from a socket into its channel's pipeline, with the events that epoll's channels fire. */
 final class ChannelReader {
-    /** Bounds one turn of the reading that nobody asked for, since a ring can hold far more than a socket. */
+    /** Bounds one turn of reading to the end, which ignores autoRead. A ring can hold far more than a socket. */
     private static final int MAX_BYTES_TO_END = 1024 * 1024;
 
     private final SmcSocketChannel channel;
@@ -80,7 +80,7 @@ final class ChannelReader {
             ended = t instanceof OutOfMemoryError;
         }
         handle.readComplete();
-        // Being readable was only a guess, and a wrong one is no event.
+        // The socket only said that it might be readable. If it was not, the pipeline gets no event.
         if (delivered > 0 || ended || failure != null) {
             pipeline.fireChannelReadComplete();
         }

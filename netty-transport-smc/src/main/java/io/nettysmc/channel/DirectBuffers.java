@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 
 /** Gives the engine the addresses of the bytes in Netty's direct buffers. */
 final class DirectBuffers {
-    /** IOV_MAX. Epoll copies a buffer of more parts, too. */
+    /** IOV_MAX. A buffer with more parts is copied, as it is on epoll. */
     private static final int MAX_PARTS = 1024;
 
     private DirectBuffers() {}

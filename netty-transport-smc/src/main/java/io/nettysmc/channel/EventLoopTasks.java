@@ -19,7 +19,7 @@ final class EventLoopTasks implements Tasks {
 
     private @Nullable IoHandlerContext context;
 
-    /** Precedes each turn. */
+    /** Takes the event loop's context, before each turn. */
     void use(IoHandlerContext current) {
         if (context != current) {
             context = current;

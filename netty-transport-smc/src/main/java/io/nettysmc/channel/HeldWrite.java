@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps one small write out of the {@link ChannelOutboundBuffer} while nothing else is queued, so that its flush can
- * put it straight into the ring. Queueing would cost more than the copy does. Whatever could tell the difference first
- * has the write {@linkplain #queue queued} after all. It belongs to the channel's loop.
+ * put it straight into the ring. Queueing would cost more than the copy does. The write is {@linkplain #queue queued}
+ * after all before anything could notice that it is missing. Only the channel's loop changes this object.
  */
 final class HeldWrite {
     /** Beside a larger copy, the queue's cost is nothing. */
@@ -42,7 +42,7 @@ final class HeldWrite {
     private @Nullable ChannelPromise promise;
     private int length;
 
-    /** {@code unsafe} is Netty's own, which knows nothing of this. */
+    /** {@code unsafe} is Netty's own, not the {@link DeferringUnsafe} that calls this class. */
     HeldWrite(SmcSocketChannel channel, Channel.Unsafe unsafe, SmcSocket socket) {
         this.channel = channel;
         this.unsafe = unsafe;
@@ -144,7 +144,7 @@ final class HeldWrite {
         }
     }
 
-    /** The pending bytes that the outbound buffer does not count. From another thread it may lag, as that does. */
+    /** The pending bytes that the outbound buffer does not count. Another thread may see an old value. */
     int uncountedBytes() {
         return state == State.HOLDING || state == State.COMPLETING ? length + OVERHEAD : 0;
     }

@@ -79,7 +79,7 @@ final class KernelOptions {
                 : ALL.get(option);
     }
 
-    /** Netty's own warning would say only that the option is unknown. */
+    /** Logs why an option is refused, since Netty's own warning would say only that it is unknown. */
     static void explainIfRefused(ChannelOption<?> option) {
         String why = REFUSED.get(option);
         if (why != null) {

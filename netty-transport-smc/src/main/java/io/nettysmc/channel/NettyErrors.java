@@ -18,7 +18,7 @@ final class NettyErrors {
 
     private NettyErrors() {}
 
-    /** The result is an {@link IOException}, but for {@link NotYetConnectedException}. */
+    /** Returns an {@link IOException}, except that ENOTCONN becomes a {@link NotYetConnectedException}. */
     static Exception of(IOException cause) {
         if (cause instanceof Refusal refusal) {
             return new SmcException(refusal);

@@ -14,7 +14,7 @@ final class NettyLog implements Log.Sink {
 
     private final InternalLogger logger = InternalLoggerFactory.getInstance(Smc.class);
 
-    /** For a mistake that the program may repeat with every group or channel. The engine need not be loaded. */
+    /** Warns once of a mistake that may recur with every group or channel. The engine need not be loaded. */
     static void warnOnce(String message) {
         if (WARNED.add(message)) {
             new NettyLog().log(Level.WARNING, message, null);

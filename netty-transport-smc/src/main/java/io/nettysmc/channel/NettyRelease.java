@@ -48,7 +48,9 @@ final class NettyRelease {
         }
     }
 
-    /** As the class's own jar states it. Netty's {@code Version} would be misled by the files of a shaded copy. */
+    /**
+     * The release that the class's own jar states. Netty's {@code Version} would be misled by a shaded copy's files.
+     */
     private static @Nullable String releaseOf(Class<?> type) {
         ModuleDescriptor module = type.getModule().getDescriptor();
         String version = module != null

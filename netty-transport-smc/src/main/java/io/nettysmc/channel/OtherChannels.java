@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs another transport's channels, such as a DNS resolver's, on an SMC loop. Their own handler serves them, but never
- * waits: the loop watches the same descriptors for the same events, and runs the handler when one is ready.
+ * waits: the loop watches the same descriptors for the same events, and runs the handler when one is ready. The agent's
+ * {@code AppEpoll} looks for this class's name on the stack.
  */
 final class OtherChannels implements IoHandlerContext {
     private static final AtomicBoolean WARNED = new AtomicBoolean();

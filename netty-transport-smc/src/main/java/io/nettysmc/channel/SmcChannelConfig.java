@@ -76,7 +76,7 @@ abstract class SmcChannelConfig<C extends ChannelConfig> extends DefaultChannelC
         if (entry == null) {
             return null;
         }
-        // The engine turns the kernel's off while it keeps the time itself.
+        // The kernel's TCP_USER_TIMEOUT is off while the engine keeps that time itself, so the setting is read.
         return entry.equals(KernelOptions.USER_TIMEOUT) ? (Object) settings.userTimeoutMillis : entry.get(socket);
     }
 

@@ -26,7 +26,7 @@ final class SmcIoHandle implements IoHandle {
         return loop instanceof IoEventLoop ioLoop && ioLoop.isCompatible(SmcIoHandle.class);
     }
 
-    /** It does not wait, since this is the loop's thread. */
+    /** Registers with {@code loop}. The caller is that loop's thread, so this never has to wait. */
     SmcLoop register(EventLoop loop) {
         registration = ((IoEventLoop) loop).register(this).syncUninterruptibly().getNow();
         return registration.attachment();

@@ -43,7 +43,7 @@ public final class SmcIoHandler implements IoHandler {
     /** Held while the engine has work of its own, since a loop with no registration may be suspended. */
     private @Nullable Future<IoRegistration> pin;
 
-    /** Has a transport once one of its channels has been registered. */
+    /** A transport gets its entry when the first of its channels is registered. */
     private final Map<OtherTransport, OtherChannels> others = new HashMap<>();
 
     private final EventLoopTasks tasks = new EventLoopTasks();
@@ -184,7 +184,7 @@ public final class SmcIoHandler implements IoHandler {
         return Collections.unmodifiableList(channels);
     }
 
-    /** An SMC channel's, whose attachment is the engine's loop, or a stand-in for another transport's. */
+    /** An SMC channel's registration, whose attachment is the engine's loop, or a wrapper of another transport's. */
     private final class Registration implements IoRegistration {
 
         private final IoHandle handle;

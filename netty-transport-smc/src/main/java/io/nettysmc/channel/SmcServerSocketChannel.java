@@ -132,8 +132,8 @@ public final class SmcServerSocketChannel extends AbstractSmcChannel implements 
         } catch (IOException e) {
             failure = NettyErrors.of(e);
         } catch (OutOfMemoryError e) {
-            // Netty's acceptor would stop reading, and find no memory to schedule a new start. The engine pauses
-            // instead.
+            // If it saw this error, Netty's acceptor would stop reading, and have no memory to schedule a restart. The
+            // engine pauses instead.
             throw e;
         } catch (Throwable t) {
             failure = t;

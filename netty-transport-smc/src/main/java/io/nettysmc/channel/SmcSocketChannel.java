@@ -177,7 +177,7 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
         }
     }
 
-    /** By the end of a linger the loop would run no more handlers. */
+    /** Cuts SO_LINGER's wait short, since by its end the loop would run no more handlers. */
     @Override
     void closeForShutdown() {
         super.closeForShutdown();

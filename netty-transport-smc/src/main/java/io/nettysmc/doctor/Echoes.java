@@ -87,7 +87,7 @@ final class Echoes extends SimpleChannelInboundHandler<ByteBuf> {
         }
     }
 
-    /** Between two calls the cause would be lost, so it is kept for the next. */
+    /** Keeps the first failure, so that one that comes between two calls of {@link #repeat} fails the next. */
     @Override
     public void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
         failure = failure == null ? cause : failure;

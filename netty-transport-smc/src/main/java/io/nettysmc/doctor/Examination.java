@@ -21,7 +21,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The checks, in the order in which each depends on the last. */
+/** The checks of this host. The fabrics are tried only if the libraries and the settings are sound. */
 final class Examination {
     private static final int FIRST_JAVA_TO_RESTRICT_JNI = 24;
 
@@ -32,7 +32,7 @@ final class Examination {
 
     static Report run() {
         Examination examination = new Examination();
-        // First, since a JVM that only warns grants native access once a library has been loaded.
+        // Java comes first, since a JVM that only warns grants native access once a library has been loaded.
         examination.checkJava();
         if (examination.checkLibraries() && examination.checkProperties()) {
             examination.selfTest(DataPath.SHARED_MEMORY, InetAddress.getLoopbackAddress(), null);

@@ -29,10 +29,10 @@ import org.jspecify.annotations.Nullable;
  * control begins the test, which ends with it. Only its host is served from then on.
  */
 final class PeerListener {
-    /** Each further byte asks for a line that says why the latest connection is on TCP. */
+    /** Opens the control connection. Each further byte asks for a line on why the latest connection is on TCP. */
     static final byte CONTROL = 'c';
 
-    /** The rest comes back. */
+    /** Opens a connection whose further bytes are echoed. */
     static final byte ECHO = 'e';
 
     static final Duration LIFETIME = Duration.ofMinutes(15);

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Tests the real path to a {@link PeerListener}, step by step, and stops at the first that fails. */
 final class PeerTest {
-    /** The listener gives its reason before this end gives up. */
+    /** How long the listener looks for this end. It is short, so that it has its reason before this end gives up. */
     static final Duration MEETING = Duration.ofSeconds(8);
 
     private static final int KIB = 1024;
@@ -58,7 +58,7 @@ final class PeerTest {
             return echoes.repeat(channel, size, condition);
         }
 
-        /** Echoes a second. The first round lets the compiler work. */
+        /** Returns the echoes a second in the best of three rounds, since the first also warms up the compiler. */
         double measure(int size) throws IOException, InterruptedException {
             double best = 0;
             for (int round = 0; round < 3; round++) {
@@ -123,7 +123,7 @@ final class PeerTest {
             pass("Every link outlived " + QUIET.toSeconds() + " quiet seconds and their keep-alives", "latency");
         }
 
-        step = "latency"; // Only RDMA has had the quiet spell.
+        step = "latency"; // Only RDMA has the step "quiet".
         pass(
                 format(
                         "A round trip of 64 B takes %.1f us, and %.1f us by TCP",

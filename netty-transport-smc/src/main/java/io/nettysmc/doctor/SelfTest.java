@@ -73,7 +73,7 @@ final class SelfTest {
         SmcSocketChannel server = accepted;
         Fallback theirs = null;
         if (server != null && TURNED_AWAY.contains(refusal.reason())) {
-            // On its loop, where it tells the client first and notes the reason afterwards.
+            // Ask on the server's loop, since it tells the client first and notes the reason afterwards.
             Future<Fallback> asked = server.eventLoop().submit(server::fallback);
             asked.awaitUninterruptibly(DEADLINE_SECONDS, TimeUnit.SECONDS);
             theirs = asked.getNow();

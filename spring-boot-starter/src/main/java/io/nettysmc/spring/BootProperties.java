@@ -35,7 +35,10 @@ final class BootProperties {
         return name.replaceAll("([A-Z])", "-$1").toLowerCase(Locale.ROOT);
     }
 
-    /** It leaves out the process's own properties and variables, which the transport checks itself. */
+    /**
+     * The properties under the prefix that name no setting. It leaves out the process's own properties and variables,
+     * which the transport checks itself.
+     */
     private static Map<String, String> unknownIn(ConfigurableEnvironment environment) {
         MutablePropertySources sources = new MutablePropertySources(environment.getPropertySources());
         sources.remove(StandardEnvironment.SYSTEM_PROPERTIES_PROPERTY_SOURCE_NAME);

@@ -27,7 +27,7 @@ public final class AdoptedSocket {
 
     private static final AtomicBoolean FAILURE_TOLD = new AtomicBoolean();
 
-    /** Where it is between two homes. */
+    /** Whether the socket is on its home's loop, is leaving it, or has yet to join it. */
     private enum Place {
         ATTACHED,
         DETACHING,
@@ -75,7 +75,7 @@ public final class AdoptedSocket {
         this.mask = mask;
     }
 
-    /** If it throws, the socket is as it was. */
+    /** Moves the socket from the kernel's epoll instance to the engine's loop. If this throws, nothing has changed. */
     static AdoptedSocket adopt(int fd, SmcSocket socket, AppEpoll epoll, int mask) throws IOException {
         AdoptedSocket adopted = new AdoptedSocket(fd, socket, epoll, mask);
         epoll.lock();
@@ -155,11 +155,11 @@ public final class AdoptedSocket {
             locked.unlock();
         }
         for (int turns = 0; turns < 3 && home != epoll; turns++) {
-            locked.help(); // That is enough but on RDMA, where the peer must answer.
+            locked.help(); // A few turns end the move, except on RDMA, where the peer must answer.
         }
     }
 
-    /** Makes the new home's waits the agent's, so that the arrival can end one. */
+    /** Gives the new home a loop now, so that the socket's arrival can end a wait there. */
     private void prepare(AppEpoll epoll) {
         epoll.lock();
         try {
@@ -330,13 +330,13 @@ public final class AdoptedSocket {
         }
     }
 
-    /** For a thread that blocks on it, and tries again after this. */
+    /** Turns the loop and sleeps briefly, for a thread that blocks on this socket and then tries again. */
     public void pause() {
         home.help();
         LockSupport.parkNanos(PAUSE_NANOS);
     }
 
-    /** Does what the kernel does for a process that ends, if the kernel could not. Under the home's lock. */
+    /** Closes a socket on RDMA as the process ends, which the kernel cannot do for it. Under the home's lock. */
     void closeForExit() {
         if (socket.status().path() == StreamPath.RDMA) {
             socket.close(() -> {});

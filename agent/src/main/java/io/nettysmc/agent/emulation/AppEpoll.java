@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * holds it while it sleeps, and is woken to let another in. No thread holds two such locks.
  */
 final class AppEpoll implements Tasks {
-    /** In place of a time-out. */
+    /** The time-out of a wait that has none. */
     static final long FOR_EVER = -1;
 
     private final ForeignEpoll kernel;
@@ -102,7 +102,10 @@ final class AppEpoll implements Tasks {
         return suitable && waiter == Thread.currentThread();
     }
 
-    /** A virtual thread sleeps in the JDK's poller, and a guest of an SMC loop in that loop. */
+    /**
+     * Notes the calling thread, and whether it sleeps in this epoll instance. A virtual thread sleeps in the JDK's
+     * poller instead, and a handler that an SMC loop runs sleeps in that loop.
+     */
     private void noteWaiter() {
         waiter = Thread.currentThread();
         suitable = !Thread.currentThread().getClass().getName().equals("java.lang.VirtualThread")
@@ -193,7 +196,7 @@ final class AppEpoll implements Tasks {
         while (true) {
             lock.lock();
             try {
-                dropQuiet();
+                unlistIdle();
                 turn(timeoutNanos, end);
                 int count = collect(address, capacity);
                 if (count > 0 || timeoutNanos == 0 || (timeoutNanos > 0 && System.nanoTime() - end >= 0)) {
@@ -215,7 +218,7 @@ final class AppEpoll implements Tasks {
         requireNonNull(loop).run(this);
     }
 
-    private void dropQuiet() {
+    private void unlistIdle() {
         int kept = 0;
         for (int i = 0; i < listed.size(); i++) {
             AdoptedSocket socket = listed.get(i);
@@ -298,7 +301,10 @@ final class AppEpoll implements Tasks {
         return ended || !requireNonNull(loop).isDraining();
     }
 
-    /** The {@link Caretaker}'s visit. Returns whether the loop has ended. */
+    /**
+     * For the {@link Caretaker}: turns the loop if no thread has since the last call, and ends it once it is no longer
+     * needed. Returns whether it has ended.
+     */
     boolean check() {
         if (!lock.tryLock()) {
             return false;

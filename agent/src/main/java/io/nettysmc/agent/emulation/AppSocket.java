@@ -100,7 +100,7 @@ public final class AppSocket {
         return socket != null;
     }
 
-    /** On the thread that is about to wait in {@code waiting}. */
+    /** Adopts the socket, or moves it to {@code waiting}, on the thread that is about to wait there. */
     void settle(AppEpoll waiting) {
         AdoptedSocket socket;
         int wanted;

@@ -18,7 +18,7 @@ public final class Caretaker {
     private static final long EXIT_NANOS = TimeUnit.SECONDS.toNanos(2);
     private static final long EXIT_PAUSE_NANOS = 100_000;
 
-    /** It guards itself. The thread runs while it is not empty. */
+    /** Guarded by its own monitor. The thread runs while this is not empty. */
     private static final Set<AppEpoll> WATCHED = new HashSet<>();
 
     private Caretaker() {}

@@ -54,7 +54,7 @@ public final class Descriptors {
         return adopted;
     }
 
-    /** A loop of Netty's takes the descriptor, or anybody takes one that is adopted already. */
+    /** The descriptor joins an epoll instance: one of Netty's, or any if the socket is adopted already. */
     public static void onRegistered(int epollFd, int fd) {
         AppEpoll epoll = EPOLLS.get(epollFd);
         if (epoll == null) {
@@ -82,7 +82,7 @@ public final class Descriptors {
         return requireNonNull(EPOLLS.get(epollFd)).await(address, capacity, timeoutNanos);
     }
 
-    /** A descriptor has been written to in order to end a wait, or the epoll instance itself is named. */
+    /** A wait is being woken. {@code fd} is its epoll instance, or the descriptor that was written to wake it. */
     public static void onWakeUp(int fd) {
         AppSocket registered = SOCKETS.get(fd);
         AppEpoll epoll = registered != null ? registered.epoll() : EPOLLS.get(fd);

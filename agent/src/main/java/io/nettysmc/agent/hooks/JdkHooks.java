@@ -103,7 +103,7 @@ public final class JdkHooks {
         try {
             return (int) result(adopted(fd).read(address, length));
         } catch (IOException e) {
-            throw isReset(e) ? JdkInternals.newReset() : worded(e);
+            throw isReset(e) ? JdkInternals.newReset() : toJdkError(e);
         }
     }
 
@@ -119,7 +119,7 @@ public final class JdkHooks {
         try {
             return (int) result(adopted(fd).write(address, length));
         } catch (IOException e) {
-            throw worded(e);
+            throw toJdkError(e);
         }
     }
 
@@ -128,7 +128,7 @@ public final class JdkHooks {
         try {
             return result(adopted(fd).write(new Ranges.Iovecs(array, count)));
         } catch (IOException e) {
-            throw worded(e);
+            throw toJdkError(e);
         }
     }
 
@@ -150,7 +150,7 @@ public final class JdkHooks {
             return Descriptors.adopted(JdkInternals.descriptorOfChannel(target))
                     .sendFile(JdkDescriptors.of((FileChannel) file), position, count);
         } catch (IOException e) {
-            throw worded(e);
+            throw toJdkError(e);
         }
     }
 
@@ -160,14 +160,14 @@ public final class JdkHooks {
                 && Descriptors.beforeUse(JdkInternals.descriptorOfChannel(channel));
     }
 
-    /** The kernel would take the byte out of the stream, and the two ends would count differently. */
+    /** Refuses, since the kernel would take the byte out of the stream, and the two ends would count differently. */
     @Hook
     @SuppressWarnings("DoNotCallSuggester") // Generated code calls it.
     public static int sendUrgent() throws IOException {
         throw new SocketException("Urgent data cannot be sent on a connection that the SMC agent has adopted");
     }
 
-    /** The method may always say less than there is, and the kernel's count would include the engine's own bytes. */
+    /** {@code available} may always understate, and the kernel's count would include the engine's own bytes. */
     @Hook
     public static int available() {
         return 0;
@@ -195,7 +195,7 @@ public final class JdkHooks {
             adopted(fd).shutdown(how != SHUT_WR, how != SHUT_RD);
         } catch (IOException e) {
             if (!ErrnoException.is(e, ErrnoException.ENOTCONN)) {
-                throw worded(e);
+                throw toJdkError(e);
             }
         }
     }
@@ -238,7 +238,7 @@ public final class JdkHooks {
         return !(cause instanceof ErrnoException error) || error.errno() == ErrnoException.ECONNRESET;
     }
 
-    private static IOException worded(IOException cause) {
+    private static IOException toJdkError(IOException cause) {
         return new IOException(cause instanceof ErrnoException error ? error.description() : cause.getMessage(), cause);
     }
 }

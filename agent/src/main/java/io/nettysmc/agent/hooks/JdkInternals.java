@@ -35,6 +35,7 @@ final class JdkInternals {
 
     private JdkInternals() {}
 
+    /** Does nothing but make the class initialise. */
     static void check() {}
 
     private static MethodHandles.Lookup lookupIn(Class<?> type) throws IllegalAccessException {

@@ -21,6 +21,7 @@ import java.util.concurrent.TimeUnit;
  * The hooks under Netty's epoll. As its natives do, they return a count or {@code -errno}, and Netty words the error.
  */
 public final class NettyHooks {
+    /** The prefixes of the copies of Netty in which every hook is in place. */
     private static final Set<String> WHOLE = ConcurrentHashMap.newKeySet();
 
     private static final ClassValue<RegionFields> REGION_FIELDS = new ClassValue<>() {
@@ -192,6 +193,7 @@ public final class NettyHooks {
         return Descriptors.beforeInterest(epoll, fd, 0);
     }
 
+    /** Stands in for an epoll_ctl that the kernel must not see. The JDK's selector uses it too. */
     @Hook
     public static int succeed() {
         return 0;

@@ -43,6 +43,7 @@ public final class NettyRewriter implements ClassFileTransformer {
         }
     }
 
+    /** The class's name without its copy's prefix, or null unless {@link NettySites} knows the class. */
     private static @Nullable String roleOf(String name) {
         int at = name.lastIndexOf("/channel/");
         String role = name.substring(at + 1);

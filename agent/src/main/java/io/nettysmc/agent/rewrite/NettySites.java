@@ -26,7 +26,10 @@ final class NettySites {
     /** The classes that wake a loop. A hook there only saves time. */
     static final Set<String> WAKERS = Set.of("channel/epoll/EpollEventLoop", "channel/epoll/EpollIoHandler");
 
-    /** Options, addresses, and the calls of datagram and Unix sockets. Fast Open sends before its socket is tracked. */
+    /**
+     * The natives that need no hook: options, addresses, and the calls of datagram and Unix sockets. Fast Open sends
+     * before its socket is tracked.
+     */
     private static final Pattern HARMLESS =
             Pattern.compile("(get|set|is|new|join|leave|bind|local|remote|sendTo|recvFrom|eventFd|timerFd).*"
                     + "|connect(DomainSocket|VSock)|(send|recv)Fd|(sendm|recvm|recv)msg0|(size|offset)ofEpoll.*"

@@ -12,8 +12,8 @@ import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 
 /**
- * Sends a class's calls of some static methods through synthetic ones, since a native method has no code to change.
- * They are the class's own, unless a host is named.
+ * Sends a class's calls of some static methods through synthetic wrappers, since a native method has no code to change.
+ * The wrappers are added to the class itself, unless a host class is named.
  */
 final class Wrappers extends ClassVisitor {
     private static final String PREFIX = "smc$";
@@ -37,7 +37,10 @@ final class Wrappers extends ClassVisitor {
         this(next, null, bodies);
     }
 
-    /** {@code host} has had each wrapper {@linkplain #declare declared}. A class that is loaded can gain no method. */
+    /**
+     * For a class that is loaded, and so can gain no method. Each wrapper must have been {@linkplain #declare declared}
+     * in {@code host}.
+     */
     Wrappers(ClassVisitor next, @Nullable String host, Function<Call, @Nullable Body> bodies) {
         super(Opcodes.ASM9, next);
         this.host = host;

@@ -14,7 +14,7 @@ public final class Round {
     private long nanos;
     private long operations;
 
-    /** Unless {@code paced}, a load with a rate ignores it, which warms it up sooner. */
+    /** Unless {@code paced}, a load that has a rate runs as fast as it can, which warms it up sooner. */
     public Round(long plannedNanos, boolean paced) {
         this.plannedNanos = plannedNanos;
         this.paced = paced;

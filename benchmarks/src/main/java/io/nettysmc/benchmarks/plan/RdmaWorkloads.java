@@ -4,6 +4,7 @@ import static io.nettysmc.benchmarks.load.Transport.KERNEL;
 import static io.nettysmc.benchmarks.load.Transport.SMC;
 import static io.nettysmc.benchmarks.load.Transport.VERBS_POLL;
 import static io.nettysmc.benchmarks.load.Transport.VERBS_SLEEP;
+import static io.nettysmc.benchmarks.plan.Workloads.OURS;
 import static io.nettysmc.benchmarks.plan.Workloads.both;
 
 import io.nettysmc.benchmarks.load.Scenario;
@@ -15,7 +16,6 @@ import java.util.List;
 public final class RdmaWorkloads {
     private static final String UNCORKED = "smc-uncorked";
     private static final String KERNEL_UNCORKED = "kernel-uncorked";
-    private static final List<String> OURS = List.of(SMC.toString());
     private static final List<String> EITHER = List.of(SMC.toString(), UNCORKED);
     private static final List<String> BARE = List.of(VERBS_POLL.toString(), VERBS_SLEEP.toString());
 

@@ -7,7 +7,7 @@ import java.util.function.Predicate;
 /**
  * Cases that are measured in turns, and the targets that compare them.
  *
- *  @param fabric the one that the targets are for
+ * @param fabric the fabric that the targets are for
  */
 public record Workload(String name, String title, Host host, DataPath fabric, List<Case> cases, List<Target> targets) {
     /** What the JVMs of a case have of the processors. */

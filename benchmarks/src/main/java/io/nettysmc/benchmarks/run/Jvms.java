@@ -42,7 +42,7 @@ public record Jvms(List<String> wrapper, List<String> flags) {
     /** The agent's jar, which {@code ./smc} passes too. */
     private static final String AGENT_JAR = System.getProperty("smc.agent", "");
 
-    /** The lab's run passes it. */
+    /** The folder of the programs for the kernel's SMC, which only a run in the lab passes. */
     private static final String KERNEL_TOOLS = System.getProperty(KernelSmc.TOOLS, "");
 
     public static boolean hasKernelSmc() {

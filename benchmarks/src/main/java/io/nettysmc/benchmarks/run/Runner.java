@@ -88,8 +88,8 @@ public final class Runner {
                 TimeUnit.NANOSECONDS.sleep(REST_NANOS);
                 measurement.footprints().addAll(pair.weigh());
             } else if (measurement.subject().scenario().idleConnections() > 0) {
-                // This collects, and so makes every case's connections old, as a service's are. Storing into an old
-                // object costs more, and only the cases with many connections would otherwise pay that.
+                // Weighing runs the collector, and so makes every case's connections old, as a service's are. Storing
+                // into an old object costs more, and only the cases with many connections would otherwise pay that.
                 pair.weigh();
             }
         });

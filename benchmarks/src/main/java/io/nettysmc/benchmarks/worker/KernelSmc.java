@@ -19,12 +19,12 @@ public final class KernelSmc {
 
     private KernelSmc() {}
 
-    /** The kernel looks at it on each send. */
+    /** It applies to open connections too, since the kernel reads the setting on each send. */
     static void setAutocorking(boolean on) throws IOException {
         Files.writeString(Path.of("/proc/sys/net/smc/autocorking_size"), Integer.toString(on ? AUTOCORKING_SIZE : 0));
     }
 
-    /** Empty unless this worker is the kernel's. That posts each request by itself, so the calls count them. */
+    /** Empty unless this worker uses the kernel's SMC. That posts each work request alone, so its calls count them. */
     static Map<String, Long> counters() throws IOException {
         if (System.getProperty(TOOLS) == null) {
             return Map.of();

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class Protocol {
     /** Marks a worker's replies, since the JVM and profilers print on the same stream. */
     public static final String REPLY = "reply: ";
-    /** Marks the last words of a worker that has failed. */
+    /** Marks the last line of a worker that has failed. */
     public static final String FAILURE = "failure: ";
 
     public static final Gson JSON = new Gson();

@@ -21,7 +21,7 @@ import java.util.concurrent.Future;
 @Sharable
 @SuppressWarnings("NullAway.Init") // Nothing arrives before a round starts.
 final class Dialer extends ChannelInboundHandlerAdapter implements Client {
-    /** Mixed lifetimes have as many of 1 to 3 exchanges as of 128 to 511. */
+    /** Mixed lifetimes are spread evenly over this many doublings: from 1 exchange to 511. */
     private static final int MIXED_DOUBLINGS = 9;
 
     private final Bootstrap bootstrap;

@@ -39,7 +39,7 @@ public final class GrpcClient implements Client {
     }
 
     private ManagedChannel open(Stack stack, Scenario scenario, InetSocketAddress server) {
-        // What channelType would make, but gRPC has no way to ask for a connection, and so for its path.
+        // A factory instead of channelType, since gRPC has no way to ask for a connection, and so for its path.
         ChannelFactory<Channel> factory = new ReflectiveChannelFactory<>(stack.client());
         NettyChannelBuilder builder = NettyChannelBuilder.forAddress(server, InsecureChannelCredentials.create())
                 .channelFactory(() -> remember(factory.newChannel()))

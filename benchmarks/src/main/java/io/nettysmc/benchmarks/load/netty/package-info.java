@@ -1,4 +1,4 @@
-/** The loads on Netty, as handlers or through gRPC. They are the same for every transport. Each end has one loop. */
+/** The loads on Netty, as handlers or through gRPC. They are the same for every transport. */
 @NullMarked
 package io.nettysmc.benchmarks.load.netty;
 

@@ -23,7 +23,7 @@ public final class AeronServer implements Server {
                 .dirDeleteOnStart(true)
                 .dirDeleteOnShutdown(true)
                 .threadingMode(ThreadingMode.SHARED)
-                .sharedIdleStrategy(new Naps()));
+                .sharedIdleStrategy(new SleepingIdle()));
         Runtime.getRuntime().addShutdownHook(new Thread(driver::close));
         AeronPipe pipe = new AeronPipe(folder, /* client= */ false, scenario.size());
         server = new RingServer(folder, pipe, pipe, scenario);
@@ -41,8 +41,8 @@ public final class AeronServer implements Server {
         server.thread.execute(() -> inRound = false);
     }
 
-    /** The driver only moves the writers' limits. It leaves the cores to the two ends, and to the other cases. */
-    private final class Naps implements IdleStrategy {
+    /** The driver only moves the writers' limits, so it sleeps, and leaves the cores to the ends and other cases. */
+    private final class SleepingIdle implements IdleStrategy {
         @Override
         public void idle(int workCount) {
             idle();
