@@ -1,6 +1,6 @@
 package io.nettysmc.agent;
 
-import io.nettysmc.agent.emulation.Caretaker;
+import io.nettysmc.agent.emulation.BackgroundDriver;
 import io.nettysmc.agent.emulation.Engine;
 import io.nettysmc.agent.emulation.Messages;
 import io.nettysmc.agent.hooks.JdkHooks;
@@ -31,7 +31,7 @@ public final class Installer {
                 new Class<?>[] {int.class, boolean.class, Runnable.class},
                 EXIT_SLOT,
                 false,
-                (Runnable) Caretaker::onExit);
+                (Runnable) BackgroundDriver::onExit);
         Bridge.define(List.of(NettyHooks.class, JdkHooks.class));
         NettyRewriter.install(instrumentation);
         String obstacle = JdkRewriter.install(instrumentation);

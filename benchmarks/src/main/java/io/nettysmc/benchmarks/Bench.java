@@ -9,7 +9,7 @@ import io.nettysmc.benchmarks.plan.TrafficWorkloads;
 import io.nettysmc.benchmarks.plan.Workload;
 import io.nettysmc.benchmarks.plan.Workloads;
 import io.nettysmc.benchmarks.report.Report;
-import io.nettysmc.benchmarks.run.Agent;
+import io.nettysmc.benchmarks.run.WorkerServer;
 import io.nettysmc.benchmarks.run.Containers;
 import io.nettysmc.benchmarks.run.Jvms;
 import io.nettysmc.benchmarks.run.Runner;
@@ -144,7 +144,7 @@ public final class Bench implements Callable<Integer> {
             return 0;
         }
         if (serve) {
-            new Agent(host, jvms).serve(port);
+            new WorkerServer(host, jvms).serve(port);
             return 0;
         }
         DataPath fabric = expected != null ? expected : remote || rdma ? DataPath.RDMA : DataPath.SHARED_MEMORY;

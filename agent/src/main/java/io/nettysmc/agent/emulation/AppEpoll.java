@@ -152,7 +152,7 @@ final class AppEpoll implements Tasks {
                 throw e;
             }
             loop = current;
-            Caretaker.watch(this);
+            BackgroundDriver.watch(this);
         }
         return current;
     }
@@ -302,7 +302,7 @@ final class AppEpoll implements Tasks {
     }
 
     /**
-     * For the {@link Caretaker}: turns the loop if no thread has since the last call, and ends it once it is no longer
+     * For the {@link BackgroundDriver}: turns the loop if no thread has since the last call, and ends it once it is no longer
      * needed. Returns whether it has ended.
      */
     boolean check() {

@@ -34,7 +34,7 @@ public final class JdkHooks {
         }
     };
 
-    private static volatile boolean whole;
+    private static volatile boolean fullyHooked;
 
     private JdkHooks() {}
 
@@ -44,27 +44,27 @@ public final class JdkHooks {
     }
 
     /** Every hook is in place. Only from now on are sockets tracked. */
-    public static void setWhole() {
-        whole = true;
+    public static void setFullyHooked() {
+        fullyHooked = true;
     }
 
     @Hook
     public static void onChannelConnect(Object channel) {
-        if (whole && ((SocketChannel) channel).isOpen()) {
+        if (fullyHooked && ((SocketChannel) channel).isOpen()) {
             Descriptors.onConnection(JdkInternals.descriptorOfChannel(channel), true);
         }
     }
 
     @Hook
     public static void onChannelAccepted(Object listener, FileDescriptor accepted) {
-        if (whole) {
+        if (fullyHooked) {
             Descriptors.onConnection(JdkInternals.numberOf(accepted), false);
         }
     }
 
     @Hook
     public static void onChannelOption(Object channel, SocketOption<?> option, @Nullable Object value) {
-        if (!whole || !(value instanceof Integer number) || !((SocketChannel) channel).isOpen()) {
+        if (!fullyHooked || !(value instanceof Integer number) || !((SocketChannel) channel).isOpen()) {
             return;
         }
         int fd = JdkInternals.descriptorOfChannel(channel);
@@ -81,7 +81,7 @@ public final class JdkHooks {
     public static void onKey(Object selector, Object channel, int interest, @Nullable Object attachment) {
         int fd = JdkInternals.descriptorOfChannel(channel);
         int epoll = JdkInternals.descriptorOfSelector(selector);
-        if (whole
+        if (fullyHooked
                 && fd >= 0
                 && epoll >= 0
                 && (Descriptors.isAdopted(fd) || (attachment != null && IS_NETTYS.get(attachment.getClass())))) {

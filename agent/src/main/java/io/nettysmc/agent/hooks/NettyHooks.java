@@ -22,7 +22,7 @@ import java.util.concurrent.TimeUnit;
  */
 public final class NettyHooks {
     /** The prefixes of the copies of Netty in which every hook is in place. */
-    private static final Set<String> WHOLE = ConcurrentHashMap.newKeySet();
+    private static final Set<String> FULLY_HOOKED = ConcurrentHashMap.newKeySet();
 
     private static final ClassValue<RegionFields> REGION_FIELDS = new ClassValue<>() {
         @Override
@@ -44,24 +44,24 @@ public final class NettyHooks {
     /**
      * Says whether every hook is in place in the copy of Netty that has this prefix. Only then are its sockets tracked.
      */
-    public static void setWhole(String prefix, boolean whole) {
-        if (whole) {
-            WHOLE.add(prefix);
+    public static void setFullyHooked(String prefix, boolean fullyHooked) {
+        if (fullyHooked) {
+            FULLY_HOOKED.add(prefix);
         } else {
-            WHOLE.remove(prefix);
+            FULLY_HOOKED.remove(prefix);
         }
     }
 
     @Hook
     public static void onConnect(String prefix, int fd) {
-        if (WHOLE.contains(prefix)) {
+        if (FULLY_HOOKED.contains(prefix)) {
             Descriptors.onConnection(fd, true);
         }
     }
 
     @Hook
     public static void onAccepted(int result, String prefix) {
-        if (result >= 0 && WHOLE.contains(prefix)) {
+        if (result >= 0 && FULLY_HOOKED.contains(prefix)) {
             Descriptors.onConnection(result, false);
         }
     }

@@ -108,7 +108,7 @@ public final class JdkRewriter implements ClassFileTransformer {
         if (!rewriter.missing.isEmpty()) {
             return "this JDK lacks " + new TreeSet<>(rewriter.missing);
         }
-        JdkHooks.setWhole();
+        JdkHooks.setFullyHooked();
         return null;
     }
 

@@ -90,13 +90,13 @@ public final class NettyRewriter implements ClassFileTransformer {
     private synchronized void accept(String prefix, String role) {
         Set<String> roles = checked.computeIfAbsent(prefix, absent -> new HashSet<>());
         if (roles.add(role) && roles.equals(NettySites.REQUIRED.keySet()) && !refused.contains(prefix)) {
-            NettyHooks.setWhole(prefix, true);
+            NettyHooks.setFullyHooked(prefix, true);
             Messages.say("hooked the epoll of " + packageOf(prefix));
         }
     }
 
     private synchronized void refuse(String prefix, String why) {
-        NettyHooks.setWhole(prefix, false);
+        NettyHooks.setFullyHooked(prefix, false);
         if (refused.add(prefix)) {
             Messages.say("the epoll of " + packageOf(prefix) + " stays on TCP: " + why);
         }

@@ -1,5 +1,6 @@
 package io.nettysmc.benchmarks.run;
 
+import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.benchmarks.plan.Case;
 import io.nettysmc.benchmarks.plan.Workload;
 import io.nettysmc.benchmarks.worker.Footprint;
@@ -24,17 +25,17 @@ final class Pair implements AutoCloseable {
         Place usual = workload.host() == Workload.Host.ONE_CORE
                 ? Place.firstCore(settings.host())
                 : Place.anyCore(settings.host());
-        containers = subject.scenario().containers() ? new Containers() : null;
-        Place serverPlace = containers == null ? usual : containers.place(/* server= */ true);
-        Place clientPlace = containers == null ? usual : containers.place(/* server= */ false);
-        server = settings.agentPort() == 0
-                ? WorkerLink.local(settings, name, "server", serverPlace, subject.server())
-                : WorkerLink.remoteServer(settings);
-        try {
+        try (Rollback rollback = new Rollback()) {
+            containers = subject.scenario().containers() ? rollback.hold(new Containers(), Containers::close) : null;
+            Place serverPlace = containers == null ? usual : containers.place(/* server= */ true);
+            Place clientPlace = containers == null ? usual : containers.place(/* server= */ false);
+            server = rollback.hold(
+                    settings.agentPort() == 0
+                            ? WorkerLink.local(settings, name, "server", serverPlace, subject.server())
+                            : WorkerLink.remoteServer(settings),
+                    WorkerLink::close);
             client = WorkerLink.local(settings, name, "client", clientPlace, subject.client());
-        } catch (IOException e) {
-            server.close();
-            throw e;
+            rollback.commit();
         }
     }
 

@@ -15,7 +15,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 
-/** The connection to one worker, which is a child process or is behind another host's {@link Agent}. */
+/** The connection to one worker, which is a child process or is behind another host's {@link WorkerServer}. */
 final class WorkerLink implements Closeable {
     private static final long PATIENCE_NANOS = TimeUnit.MINUTES.toNanos(3);
     private static final int CONNECT_MILLIS = 10_000;

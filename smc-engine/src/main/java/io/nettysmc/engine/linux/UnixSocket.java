@@ -53,7 +53,7 @@ public final class UnixSocket {
         CONNECTED,
         NOBODY,
         /** As many are waiting as the listener allows. */
-        CROWDED
+        BACKLOG_FULL
     }
 
     /** This tells {@link #close} what other processes may have left in the socket. */
@@ -130,7 +130,7 @@ public final class UnixSocket {
             return Answer.NOBODY;
         }
         if (result == -ErrnoException.EAGAIN) {
-            return Answer.CROWDED;
+            return Answer.BACKLOG_FULL;
         }
         Syscalls.check("connect", result);
         state = State.CONNECTED;
@@ -265,7 +265,7 @@ public final class UnixSocket {
     }
 
     /** Writes one byte, if it fits and somebody is there. Returns false if the kernel lacked the means just now. */
-    public boolean ring() {
+    public boolean sendByte() {
         try (Scratch scratch = Scratch.take()) {
             scratch.buffer.put(0, (byte) 0);
             int result = Syscalls.send(fd, scratch.address, 1);

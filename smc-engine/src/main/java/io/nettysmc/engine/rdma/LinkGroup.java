@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 final class LinkGroup {
     static final int MAX_CONNECTIONS = 255;
 
-    private static final long DELETE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long DELETE_REPLY_TIMEOUT_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     /** Groups with equal keys can serve the same connections. Each direction of connecting has its own groups. */
     record Key(InetAddress host, long peerId, InetAddress peerGid, String port, boolean client) {}
@@ -222,7 +222,7 @@ final class LinkGroup {
         if (state == State.ACTIVE) {
             links.send(Llc.DeleteLink.all(true, Llc.DeleteLink.PROGRAM_OR_IDLE));
             enter(State.DELETING);
-            loop.schedule(timer, DELETE_NANOS);
+            loop.schedule(timer, DELETE_REPLY_TIMEOUT_NANOS);
         }
     }
 

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** One loop's RDMA link groups. */
 public final class RdmaFabric implements Fabric<StreamPeer> {
 
-    private static final long DELETE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+    private static final long CLOSE_TIMEOUT_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
     final Loop loop;
     final Budget budget;
@@ -118,7 +118,7 @@ public final class RdmaFabric implements Fabric<StreamPeer> {
     public void close() {
         List<LinkGroup> all = groups.values().stream().flatMap(List::stream).toList();
         all.forEach(LinkGroup::delete);
-        long deadline = loop.nanoTime() + DELETE_NANOS;
+        long deadline = loop.nanoTime() + CLOSE_TIMEOUT_NANOS;
         for (LinkGroup group : all) {
             while (group.isStillDeleting() && loop.nanoTime() - deadline < 0) {
                 LockSupport.parkNanos(50_000);

@@ -46,8 +46,6 @@ final class Meeting {
             Reason.PEER_UNPROVEN,
             "The end that was met in the shared directory could not match its connection with this one. Its log gives"
                     + " the cause.");
-    private static final Refusal LEFT_MATCHED =
-            new Refusal(Reason.RINGS_RELEASED, "The peer broke off the upgrade, as it does when it closes.");
 
     private enum State {
         GREETING,
@@ -141,7 +139,7 @@ final class Meeting {
         if (length > 0) {
             onMessage(MeetingMessage.decode(ByteBuffer.wrap(bytes, 0, length)));
         } else if (length == UnixSocket.END && isMatched()) {
-            throw LEFT_MATCHED;
+            throw Refusal.brokenOff();
         } else if (length == UnixSocket.END) {
             listener.onMismatch(state == State.GREETING ? null : LEFT_UNMATCHED);
         }

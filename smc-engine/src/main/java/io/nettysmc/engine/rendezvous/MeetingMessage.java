@@ -73,10 +73,7 @@ sealed interface MeetingMessage {
     static MeetingMessage decode(ByteBuffer source) throws Refusal {
         int version = Byte.toUnsignedInt(source.get());
         if (version != VERSION) {
-            throw new Refusal(
-                    Reason.VERSION_MISMATCH,
-                    "The peer speaks version " + version + " in the shared directory, and this end version " + VERSION
-                            + ". Use the same release on both.");
+            throw Refusal.versionMismatch("the shared directory's protocol", version, VERSION);
         }
         try {
             return decodeFields(source);

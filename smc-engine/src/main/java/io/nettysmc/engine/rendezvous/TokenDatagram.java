@@ -46,10 +46,7 @@ record TokenDatagram(boolean wantsAnswer, UUID nonce, UUID echo, int announcemen
         }
         int version = Byte.toUnsignedInt(source.get());
         if (version != VERSION) {
-            throw new Refusal(
-                    Reason.VERSION_MISMATCH,
-                    "The peer speaks version " + version + " of the RDMA side channel, and this end version " + VERSION
-                            + ". Use the same release on both.");
+            throw Refusal.versionMismatch("the token exchange", version, VERSION);
         }
         if (source.remaining() != SIZE - 5) {
             return null;

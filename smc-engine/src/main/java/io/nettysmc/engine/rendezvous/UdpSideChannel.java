@@ -1,5 +1,6 @@
 package io.nettysmc.engine.rendezvous;
 
+import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.linux.InetSocket;
 import io.nettysmc.engine.linux.SocketOptions;
 import io.nettysmc.engine.loop.FdSelector;
@@ -70,9 +71,12 @@ final class UdpSideChannel {
         try {
             socket.bind(ends.local());
         } catch (IOException e) {
+            String cause = ErrnoException.is(e, ErrnoException.EADDRINUSE)
+                    ? "has another owner"
+                    : "cannot be bound (" + e.getMessage() + ')';
             throw new Refusal(
                     Reason.NO_FABRIC,
-                    "The UDP port with the connection's port number has another owner, so the ends cannot meet.");
+                    "The UDP port with the connection's port number " + cause + ", so the ends cannot meet.");
         }
     }
 

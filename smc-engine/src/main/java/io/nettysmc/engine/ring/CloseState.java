@@ -82,7 +82,7 @@ public final class CloseState {
         return (peerFlags & (Snapshot.CLOSED | Snapshot.ABORTED)) != 0;
     }
 
-    public boolean isLocalFinal() {
+    boolean isLocalFinal() {
         return (localFlags & Snapshot.FINAL) != 0;
     }
 

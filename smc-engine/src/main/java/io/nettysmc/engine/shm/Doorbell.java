@@ -63,7 +63,7 @@ final class Doorbell {
         if (answer == UnixSocket.Answer.NOBODY) {
             throw ShmLink.gone();
         }
-        if (answer == UnixSocket.Answer.CROWDED || !socket.peerCredentials().equals(peer)) {
+        if (answer == UnixSocket.Answer.BACKLOG_FULL || !socket.peerCredentials().equals(peer)) {
             throw nameTaken();
         }
         watch(socket);
@@ -105,7 +105,7 @@ final class Doorbell {
     }
 
     void ring() {
-        if (!socket.ring()) {
+        if (!socket.sendByte()) {
             loop.schedule(retry, RETRY_NANOS);
         }
     }

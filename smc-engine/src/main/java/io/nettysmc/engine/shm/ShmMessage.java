@@ -82,10 +82,7 @@ record ShmMessage(
 
     static ShmMessage decode(byte[] bytes, int length) throws Refusal {
         if (length > 0 && bytes[0] != VERSION) {
-            throw new Refusal(
-                    Reason.VERSION_MISMATCH,
-                    "The peer speaks version " + Byte.toUnsignedInt(bytes[0]) + " of the shared-memory protocol, and"
-                            + " this end version " + VERSION + ". Use the same release on both.");
+            throw Refusal.versionMismatch("the shared-memory protocol", Byte.toUnsignedInt(bytes[0]), VERSION);
         }
         if (length != SIZE || bytes[1] < 1 || bytes[1] > Type.values().length) {
             throw Refusal.violation("a side-channel message has the wrong length or type");

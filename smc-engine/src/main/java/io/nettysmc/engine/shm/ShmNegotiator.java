@@ -125,7 +125,7 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
             byte[] bytes = new byte[ShmMessage.SIZE + 1];
             int length = current.socket.receive(bytes, fds);
             if (length == UnixSocket.END) {
-                throw new Refusal(Reason.RINGS_RELEASED, "The peer broke off the upgrade, as it does when it closes.");
+                throw Refusal.brokenOff();
             }
             if (length > 0) {
                 onMessage(current, ShmMessage.decode(bytes, length), fds);

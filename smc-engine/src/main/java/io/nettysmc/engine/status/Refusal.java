@@ -62,6 +62,19 @@ public final class Refusal extends IOException {
         return new Refusal(reason, "The peer declined the upgrade (" + reason + "). Its log gives the cause.");
     }
 
+    /** For a peer whose {@code protocol} is of another version. */
+    public static Refusal versionMismatch(String protocol, int theirs, int ours) {
+        return new Refusal(
+                Reason.VERSION_MISMATCH,
+                "The peer speaks version " + theirs + " of " + protocol + ", and this end version " + ours
+                        + ". Use the same release on both.");
+    }
+
+    /** For a peer that has closed its side channel in the middle of an upgrade. */
+    public static Refusal brokenOff() {
+        return new Refusal(Reason.RINGS_RELEASED, "The peer broke off the upgrade, as it does when it closes.");
+    }
+
     /** For a connection that cannot take new rings yet. */
     public static Refusal ringsPending() {
         return new Refusal(Reason.RINGS_RELEASED, "Earlier rings are still being given up, or hold unread bytes.");

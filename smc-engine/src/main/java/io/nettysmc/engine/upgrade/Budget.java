@@ -15,7 +15,7 @@ public final class Budget {
     private static final Set<Budget> IN_USE = ConcurrentHashMap.newKeySet();
 
     /** How long connections have lasted, for each listener and destination. */
-    final Services services = new Services();
+    final LifetimesTable lifetimes = new LifetimesTable();
 
     private final Limits limits;
     private final Quota memory;

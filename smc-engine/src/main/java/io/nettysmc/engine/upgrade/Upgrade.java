@@ -162,7 +162,7 @@ public final class Upgrade implements Connection.Observer, Negotiation {
         newHost.open.add(this);
         state = State.WAITING;
         candidates.attach(newHost);
-        threshold.learnFrom(newHost.budget.services.of(addresses));
+        threshold.learnFrom(newHost.budget.lifetimes.of(addresses));
         Mode mode = settings.mode;
         if (mode == Mode.REQUIRED || required) {
             require();

@@ -12,7 +12,7 @@ import java.util.concurrent.locks.LockSupport;
  * Turns the loops in which the application has stopped waiting, because it has closed its epoll instance, suspended its
  * thread, or is blocked. The kernel would go on delivering what was written, and so must the engine.
  */
-public final class Caretaker {
+public final class BackgroundDriver {
     private static final long INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
     private static final long EXIT_NANOS = TimeUnit.SECONDS.toNanos(2);
@@ -21,12 +21,12 @@ public final class Caretaker {
     /** Guarded by its own monitor. The thread runs while this is not empty. */
     private static final Set<AppEpoll> WATCHED = new HashSet<>();
 
-    private Caretaker() {}
+    private BackgroundDriver() {}
 
     static void watch(AppEpoll epoll) {
         synchronized (WATCHED) {
             if (WATCHED.isEmpty()) {
-                new DaemonThreads("smc-agent").newThread(Caretaker::run).start();
+                new DaemonThreads("smc-agent").newThread(BackgroundDriver::run).start();
             }
             WATCHED.add(epoll);
         }

@@ -18,7 +18,7 @@ import java.util.concurrent.Semaphore;
  * Runs on the servers' host. For each connection it starts a server worker, and joins the two. The command that it runs
  * is its own: the other host chooses only the transport and the traffic, at any size.
  */
-public final class Agent {
+public final class WorkerServer {
     /** More than the cases of any workload. */
     private static final int MAX_WORKERS = 16;
 
@@ -26,7 +26,7 @@ public final class Agent {
     private final String host;
     private final Jvms jvms;
 
-    public Agent(String host, Jvms jvms) {
+    public WorkerServer(String host, Jvms jvms) {
         this.host = host;
         this.jvms = jvms;
     }

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The {@link Lifetimes} of the listeners and destinations that one group of loops has served. Any thread. */
-public final class Services {
+final class LifetimesTable {
     /** Beyond this many entries, all are forgotten. Those that matter are busy, and are soon learnt again. */
     private static final int MAX_ENTRIES = 1024;
 
