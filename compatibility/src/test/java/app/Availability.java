@@ -9,7 +9,7 @@ final class Availability {
     private Availability() {}
 
     public static void main(String[] args) {
-        // Each comes twice, since a failed class initialiser would give its cause only once.
+        // Each is constructed twice, since a failed class initialiser would give its cause only once.
         for (String attempt : new String[] {"first", "second"}) {
             System.out.println(attempt + "Socket=" + outcome(() -> new SmcSocketChannel()));
             System.out.println(attempt + "Listener=" + outcome(() -> new SmcServerSocketChannel()));

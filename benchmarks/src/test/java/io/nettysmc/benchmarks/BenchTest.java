@@ -23,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Runs the benchmarks for moments, and checks everything but the times. */
+/** Runs each benchmark very briefly, and checks everything but the times. */
 @Timeout(600)
 class BenchTest {
     /** Keeps a stream off TCP, even if a loaded machine stalls its reader for a whole round. */

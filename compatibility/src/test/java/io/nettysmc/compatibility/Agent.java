@@ -14,7 +14,7 @@ final class Agent {
             Path.of("..", "agent", "target", "netty-transport-smc-agent.jar").toAbsolutePath();
     static final String FLAG = "-javaagent:" + JAR;
 
-    /** With these it reports at the exit, and the JDK asks no name server. */
+    /** With these flags the agent prints its report at the exit, and the JDK asks no name server. */
     static final List<String> FLAGS = List.of(FLAG, "-Dio.nettysmc.report=true", "-Djdk.net.hosts.file=/etc/hosts");
 
     private Agent() {}

@@ -35,7 +35,7 @@ class AgentSuiteTest {
             "SocketSslSessionReuseTest",
             "SocketStartTlsTest");
 
-    /** More of those, which take minutes. The suite's renegotiation test has no case that BoringSSL can run. */
+    /** More such classes, which take minutes. The renegotiation test is left out: BoringSSL can run none of it. */
     private static final List<String> LONG = List.of("SocketSslEchoTest", "TrafficShapingHandlerTest");
 
     /** The classes with a plain peer, no traffic, or a handler that blocks its loop until the peer has its bytes. */

@@ -71,17 +71,17 @@ class AgentTest {
         "epoll,unknown-native,the epoll of io.netty stays on TCP: channel/unix/Socket: the native method",
         "nio,rename-site,Netty's NIO stays on TCP: this JDK lacks"
     })
-    void aHookThatCannotBePlacedLeavesTheProgramOnTcp(String transport, String mischief, String line) throws Exception {
+    void aHookThatCannotBePlacedLeavesTheProgramOnTcp(String transport, String handling, String line) throws Exception {
         ClassPath classPath = on("4.2").plus(ClassPath.PROGRAMS).plus(ClassPath.OWN.only("asm-"));
         try (Child server = Agent.java(on("4.2"), STOCK, transport)) {
             Output client = assertExact(
-                    Child.java(classPath, otherAgent(mischief), Agent.FLAG, STOCK, transport, server.port()));
+                    Child.java(classPath, otherAgent(handling), Agent.FLAG, STOCK, transport, server.port()));
             assertThat(client.err()).containsOnlyOnce(line);
             assertAdoptedOnTcp(server.succeeds());
         }
     }
 
-    /** Java 25 loads one of them for the first file that anything reads. */
+    /** Java 25 loads one of the hooked classes as soon as anything reads a file. */
     @Test
     void hooksClassesOfTheJdkThatWereLoadedBeforeIt() throws Exception {
         ClassPath classPath = on("4.2").plus(ClassPath.PROGRAMS).plus(ClassPath.OWN.only("asm-"));
@@ -136,14 +136,14 @@ class AgentTest {
         return NETTYS.get(netty).classes().plus(NETTYS.get(netty).jars());
     }
 
-    private String otherAgent(String mischief) throws IOException {
+    private String otherAgent(String handling) throws IOException {
         Manifest manifest = new Manifest();
         manifest.getMainAttributes().putValue("Manifest-Version", "1.0");
         manifest.getMainAttributes().putValue("Premain-Class", "app.OtherAgent");
         manifest.getMainAttributes().putValue("Can-Retransform-Classes", "true");
         Path jar = folder.resolve("other.jar");
         new JarOutputStream(Files.newOutputStream(jar), manifest).close();
-        return "-javaagent:" + jar + '=' + mischief;
+        return "-javaagent:" + jar + '=' + handling;
     }
 
     private static Output exchange(ClassPath classPath, String transport, String flag) throws Exception {

@@ -17,7 +17,7 @@ record ClassPath(List<Path> entries) {
     /** The classes of the package {@code app}. */
     static final ClassPath PROGRAMS = of(Path.of("target", "test-classes"));
 
-    /** That of the tests themselves, which has this build of the transport. */
+    /** The class path of the tests themselves, which has this build of the transport. */
     static final ClassPath OWN = parse(System.getProperty("java.class.path"));
 
     static ClassPath of(Path entry) {

@@ -6,7 +6,7 @@ import java.util.SplittableRandom;
 public final class Seeds {
     private static final Long ONLY = Long.getLong("property.seed");
 
-    /** What must hold, whatever the dice say. */
+    /** What must hold for every seed. */
     public interface Property {
         void check(SplittableRandom random) throws Exception;
     }

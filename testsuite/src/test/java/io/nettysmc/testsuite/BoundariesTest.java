@@ -124,7 +124,7 @@ class BoundariesTest {
                 .check(CLASSES);
     }
 
-    /** Comments and constants included, which the classes do not show. */
+    /** It reads the sources, since the classes show neither comments nor inlined constants. */
     @ParameterizedTest
     @CsvSource({"stream, (?i)rdma|\\bCLC\\b|token|shm", "rendezvous, \\bCLC\\b|[vV]erbs|shm"})
     void aLayerSpeaksOfNoFabric(String layer, String words) throws IOException {
@@ -167,7 +167,7 @@ class BoundariesTest {
                 .check(CLASSES);
     }
 
-    /** They are joined by name. */
+    /** The channel converts between the two by name. */
     @Test
     void thePublicEnumsHaveTheEnginesConstants() {
         assertThat(FallbackReason.values()).extracting(Enum::name).isEqualTo(names(Reason.values()));
@@ -178,7 +178,7 @@ class BoundariesTest {
         return Stream.of(constants).map(Enum::name).toList();
     }
 
-    /** It would warn an application that has no provider for it. */
+    /** SLF4J would print a warning in an application that has no provider for it. */
     @Test
     void nothingUsesSlf4j() {
         noClasses()

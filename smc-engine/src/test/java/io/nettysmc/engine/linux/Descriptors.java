@@ -55,7 +55,7 @@ public final class Descriptors {
             try {
                 count += Files.readSymbolicLink(descriptor).toString().matches("(socket|pipe|/memfd):.*") ? 1 : 0;
             } catch (NoSuchFileException ignored) {
-                // It was the listing's own.
+                // That was the listing's own descriptor, which is closed by now.
             }
         }
         try (Stream<String> mappings = Files.lines(Path.of("/proc/self/maps"))) {

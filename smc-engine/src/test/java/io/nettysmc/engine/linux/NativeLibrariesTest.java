@@ -28,7 +28,7 @@ class NativeLibrariesTest {
         }
     }
 
-    /** 2.10 brought accept4, and 2.17 was the first for aarch64. */
+    /** Glibc 2.10 brought accept4, and 2.17 was the first release for aarch64. */
     @ParameterizedTest
     @MethodSource("libraries")
     void needsNoNewerGlibcThanItMust(Path library) throws IOException {

@@ -35,7 +35,7 @@ class EpollSelectorTest {
 
     EpollSelectorTest() throws IOException {}
 
-    /** Nothing else ends a sleep, so one lost wake-up hangs it. */
+    /** Nothing else ends a sleep, so one lost wake-up hangs the test. */
     @Test
     void aTaskFromAnotherThreadEndsEverySleep() throws Exception {
         int count = 50_000;

@@ -3,7 +3,7 @@ package io.nettysmc.engine.loop;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
-/** The real selector, for a test that turns the loop itself.  */
+/** The real selector, for a test that turns the loop itself. */
 public final class EpollWait implements FdSelector, AutoCloseable {
     private final EpollSelector selector;
     private final Loop withoutTimers = Loops.strict(this, System::nanoTime);

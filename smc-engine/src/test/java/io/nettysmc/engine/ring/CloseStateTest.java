@@ -13,7 +13,7 @@ class CloseStateTest {
     private static final int[] FLAGS = {Snapshot.DONE_WRITING, Snapshot.CLOSED, Snapshot.ABORTED, Snapshot.LEFT};
     private static final Stage[] STAGES = {Stage.DONE_WRITING, Stage.CLOSED, Stage.ABORTED, null};
 
-    /** A real state, and beside it the model: a stage, and whether the end has said its last word. */
+    /** A real state, and beside it the model: a stage, and whether the end has sent its final flags. */
     private static final class End {
         final CloseState state = new CloseState();
         final Queue<Word> sent = new ArrayDeque<>();

@@ -110,7 +110,7 @@ class RingsTest {
         final Queue<Long> uncompleted = new ArrayDeque<>();
         final Queue<Long> reports = new ArrayDeque<>();
 
-        // The model's counts, in falling order but for completed.
+        // The model's counts of bytes. Each is at most the one before it, except that read may pass completed.
         long written;
         long arrived;
         long completed;
@@ -221,7 +221,7 @@ class RingsTest {
             }
         }
 
-        /** Unless asked, the reader speaks only if the writer thinks the ring half full, and the gain is worth it. */
+        /** Unasked, the reader reports only if the writer thinks the ring half full, and the gain is worth it. */
         private void verifyUpdateRule() {
             long gain = read - reported;
             boolean worthIt = 4 * gain > size || (10 * gain > size && gain > 2048);

@@ -3,7 +3,7 @@ package io.nettysmc.engine.ring;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.StreamPath;
 
-/** The traits of the conduits in tests, after those of the two fabrics. */
+/** The traits of the conduits in tests, modelled on those of the two fabrics. */
 public final class TestTraits {
     public static final ConduitTraits DIRECT = new ConduitTraits(
             StreamPath.SHARED_MEMORY,

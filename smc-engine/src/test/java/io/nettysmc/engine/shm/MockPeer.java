@@ -40,7 +40,7 @@ final class MockPeer implements AutoCloseable {
     final java.net.Socket tcp;
     final UnixSocket side;
 
-    // Once the rings are shared.
+    // These are set during the handshake.
     Memory segment;
     Memory linkFile;
     UnixSocket doorbell;
@@ -56,7 +56,8 @@ final class MockPeer implements AutoCloseable {
     MockPeer(boolean client) throws Exception {
         this.client = client;
         Linux.probe();
-        new ServerSocket(0, 1, InetAddress.getLoopbackAddress()).close(); // The JDK's first socket makes others.
+        // With its first socket the JDK opens others that it keeps, and those must not count as leaks.
+        new ServerSocket(0, 1, InetAddress.getLoopbackAddress()).close();
         heldBefore = Descriptors.held();
         InetSocket socket = InetSocket.openTcp(false);
         try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {

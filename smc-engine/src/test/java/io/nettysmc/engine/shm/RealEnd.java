@@ -33,7 +33,7 @@ import java.util.concurrent.TimeUnit;
 final class RealEnd {
     static final int RING = Limits.MIN_RING_SIZE;
     static final long HANDSHAKE_NANOS = TimeUnit.SECONDS.toNanos(5);
-    /** Room for one connection's rings, and a half. */
+    /** The budget has room for three rings, and a connection takes two. */
     static final Limits LIMITS =
             new Limits(3 * RING, 3 * RING, RING, RING, 4 * RING, 4, 4, 4, HANDSHAKE_NANOS, 1L << 40);
 

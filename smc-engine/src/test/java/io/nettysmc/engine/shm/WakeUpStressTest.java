@@ -104,7 +104,7 @@ class WakeUpStressTest {
         private static final int JITTER = 32;
         private static final int SPINS_BEFORE_YIELD = 1000;
 
-        /** Each needs its own aim, since the writer's path differs. */
+        /** The reader's state as a round begins. Each needs its own timing, since the writer's path differs. */
         private enum Start {
             /** No race. The writer catches up with the attention word, so that it has no cause to signal next time. */
             AWAKE,

@@ -48,7 +48,7 @@ final class Application {
     private final Bytes inbox;
     private final int contentStart;
 
-    /** Whether it asks exactly before each read, and then insists on the answer. */
+    /** Whether it asks {@code isReadable} rather than {@code mayBeReadable}, so that a read must not return 0. */
     private final boolean asksExactly;
 
     private final boolean allowsHalfClosure;

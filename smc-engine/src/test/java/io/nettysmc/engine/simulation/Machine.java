@@ -59,7 +59,7 @@ final class Machine implements FdSelector {
         }
     }
 
-    /** Precedes each of its steps. */
+    /** Ends the loop's sleep, as must happen before each of this machine's steps. */
     void wakeUp() {
         if (asleep) {
             asleep = false;

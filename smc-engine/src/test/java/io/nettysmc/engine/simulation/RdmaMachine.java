@@ -86,7 +86,7 @@ final class RdmaMachine {
         upgrades.checkBudgetIsWhole();
     }
 
-    /** As the real one, it reports a peer once the tokens have passed, and at once in every later attempt. */
+    /** Like the real rendezvous, it reports a peer once the tokens have passed, and at once in every later attempt. */
     private static final class TokenEnd extends SimulatedRendezvous<StreamPeer> {
         private final Host host;
         private final InetAddress peer;

@@ -150,7 +150,7 @@ class RdmaSetupTest {
                 () -> assertThat(upgrade.isStopped()).isFalse());
     }
 
-    /** Its adapter goes on working, as that of a stopped process does. */
+    /** The server's adapter goes on working, as that of a stopped process does. */
     private void whileServerIsPaused(Runnable action, Runnable check) {
         server.machine.dead = true;
         machines.forEach(Machine::wakeUp);

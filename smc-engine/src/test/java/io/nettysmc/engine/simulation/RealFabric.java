@@ -8,8 +8,8 @@ import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Reason;
 import java.util.List;
 
-/** A setting in which all is real from {@link Upgrade} down to the fabric's links. Only the rendezvous is not. */
-abstract class RealFabric implements Setting {
+/** A fabric in which all is real from {@link Upgrade} down to the fabric's links. Only the rendezvous is not. */
+abstract class RealFabric implements ScenarioFabric {
     final World world;
     final List<Host> hosts;
 

@@ -53,7 +53,7 @@ final class RealSharedMemory extends RealFabric {
         leave(host);
     }
 
-    /** Its descriptors close, and it writes nothing more to the shared files. */
+    /** A dead process's descriptors close, and it writes nothing more to the shared files. */
     @Override
     public void onDeath(Host host) {
         host.onClosing.run();

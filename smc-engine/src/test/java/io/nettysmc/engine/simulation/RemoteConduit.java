@@ -45,7 +45,7 @@ final class RemoteConduit implements Conduit {
     private long copied;
     private boolean heardFromPeer;
     private boolean released;
-    /** The adapter takes nothing more, and then the loop hears of it. */
+    /** Whether the adapter takes nothing more. The loop hears of that later, and sets {@link #failed}. */
     private boolean broken;
 
     private boolean failed;

@@ -38,11 +38,11 @@ final class Scenario {
     private final Host client;
     private final Host server;
     private final List<Host> hosts;
-    private final Setting fabric;
+    private final ScenarioFabric fabric;
     private final int endingOdds;
     private int actionsLeft;
-    private World.Action errand;
-    private Host errandHost;
+    private World.Action nextAction;
+    private Host nextActor;
 
     Scenario(long seed, Kind kind, boolean ringsOnly, List<String> trace) throws IOException {
         this.world = new World(seed, kind.isReal() ? 24 : 1, trace);
@@ -68,9 +68,9 @@ final class Scenario {
                     () -> act(host));
             world.step(
                     host.machine,
-                    "errand",
-                    () -> errand != null && errandHost == host && (!host.detached || host.machine.dead),
-                    this::runErrand);
+                    "do the next action",
+                    () -> nextAction != null && nextActor == host && (!host.detached || host.machine.dead),
+                    this::runNextAction);
         }
     }
 
@@ -167,7 +167,7 @@ final class Scenario {
             default -> kill(host);
         }
         if (!direct && world.oneIn(3)) {
-            fabric.breakLink(host); // With the last bytes still on their way.
+            fabric.breakLink(host); // The last bytes may still be on their way.
         }
     }
 
@@ -176,20 +176,20 @@ final class Scenario {
         fabric.onDeath(host);
     }
 
-    private interface Errand {
+    private interface HostAction {
         void run(Host host);
     }
 
     /** Has each application that is still there do something, in either order. */
-    private void everyone(Errand action) {
+    private void everyone(HostAction action) {
         for (Host host : world.oneIn(2) ? hosts : List.of(server, client)) {
             send(host, action);
         }
     }
 
-    private void send(Host host, Errand action) {
-        errandHost = host;
-        errand = () -> {
+    private void send(Host host, HostAction action) {
+        nextActor = host;
+        nextAction = () -> {
             if (!host.machine.dead && !host.application.closed) {
                 action.run(host);
             }
@@ -197,9 +197,9 @@ final class Scenario {
         world.settle();
     }
 
-    private void runErrand() throws Exception {
-        World.Action action = errand;
-        errand = null;
+    private void runNextAction() throws Exception {
+        World.Action action = nextAction;
+        nextAction = null;
         action.run();
     }
 

@@ -49,7 +49,7 @@ final class SimulatedAdapters implements Adapters {
         return ports.get(0).gid();
     }
 
-    /** Fails a call, once in so many. */
+    /** Fails one call in {@code faultOdds}, at random. */
     void mayFail(String call) throws IOException {
         if (world.oneIn(faultOdds)) {
             world.log(machine, "fault in " + call, 0);

@@ -9,7 +9,7 @@ import io.nettysmc.engine.stream.Connection;
 import java.io.IOException;
 
 /** Stands in for a fabric and its handshake: it attaches pairs of tiny conduits to the two connections. */
-abstract class SimulatedFabric implements Setting {
+abstract class SimulatedFabric implements ScenarioFabric {
     static final Refusal RELEASED = new Refusal(Reason.RINGS_RELEASED, "The scenario gave up the rings.");
     static final Refusal UNREACHABLE = new Refusal(Reason.NO_ANSWER, "No handshake can succeed any more.");
 

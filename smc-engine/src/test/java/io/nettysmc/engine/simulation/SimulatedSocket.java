@@ -38,7 +38,7 @@ final class SimulatedSocket implements TcpSocket, FdSelector {
     private boolean finSent;
     private boolean finReceived;
     private boolean resetQueued;
-    /** Reset, by either end. */
+    /** Whether either end has reset the connection. */
     private boolean broken;
 
     private boolean disconnected;
@@ -289,7 +289,7 @@ final class SimulatedSocket implements TcpSocket, FdSelector {
         finQueued = true;
     }
 
-    /** SO_LINGER 0. */
+    /** Sets SO_LINGER to 0. */
     void resetOnClose() {
         resetOnClose = true;
     }

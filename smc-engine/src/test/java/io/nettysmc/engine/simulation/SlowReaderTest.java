@@ -11,7 +11,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** A reader whose pace is exact, since the clock is simulated. */
 class SlowReaderTest {
-    private static final int SIP = 100;
+    private static final int READ_SIZE = 100;
 
     /** TCP would have taken the write at once. The reader is never still for as long as a writer waits. */
     @ParameterizedTest
@@ -22,7 +22,7 @@ class SlowReaderTest {
         Host reader = scenario.hosts().get(1);
         World world = writer.world;
         List<Machine> machines = List.of(writer.machine, reader.machine);
-        Bytes sip = new Bytes(SIP);
+        Bytes buffer = new Bytes(READ_SIZE);
         reader.application.setStalled(true);
         writer.machine.wakeUp();
         writer.application.write(1 << 20);
@@ -31,8 +31,8 @@ class SlowReaderTest {
         for (int i = 0; i < 20; i++) {
             world.pass(TimeUnit.MILLISECONDS.toNanos(pauseMillis), machines);
             reader.machine.wakeUp();
-            assertThat(reader.connection.read(sip.address, SIP)).isEqualTo(SIP);
-            reader.application.received += SIP;
+            assertThat(reader.connection.read(buffer.address, READ_SIZE)).isEqualTo(READ_SIZE);
+            reader.application.received += READ_SIZE;
             world.settle();
         }
 

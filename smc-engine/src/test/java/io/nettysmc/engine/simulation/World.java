@@ -5,12 +5,12 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
 
-/** The clock, the dice and the scheduler. Everything that can happen is a step, and the dice pick the next one. */
+/** The clock, the random numbers and the scheduler. All that can happen is a step, and chance picks the next one. */
 final class World {
     /** Far more than any scenario needs, so reaching it means that something spins. */
     private static final int MAX_STEPS = 400_000;
 
-    /** What no code expects. */
+    /** An error that a simulated adapter throws, where the engine expects at worst an IOException. */
     static final class InjectedError extends OutOfMemoryError {
         private static final long serialVersionUID = 1L;
     }
@@ -39,7 +39,7 @@ final class World {
     /** Whether the adapters' calls fail now and then. */
     boolean hasFaults;
 
-    /** Whether an {@link InjectedError} has been thrown, after which connections may fail, if they say so. */
+    /** Whether an {@link InjectedError} has been thrown, after which a connection may fail, but not silently. */
     boolean hasThrown;
 
     private long now;
@@ -115,7 +115,7 @@ final class World {
         }
     }
 
-    /** Lets other threads run in the middle of the current step. Called wherever real ones could be seen to. */
+    /** Lets other threads run in the middle of the current step. Call it wherever a real one could interleave. */
     void preempt() {
         if (running == null || preempted != null || !oneIn(preemptionOdds)) {
             return;

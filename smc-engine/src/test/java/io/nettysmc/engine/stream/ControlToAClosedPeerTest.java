@@ -184,7 +184,7 @@ class ControlToAClosedPeerTest implements Connection.Observer {
 
     private void runUntil(Callable<Boolean> condition) throws Exception {
         while (!condition.call()) {
-            TimeUnit.MILLISECONDS.sleep(1); // Where the time-out interrupts it.
+            TimeUnit.MILLISECONDS.sleep(1); // This lets the test's time-out interrupt the loop.
             epoll.select(0);
             loop.runJobs();
         }

@@ -12,6 +12,9 @@ import java.nio.ByteBuffer;
 
 /** A connection without rings whose input is records from the first byte, and an application that reads it all. */
 final class RecordReader implements Connection.Observer, InputBoundary, AutoCloseable {
+    private static final int READ_SIZE = 37;
+    private static final Bytes BUFFER = new Bytes(READ_SIZE);
+
     final Loop loop;
     final ByteArrayOutputStream received = new ByteArrayOutputStream();
     int clcMessages;
@@ -19,8 +22,6 @@ final class RecordReader implements Connection.Observer, InputBoundary, AutoClos
     IOException error;
 
     private final Connection connection;
-    private static final int READ_SIZE = 37;
-    private static final Bytes BUFFER = new Bytes(READ_SIZE);
 
     RecordReader(ScriptedSocket socket) throws IOException {
         loop = Loops.strict(socket, () -> 0);

@@ -27,7 +27,7 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A silent connection looks whether its peer is waiting, since that one may require a fabric. */
+/** A connection without traffic checks whether its peer is waiting, since the peer may require a fabric. */
 class ProbeTest {
     private long now;
     private int numProbesOfTheNext;

@@ -71,7 +71,7 @@ class QueuePairTest {
         assertThat(a.await(1)).as("only the send is signalled").containsExactly(new Completion(-5, OK));
     }
 
-    /** The lengths are inline; inline alone but not gathered; and several packets long. */
+    /** The first length goes inline, the second only if it is not gathered. The third is several packets. */
     @ParameterizedTest
     @ValueSource(ints = {1, 100, 9000})
     void postsEveryShape(int length) throws Exception {

@@ -72,24 +72,24 @@ abstract class BusyLoopContract {
 
     /**
      * Code allocates when it first runs, and a loop may first sleep or yield at any time, so the quietest window is
-     * judged. Without C2 it must hold too, as it is in the lab.
+     * judged. The result must not rely on C2, which the lab runs without.
      */
     @ParameterizedTest(name = "{2} bursts of {0} messages of {1} B")
     @CsvSource({"1, 64, 500", "20, 64, 50", "20, 20000, 10"})
     void allocatesNothingPerMessage(int messages, int size, int bursts) {
-        CompletableFuture<Volley> serving = new CompletableFuture<>();
-        CompletableFuture<Volley> answering = new CompletableFuture<>();
-        client.initializing(channel -> serving.complete(new Volley(channel, messages, size)));
-        server.initializing(channel -> answering.complete(new Volley(channel, messages, size)));
+        CompletableFuture<BurstExchange> sending = new CompletableFuture<>();
+        CompletableFuture<BurstExchange> answering = new CompletableFuture<>();
+        client.initializing(channel -> sending.complete(new BurstExchange(channel, messages, size)));
+        server.initializing(channel -> answering.complete(new BurstExchange(channel, messages, size)));
         Pair pair = connect();
-        await(await(serving).fillRecycler());
+        await(await(sending).fillRecycler());
         await(await(answering).fillRecycler());
         long[] loops = {threadOf(client), threadOf(server)};
 
         long least = Long.MAX_VALUE;
         for (int window = 0; window < WINDOWS; window++) {
             long before = allocatedBy(loops);
-            await(await(serving).serve(bursts));
+            await(await(sending).sendBursts(bursts));
             least = Math.min(least, allocatedBy(loops) - before);
         }
 
@@ -171,7 +171,7 @@ abstract class BusyLoopContract {
         private final Node node;
         private final Runnable task = newTurn("a task");
         private final Runnable scheduledTask = newTurn("a scheduled task");
-        /** The loop's own. */
+        /** Only the loop uses it. */
         private int steps;
 
         Bystanders(Node node) throws IOException {

@@ -49,7 +49,7 @@ class DescriptorsTest {
         Epoll.ensureAvailability();
     }
 
-    /** It is blocking, as systemd's are, so that a channel which left it so would hold its loop in accept. */
+    /** The listener is blocking, as systemd's are. A channel that left it so would block its loop in accept. */
     @Test
     void anInheritedListenerServesOnSharedMemory() throws IOException {
         ServerSocketChannel given = ServerSocketChannel.open().bind(ANY_PORT);

@@ -34,7 +34,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class EndingAtEveryStepContract {
     private static final int MESSAGE = 100;
-    /** The second message passes it, as each counts for 4 KiB, so bytes precede the upgrade and flow throughout. */
+    /** Each message counts as 4 KiB, so the second starts the upgrade, and bytes flow before and during that. */
     private static final int THRESHOLD = 8 * KIB;
 
     private static final int MAX_TURNS = 1000;
@@ -115,7 +115,7 @@ abstract class EndingAtEveryStepContract {
         return Node.epoll(new ManualIoEventLoop(Thread.currentThread(), EpollIoHandler.newFactory()));
     }
 
-    /** Two applications, and the way to move either on. */
+    /** Two applications, and how to give the loop of either a turn. */
     private record Stage(Node client, Node server, Consumer<ManualIoEventLoop> step) implements AutoCloseable {
         Stage(Supplier<Node> nodes, Consumer<ManualIoEventLoop> step) {
             this(nodes.get(), nodes.get(), step);
@@ -198,7 +198,7 @@ abstract class EndingAtEveryStepContract {
             return new Outcome(actor.received(), actor.events(), peer.received(), peer.events());
         }
 
-        /** While the loops still run: shutting them down would free anything. RDMA keeps rings in a pool. */
+        /** Checks while the loops run, since a shutdown would free even a leak. RDMA is exempt: it pools its rings. */
         void awaitRingsReleased(long ringMemory) {
             if (fabric.path() == DataPath.SHARED_MEMORY) {
                 runUntil(() -> assertThat(Budget.totalMemoryUsed()).isLessThanOrEqualTo(ringMemory));

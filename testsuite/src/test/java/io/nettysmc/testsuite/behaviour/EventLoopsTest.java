@@ -199,7 +199,7 @@ class EventLoopsTest {
         before.awaitRestored();
     }
 
-    /** The JDK recompiles a method handle at its 128th call, say, so no turn is known to allocate nothing. */
+    /** Any turn may allocate, and so run out of memory: the JDK recompiles a method handle at its 128th call, say. */
     @Test
     void aTurnOutlivesAShortageInItsReportToNetty() {
         IoHandler handler = SmcIoHandler.newFactory().newHandler(new ThreadAwareExecutor() {

@@ -22,7 +22,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** With the cases of the largest rings, which only shared memory gives by default. */
+/** Adds the cases of the largest rings, which only shared memory gives by default. */
 class SharedMemorySlowReaderTest extends SlowReaderContract {
     private static final int BULK_RING = 4 * MIB;
 

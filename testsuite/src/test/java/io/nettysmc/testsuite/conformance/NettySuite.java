@@ -68,7 +68,7 @@ import org.junit.jupiter.api.Timeout;
 /** The classes of Netty's suite that apply to a stream transport. Only the hooks for transports are overridden. */
 @Timeout(120) // For the tests that set no limit of their own.
 abstract class NettySuite {
-    /** The current test's, set by {@link RowRun}. */
+    /** The current test's harness, which {@link RowRun} sets. */
     Harness harness;
 
     /** JUnit runs this before it initialises any nested class, however the tests were selected. */

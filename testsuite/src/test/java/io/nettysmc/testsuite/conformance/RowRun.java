@@ -32,7 +32,7 @@ final class RowRun
     private final List<Result> results = new ArrayList<>();
     private Loops loops;
 
-    // Of the current test.
+    // These belong to the current test.
     private Harness harness;
     private List<Witness> active = List.of();
     private long start;

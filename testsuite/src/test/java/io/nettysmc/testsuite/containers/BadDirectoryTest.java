@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** One end's directory cannot be used. */
 class BadDirectoryTest extends TwoContainers {
-    /** It may mount, in its own mount namespace. */
+    /** A container that may mount file systems, in its own mount namespace. */
     private Container root;
 
     @BeforeAll

@@ -7,7 +7,7 @@ import java.util.List;
 
 /** A router, and a veth pair to each container. Container N has the addresses 10.77.N.2 and fd77:N::2. */
 final class Network implements AutoCloseable {
-    /** Nobody has it. A rule can make it a service's. */
+    /** An address that no container has. A rule can make it a service's address. */
     static final String SERVICE = "10.96.0.1";
 
     final Namespace router = new Namespace();
@@ -36,7 +36,7 @@ final class Network implements AutoCloseable {
         return containers.get(number - 1);
     }
 
-    /** A container on the host's network, as it were: it has the router's addresses. */
+    /** A container that has the router's addresses, as one on its host's network does. */
     Container addOnRouter(Path directory) {
         containers.add(new Container(router, containers.size() + 1, directory, Container.User.ROOT, List.of()));
         return containers.get(containers.size() - 1);

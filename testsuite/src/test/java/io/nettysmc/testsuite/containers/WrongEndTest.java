@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 
 /** Whoever is at a connection's name is not its peer, or nobody is. Every stream must stay exact. */
 class WrongEndTest extends TwoContainers {
-    /** In a container. */
+    /** Used only in the third container's JVM. */
     private static Stranger stranger;
 
     private Container third;

@@ -27,8 +27,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 
 /**
- * One end of a connection, which notes all that the application can see there, for comparison with epoll. Unlike those
- * of the other tests' end, its operations belong to the event loop: wrap them in {@link #run}.
+ * One end of a connection, which notes all that the application can see there, for comparison with epoll. Its
+ * operations, unlike those of {@code support.End}, must run on the event loop: wrap them in {@link #run}.
  */
 final class End extends SimpleChannelInboundHandler<ByteBuf> {
     static final String PENDING = "pending";

@@ -21,7 +21,7 @@ abstract class RegressionCases {
     /** A write that any ring has room for. */
     private static final int PIECE = SMALLEST_RING / 2;
 
-    /** Of {@link #PIECE}s: more than the rings and the socket buffers hold. */
+    /** More {@link #PIECE}s than the rings and the socket buffers hold. */
     private static final int TOO_MANY = 256;
 
     private static final List<String> CLEAN_LIFE = List.of("active", "inactive", "unregistered");

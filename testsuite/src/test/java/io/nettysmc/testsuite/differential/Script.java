@@ -18,7 +18,7 @@ record Script(long seed, int threshold, Options client, Options server, List<Ste
     private static final int MAX_SMALL = 4096;
     private static final int MAX_BULK = 600_000;
 
-    /** Of the small writes in one direction, in all. They fit TCP's first window. */
+    /** The most that the small writes of one direction add up to. It fits TCP's first window. */
     private static final int SMALL_BUDGET = 24 * 1024;
 
     enum Kind {
@@ -78,7 +78,7 @@ record Script(long seed, int threshold, Options client, Options server, List<Ste
     }
 
     static Script of(long seed) {
-        return new Author(seed).write();
+        return new Generator(seed).generate();
     }
 
     /** The options and the first {@code count} steps. */
@@ -87,14 +87,14 @@ record Script(long seed, int threshold, Options client, Options server, List<Ste
                 + steps.stream().limit(count).map(Step::toString).collect(Collectors.joining("\n"));
     }
 
-    private static final class Author {
+    private static final class Generator {
         private final long seed;
         private final SplittableRandom random;
         private final Side client;
         private final Side server;
         private boolean ending;
 
-        Author(long seed) {
+        Generator(long seed) {
             this.seed = seed;
             random = new SplittableRandom(seed);
             client = new Side(options());
@@ -105,7 +105,7 @@ record Script(long seed, int threshold, Options client, Options server, List<Ste
             return new Options(random.nextInt(3) > 0, random.nextInt(3) > 0, random.nextBoolean());
         }
 
-        Script write() {
+        Script generate() {
             int threshold = random.nextInt(4) * MAX_SMALL;
             int count = random.nextInt(4, MAX_STEPS);
             int firstEnding = random.nextInt(count);
@@ -151,7 +151,7 @@ record Script(long seed, int threshold, Options client, Options server, List<Ste
         }
     }
 
-    /** What the author must remember of one end. */
+    /** What the generator must remember of one end. */
     private static final class Side {
         final Options options;
         boolean autoRead;

@@ -21,10 +21,10 @@ import java.util.List;
 abstract class ScriptCases {
     private static final long FIRST_SEED = Long.getLong("smc.seed", 1);
 
-    /** Enough for some handover to land inside one. */
+    /** With this many scripts, some handovers are sure to fall in the middle of one. */
     private static final int MANY = 20;
 
-    /** In the peer that stands in for a JVM without the agent. */
+    /** Used only in the peer without the agent, which records what plain epoll does. */
     private static Network plain;
 
     @OnEachPath

@@ -29,7 +29,7 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Writes a {@link Transfer} all at once, and notes what the application can see of its progress. It is the loop's. */
+/** Writes a {@link Transfer} all at once, and notes on the loop what the application can see of its progress. */
 final class TransferWriter extends ChannelInboundHandlerAdapter {
     private static final AttributeKey<TransferWriter> KEY = AttributeKey.valueOf(TransferWriter.class, "writer");
 

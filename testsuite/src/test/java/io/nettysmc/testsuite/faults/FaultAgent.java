@@ -24,7 +24,7 @@ public final class FaultAgent implements ClassFileTransformer {
                     + "Ljava/lang/invoke/MethodHandle;)Ljava/lang/invoke/CallSite;",
             false);
 
-    /** What is no system call, or gives a resource back whatever it returns. */
+    /** The methods of Syscalls that are no system call, or that give a resource back whatever they return. */
     private static final Pattern INFALLIBLE =
             Pattern.compile("check.*|close|munmap|strerror|addressOf|epollEventSize|.*[fF]ield.*");
 
@@ -50,7 +50,7 @@ public final class FaultAgent implements ClassFileTransformer {
                             public MethodVisitor visitMethod(
                                     int access, String method, String type, String generic, String[] thrown) {
                                 MethodVisitor next = super.visitMethod(access, method, type, generic, thrown);
-                                return isInsuredAgainstGrowth(name, method) ? next : new Sites(next);
+                                return addsToReservedRoom(name, method) ? next : new Sites(next);
                             }
                         },
                         0);
@@ -58,7 +58,7 @@ public final class FaultAgent implements ClassFileTransformer {
     }
 
     /** These add to a list whose room has been reserved. */
-    private static boolean isInsuredAgainstGrowth(String type, String method) {
+    private static boolean addsToReservedRoom(String type, String method) {
         return (type.endsWith("/TimerHeap") && method.equals("addToSparePlace"))
                 || (type.endsWith("/ShmPoller") && method.equals("startPolling"));
     }
@@ -72,7 +72,7 @@ public final class FaultAgent implements ClassFileTransformer {
             super.visitMethodInsn(Opcodes.INVOKESTATIC, FAULTS, "allocate", "()V", false);
         }
 
-        /** After the instruction, since stack map frames name a new object by that one's offset. */
+        /** The call goes after the instruction, since stack map frames name a new object by the offset of its NEW. */
         @Override
         public void visitTypeInsn(int opcode, String type) {
             super.visitTypeInsn(opcode, type);

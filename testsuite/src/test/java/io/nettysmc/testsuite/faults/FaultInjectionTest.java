@@ -19,7 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** On shared memory and TCP. The simulation fails the calls of RDMA. */
+/** Injects faults on shared memory and TCP. The calls of RDMA are failed in the engine's simulation instead. */
 class FaultInjectionTest {
     private static final int MOST_FAILURES = Integer.getInteger("smc.faults.failures", 3);
 
@@ -87,7 +87,7 @@ class FaultInjectionTest {
         }
     }
 
-    /** The class itself is on the class path. */
+    /** The jar needs only a manifest, since the agent's class is on the class path. */
     private static Path agentJar(Path folder) throws IOException {
         Manifest manifest = new Manifest();
         manifest.getMainAttributes().putValue("Manifest-Version", "1.0");
@@ -99,7 +99,7 @@ class FaultInjectionTest {
 
     private static int findSites(boolean atClient, Path file) {
         Logger.getLogger("").setLevel(Level.OFF); // Each fault would print its stack.
-        Trial.run(atClient, file); // The first initialises the classes, which happens once in a process's life.
+        Trial.run(atClient, file); // A first run initialises the classes, which happens once in a process's life.
         Faults.aimAt(null);
         assertThat(Trial.run(atClient, file)).isEqualTo(Trial.Outcome.ON_SHARED_MEMORY);
         sites = List.copyOf(Faults.passed());

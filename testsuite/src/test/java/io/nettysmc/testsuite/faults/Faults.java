@@ -14,7 +14,7 @@ import java.util.Set;
 public final class Faults {
     private static final int ENOMEM = 12;
 
-    /** One wrapper serves many callers, so a site is known by so many frames. */
+    /** One wrapper serves many callers, so a site is known by this many frames. */
     private static final int DEPTH = 3;
 
     /** An allocation or a system call, and the way to it. */

@@ -71,7 +71,7 @@ final class Trial {
         this.file = file;
     }
 
-    /** {@code file} is the test's to overwrite. */
+    /** Runs one trial, which overwrites {@code file}. */
     static Outcome run(boolean clientIsVictim, Path file) {
         long mapped = Memory.totalMapped();
         Outcome outcome = new Trial(file).play(clientIsVictim);

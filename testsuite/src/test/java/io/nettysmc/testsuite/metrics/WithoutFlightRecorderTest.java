@@ -8,7 +8,7 @@ import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Peer;
 import org.junit.jupiter.api.Test;
 
-/** A class of its own, since the peer must be able to load it. */
+/** This is apart from {@link FlightRecorderTest}, since a peer without the recorder must be able to load it. */
 class WithoutFlightRecorderTest {
     @Test
     void aRuntimeWithoutTheRecorderUpgradesAllTheSame() {

@@ -81,7 +81,7 @@ class DescriptorShortageTest {
     /** Returns why the peer stayed on TCP, or null. */
     private FallbackReason transfer(End end, int spare) {
         peer.run(there -> {
-            // Ends the looks of a silent connection, each of which has a descriptor for a moment.
+            // Traffic ends the probes of a silent connection, each of which holds a descriptor for a moment.
             await(there.end().send(1));
             takeAllDescriptorsBut(spare);
         });

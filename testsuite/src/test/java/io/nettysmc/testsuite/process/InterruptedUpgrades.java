@@ -21,7 +21,7 @@ import java.util.List;
 final class InterruptedUpgrades implements AutoCloseable {
     private static final int MESSAGE = 100;
     private static final int MAX_TURNS = 200;
-    /** Both roles, after each end has had another turn. */
+    /** The last connections, which must all have upgraded: one in each role, after each of two numbers of turns. */
     private static final int UPGRADED_AT_THE_END = 4;
 
     /** In the peer: a node for each connection, so that each can be left at a step of its own. */

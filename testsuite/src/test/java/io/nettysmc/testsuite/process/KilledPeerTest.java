@@ -7,7 +7,7 @@ import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Scale;
 import java.util.stream.IntStream;
 
-/** On shared memory. */
+/** Kills a peer on shared memory. */
 class KilledPeerTest extends KilledPeerContract {
     @Override
     Fabric fabric() {

@@ -9,7 +9,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 
-/** The same, while a third of the side channel's datagrams are lost and a third repeated. */
+/** The cases of its superclass, while a third of the side channel's datagrams are lost and a third repeated. */
 @Tag("rdma")
 @EnabledIfEnvironmentVariable(named = "LAB_ROLE", matches = ".+", disabledReason = "It spoils the machine's UDP")
 class LossyRdmaTwoProcessTest extends RdmaTwoProcessTest {

@@ -74,8 +74,7 @@ class MemoryFullTest {
     @Test
     void theLoopsOutliveAFullHeap() throws Exception {
         InetSocketAddress address = serve(false);
-        // Every path has been taken once. A class that is first needed while the heap is full stays broken, Netty's
-        // too.
+        // Take every path once first: any class, even Netty's, stays broken if it is first needed on a full heap.
         assertServed(connect(address));
         node.ends().forEach(End::reset);
         // Netty's loop reports a task's exception with a string constant, which is allocated at its first use.

@@ -200,7 +200,7 @@ class OtherUsersTest {
         }
     }
 
-    /** There, the connection's owner and the stranger both appear as the overflow uid. */
+    /** In that namespace, the connection's owner and the stranger both appear as the overflow uid. */
     @Test
     void aUserNamespaceTrustsOnlyTheUsersThatItMaps() throws Exception {
         assumeUserNamespaces();
@@ -225,7 +225,7 @@ class OtherUsersTest {
             InetSocketAddress address = server.get(there -> there.answering().listen());
             InetSocketAddress client =
                     owner.get(there -> there.connect(address).channel().localAddress());
-            // Traffic ends the looks of a silent connection, so that only the attempt below meets the stranger.
+            // Traffic ends the probes of a silent connection, so that only the attempt below meets the stranger.
             owner.run(there -> {
                 there.end().send(1);
                 there.end().awaitReceived(1);

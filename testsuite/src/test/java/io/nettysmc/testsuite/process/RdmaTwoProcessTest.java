@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.provider.Arguments;
 
-/** With fewer cases than on shared memory, since the lab's guests are emulated. */
+/** It has fewer cases than on shared memory, since the lab's guests are emulated. */
 @Tag("rdma")
 class RdmaTwoProcessTest extends TwoProcessContract {
     RdmaTwoProcessTest() {

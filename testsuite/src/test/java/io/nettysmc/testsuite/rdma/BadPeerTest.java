@@ -84,7 +84,8 @@ class BadPeerTest {
 
     @BeforeAll
     void start() throws IOException {
-        DatagramChannel.open().close(); // The JDK's first socket makes others.
+        // With its first socket the JDK opens others that it keeps, and those must not count as leaks.
+        DatagramChannel.open().close();
         before = Footprint.now();
         node = Node.smc(Fabric.rdma(), TwoLoops.config());
         honest = Node.smc(node.fabric(), TwoLoops.config());

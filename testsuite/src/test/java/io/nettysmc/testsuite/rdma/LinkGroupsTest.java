@@ -73,7 +73,7 @@ class LinkGroupsTest extends TwoLoops {
         assertThat(receiverNotReadyCounters()).isNotEmpty().isEqualTo(rnrBefore);
     }
 
-    /** Soft-RoCE's two, or an adapter's nearest equivalents. */
+    /** Reads Soft-RoCE's two RNR counters, or a real adapter's nearest equivalents. */
     private static Map<Path, Long> receiverNotReadyCounters() throws IOException {
         Map<Path, Long> counters = new HashMap<>();
         for (Port port : Ports.scan().all()) {

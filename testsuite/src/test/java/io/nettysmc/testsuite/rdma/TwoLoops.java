@@ -54,7 +54,7 @@ abstract class TwoLoops {
         server = node(config);
     }
 
-    /** Starts a process that may lock so many bytes. */
+    /** Starts a process that may lock only this many bytes. */
     static Peer startWithMemlock(int bytes) {
         List<String> launcher = new ArrayList<>(List.of("prlimit", "--memlock=" + bytes));
         if ("root".equals(System.getProperty("user.name"))) {

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Throws the switch of another process. The command runs in this one, which spares an emulated host many JVMs. */
+/** Throws another process's kill switch. The command runs in this one, which spares an emulated host many JVMs. */
 abstract class KillSwitchContract {
     private static final int CONNECTIONS = 3;
 

@@ -41,7 +41,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The command, from the jars alone, against services that were started with no flag for it. */
 class StatusCommandTest {
-    /** In the service. */
+    /** Used only in the service's JVM, where it holds a loop. */
     private static final CountDownLatch UNSTICK = new CountDownLatch(1);
 
     @AutoClose

@@ -41,7 +41,7 @@ public final class End extends ChannelInboundHandlerAdapter {
     private volatile Sequence input;
     private volatile AssertionError corruption;
     private volatile boolean answering;
-    /** The loop's own. */
+    /** Only the loop uses it. */
     private Runnable onWritable = () -> {};
 
     End(SocketChannel channel, boolean answering, Consumer<End> onActive) {

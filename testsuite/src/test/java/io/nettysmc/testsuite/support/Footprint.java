@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 public record Footprint(long descriptors, long mappings, long ringMemory) implements Serializable {
     private static final String SHARED_FILE = "/memfd:netty-smc";
 
-    /** Its inode and name. The sockets that it accepts, from any test's status command, have that name too. */
+    /** Finds the inodes of the status listener and of the sockets that it accepts, which have the same name. */
     private static final Pattern STATUS_LISTENER = Pattern.compile(" (\\d+) @netty-smc-status/");
 
     public static Footprint now() {

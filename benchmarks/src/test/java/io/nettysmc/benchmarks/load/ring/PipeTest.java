@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class PipeTest {
     private static final int CAPACITY = 256 * 1024;
 
-    /** A ceiling that lost or overwrote messages would be too high. */
+    /** The bare ring is the ceiling for the transport. If it lost or overwrote messages, its rate would be too high. */
     @ParameterizedTest
     @CsvSource({"false, 64", "true, 64", "false, 65536"})
     @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)

@@ -1,7 +1,7 @@
 package io.nettysmc.engine.simulation;
 
 /** How the two connections of a {@link Scenario} come by rings, and what can happen to those. */
-interface Setting {
+interface ScenarioFabric {
     /** Asks for one handshake, which begins when it can. */
     void request();
 

@@ -16,7 +16,7 @@ import java.util.concurrent.Future;
  * Answers each burst of messages with one of its own. It reads into one buffer and writes the same ones again and
  * again, so that whatever its loop allocates is the transport's doing, and not a pool's or the leak detector's.
  */
-final class Volley extends ChannelInboundHandlerAdapter {
+final class BurstExchange extends ChannelInboundHandlerAdapter {
     private final Channel channel;
     private final ByteBuf[] burst;
     private final int size;
@@ -25,7 +25,7 @@ final class Volley extends ChannelInboundHandlerAdapter {
     private CompletableFuture<Void> done;
 
     /** Takes over the reading of {@code channel}. Call it on the channel's loop, before anything has been read. */
-    Volley(Channel channel, int messages, int size) {
+    BurstExchange(Channel channel, int messages, int size) {
         this.channel = channel;
         this.size = size;
         burst = new ByteBuf[messages];
@@ -50,14 +50,14 @@ final class Volley extends ChannelInboundHandlerAdapter {
     }
 
     /** Sends {@code count} bursts, each once the last has been answered. */
-    Future<Void> serve(int count) {
-        CompletableFuture<Void> served = new CompletableFuture<>();
+    Future<Void> sendBursts(int count) {
+        CompletableFuture<Void> answered = new CompletableFuture<>();
         channel.eventLoop().execute(() -> {
-            done = served;
+            done = answered;
             answersLeft = count - 1;
             sendBurst();
         });
-        return served;
+        return answered;
     }
 
     private void sendBurst() {
