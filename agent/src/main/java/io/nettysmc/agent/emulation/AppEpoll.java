@@ -302,8 +302,8 @@ final class AppEpoll implements Tasks {
     }
 
     /**
-     * For the {@link BackgroundDriver}: turns the loop if no thread has since the last call, and ends it once it is no longer
-     * needed. Returns whether it has ended.
+     * For the {@link BackgroundDriver}: turns the loop if no thread has since the last call, and ends it once it
+     * is no longer needed. Returns whether it has ended.
      */
     boolean check() {
         if (!lock.tryLock()) {

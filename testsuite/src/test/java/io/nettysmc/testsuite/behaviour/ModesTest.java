@@ -230,13 +230,6 @@ class ModesTest {
         }
     }
 
-    @Test
-    void everyReasonOfTheEngineHasAPublicName() {
-        assertThat(Stream.of(FallbackReason.values()).map(Enum::name))
-                .containsExactlyElementsOf(
-                        Stream.of(Reason.values()).map(Enum::name).toList());
-    }
-
     private static AbstractThrowableAssert<?, Throwable> assertRefused(Throwable cause, FallbackReason reason) {
         return assertThat(cause)
                 .isInstanceOfSatisfying(

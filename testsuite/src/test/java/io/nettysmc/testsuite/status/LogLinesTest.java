@@ -45,7 +45,7 @@ class LogLinesTest {
             end.awaitPath(DataPath.SHARED_MEMORY);
             end.send(1);
             end.awaitReceived(1);
-            StatusCommand.run(new String[] {Long.toString(service.pid()), "--off"});
+            assertThat(StatusCommand.run(new String[] {Long.toString(service.pid()), "--off"})).isZero();
 
             String ends = " to " + NetUtil.toSocketAddressString(end.channel().localAddress());
             assertThat(Files.readString(log))
