@@ -1,7 +1,6 @@
 package io.nettysmc.channel;
 
 import io.nettysmc.engine.SmcEngine;
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** Tells whether the SMC transport can be used here, as Netty's {@code Epoll} does for epoll. */

@@ -1,7 +1,6 @@
 package io.nettysmc.engine;
 
 import io.nettysmc.engine.linux.Linux;
-import io.nettysmc.engine.linux.NativeLibraries;
 import io.nettysmc.engine.monitor.Monitor;
 import io.nettysmc.engine.rendezvous.DirectoryRendezvous;
 import io.nettysmc.engine.rendezvous.Endpoints;

@@ -8,7 +8,6 @@ import io.nettysmc.engine.settings.Settings;
 import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Counters;
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** The process's one engine. Its native library is loaded for Netty's first loop, so other programs pay nothing. */

@@ -1,6 +1,5 @@
 package io.nettysmc.benchmarks.run;
 
-import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.benchmarks.plan.Case;
 import io.nettysmc.benchmarks.plan.Workload;
 import io.nettysmc.benchmarks.worker.Footprint;
@@ -10,6 +9,7 @@ import io.nettysmc.benchmarks.worker.Protocol.Ready;
 import io.nettysmc.benchmarks.worker.Protocol.Setup;
 import io.nettysmc.benchmarks.worker.Protocol.Step;
 import io.nettysmc.benchmarks.worker.Usage;
+import io.nettysmc.engine.linux.Rollback;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -53,7 +53,9 @@ public final class NativeLibraries {
             }
             // The first library's JNI_OnLoad reads this class's name from the file's, to bind the bind method.
             Path file = Files.createTempFile(
-                    Files.createDirectories(folder()).toRealPath(), "lib" + name, "@" + NativeLibraries.class.getName());
+                    Files.createDirectories(folder()).toRealPath(),
+                    "lib" + name,
+                    "@" + NativeLibraries.class.getName());
             try {
                 // This stream keeps the file private, and needs none of the JDK's direct memory, which may be used up.
                 try (OutputStream output = new FileOutputStream(file.toFile())) {
@@ -79,7 +81,8 @@ public final class NativeLibraries {
 
     private static Error unusableFolder(Throwable cause) {
         Error error = new UnsatisfiedLinkError("A native library cannot be unpacked and loaded in " + folder() + " ("
-                + cause + "). The folder must be writable, and not mounted noexec. Name another with -D" + WORKDIR + "=FOLDER.");
+                + cause + "). The folder must be writable, and not mounted noexec. Name another with -D" + WORKDIR
+                + "=FOLDER.");
         error.initCause(cause);
         return error;
     }

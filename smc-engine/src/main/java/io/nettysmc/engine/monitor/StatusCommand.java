@@ -1,9 +1,7 @@
 package io.nettysmc.engine.monitor;
 
 import io.nettysmc.engine.linux.Linux;
-import io.nettysmc.engine.linux.NativeLibraries;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;

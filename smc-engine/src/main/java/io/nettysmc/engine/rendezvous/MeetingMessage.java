@@ -2,7 +2,6 @@ package io.nettysmc.engine.rendezvous;
 
 import io.nettysmc.engine.linux.SocketFile;
 import io.nettysmc.engine.linux.TcpInfo;
-import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;

@@ -1,6 +1,5 @@
 package io.nettysmc.engine.rendezvous;
 
-import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import java.nio.ByteBuffer;
 import java.util.UUID;

@@ -1,11 +1,11 @@
 package io.nettysmc.engine.settings;
 
-import java.util.LinkedHashMap;
-import java.util.Set;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;

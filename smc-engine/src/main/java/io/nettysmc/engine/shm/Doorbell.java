@@ -63,7 +63,8 @@ final class Doorbell {
         if (answer == UnixSocket.Answer.NOBODY) {
             throw ShmLink.gone();
         }
-        if (answer == UnixSocket.Answer.BACKLOG_FULL || !socket.peerCredentials().equals(peer)) {
+        if (answer == UnixSocket.Answer.BACKLOG_FULL
+                || !socket.peerCredentials().equals(peer)) {
             throw nameTaken();
         }
         watch(socket);

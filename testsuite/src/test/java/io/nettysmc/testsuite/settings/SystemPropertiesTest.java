@@ -1,7 +1,5 @@
 package io.nettysmc.testsuite.settings;
 
-import io.nettysmc.channel.SmcIoHandlerConfig;
-import java.util.Properties;
 import static io.nettysmc.testsuite.support.Scale.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -10,6 +8,7 @@ import io.netty.channel.ChannelOption;
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.FallbackReason;
 import io.nettysmc.channel.SmcChannelOption;
+import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.SmcServerSocketChannel;
 import io.nettysmc.channel.SmcSocketChannel;
 import io.nettysmc.channel.UpgradeMode;
@@ -18,6 +17,7 @@ import io.nettysmc.testsuite.support.Footprint;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Pair;
 import io.nettysmc.testsuite.support.Peer;
+import java.util.Properties;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
@@ -123,7 +123,9 @@ class SystemPropertiesTest {
             System.setProperties(new Properties(defaults));
             try {
                 assertThat(defaultOf(SmcChannelOption.UPGRADE)).isEqualTo(UpgradeMode.OFF);
-                assertThatIllegalArgumentException().isThrownBy(SmcIoHandlerConfig::new).withMessageContaining("maxLinks");
+                assertThatIllegalArgumentException()
+                        .isThrownBy(SmcIoHandlerConfig::new)
+                        .withMessageContaining("maxLinks");
             } finally {
                 System.setProperties(before);
             }

@@ -45,7 +45,8 @@ class LogLinesTest {
             end.awaitPath(DataPath.SHARED_MEMORY);
             end.send(1);
             end.awaitReceived(1);
-            assertThat(StatusCommand.run(new String[] {Long.toString(service.pid()), "--off"})).isZero();
+            assertThat(StatusCommand.run(new String[] {Long.toString(service.pid()), "--off"}))
+                    .isZero();
 
             String ends = " to " + NetUtil.toSocketAddressString(end.channel().localAddress());
             assertThat(Files.readString(log))
