@@ -15,8 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps one small write out of the {@link ChannelOutboundBuffer} while nothing else is queued, so that its flush can
- * put it straight into the ring. Queueing would cost more than the copy does. The write is {@linkplain #queue queued}
- * after all before anything could notice that it is missing. Only the channel's loop changes this object.
+ * put it straight into the ring or the TCP socket, which saves the queue's bookkeeping. The write is
+ * {@linkplain #queue queued} after all before anything could notice that it is missing. Only the channel's loop changes
+ * this object.
  */
 final class HeldWrite {
     /** Beside a larger copy, the queue's cost is nothing. */
@@ -42,6 +43,9 @@ final class HeldWrite {
     private @Nullable ChannelPromise promise;
     private int length;
 
+    /** The outbound buffer while the state is COMPLETING_IN_QUEUE. A close takes it away from the channel. */
+    private @Nullable ChannelOutboundBuffer queueOfPlaceholder;
+
     /** {@code unsafe} is Netty's own, not the {@link DeferringUnsafe} that calls this class. */
     HeldWrite(SmcSocketChannel channel, Channel.Unsafe unsafe, SmcSocket socket) {
         this.channel = channel;
@@ -62,7 +66,7 @@ final class HeldWrite {
     }
 
     private boolean mayHold(ByteBuf bytes, ChannelPromise future) {
-        if (!socket.isOnFabric() || channel.isInFlush()) {
+        if (!socket.isEstablished() || channel.isInFlush()) {
             return false;
         }
         ChannelOutboundBuffer outbound = unsafe.outboundBuffer();
@@ -114,14 +118,19 @@ final class HeldWrite {
 
     /** As in Netty's own flush, the write's bytes count until now, and what the listeners have flushed follows. */
     private void finishCompleting() {
-        ChannelOutboundBuffer outbound = state == State.COMPLETING_IN_QUEUE ? unsafe.outboundBuffer() : null;
-        if (outbound != null) {
-            outbound.remove();
+        ChannelOutboundBuffer outbound = queueOfPlaceholder;
+        if (outbound == null) {
+            state = State.EMPTY;
+            return;
         }
+        queueOfPlaceholder = null;
+        if (outbound.isEmpty()) {
+            // A listener has closed the output, which drops entries silently. This removal may change the writability.
+            addPlaceholder(outbound);
+        }
+        outbound.remove();
         state = State.EMPTY;
-        if (outbound != null) {
-            channel.resumeFlush();
-        }
+        channel.resumeFlush();
     }
 
     /** Whether a flush is under way, so that another must only mark its messages. */
@@ -139,9 +148,14 @@ final class HeldWrite {
         } else if (state == State.COMPLETING) {
             state = State.COMPLETING_IN_QUEUE;
             ChannelOutboundBuffer outbound = unsafe.outboundBuffer();
-            outbound.addMessage(Unpooled.EMPTY_BUFFER, length, unsafe.voidPromise());
-            outbound.addFlush();
+            queueOfPlaceholder = outbound;
+            addPlaceholder(outbound);
         }
+    }
+
+    private void addPlaceholder(ChannelOutboundBuffer outbound) {
+        outbound.addMessage(Unpooled.EMPTY_BUFFER, length, unsafe.voidPromise());
+        outbound.addFlush();
     }
 
     /** The pending bytes that the outbound buffer does not count. Another thread may see an old value. */

@@ -87,6 +87,10 @@ public final class SmcSocket {
     private @Nullable InetSocketAddress target;
     private StreamPath announced = StreamPath.TCP;
     private boolean writeRefused;
+
+    /** What {@link #tryWrite} has met. The kernel reports an error only once, so it is kept for the next write. */
+    private @Nullable IOException unreportedError;
+
     private @Nullable Runnable onClosed;
 
     private SmcSocket(
@@ -352,7 +356,7 @@ public final class SmcSocket {
      * Writes from an address, and returns how many bytes it took. Those will arrive without another turn of the loop.
      */
     public long write(long address, int length, long pending) throws IOException {
-        int count = connection.tryWrite(address, length);
+        int count = unreportedError == null ? connection.tryWrite(address, length) : Connection.NOT_TRIED;
         if (count != Connection.NOT_TRIED) {
             writeRefused = false;
             return count;
@@ -362,19 +366,15 @@ public final class SmcSocket {
                 : connection.write(loop().gather.clear().add(address, length));
     }
 
-    /** Whether {@link #tryWrite} is worth trying. */
-    public boolean isOnFabric() {
-        return announced != StreamPath.TCP && state == State.ESTABLISHED;
-    }
-
     /**
-     * As {@link #write(long, int, long)}, if a ring takes the bytes with nothing to decide. Otherwise it returns 0, and
-     * the next write reports any error.
+     * As {@link #write(long, int, long)}, if a ring or plain TCP takes the bytes with nothing to decide. Otherwise it
+     * returns 0, and the next write reports any error.
      */
     public int tryWrite(long address, int length) {
         try {
-            return isOnFabric() ? Math.max(0, connection.tryWrite(address, length)) : 0;
+            return isEstablished() ? Math.max(0, connection.tryWrite(address, length)) : 0;
         } catch (IOException e) {
+            unreportedError = e;
             return 0;
         }
     }
@@ -404,6 +404,11 @@ public final class SmcSocket {
     }
 
     private long prepareWrite(long pending) throws IOException {
+        IOException error = unreportedError;
+        if (error != null) {
+            unreportedError = null;
+            throw error;
+        }
         long capacity = connection.prepareWrite(pending);
         writeRefused = capacity == 0;
         return capacity;

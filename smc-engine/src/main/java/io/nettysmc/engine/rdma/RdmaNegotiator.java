@@ -120,7 +120,6 @@ final class RdmaNegotiator implements Negotiator<StreamPeer> {
         if (unstarted != null) {
             awaitFirstCdc(unstarted);
         } else if (!negotiation.isStopped()) {
-
             proposeIfDue();
         }
     }

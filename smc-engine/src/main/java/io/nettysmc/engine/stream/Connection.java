@@ -152,7 +152,7 @@ public final class Connection {
             closer.step();
             return;
         }
-        if (observer != null) {
+        if (observer != null && (!isAllPlain() || outputEnd.hasBegun())) {
             advance();
         }
         if (observer != null) {
@@ -239,11 +239,11 @@ public final class Connection {
         return isInputEnding() && (input.isReset() || receiver.fitsReceiveBuffer());
     }
 
-    /** The usual read, in one step, if the ring alone has bytes. After 0, {@link #read} is next. */
+    /** The usual read, in one step, if only the ring or only plain TCP has bytes. After 0, {@link #read} is next. */
     public int tryRead(long target, int length) throws IOException {
         try {
-            int count = broken ? 0 : receiver.tryRead(target, length);
-            numTransfers += Integer.signum(count);
+            int count = broken ? 0 : receiver.tryRead(target, length, context());
+            onTransfer(count);
             return count;
         } catch (RuntimeException | Error e) {
             throw abortInCall(e);
@@ -273,20 +273,19 @@ public final class Connection {
     }
 
     /**
-     * The usual write, in one step: if all the bytes fit the ring and nothing is to be decided, it returns how many it
-     * took. Otherwise it returns {@link #NOT_TRIED}, and {@link #prepareWrite} is next.
+     * The usual write, in one step: if the stream is plain, or all the bytes fit the ring and nothing is to be decided,
+     * it returns how many it took. Otherwise it returns {@link #NOT_TRIED}, and {@link #prepareWrite} is next.
      */
     public int tryWrite(long address, int length) throws IOException {
         if (output.isFinished() || reported.hasReadFailed()) {
             return NOT_TRIED;
         }
         try {
-            int count = sender.tryWrite(address, length, context());
-            onTransfer(count);
-            updateUserTimeout();
-            return count;
+            return (int) afterWrite(sender.tryWrite(address, length, context()));
         } catch (RuntimeException | Error e) {
             throw abortInCall(e);
+        } catch (IOException e) {
+            throw reported.onWriteFailed(e);
         }
     }
 

@@ -163,9 +163,14 @@ final class Receiver {
     }
 
     /** See {@link Connection#tryRead}. */
-    int tryRead(long target, int length) {
+    int tryRead(long target, int length, StreamContext context) {
         Rings current = rings;
-        if (current == null || !isOnRingAlone()) {
+        if (current == null) {
+            int count = saved.isEmpty() ? countTcp(tcp.readIfPlain(target, length, offset), context) : 0;
+            offset += count;
+            return count;
+        }
+        if (!isOnRingAlone()) {
             return 0;
         }
         int count = Math.min(current.readable(), length);
@@ -181,9 +186,7 @@ final class Receiver {
     int read(long target, int length, StreamContext context) throws IOException {
         int count = readMemory(target, length);
         if (count == 0) {
-            count = tcp.read(target, length, offset, context);
-            tcpBytes += count;
-            context.counters.add(Counter.TCP_BYTES_RECEIVED, count);
+            count = countTcp(tcp.read(target, length, offset, context), context);
         }
         if (count == 0 && (tcp.isEnded() || tcp.isAhead(offset))) {
             if (rings != null) {
@@ -199,6 +202,12 @@ final class Receiver {
             rings.conduit().onRead(offset);
         }
         dropRepeats();
+        return count;
+    }
+
+    private int countTcp(int count, StreamContext context) {
+        tcpBytes += count;
+        context.counters.add(Counter.TCP_BYTES_RECEIVED, count);
         return count;
     }
 

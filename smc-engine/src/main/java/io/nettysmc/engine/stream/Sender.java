@@ -134,10 +134,10 @@ final class Sender {
     }
 
     /** See {@link Connection#tryWrite}. */
-    int tryWrite(long address, int length, StreamContext context) {
+    int tryWrite(long address, int length, StreamContext context) throws IOException {
         Rings current = rings;
         if (state != State.RING || current == null || !backlog.isEmpty()) {
-            return Connection.NOT_TRIED;
+            return isPlain() && tcp.isWritable() ? writePlain(address, length, context) : Connection.NOT_TRIED;
         }
         current.conduit().pollIfPeerGone();
         if (corking.mayHold(current) || ringRoom(current) < length) {
@@ -147,6 +147,12 @@ final class Sender {
         int count = publish(current, length, context);
         offset += count;
         corking.onWritten(count == length);
+        return count;
+    }
+
+    private int writePlain(long address, int length, StreamContext context) throws IOException {
+        int count = (int) countTcp(tcp.writePlain(context.gather.clear().add(address, length)), context);
+        offset += count;
         return count;
     }
 
@@ -186,9 +192,9 @@ final class Sender {
     }
 
     /**
-     * Fails a write that TCP would fail, although the socket shows no reset. On RDMA, a peer that aborts resets the
-     * socket only after its last CDC has arrived. If a peer has died, its kernel does not know of the unread bytes in
-     * the ring, and sends no reset for them.
+     * Fails a write that TCP would fail, although the socket shows no reset. Where CDCs have to travel, a peer that
+     * aborts resets the socket only after its last one has arrived. If a peer has died, its kernel does not know of the
+     * unread bytes in the ring, and sends no reset for them.
      */
     private void failIfPeerAborted() throws ErrnoException {
         if (rings == null) {

@@ -237,6 +237,11 @@ public final class TcpInput {
         return mayRead() && isAtPayload() && next == offset ? takePayload(target, length) : 0;
     }
 
+    /** As {@link #read}, if the stream is plain, so that there is nothing to seek past. */
+    int readIfPlain(long target, int length, long offset) {
+        return mayRead() && isPlain() && next == offset ? takePayload(target, length) : 0;
+    }
+
     /** Goes toward the byte at {@code offset}: it handles the control records before it, and drops repeats. */
     void seek(long offset, StreamContext context) {
         try {

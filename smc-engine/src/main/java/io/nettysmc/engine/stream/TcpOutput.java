@@ -124,7 +124,7 @@ public final class TcpOutput {
     /** Writes bytes that begin at {@code offset}, and returns how many of them the kernel took. */
     long write(Gather data, long offset, byte type, StreamContext context) throws IOException {
         if (isPlain()) {
-            return advancePlain(send(0, 0, data, markerOffset - plainOffset));
+            return writePlain(data);
         }
         if (!isInRecord()) {
             if (!flushControl(context)) {
@@ -143,6 +143,11 @@ public final class TcpOutput {
             recordSent = 0;
         }
         return (long) payload - payloadBefore;
+    }
+
+    /** As {@link #write}, while the stream is plain. */
+    long writePlain(Gather data) throws IOException {
+        return advancePlain(send(0, 0, data, markerOffset - plainOffset));
     }
 
     /** Sends part of a file while the stream is plain. */

@@ -194,7 +194,7 @@ final class MockPeer implements AutoCloseable {
     void publish(int field, long value) {
         segment.putLongRelease(SegmentLayout.block(client) + field, value);
         outbox.post(realSlot);
-        doorbell.ring();
+        doorbell.sendByte();
     }
 
     /** Sends the ring's first bytes. */

@@ -87,7 +87,7 @@ class SlowDescriptorsTest {
                 Sink sink = new Sink()) {
             sink.passLingering(peer.doorbell, new byte[1]);
             peer.real.runUntil(() -> {
-                peer.doorbell.ring();
+                peer.doorbell.sendByte();
                 return Disposal.pending() > 0;
             });
             peer.real.runUntilAsleep();

@@ -8,7 +8,6 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.socket.SocketChannel;
-import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Node;
@@ -19,7 +18,7 @@ import java.util.function.Consumer;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** A lone small write skips Netty's outbound buffer on a fabric. A handler must see just what it sees on epoll. */
+/** A lone small write skips Netty's outbound buffer. A handler must see just what it sees on epoll. */
 class SmallWritesTest {
     private static final int SIZE = 100;
 
@@ -67,8 +66,17 @@ class SmallWritesTest {
     void asOnEpoll(Script script) {
         try (Node plain = Node.epoll();
                 Node smc = Node.smc().mode(UpgradeMode.REQUIRED)) {
-            assertThat(play(script, Pair.connect(smc, smc).awaitPath(DataPath.SHARED_MEMORY)))
+            assertThat(play(script, Pair.connect(smc, smc).assertUsesFabric()))
                     .isEqualTo(play(script, Pair.connect(plain, plain)));
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void asOnEpollWithAPlainPeer(Script script) {
+        try (Node plain = Node.epoll();
+                Node smc = Node.smc()) {
+            assertThat(play(script, Pair.connect(smc, plain))).isEqualTo(play(script, Pair.connect(plain, plain)));
         }
     }
 
