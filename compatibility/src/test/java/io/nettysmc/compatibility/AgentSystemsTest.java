@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Stock systems under the agent, each on the Netty that it brings, with the default settings. */
@@ -71,6 +72,7 @@ class AgentSystemsTest {
 
     /** Each executor's report is in its log, under Spark's home. */
     @Test
+    @EnabledIfSystemProperty(named = "smc.full", matches = "true", disabledReason = "It starts a cluster")
     void spark35() throws Exception {
         Project project = Agent.project("Shuffle", "org.apache.spark:spark-core_2.12:3.5.10")
                 .withSources("Shuffle");
