@@ -107,13 +107,12 @@ SYSCALL(jint, getpeername, jint fd, jlong address, jint capacity) {
     RETURN_RESULT(getpeername(fd, (struct sockaddr *) POINTER(address), &length));
 }
 
-/* These two bypass the C library's wrappers, which spend two atomic operations on thread cancellation. */
 SYSCALL(jint, send, jint fd, jlong buffer, jint length) {
-    RETURN_RESULT(syscall(SYS_sendto, fd, buffer, (long) length, MSG_DONTWAIT | MSG_NOSIGNAL, NULL, 0));
+    RETURN_RESULT(send(fd, POINTER(buffer), length, MSG_DONTWAIT | MSG_NOSIGNAL));
 }
 
 SYSCALL(jint, recv, jint fd, jlong buffer, jint length, jint flags) {
-    RETURN_RESULT(syscall(SYS_recvfrom, fd, buffer, (long) length, flags | MSG_DONTWAIT, NULL, NULL));
+    RETURN_RESULT(recv(fd, POINTER(buffer), length, flags | MSG_DONTWAIT));
 }
 
 SYSCALL(jlong, writev, jint fd, jlong iovecs, jint count) {

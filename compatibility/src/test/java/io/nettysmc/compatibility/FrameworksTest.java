@@ -18,6 +18,7 @@ import java.util.Random;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Stock applications, each on the Netty that its framework brings. */
@@ -53,7 +54,7 @@ class FrameworksTest {
 
     /** The application has no bean for the transport, and its Actuator shows a Boot property at work. */
     @ParameterizedTest(name = "The starter on Spring Boot {0}")
-    @ValueSource(strings = {"4.0.4", "4.2.0"})
+    @MethodSource("bootVersionsForTheStarter")
     void starter(String version) throws Exception {
         Project project = variant("spring", version, "first", "netty-transport-smc-spring-boot-starter")
                 .with("last", """
@@ -77,6 +78,10 @@ class FrameworksTest {
             assertThat(get(jdkClient(), port, "/actuator/metrics/netty.smc.memory.max", BodyHandlers.ofString()))
                     .contains("\"value\":" + (double) (96 << 20));
         }
+    }
+
+    static List<String> bootVersionsForTheStarter() {
+        return Boolean.getBoolean("smc.full") ? List.of("4.0.4", "4.2.0") : List.of("4.0.4");
     }
 
     @ParameterizedTest(name = "Vert.x {0}")

@@ -8,10 +8,12 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** The cases of its superclass, while a third of the side channel's datagrams are lost and a third repeated. */
 @Tag("rdma")
 @EnabledIfEnvironmentVariable(named = "LAB_ROLE", matches = ".+", disabledReason = "It spoils the machine's UDP")
+@EnabledIfSystemProperty(named = "smc.full", matches = "true", disabledReason = "It takes a minute in the lab")
 class LossyRdmaTwoProcessTest extends RdmaTwoProcessTest {
     @BeforeAll
     void spoilDatagrams() {
