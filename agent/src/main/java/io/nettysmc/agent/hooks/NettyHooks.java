@@ -1,18 +1,13 @@
 package io.nettysmc.agent.hooks;
 
-import static java.util.Objects.requireNonNull;
-
 import io.nettysmc.agent.emulation.Descriptors;
 import io.nettysmc.agent.emulation.Ranges;
 import io.nettysmc.engine.linux.AddressSpace;
 import io.nettysmc.engine.linux.ErrnoException;
-import io.nettysmc.engine.linux.JdkDescriptors;
 import io.nettysmc.engine.linux.Pipe;
-import io.nettysmc.engine.linux.PrivateField;
 import io.nettysmc.engine.linux.SocketOptions;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -23,21 +18,6 @@ import java.util.concurrent.TimeUnit;
 public final class NettyHooks {
     /** The prefixes of the copies of Netty in which every hook is in place. */
     private static final Set<String> FULLY_HOOKED = ConcurrentHashMap.newKeySet();
-
-    private static final ClassValue<RegionFields> REGION_FIELDS = new ClassValue<>() {
-        @Override
-        protected RegionFields computeValue(Class<?> type) {
-            Class<?> region = type;
-            while (!region.getName().endsWith(".channel.DefaultFileRegion")) {
-                region = region.getSuperclass();
-            }
-            return new RegionFields(
-                    requireNonNull(PrivateField.find(region, "file", FileChannel.class)),
-                    requireNonNull(PrivateField.find(region, "transferred", long.class)));
-        }
-    };
-
-    private record RegionFields(PrivateField file, PrivateField transferred) {}
 
     private NettyHooks() {}
 
@@ -121,14 +101,11 @@ public final class NettyHooks {
 
     @Hook
     public static long sendFile(int fd, Object region, long start, long offset, long length) {
-        RegionFields fields = REGION_FIELDS.get(region.getClass());
+        FileRegionFields fields = FileRegionFields.of(region);
         try {
-            int file = fields.file.get(region) instanceof FileChannel open
-                    ? JdkDescriptors.of(open)
-                    : JdkDescriptors.UNKNOWN;
             // Netty takes 0 as it takes EAGAIN, having checked the file's size.
-            long count = Descriptors.adopted(fd).sendFile(file, start + offset, length);
-            fields.transferred.setLong(region, offset + count);
+            long count = Descriptors.adopted(fd).sendFile(fields.descriptor(region), start + offset, length);
+            fields.setTransferred(region, offset + count);
             return count;
         } catch (IOException e) {
             return failure(e);
