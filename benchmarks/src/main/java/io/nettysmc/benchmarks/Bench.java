@@ -4,10 +4,11 @@ import io.netty.channel.uring.IoUring;
 import io.nettysmc.benchmarks.load.Transport;
 import io.nettysmc.benchmarks.plan.AgentWorkloads;
 import io.nettysmc.benchmarks.plan.ContainerWorkloads;
+import io.nettysmc.benchmarks.plan.LeadingWorkloads;
 import io.nettysmc.benchmarks.plan.RdmaWorkloads;
+import io.nettysmc.benchmarks.plan.ReleaseWorkloads;
 import io.nettysmc.benchmarks.plan.TrafficWorkloads;
 import io.nettysmc.benchmarks.plan.Workload;
-import io.nettysmc.benchmarks.plan.Workloads;
 import io.nettysmc.benchmarks.report.Report;
 import io.nettysmc.benchmarks.run.Containers;
 import io.nettysmc.benchmarks.run.Jvms;
@@ -191,7 +192,7 @@ public final class Bench implements Callable<Integer> {
         if (rdma) {
             return RdmaWorkloads.all();
         }
-        List<Workload> all = new ArrayList<>(Workloads.all());
+        List<Workload> all = new ArrayList<>(LeadingWorkloads.all());
         all.addAll(TrafficWorkloads.all(rate));
         if (Jvms.hasAgent() && !remote) {
             all.addAll(AgentWorkloads.all());
@@ -205,7 +206,7 @@ public final class Bench implements Callable<Integer> {
             }
         }
         if (Jvms.hasRelease() && !remote) {
-            all.addAll(Workloads.againstRelease());
+            all.addAll(ReleaseWorkloads.all());
         }
         return all;
     }
