@@ -12,6 +12,7 @@ final class ProcessSettings {
         if (misspelling != null) {
             NettyLog.warnOnce(misspelling);
         }
+        SettingSources.rememberSpellings();
         return SettingSources.read();
     }
 }

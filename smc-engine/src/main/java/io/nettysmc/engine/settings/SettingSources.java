@@ -56,14 +56,18 @@ public final class SettingSources {
 
     /** The values now. Throws {@link IllegalArgumentException} for a bad one, and passes over unknown names. */
     public static SettingValues read() {
-        List<Entry> properties = properties();
-        channelProperties = channelProperties(properties);
-        return valuesOf(all(properties));
+        return valuesOf(all(properties()));
+    }
+
+    /** Searches the properties for other spellings of the channels' settings, for {@link #readForChannel}. */
+    public static void rememberSpellings() {
+        channelProperties = channelProperties(properties());
     }
 
     /**
      * As {@link #read}, for the settings of a channel, and quick enough for every connect. It does not search the
-     * properties, so it finds one with another spelling than the setting's own only if the last search did.
+     * properties, so it finds one with another spelling than the setting's own only if that was set before this class
+     * was first used, or before the last {@link #rememberSpellings}.
      */
     public static SettingValues readForChannel() {
         List<Entry> properties = new ArrayList<>();
