@@ -9,6 +9,7 @@ import io.nettysmc.engine.settings.Limits;
 import io.nettysmc.engine.settings.SettingSources;
 import io.nettysmc.engine.settings.Settings;
 import io.nettysmc.engine.verbs.Port;
+import io.nettysmc.engine.verbs.PortScanner;
 import io.nettysmc.engine.verbs.Ports;
 import io.nettysmc.engine.verbs.Verbs;
 import io.nettysmc.engine.verbs.VerbsUnavailableException;
@@ -110,7 +111,7 @@ final class Examination {
         add("verbs", Status.OK, "There is a device, the JVM has its flag, and libibverbs has loaded");
         try {
             checkMemlock(Verbs.memlockLimit());
-            checkPorts(Ports.scan());
+            checkPorts(PortScanner.scan());
         } catch (IOException e) {
             add("port", Status.FAILED, e.getMessage() + ". Check that this user can read and write /dev/infiniband/*");
         }

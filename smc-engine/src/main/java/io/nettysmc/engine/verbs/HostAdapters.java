@@ -16,7 +16,7 @@ public final class HostAdapters implements Adapters {
 
     @Override
     public Ports listPorts() throws IOException {
-        return Ports.scan();
+        return PortScanner.scan();
     }
 
     @Override

@@ -46,6 +46,14 @@ public final class Descriptors {
 
     /** Open sockets, pipes and memory files, and mappings of the latter. */
     public static long held() throws IOException {
+        try (Stream<String> mappings = Files.lines(Path.of("/proc/self/maps"))) {
+            return count("(socket|pipe|/memfd):.*")
+                    + mappings.filter(line -> line.contains("/memfd:")).count();
+        }
+    }
+
+    /** The descriptors of files whose names, as the kernel gives them, match {@code pattern}. */
+    public static long count(String pattern) throws IOException {
         long count = 0;
         List<Path> descriptors;
         try (Stream<Path> listing = Files.list(Path.of("/proc/self/fd"))) {
@@ -53,13 +61,11 @@ public final class Descriptors {
         }
         for (Path descriptor : descriptors) {
             try {
-                count += Files.readSymbolicLink(descriptor).toString().matches("(socket|pipe|/memfd):.*") ? 1 : 0;
+                count += Files.readSymbolicLink(descriptor).toString().matches(pattern) ? 1 : 0;
             } catch (NoSuchFileException ignored) {
                 // That was the listing's own descriptor, which is closed by now.
             }
         }
-        try (Stream<String> mappings = Files.lines(Path.of("/proc/self/maps"))) {
-            return count + mappings.filter(line -> line.contains("/memfd:")).count();
-        }
+        return count;
     }
 }

@@ -3,15 +3,14 @@ package io.nettysmc.engine.verbs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.nettysmc.engine.linux.Descriptors;
 import io.nettysmc.engine.settings.PortSelector;
 import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
@@ -25,7 +24,7 @@ import org.junit.jupiter.api.Timeout;
 class DeviceTest {
     @Test
     void findsThePortOfALocalAddress() throws IOException {
-        Ports ports = Ports.scan();
+        Ports ports = PortScanner.scan();
         for (Port port : List.of(End.port(Inet4Address.class), End.port(Inet6Address.class))) {
             NetworkInterface owner = NetworkInterface.getByInetAddress(port.gid());
             assertThat(port.interfaceName()).isEqualTo(owner.getName());
@@ -113,21 +112,7 @@ class DeviceTest {
                 .isInstanceOf(IOException.class);
     }
 
-    private static int verbsDescriptors() throws IOException {
-        int count = 0;
-        try (DirectoryStream<Path> descriptors = Files.newDirectoryStream(Path.of("/proc/self/fd"))) {
-            for (Path descriptor : descriptors) {
-                count += isVerbs(descriptor) ? 1 : 0;
-            }
-        }
-        return count;
-    }
-
-    private static boolean isVerbs(Path descriptor) throws IOException {
-        try {
-            return Files.readSymbolicLink(descriptor).toString().contains("infiniband");
-        } catch (NoSuchFileException closedMeanwhile) {
-            return false;
-        }
+    private static long verbsDescriptors() throws IOException {
+        return Descriptors.count(".*infiniband.*");
     }
 }

@@ -53,7 +53,7 @@ final class End implements Closeable {
     /** The port that the property {@code smc.test.port} names, or else any active one, with a GID of this family. */
     static Port port(Class<? extends InetAddress> family) throws IOException {
         String chosen = System.getProperty("smc.test.port");
-        return Ports.scan().all().stream()
+        return PortScanner.scan().all().stream()
                 .filter(port -> chosen == null || port.matches(PortSelector.parse(chosen)))
                 .filter(port -> port.isActive()
                         && family.isInstance(port.gid())

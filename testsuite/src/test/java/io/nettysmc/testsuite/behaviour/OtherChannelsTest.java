@@ -9,11 +9,7 @@ import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Pair;
 import io.nettysmc.testsuite.support.Peer;
-import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.logging.Handler;
-import java.util.logging.LogRecord;
-import java.util.logging.Logger;
+import io.nettysmc.testsuite.support.RecordedLog;
 import org.junit.jupiter.api.Test;
 
 /** What an application that has Netty's epoll transport keeps of it. */
@@ -23,34 +19,19 @@ class OtherChannelsTest {
     void epollsTcpChannelsWorkOnOurLoopsWithOneWarning() {
         try (Peer peer = Peer.start()) {
             peer.run(ignored -> {
-                List<String> warnings = new CopyOnWriteArrayList<>();
-                Logger logger = Logger.getLogger("io.nettysmc");
-                logger.addHandler(recorder(warnings));
+                RecordedLog.start();
                 try (Node client = Node.epoll(new SmcEventLoopGroup(1));
                         Node server = Node.epoll(new SmcEventLoopGroup(1))) {
                     Pair pair = Pair.connect(client, server).exchange(1).exchange(16 * MIB);
                     pair.client().channel().close();
                     pair.server().awaitCleanEnd(pair.client().sent());
                 }
-                assertThat(warnings).singleElement().asString().contains("will stay on TCP", "SmcSocketChannel");
-                assertThat(logger.getHandlers()).hasSize(1); // Also keeps the logger from being collected.
+                assertThat(RecordedLog.lines())
+                        .singleElement()
+                        .asString()
+                        .contains("will stay on TCP", "SmcSocketChannel");
             });
         }
-    }
-
-    private static Handler recorder(List<String> lines) {
-        return new Handler() {
-            @Override
-            public void publish(LogRecord line) {
-                lines.add(line.getMessage());
-            }
-
-            @Override
-            public void flush() {}
-
-            @Override
-            public void close() {}
-        };
     }
 
     @Test

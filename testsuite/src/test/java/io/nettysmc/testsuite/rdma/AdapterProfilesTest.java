@@ -11,6 +11,7 @@ import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Counters;
 import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Node;
+import io.nettysmc.testsuite.support.OpenFiles;
 import io.nettysmc.testsuite.support.Pair;
 import io.nettysmc.testsuite.support.Peer;
 import io.nettysmc.testsuite.support.Profiles;
@@ -114,7 +115,7 @@ class AdapterProfilesTest {
                 client.ends().forEach(end -> end.awaitReceived(100));
                 assertThat(Counters.total(Counter.OPEN_RDMA_LINKS)).isEqualTo(2L * clientLoops * serverLoops);
                 eventually(() -> assertThat(TwoLoops.openDevices()).isOne());
-                assertThat(TwoLoops.descriptors("anon_inode:[infinibandevent]"))
+                assertThat(OpenFiles.count("anon_inode:[infinibandevent]"))
                         .as("a channel for each loop, and the device's events")
                         .isEqualTo(clientLoops + serverLoops + 1);
                 server.close();

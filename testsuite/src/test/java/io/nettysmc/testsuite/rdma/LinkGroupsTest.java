@@ -13,7 +13,7 @@ import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.upgrade.Budget;
 import io.nettysmc.engine.verbs.Port;
-import io.nettysmc.engine.verbs.Ports;
+import io.nettysmc.engine.verbs.PortScanner;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Pair;
@@ -76,7 +76,7 @@ class LinkGroupsTest extends TwoLoops {
     /** Reads Soft-RoCE's two RNR counters, or a real adapter's nearest equivalents. */
     private static Map<Path, Long> receiverNotReadyCounters() throws IOException {
         Map<Path, Long> counters = new HashMap<>();
-        for (Port port : Ports.scan().all()) {
+        for (Port port : PortScanner.scan().all()) {
             Path folder = Path.of("/sys/class/infiniband", port.device(), "ports/" + port.number(), "hw_counters");
             try (Stream<Path> files = Files.list(folder)) {
                 for (Path file : files.toList()) {

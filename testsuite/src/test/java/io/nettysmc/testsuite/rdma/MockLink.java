@@ -8,7 +8,7 @@ import io.nettysmc.engine.verbs.CompletionQueue;
 import io.nettysmc.engine.verbs.Device;
 import io.nettysmc.engine.verbs.MemoryRegion;
 import io.nettysmc.engine.verbs.Port;
-import io.nettysmc.engine.verbs.Ports;
+import io.nettysmc.engine.verbs.PortScanner;
 import io.nettysmc.engine.verbs.ProtectionDomain;
 import io.nettysmc.engine.verbs.QueuePair;
 import io.nettysmc.engine.verbs.SendSlot;
@@ -56,7 +56,7 @@ final class MockLink implements AutoCloseable {
     private int lastToken;
 
     MockLink(InetAddress address) throws IOException {
-        port = Ports.scan().all().stream()
+        port = PortScanner.scan().all().stream()
                 .filter(candidate -> candidate.gid().equals(address))
                 .findFirst()
                 .orElseThrow();

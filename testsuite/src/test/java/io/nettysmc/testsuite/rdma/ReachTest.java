@@ -17,7 +17,7 @@ import io.nettysmc.channel.SmcException;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.engine.verbs.Port;
-import io.nettysmc.engine.verbs.Ports;
+import io.nettysmc.engine.verbs.PortScanner;
 import io.nettysmc.testsuite.support.Causes;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
@@ -25,6 +25,7 @@ import io.nettysmc.testsuite.support.Meters;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Pair;
 import io.nettysmc.testsuite.support.Peer;
+import io.nettysmc.testsuite.support.RecordedLog;
 import io.nettysmc.testsuite.support.Waiting;
 import java.io.IOException;
 import java.net.DatagramPacket;
@@ -33,12 +34,7 @@ import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketTimeoutException;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.logging.Handler;
-import java.util.logging.LogRecord;
-import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -46,15 +42,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Where RDMA is used, and what happens where it cannot be. */
 class ReachTest extends TwoLoops {
-    /** Filled in a peer. */
-    private static final List<String> LOG = new CopyOnWriteArrayList<>();
-
-    private static final Logger LOGGER = Logger.getLogger("io.nettysmc");
-
     @Test
     void ipv6() throws IOException {
         restart(anyPort());
-        InetAddress address = Ports.scan().all().stream()
+        InetAddress address = PortScanner.scan().all().stream()
                 .filter(port -> port.isActive() && port.gid() instanceof Inet6Address)
                 .map(Port::gid)
                 .filter(gid -> !gid.isLinkLocalAddress())
@@ -162,7 +153,8 @@ class ReachTest extends TwoLoops {
         Fabric chosen = fabric;
         try (Peer peer = startWithMemlock(64 * KIB)) {
             peer.use(() -> {
-                recordLog();
+                InternalLoggerFactory.setDefaultFactory(JdkLoggerFactory.INSTANCE);
+                RecordedLog.start();
                 return Node.smc(chosen, new SmcIoHandlerConfig().setHandshakeTimeout(Waiting.DEADLINE))
                         .answering();
             });
@@ -179,27 +171,11 @@ class ReachTest extends TwoLoops {
                 end.awaitReceived(end.sent());
                 assertThat(end.receivedByFabric()).isZero();
             }
-            assertThat(peer.<List<String>>get(there -> new ArrayList<>(LOG)))
+            assertThat(peer.<List<String>>get(there -> RecordedLog.lines()))
                     .singleElement()
                     .asString()
                     .contains("MEMLOCK_LIMIT", "is 64 KiB", "needs 512 KiB for each connection", "ulimit -l");
             meters.include(peer);
         }
-    }
-
-    private static void recordLog() {
-        InternalLoggerFactory.setDefaultFactory(JdkLoggerFactory.INSTANCE);
-        LOGGER.addHandler(new Handler() {
-            @Override
-            public void publish(LogRecord line) {
-                LOG.add(line.getMessage());
-            }
-
-            @Override
-            public void flush() {}
-
-            @Override
-            public void close() {}
-        });
     }
 }

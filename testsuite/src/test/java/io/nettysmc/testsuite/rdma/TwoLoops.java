@@ -9,17 +9,14 @@ import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Counters;
 import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Node;
+import io.nettysmc.testsuite.support.OpenFiles;
 import io.nettysmc.testsuite.support.Pair;
 import io.nettysmc.testsuite.support.Peer;
 import io.nettysmc.testsuite.support.Waiting;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -80,22 +77,8 @@ abstract class TwoLoops {
         return Counters.total(counter) - marks.get(counter);
     }
 
-    static long openDevices() throws IOException {
-        return descriptors("/dev/infiniband");
-    }
-
-    static long descriptors(String prefix) throws IOException {
-        try (Stream<Path> descriptors = Files.list(Path.of("/proc/self/fd"))) {
-            return descriptors.filter(descriptor -> leadsTo(descriptor, prefix)).count();
-        }
-    }
-
-    private static boolean leadsTo(Path descriptor, String prefix) {
-        try {
-            return Files.readSymbolicLink(descriptor).toString().startsWith(prefix);
-        } catch (IOException closedMeanwhile) {
-            return false;
-        }
+    static long openDevices() {
+        return OpenFiles.count("/dev/infiniband");
     }
 
     @AfterEach

@@ -1,7 +1,7 @@
 package io.nettysmc.testsuite.support;
 
 import io.nettysmc.channel.DataPath;
-import io.nettysmc.engine.verbs.Ports;
+import io.nettysmc.engine.verbs.PortScanner;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
@@ -17,7 +17,7 @@ public record Fabric(DataPath path, InetAddress address) implements Serializable
     /** The name of the RDMA port that has the address. */
     public String portName() {
         try {
-            return Ports.scan().forAddress(address).name();
+            return PortScanner.scan().forAddress(address).name();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -27,7 +27,7 @@ public record Fabric(DataPath path, InetAddress address) implements Serializable
     public static Fabric rdma() {
         String chosen = System.getProperty("smc.test.port");
         try {
-            return Ports.scan().all().stream()
+            return PortScanner.scan().all().stream()
                     .filter(port -> chosen == null || (port.name() + ":").startsWith(chosen + ":"))
                     .filter(port -> port.isActive() && port.gid() instanceof Inet4Address)
                     .map(port -> new Fabric(DataPath.RDMA, port.gid()))

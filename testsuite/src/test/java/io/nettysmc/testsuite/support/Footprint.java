@@ -40,10 +40,9 @@ public record Footprint(long descriptors, long mappings, long ringMemory) implem
     }
 
     public static long descriptorsNow() {
-        try (Stream<Path> descriptors = Files.list(Path.of("/proc/self/fd"))) {
+        try {
             Set<String> listeners = statusListeners();
-            return descriptors
-                    .map(Footprint::targetOf)
+            return OpenFiles.names().stream()
                     .filter(target -> target.startsWith("socket:") || target.startsWith(SHARED_FILE))
                     .filter(target -> !listeners.contains(target))
                     .count();
@@ -70,14 +69,6 @@ public record Footprint(long descriptors, long mappings, long ringMemory) implem
                 .results()
                 .map(line -> "socket:[" + line.group(1) + ']')
                 .collect(Collectors.toSet());
-    }
-
-    private static String targetOf(Path descriptor) {
-        try {
-            return Files.readSymbolicLink(descriptor).toString();
-        } catch (IOException closedMeanwhile) {
-            return "";
-        }
     }
 
     /** Fails if the process holds more than this. It may hold less: an earlier test's sockets can close late. */

@@ -6,7 +6,7 @@ import io.nettysmc.engine.verbs.CompletionQueue;
 import io.nettysmc.engine.verbs.Device;
 import io.nettysmc.engine.verbs.MemoryRegion;
 import io.nettysmc.engine.verbs.Port;
-import io.nettysmc.engine.verbs.Ports;
+import io.nettysmc.engine.verbs.PortScanner;
 import io.nettysmc.engine.verbs.ProtectionDomain;
 import io.nettysmc.engine.verbs.QueuePair;
 import io.nettysmc.engine.verbs.Receives;
@@ -45,7 +45,7 @@ final class VerbsPipe {
     /** Connects to the other end of {@code socket}, on the RDMA port that has its local address. */
     VerbsPipe(Socket socket, Transport transport, int size) throws IOException {
         Verbs.ensureAvailability();
-        Port port = Ports.scan().forAddress(socket.getLocalAddress());
+        Port port = PortScanner.scan().forAddress(socket.getLocalAddress());
         if (port == null) {
             throw new IOException("No RoCE v2 port has the address " + socket.getLocalAddress() + "; change --host");
         }
