@@ -21,6 +21,9 @@ final class DetourPolicy {
     /** Enough for a reader to wake up, and to take one buffer. */
     private static final long SPIN_NANOS = 200_000;
 
+    /** Enough for a quick reader to take several times as much from TCP as the next detour would add. */
+    private static final long MAX_SPIN_NANOS = 2_000_000;
+
     private final TcpSocket socket;
     private final SocketSettings settings;
     private long stallStart;
@@ -51,15 +54,40 @@ final class DetourPolicy {
         return rings.window() == 0 && stalledNanos > SLOW_STALLS * longest ? 0 : longest;
     }
 
-    /** Waits for a moment within the call, for a writer that cannot come back. Returns whether the ring has room. */
-    boolean spinForRoom(Rings rings, Loop loop) {
+    /**
+     * Waits for a moment within the call, for a writer that cannot come back. Returns whether the ring has room.
+     *
+     * <p>It waits longer while the reader is getting through the bytes of the last detour. The ring stays full for as
+     * long as those take, so each detour would otherwise cause the next.
+     */
+    static boolean spinForRoom(Rings rings, Loop loop) {
+        long end = loop.nanoTime() + MAX_SPIN_NANOS;
+        long firstInRing = rings.writeOffset() - rings.unconsumed();
+        long read = rings.conduit().peerReadOffset();
+        while (!spinOnce(rings, loop)) {
+            long before = read;
+            read = rings.conduit().peerReadOffset();
+            if (read == before || before >= firstInRing || loop.nanoTime() - end >= 0) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on what the scheduler does.
+    private static boolean spinOnce(Rings rings, Loop loop) {
         for (long end = loop.nanoTime() + SPIN_NANOS; rings.isWritable() && loop.nanoTime() - end < 0; ) {
-            rings.poll();
-            if (rings.room() > 0 && rings.isWritable()) {
+            if (pollForRoom(rings)) {
                 return true;
             }
         }
-        return false;
+        Thread.yield(); // The reader may be waiting for this very core.
+        return pollForRoom(rings);
+    }
+
+    private static boolean pollForRoom(Rings rings) {
+        rings.poll();
+        return rings.room() > 0 && rings.isWritable();
     }
 
     void onStallEnd(long now) {
