@@ -24,11 +24,14 @@ final class DetourPolicy {
     /** Enough for a quick reader to take several times as much from TCP as the next detour would add. */
     private static final long MAX_SPIN_NANOS = 2_000_000;
 
+    /** Within {@link #SLOW_BYTES}. A reader that frees a little room in time for every spin must not hold the loop. */
+    private static final long MAX_TOTAL_SPIN_NANOS = 2 * MAX_SPIN_NANOS;
+
     private final TcpSocket socket;
     private final SocketSettings settings;
     private long stallStart;
 
-    /** The time spent stalled since the peer's consumed count was {@link #consumedAtMark}. */
+    /** The time spent stalled or spinning since the peer's consumed count was {@link #consumedAtMark}. */
     private long stalledNanos;
 
     private long consumedAtMark;
@@ -47,21 +50,34 @@ final class DetourPolicy {
     /** The ring has no room. Returns how long to wait for some. */
     long onStall(Rings rings, long now) {
         stallStart = now;
-        if (rings.peerConsumed() - consumedAtMark >= SLOW_BYTES) {
-            reset(rings);
-        }
+        advanceMark(rings);
         long longest = rings.traits().maxStallNanos();
         return rings.window() == 0 && stalledNanos > SLOW_STALLS * longest ? 0 : longest;
     }
 
+    private void advanceMark(Rings rings) {
+        if (rings.peerConsumed() - consumedAtMark >= SLOW_BYTES) {
+            reset(rings);
+        }
+    }
+
+    /** Waits for a moment within the call, for a writer that cannot come back. Returns whether the ring has room. */
+    boolean spinForRoom(Rings rings, Loop loop) {
+        advanceMark(rings);
+        if (stalledNanos >= MAX_TOTAL_SPIN_NANOS) {
+            return false;
+        }
+        long start = loop.nanoTime();
+        boolean hasRoom = spin(rings, loop, start + MAX_SPIN_NANOS);
+        stalledNanos += loop.nanoTime() - start;
+        return hasRoom;
+    }
+
     /**
-     * Waits for a moment within the call, for a writer that cannot come back. Returns whether the ring has room.
-     *
-     * <p>It waits longer while the reader is getting through the bytes of the last detour. The ring stays full for as
-     * long as those take, so each detour would otherwise cause the next.
+     * Goes on until {@code end} while the reader is getting through the bytes of the last detour. The ring stays full
+     * for as long as those take, so each detour would otherwise cause the next.
      */
-    static boolean spinForRoom(Rings rings, Loop loop) {
-        long end = loop.nanoTime() + MAX_SPIN_NANOS;
+    private static boolean spin(Rings rings, Loop loop, long end) {
         long firstInRing = rings.writeOffset() - rings.unconsumed();
         long read = rings.conduit().peerReadOffset();
         while (!spinOnce(rings, loop)) {

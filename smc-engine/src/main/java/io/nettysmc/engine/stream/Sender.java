@@ -217,7 +217,7 @@ final class Sender {
         }
         boolean waitedEnough = state == State.STALLED_TOO_LONG && stalledAt == current.peerConsumed();
         if (!settings.flushesAtClose && !ringsOnly && !closing && detours.isWorthwhile(current)) {
-            if (DetourPolicy.spinForRoom(current, context.loop)) {
+            if (detours.spinForRoom(current, context.loop)) {
                 return;
             }
             waitedEnough = true;

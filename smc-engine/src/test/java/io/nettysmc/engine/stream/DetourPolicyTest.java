@@ -5,12 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.ring.Conduit;
+import io.nettysmc.engine.ring.Cursor;
 import io.nettysmc.engine.ring.Rings;
 import io.nettysmc.engine.ring.TestTraits;
 import io.nettysmc.engine.status.Counters;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -18,8 +21,18 @@ import org.junit.jupiter.params.provider.CsvSource;
 class DetourPolicyTest {
     private static final int RING_SIZE = 4096;
 
+    private final Memory memory = Memory.allocate(RING_SIZE);
+    private final DetourPolicy policy = new DetourPolicy(null, null);
     private Rings rings;
     private long micros;
+    private final Loop loop = new Loop(null, Runnable::run, () -> TimeUnit.MICROSECONDS.toNanos(micros));
+
+    DetourPolicyTest() throws IOException {}
+
+    @AfterEach
+    void unmap() {
+        memory.unmap();
+    }
 
     @ParameterizedTest(name = "{0}")
     @CsvSource({
@@ -33,24 +46,44 @@ class DetourPolicyTest {
     })
     void spinsLongerOnlyForAReaderThatIsGettingThroughADetour(
             String reader, long onTcp, long rate, boolean findsRoom, long spun) throws IOException {
-        Memory memory = Memory.allocate(RING_SIZE);
-        try {
-            rings = new Rings(conduit(memory, onTcp, rate), new Counters(), () -> {});
-            rings.resumeAt(onTcp);
-            rings.put(memory.address(), RING_SIZE);
-            rings.send();
-            Loop loop = new Loop(null, Runnable::run, () -> TimeUnit.MICROSECONDS.toNanos(micros));
+        connect(onTcp, rate);
 
-            assertThat(DetourPolicy.spinForRoom(rings, loop)).isEqualTo(findsRoom);
-            assertThat(micros).isEqualTo(spun);
-        } finally {
-            memory.unmap();
-        }
+        assertThat(fillAndSpin()).isEqualTo(findsRoom);
+        assertThat(micros).isEqualTo(spun);
     }
 
-    /** Its reader sends a CDC once it has read half the ring. */
-    private Conduit conduit(Memory memory, long onTcp, long rate) {
-        return (Conduit) Proxy.newProxyInstance(
+    @Test
+    void stopsSpinningForASlowReaderThatFreesRoomInTimeForEverySpin() throws IOException {
+        connect(0, RING_SIZE / 2 / 128);
+
+        assertThat(spinsThatFindRoom(1000)).isEqualTo(32);
+        assertThat(micros).isEqualTo(32 * 128);
+    }
+
+    @Test
+    void goesOnSpinningForAQuickReader() throws IOException {
+        connect(0, RING_SIZE / 2 / 16);
+
+        assertThat(spinsThatFindRoom(1000)).isEqualTo(1000);
+    }
+
+    private int spinsThatFindRoom(int limit) throws IOException {
+        int spins = 0;
+        while (spins < limit && fillAndSpin()) {
+            spins++;
+        }
+        return spins;
+    }
+
+    private boolean fillAndSpin() throws IOException {
+        rings.put(memory.address(), rings.room());
+        rings.send();
+        return policy.spinForRoom(rings, loop);
+    }
+
+    /** The reader sends a CDC for each half of the ring that it has read. */
+    private void connect(long onTcp, long rate) {
+        Conduit conduit = (Conduit) Proxy.newProxyInstance(
                 getClass().getClassLoader(),
                 new Class<?>[] {Conduit.class},
                 (proxy, method, arguments) -> switch (method.getName()) {
@@ -59,12 +92,15 @@ class DetourPolicyTest {
                     case "peerRmbSize" -> RING_SIZE;
                     case "peerReadOffset" -> micros * rate;
                     case "poll" -> {
-                        if (++micros * rate >= onTcp + RING_SIZE / 2) {
-                            rings.onCdc(0, RING_SIZE / 2, 0, 0);
+                        long next = rings.peerConsumed() + RING_SIZE / 2;
+                        if (++micros * rate >= onTcp + next) {
+                            rings.onCdc(0, Cursor.of(next, RING_SIZE), 0, 0);
                         }
                         yield null;
                     }
                     default -> null;
                 });
+        rings = new Rings(conduit, new Counters(), () -> {});
+        rings.resumeAt(onTcp);
     }
 }
