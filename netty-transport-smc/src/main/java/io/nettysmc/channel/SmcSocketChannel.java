@@ -346,14 +346,17 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
 
     @Override
     protected void doDeregister() {
-
         cancelRegistration();
+    }
+
+    private void markClosed() {
+        active = false;
+        closed = true;
     }
 
     @Override
     protected void doClose() {
-        active = false;
-        closed = true;
+        markClosed();
         try {
             socket.close(() -> {});
         } finally {
@@ -461,13 +464,17 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
             super.close(promise);
         }
 
-        /** With SO_LINGER, Netty's part of the close runs when the connection's is done. */
+        /**
+         * With SO_LINGER, Netty's part of the close runs when the connection's is done. The channel counts as closed
+         * meanwhile, as epoll's does.
+         */
         @Override
         protected @Nullable Executor prepareToClose() {
             if (!isUsable() || socket.settings().linger <= 0) {
                 return null;
             }
             return rest -> {
+                markClosed();
                 afterLinger = rest;
                 socket.close(this::endLinger);
             };

@@ -148,6 +148,8 @@ class OptionsTest {
         ChannelFuture closed = writer.channel().close();
         other.assertUsesFabric();
         assertThat(closed.isDone()).isFalse();
+        assertThat(writer.channel().isActive()).isFalse();
+        assertThat(writer.channel().isOpen()).isFalse();
 
         pair.server().setReading(true);
         await(closed);

@@ -38,6 +38,9 @@ final class TransferWriter extends ChannelInboundHandlerAdapter {
     private int completed;
     private boolean writable = true;
 
+    /** With SO_LINGER epoll closes on another thread, so its channel may not say so yet when the next event comes. */
+    private boolean closeCalled;
+
     static void start(End end, Transfer transfer) {
         end.onLoop(() -> {
             TransferWriter writer = new TransferWriter();
@@ -54,7 +57,10 @@ final class TransferWriter extends ChannelInboundHandlerAdapter {
             }
             last.addListener(done -> {
                 switch (transfer.ending()) {
-                    case CLOSE -> end.channel().close();
+                    case CLOSE -> {
+                        writer.closeCalled = true;
+                        end.channel().close();
+                    }
                     case SHUTDOWN_OUTPUT -> end.channel().shutdownOutput();
                     default -> {}
                 }
@@ -102,7 +108,8 @@ final class TransferWriter extends ChannelInboundHandlerAdapter {
 
     @Override
     public void channelWritabilityChanged(ChannelHandlerContext ctx) {
-        if (!((SocketChannel) ctx.channel()).isOutputShutdown()
+        if (!closeCalled
+                && !((SocketChannel) ctx.channel()).isOutputShutdown()
                 && writable == ctx.channel().isWritable()) {
             oddities.add("writability changed to what it was");
         }
