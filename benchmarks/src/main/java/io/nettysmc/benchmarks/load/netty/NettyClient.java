@@ -49,15 +49,16 @@ public final class NettyClient implements Client {
     private final List<Driver> idle = new ArrayList<>();
     private final List<Driver> busy = new ArrayList<>();
 
-    private NettyClient(Stack stack, Scenario scenario, SocketAddress server) {
+    private NettyClient(Transport transport, Scenario scenario, SocketAddress server) {
         this.scenario = scenario;
+        Stack stack = Stack.of(transport);
         stack.newLoops(scenario.loops()).forEach(loop -> loops.add((EventLoop) loop));
         bootstrap = new Bootstrap()
                 .channel(stack.client())
                 .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) Stack.HANDSHAKE_TIMEOUT.toMillis())
                 .option(ChannelOption.AUTO_READ, scenario.pattern() != Pattern.HTTP_MANUAL_READ)
                 .remoteAddress(server);
-        if (!scenario.autocorking()) {
+        if (transport == Transport.SMC && !scenario.autocorking()) {
             bootstrap.option(SmcChannelOption.AUTOCORK_SIZE, 0);
         }
     }
@@ -66,7 +67,7 @@ public final class NettyClient implements Client {
     public static Client connect(Transport transport, Scenario scenario, String host, String address)
             throws InterruptedException, ExecutionException {
         NettyClient client = new NettyClient(
-                Stack.of(transport),
+                transport,
                 scenario,
                 transport == Transport.UNIX
                         ? new DomainSocketAddress(address)

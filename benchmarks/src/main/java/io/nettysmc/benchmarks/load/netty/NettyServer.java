@@ -37,7 +37,7 @@ public final class NettyServer implements Server {
                         addHandlers(channel.pipeline(), scenario, pool);
                     }
                 });
-        if (!scenario.autocorking()) {
+        if (transport == Transport.SMC && !scenario.autocorking()) {
             bootstrap.childOption(SmcChannelOption.AUTOCORK_SIZE, 0);
         }
         if (transport == Transport.UNIX) {
