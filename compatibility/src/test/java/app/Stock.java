@@ -15,6 +15,7 @@ import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.epoll.EpollEventLoopGroup;
+import io.netty.channel.epoll.EpollMode;
 import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.nio.NioEventLoopGroup;
@@ -115,7 +116,8 @@ public final class Stock {
         channel.shutdownOutput().sync();
         await(inFlight);
         channel.closeFuture().sync();
-        System.out.println("exact=" + Arrays.equals(sent.toByteArray(), received.toByteArray()));
+        int mismatch = Arrays.mismatch(sent.toByteArray(), received.toByteArray());
+        System.out.println("exact=" + (mismatch < 0 ? "true" : "only before byte " + mismatch));
     }
 
     private void exchangeSmallMessages(Channel channel) throws InterruptedException {
@@ -148,8 +150,18 @@ public final class Stock {
         if (next == channel.eventLoop()) {
             next = group.next();
         }
+        // Netty 4.1's edge-triggered epoll continues a long read in tasks. One that outlives the deregistration reads
+        // beside the new loop and reorders the stream, on plain TCP too. A pause leaves no such task.
+        boolean readsInTasks = channel instanceof EpollSocketChannel epoll
+                && epoll.config().getEpollMode() == EpollMode.EDGE_TRIGGERED;
+        if (readsInTasks) {
+            channel.eventLoop()
+                    .submit(() -> channel.config().setAutoRead(false))
+                    .sync();
+        }
         channel.deregister().sync();
         next.register(channel).sync();
+        channel.config().setAutoRead(true);
     }
 
     private byte[] next(int length) {
