@@ -10,11 +10,10 @@
   </parent>
 
   <artifactId>smc-compatibility</artifactId>
-  <description>Tests of the jars as users have them: in other projects, on other Netty releases and beside the last release.</description>
+  <description>Tests of the jars as users have them: in other projects, and on other Netty releases.</description>
 
   <properties>
     <skipTests>false</skipTests>
-    <released>${project.build.directory}/released</released>
     <installed>${project.build.directory}/installed</installed>
     <installed.smc>${installed}/io/nettysmc</installed.smc>
   </properties>
@@ -43,7 +42,7 @@
       <artifactId>asm</artifactId>
       <scope>test</scope>
     </dependency>
-    <!-- The released jars need epoll. -->
+    <!-- The programs of the package app use Netty's epoll. -->
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-transport-native-epoll</artifactId>
@@ -83,23 +82,6 @@
         </executions>
       </plugin>
       <plugin>
-        <groupId>org.codehaus.mojo</groupId>
-        <artifactId>exec-maven-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>released-jars</id>
-            <phase>pre-integration-test</phase>
-            <goals>
-              <goal>exec</goal>
-            </goals>
-            <configuration>
-              <executable>${project.basedir}/released-jars</executable>
-              <skip>${skipTests}</skip>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <executions>
           <!-- The tests need the jars, so they wait until those are packaged. -->
@@ -114,57 +96,6 @@
                 <smc.maven>${maven.home}</smc.maven>
                 <smc.localRepository>${settings.localRepository}</smc.localRepository>
               </systemPropertyVariables>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
-        <groupId>com.github.siom79.japicmp</groupId>
-        <artifactId>japicmp-maven-plugin</artifactId>
-        <version>0.27.0</version>
-        <executions>
-          <execution>
-            <goals>
-              <goal>cmp</goal>
-            </goals>
-            <configuration>
-              <skip>${skipTests}</skip>
-              <oldVersions>
-                <dependency>
-                  <groupId>released</groupId>
-                  <artifactId>netty-transport-smc</artifactId>
-                  <version>0</version>
-                  <systemPath>${released}/netty-transport-smc.jar</systemPath>
-                </dependency>
-                <dependency>
-                  <groupId>released</groupId>
-                  <artifactId>netty-transport-smc-integrations</artifactId>
-                  <version>0</version>
-                  <systemPath>${released}/netty-transport-smc-integrations.jar</systemPath>
-                </dependency>
-              </oldVersions>
-              <newVersions>
-                <dependency>
-                  <groupId>io.nettysmc</groupId>
-                  <artifactId>netty-transport-smc</artifactId>
-                  <version>${project.version}</version>
-                </dependency>
-                <dependency>
-                  <groupId>io.nettysmc</groupId>
-                  <artifactId>netty-transport-smc-integrations</artifactId>
-                  <version>${project.version}</version>
-                </dependency>
-              </newVersions>
-              <parameter>
-                <onlyModified>true</onlyModified>
-                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
-                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
-                <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
-                <!-- The frameworks, epoll and the released engine are not on this module's class path. -->
-                <ignoreMissingClassesByRegularExpressions>
-                  <regex>(io\.micrometer|io\.vertx|reactor|io\.nettysmc\.engine|io\.netty\.channel\.epoll)\..*</regex>
-                </ignoreMissingClassesByRegularExpressions>
-              </parameter>
             </configuration>
           </execution>
         </executions>

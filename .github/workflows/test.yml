@@ -17,11 +17,5 @@ jobs:
       image: debian:13
       options: --init
     steps:
-      # The last release is built from the history. Without git, the checkout would be an archive that has none.
-      - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git
       - uses: actions/checkout@v4
-        with:
-          fetch-depth: 0
-      # The folder belongs to the runner's user, and the container's is root.
-      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: ./smc test

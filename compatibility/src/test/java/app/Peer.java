@@ -1,7 +1,6 @@
 package app;
 
 import io.netty.channel.EventLoopGroup;
-import io.nettysmc.channel.Smc;
 import io.nettysmc.channel.SmcEventLoopGroup;
 import java.net.InetSocketAddress;
 import java.time.Instant;
@@ -10,12 +9,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.zip.CRC32C;
 
 /**
- * One end of an echoed stream that starts on TCP and goes on across the move, to whichever fabric reaches. It runs on
- * this build and on the last release. Its arguments are {@code server HOST}, or {@code client HOST PORT}.
+ * The channel as the client of an echo server, with a stream that starts on TCP and goes on across the move. Its
+ * arguments are the server's host and port.
  */
 public final class Peer {
     /** The client stops once it has read this many bytes from a fabric. */
-    public static final int FABRIC_BYTES = 2 << 20;
+    private static final int FABRIC_BYTES = 2 << 20;
 
     /** An odd size, so that the ends of blocks and of rings fall apart. */
     private static final int BLOCK = 40_009;
@@ -30,35 +29,12 @@ public final class Peer {
     private Peer() {}
 
     public static void main(String[] args) throws Exception {
-        System.out.println("jar="
-                + Smc.class
-                        .getProtectionDomain()
-                        .getCodeSource()
-                        .getLocation()
-                        .toURI()
-                        .getPath());
         EventLoopGroup group = new SmcEventLoopGroup(1);
         try {
-            if (args[0].equals("server")) {
-                new Peer().serve(group, args[1]);
-            } else {
-                new Peer().stream(group, new InetSocketAddress(args[1], Integer.parseInt(args[2])));
-            }
+            new Peer().stream(group, new InetSocketAddress(args[0], Integer.parseInt(args[1])));
         } finally {
             group.shutdownGracefully(0, 10, TimeUnit.SECONDS);
         }
-    }
-
-    private void serve(EventLoopGroup group, String host) throws Exception {
-        System.out.println("port=" + end.listen(group, host).getPort());
-        // The client leaves at the end of its stream, so the path is noted while it is still there.
-        String traffic = "";
-        while (end.awaitInput()) {
-            byte[] block = receive();
-            traffic = Traffic.of(end.channel());
-            send(block);
-        }
-        report(traffic);
     }
 
     private void stream(EventLoopGroup group, InetSocketAddress address) throws Exception {

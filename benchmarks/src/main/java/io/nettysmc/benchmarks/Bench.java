@@ -6,7 +6,6 @@ import io.nettysmc.benchmarks.plan.AgentWorkloads;
 import io.nettysmc.benchmarks.plan.ContainerWorkloads;
 import io.nettysmc.benchmarks.plan.LeadingWorkloads;
 import io.nettysmc.benchmarks.plan.RdmaWorkloads;
-import io.nettysmc.benchmarks.plan.ReleaseWorkloads;
 import io.nettysmc.benchmarks.plan.TrafficWorkloads;
 import io.nettysmc.benchmarks.plan.Workload;
 import io.nettysmc.benchmarks.report.Report;
@@ -204,9 +203,6 @@ public final class Bench implements Callable<Integer> {
             } else {
                 spec.commandLine().getErr().println("Leaving out the containers. " + obstacle);
             }
-        }
-        if (Jvms.hasRelease() && !remote) {
-            all.addAll(ReleaseWorkloads.all());
         }
         return all;
     }

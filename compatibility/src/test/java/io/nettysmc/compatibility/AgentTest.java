@@ -94,7 +94,7 @@ class AgentTest {
     @Test
     void meetsTheChannelAndLeavesItAlone() throws Exception {
         try (Child server = Agent.java(on("4.1"), STOCK, "epoll")) {
-            Output client = Agent.java(ClassPath.OWN, "app.Peer", "client", "127.0.0.1", server.port())
+            Output client = Agent.java(ClassPath.OWN, "app.Peer", "127.0.0.1", server.port())
                     .succeeds();
             assertThat(client.text("path")).isEqualTo("SHARED_MEMORY");
             assertThat(client.number("received")).isEqualTo(client.number("sent"));

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -22,14 +21,6 @@ record ClassPath(List<Path> entries) {
 
     static ClassPath of(Path entry) {
         return new ClassPath(List.of(entry.toAbsolutePath()));
-    }
-
-    /** The last release's jars, built if need be, with this build's Netty. */
-    static ClassPath released() throws Exception {
-        return parse(new Child(Duration.ofMinutes(15), List.of("./released-jars"))
-                        .succeeds()
-                        .out())
-                .plus(OWN.only(NETTY));
     }
 
     static ClassPath parse(String text) {

@@ -3,8 +3,6 @@ package io.nettysmc.benchmarks.load;
 /** What one end uses to carry its bytes. */
 public enum Transport {
     SMC("smc"),
-    /** SMC as it was last released, from its own jars. */
-    RELEASED("released"),
     EPOLL("epoll"),
     NIO("nio"),
     /** Netty's epoll transport, in a JVM that has the agent. */
@@ -36,7 +34,7 @@ public enum Transport {
     }
 
     public boolean isSmc() {
-        return this == SMC || this == RELEASED || isAgent();
+        return this == SMC || isAgent();
     }
 
     public boolean isAgent() {

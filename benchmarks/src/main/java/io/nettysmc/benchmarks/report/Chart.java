@@ -83,7 +83,7 @@ final class Chart {
     private static String colour(Row row) {
         return switch (row.transport()) {
             case SMC, AGENT_EPOLL, AGENT_NIO -> "#2f81f7";
-            case RELEASED, EPOLL, NIO, IO_URING, UNIX, KERNEL -> "#8c959f";
+            case EPOLL, NIO, IO_URING, UNIX, KERNEL -> "#8c959f";
             case RING, AERON, VERBS_POLL, VERBS_SLEEP -> "#d8dee4";
         };
     }

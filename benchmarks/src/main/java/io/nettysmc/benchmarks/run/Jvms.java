@@ -36,10 +36,7 @@ public record Jvms(List<String> wrapper, List<String> flags) {
     /** Long enough for a profiler to write its file. */
     private static final long EXIT_SECONDS = 15;
 
-    /** The class path of the last release's jars, which {@code ./smc} passes where it could build them. */
-    private static final String RELEASED_JARS = System.getProperty("smc.released", "");
-
-    /** The agent's jar, which {@code ./smc} passes too. */
+    /** The agent's jar, which {@code ./smc} passes. */
     private static final String AGENT_JAR = System.getProperty("smc.agent", "");
 
     /** The folder of the programs for the kernel's SMC, which only a run in the lab passes. */
@@ -53,11 +50,6 @@ public record Jvms(List<String> wrapper, List<String> flags) {
         return !AGENT_JAR.isEmpty();
     }
 
-    public static boolean hasRelease() {
-        return !RELEASED_JARS.isEmpty();
-    }
-
-    /** A worker for the last release finds that one's classes before this build's. */
     Process start(String name, String role, Place place, Transport transport) throws IOException {
         List<String> command = new ArrayList<>(place.launcher());
         if (transport == Transport.KERNEL) {
@@ -77,8 +69,7 @@ public record Jvms(List<String> wrapper, List<String> flags) {
         command.addAll(place.flags());
         command.addAll(flags);
         command.replaceAll(word -> word.replace("{name}", name.replace('/', '-') + "-" + role));
-        String classPath =
-                (transport == Transport.RELEASED ? RELEASED_JARS + ':' : "") + System.getProperty("java.class.path");
+        String classPath = System.getProperty("java.class.path");
         command.addAll(List.of("-cp", classPath, Worker.class.getName(), role, place.host()));
         return new ProcessBuilder(command)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)

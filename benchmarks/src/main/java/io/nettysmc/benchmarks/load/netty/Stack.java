@@ -30,7 +30,7 @@ record Stack(IoHandlerFactory factory, Class<? extends ServerChannel> server, Cl
 
     static Stack of(Transport transport) {
         return switch (transport) {
-            case SMC, RELEASED ->
+            case SMC ->
                 new Stack(
                         SmcIoHandler.newFactory(new SmcIoHandlerConfig().setHandshakeTimeout(HANDSHAKE_TIMEOUT)),
                         SmcServerSocketChannel.class,
