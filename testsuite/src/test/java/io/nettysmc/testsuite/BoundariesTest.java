@@ -47,7 +47,7 @@ class BoundariesTest {
     private static final Map<String, List<String>> LAYERS = Map.ofEntries(
             layer("status"),
             layer("wire"),
-            layer("linux"),
+            layer("linux", "status"),
             layer("settings", "status"),
             layer("disnilog", "status"),
             layer("loop", "status", "linux"),

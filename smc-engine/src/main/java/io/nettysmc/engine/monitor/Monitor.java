@@ -63,6 +63,18 @@ public final class Monitor {
         }
     }
 
+    /** The process is ending. A JVM delays its exit by 300 ms for a thread that is in a system call. */
+    public static void onExit() {
+        StatusServer ended;
+        synchronized (LOOPS) {
+            ended = server;
+            server = null;
+        }
+        if (ended != null) {
+            ended.stop();
+        }
+    }
+
     private static Map<UpgradeHost, SettingValues> loops() {
         synchronized (LOOPS) {
             return new LinkedHashMap<>(LOOPS);

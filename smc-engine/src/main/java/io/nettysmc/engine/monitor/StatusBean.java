@@ -3,12 +3,14 @@ package io.nettysmc.engine.monitor;
 import io.nettysmc.engine.settings.SettingSources;
 import io.nettysmc.engine.status.Counters;
 import io.nettysmc.engine.status.Log;
-import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.Map;
 import javax.management.InstanceAlreadyExistsException;
 import javax.management.JMException;
+import javax.management.MBeanServer;
+import javax.management.MBeanServerFactory;
 import javax.management.ObjectName;
+import org.jspecify.annotations.Nullable;
 
 /** The process's MXBean. This class cannot be loaded on a runtime without {@code java.management}. */
 final class StatusBean implements StatusMXBean {
@@ -16,13 +18,26 @@ final class StatusBean implements StatusMXBean {
 
     private StatusBean() {}
 
-    /** Registers it, and returns what takes that back. A copy of the engine in another class loader gets a number. */
+    /** Starts JMX, and registers it. */
     static Runnable register() {
+        java.lang.management.ManagementFactory.getPlatformMBeanServer();
+        return java.util.Objects.requireNonNull(registerIfJmxRuns());
+    }
+
+    /**
+     * Registers it, and returns what takes that back, or null if nobody has started JMX yet. A copy of the engine in
+     * another class loader gets a number.
+     */
+    static @Nullable Runnable registerIfJmxRuns() {
         try {
+            MBeanServer server = platformServer();
+            if (server == null) {
+                return null;
+            }
             for (int copy = 1; ; copy++) {
                 ObjectName name = new ObjectName(copy == 1 ? NAME : NAME + ",copy=" + copy);
-                if (tryToRegister(name)) {
-                    return () -> unregister(name);
+                if (tryToRegister(server, name)) {
+                    return () -> unregister(server, name);
                 }
             }
         } catch (JMException e) {
@@ -31,18 +46,28 @@ final class StatusBean implements StatusMXBean {
         }
     }
 
-    private static boolean tryToRegister(ObjectName name) throws JMException {
+    /** Finds it without starting it. Only the platform's server has the JVM's own beans. */
+    private static @Nullable MBeanServer platformServer() throws JMException {
+        for (MBeanServer server : MBeanServerFactory.findMBeanServer(null)) {
+            if (server.isRegistered(new ObjectName("java.lang:type=Runtime"))) {
+                return server;
+            }
+        }
+        return null;
+    }
+
+    private static boolean tryToRegister(MBeanServer server, ObjectName name) throws JMException {
         try {
-            ManagementFactory.getPlatformMBeanServer().registerMBean(new StatusBean(), name);
+            server.registerMBean(new StatusBean(), name);
             return true;
         } catch (InstanceAlreadyExistsException e) {
             return false;
         }
     }
 
-    private static void unregister(ObjectName name) {
+    private static void unregister(MBeanServer server, ObjectName name) {
         try {
-            ManagementFactory.getPlatformMBeanServer().unregisterMBean(name);
+            server.unregisterMBean(name);
         } catch (JMException ignored) {
             // Somebody else has done it.
         }

@@ -1,6 +1,10 @@
 package io.nettysmc.engine.status;
 
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
 import java.lang.System.Logger.Level;
+import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 
 /** The engine's log, which goes wherever its front end's does. Any thread. */
@@ -13,6 +17,15 @@ public final class Log {
         default boolean isDebugEnabled() {
             return true;
         }
+
+        /**
+         * Loads the time zone, which a logger's first line needs and the JDK reads from a file. Left until the line that
+         * reports a lack of descriptors, that would throw an Error through the loop, and break time zones for the whole
+         * process.
+         */
+        default void prepare() {
+            requireNonNull(ZoneId.systemDefault().getRules());
+        }
     }
 
     private static volatile Sink sink =
@@ -22,6 +35,26 @@ public final class Log {
 
     public static void sendTo(Sink target) {
         sink = target;
+    }
+
+    /** See {@link Sink#prepare}. */
+    public static void prepare() {
+        sink.prepare();
+    }
+
+    /** A cause in words. One that has no message is named by its own cause, or else by its class. */
+    public static String describe(Throwable cause) {
+        Throwable named = cause.getMessage() == null && cause.getCause() != null ? cause.getCause() : cause;
+        String message = named.getMessage();
+        return message != null && isSelfExplaining(named) ? message : named.toString();
+    }
+
+    /** The types that the engine throws with a whole sentence. The message of another may be a mere name or number. */
+    private static boolean isSelfExplaining(Throwable cause) {
+        return cause instanceof IOException
+                || cause instanceof UnsatisfiedLinkError
+                || cause.getClass() == IllegalArgumentException.class
+                || cause.getClass() == IllegalStateException.class;
     }
 
     public static boolean isDebugEnabled() {
