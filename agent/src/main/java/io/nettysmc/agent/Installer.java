@@ -1,6 +1,5 @@
 package io.nettysmc.agent;
 
-import io.nettysmc.agent.emulation.BackgroundDriver;
 import io.nettysmc.agent.emulation.Engine;
 import io.nettysmc.agent.emulation.Messages;
 import io.nettysmc.agent.hooks.JdkHooks;
@@ -9,36 +8,46 @@ import io.nettysmc.agent.rewrite.Bridge;
 import io.nettysmc.agent.rewrite.JdkRewriter;
 import io.nettysmc.agent.rewrite.NettyRewriter;
 import io.nettysmc.engine.status.Counters;
+import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Starts the agent, in its own class loader. */
+/**
+ * Starts the agent, in its own class loader. This runs before the program's {@code main}, so it places the hooks and no
+ * more: much of the JDK reads its configuration once, at its first use.
+ */
 public final class Installer {
     /** The JDK runs its own shutdown hooks in the order of ten slots. The program's hooks have the second. */
     private static final int EXIT_SLOT = 8;
 
     private Installer() {}
 
-    /** If this throws, the program stays on TCP, since no socket is tracked until all its hooks are in place. */
-    public static void install(String arguments, Instrumentation instrumentation) throws ReflectiveOperationException {
-        Engine.configure(arguments);
+    /** If this throws, no socket is adopted, since the engine starts only once it has been given arguments. */
+    public static void install(Instrumentation instrumentation) throws ReflectiveOperationException, IOException {
         grantAccess(instrumentation);
         javaLangAccess(
                 "registerShutdownHook",
                 new Class<?>[] {int.class, boolean.class, Runnable.class},
                 EXIT_SLOT,
                 false,
-                (Runnable) BackgroundDriver::onExit);
+                (Runnable) Engine::onExit);
         Bridge.define(List.of(NettyHooks.class, JdkHooks.class));
         NettyRewriter.install(instrumentation);
         String obstacle = JdkRewriter.install(instrumentation);
-        Messages.say((obstacle == null
-                        ? "hooked the JDK's selector, for Netty's NIO"
-                        : "Netty's NIO stays on TCP: " + obstacle)
-                + ". Each Netty's epoll is hooked as it loads");
+        if (obstacle == null) {
+            Messages.sayOnceWorking(
+                    "hooked the JDK's selector, for Netty's NIO. Each Netty's epoll is hooked as it loads");
+        } else {
+            Messages.say("Netty's NIO stays on TCP: " + obstacle + ". Each Netty's epoll is hooked as it loads");
+        }
+    }
+
+    /** Takes the settings of one flag, which override those of the flags before it. */
+    public static void addArguments(String arguments) {
+        Engine.addArguments(arguments);
     }
 
     /** See {@link Premain#counters}. */
@@ -46,16 +55,16 @@ public final class Installer {
         return Counters.totals();
     }
 
-    /** Opens the JDK's packages to this class loader alone. Native access can only be given to all unnamed modules. */
+    /** Opens the JDK's packages, and gives native access, to the agent's module alone. */
     private static void grantAccess(Instrumentation instrumentation) throws ReflectiveOperationException {
-        Set<Module> own = Set.of(Installer.class.getModule());
+        Module own = Installer.class.getModule();
         Map<String, Set<Module>> opened = new HashMap<>();
         for (String name : List.of(Bridge.PACKAGE, "java.io", "sun.net", "sun.nio.ch", "jdk.internal.access")) {
-            opened.put(name, own);
+            opened.put(name, Set.of(own));
         }
         instrumentation.redefineModule(Object.class.getModule(), Set.of(), Map.of(), opened, Set.of(), Map.of());
         if (Runtime.version().feature() >= 24) {
-            javaLangAccess("addEnableNativeAccessToAllUnnamed", new Class<?>[0]);
+            javaLangAccess("addEnableNativeAccess", new Class<?>[] {Module.class}, own);
         }
     }
 

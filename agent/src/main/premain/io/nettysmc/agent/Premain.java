@@ -1,60 +1,115 @@
 package io.nettysmc.agent;
-import java.net.MalformedURLException;
-import java.util.Collections;
-import java.util.Map;
 
+import java.io.DataInputStream;
+import java.io.File;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
 import java.lang.instrument.Instrumentation;
+import java.lang.invoke.MethodHandles;
 import java.lang.reflect.InvocationTargetException;
-import java.net.URL;
-import java.net.URLClassLoader;
+import java.net.URISyntaxException;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.zip.CRC32;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 
 /** The one class that the agent puts on the application's class path. It never stops a JVM from starting. */
 public final class Premain {
     private static final int FIRST_JAVA = 17;
+    private static final String FOLDER = "smc-agent/";
 
-    /** Null unless the agent is on. */
+    /** Whether the JVM has come to the first of the agent's flags. It takes them in turn, on one thread. */
+    private static boolean begun;
+
+    /** Null unless the agent has started. */
     private static volatile Class<?> installer;
 
     private Premain() {}
 
-    /** Called by the JVM. */
+    /** Called by the JVM, once for each flag. The first starts the agent, and each adds its settings. */
     public static void premain(String arguments, Instrumentation instrumentation) {
         try {
-            String system = System.getProperty("os.name");
-            String java = System.getProperty("java.specification.version");
-            if (!"Linux".equals(system) || java.startsWith("1.") || Integer.parseInt(java) < FIRST_JAVA) {
-                stayOff("it needs Linux and Java 17 or later, and this is Java " + java + " on " + system);
-                return;
+            if (!begun) {
+                begun = true;
+                start(instrumentation);
             }
-            Class<?> loaded = load("io.nettysmc.agent.Installer");
-            loaded.getMethod("install", String.class, Instrumentation.class)
-                    .invoke(null, arguments == null ? "" : arguments, instrumentation);
-            installer = loaded;
-        } catch (InvocationTargetException e) {
-            stayOff(e.getCause());
+            if (installer != null) {
+                installer.getMethod("addArguments", String.class).invoke(null, arguments == null ? "" : arguments);
+            }
         } catch (Throwable t) {
-            stayOff(t);
+            stayOff((t instanceof InvocationTargetException ? t.getCause() : t).toString());
         }
     }
 
+    private static void start(Instrumentation instrumentation)
+            throws ReflectiveOperationException, IOException, URISyntaxException {
+        String system = System.getProperty("os.name");
+        String java = System.getProperty("java.specification.version");
+        if (!"Linux".equals(system) || java.startsWith("1.") || Integer.parseInt(java) < FIRST_JAVA) {
+            stayOff("it needs Linux and Java 17 or later, and this is Java " + java + " on " + system);
+            return;
+        }
+        Map<String, byte[]> files = readJar();
+        ClassLoader loader = newLoader(files);
+        loader.loadClass("io.nettysmc.agent.layer.AgentModule")
+                .getMethod("define", Iterable.class)
+                .invoke(null, files.keySet());
+        Class<?> loaded = loader.loadClass("io.nettysmc.agent.Installer");
+        loaded.getMethod("install", Instrumentation.class).invoke(null, instrumentation);
+        installer = loaded;
+    }
+
     /** Runs the status command, for {@code java -jar}. */
-    public static void main(String[] args) throws ReflectiveOperationException, MalformedURLException {
-        System.exit((Integer) load("io.nettysmc.engine.monitor.StatusCommand")
+    public static void main(String[] args) throws ReflectiveOperationException, IOException, URISyntaxException {
+        System.exit((Integer) newLoader(readJar())
+                .loadClass("io.nettysmc.engine.monitor.StatusCommand")
                 .getMethod("run", String[].class)
                 .invoke(null, (Object) args));
     }
 
-    /** Loads a class of the agent's own, in a new class loader. */
-    private static Class<?> load(String name) throws ReflectiveOperationException, MalformedURLException {
-        URL jar = Premain.class.getProtectionDomain().getCodeSource().getLocation();
-        ClassLoader platform = (ClassLoader)
-                ClassLoader.class.getMethod("getPlatformClassLoader").invoke(null);
-        return new URLClassLoader(new URL[] {new URL("jar:" + jar + "!/smc-agent/")}, platform).loadClass(name);
+    /** Reads all the agent's files at once, since the jar may be replaced at any time, even during this. */
+    private static Map<String, byte[]> readJar() throws IOException, URISyntaxException {
+        File path = new File(Premain.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+        Map<String, byte[]> files = new HashMap<>();
+        try (ZipFile jar = new ZipFile(path)) {
+            for (ZipEntry entry : Collections.list(jar.entries())) {
+                if (entry.getName().startsWith(FOLDER) && !entry.isDirectory()) {
+                    files.put(entry.getName().substring(FOLDER.length()), read(jar, entry));
+                }
+            }
+        }
+        return files;
+    }
+
+    private static byte[] read(ZipFile jar, ZipEntry entry) throws IOException {
+        byte[] bytes = new byte[(int) entry.getSize()];
+        try (DataInputStream input = new DataInputStream(jar.getInputStream(entry))) {
+            input.readFully(bytes);
+            CRC32 sum = new CRC32();
+            sum.update(bytes);
+            if (sum.getValue() != entry.getCrc()) {
+                throw new IOException("its checksum is wrong");
+            }
+            return bytes;
+        } catch (IOException e) {
+            throw new IOException(jar.getName() + " is damaged, or is being replaced: " + entry.getName() + ": " + e, e);
+        }
+    }
+
+    /** No loader can reach the loader's own class, so it is defined beside this one. Java 8 lacks the method for that. */
+    private static ClassLoader newLoader(Map<String, byte[]> files) throws ReflectiveOperationException {
+        Class<?> type = (Class<?>) MethodHandles.Lookup.class
+                .getMethod("defineClass", byte[].class)
+                .invoke(MethodHandles.lookup(), (Object) files.get("io/nettysmc/agent/AgentLoader.class"));
+        return (ClassLoader) type.getDeclaredConstructor(Map.class).newInstance(files);
     }
 
     /**
      * The totals so far, by name: the engine's counters, and for each reason how often it has kept a connection on
-     * TCP. It is empty if the agent is off. Any thread.
+     * TCP. It is empty if the agent could not start. Any thread.
      */
     @SuppressWarnings("unchecked")
     public static Map<String, Long> counters() throws ReflectiveOperationException {
@@ -62,7 +117,15 @@ public final class Premain {
         return loaded == null ? Collections.emptyMap() : (Map<String, Long>) loaded.getMethod("counters").invoke(null);
     }
 
-    private static void stayOff(Object cause) {
-        System.err.println("smc-agent: everything stays on TCP: " + cause);
+    /** Another agent may have pointed {@code System.err} elsewhere. */
+    private static void stayOff(String cause) {
+        try {
+            new FileOutputStream(FileDescriptor.err)
+                    .write(("smc-agent: everything stays on TCP: " + cause + '\n').getBytes());
+        } catch (SecurityException e) {
+            System.err.println("smc-agent: everything stays on TCP: " + cause);
+        } catch (IOException ignored) {
+            // Standard error is closed.
+        }
     }
 }

@@ -1,6 +1,7 @@
 package io.nettysmc.agent.emulation;
 
 import io.nettysmc.engine.linux.DaemonThreads;
+import io.nettysmc.engine.status.Log;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -12,7 +13,7 @@ import java.util.concurrent.locks.LockSupport;
  * Turns the loops in which the application has stopped waiting, because it has closed its epoll instance, suspended its
  * thread, or is blocked. The kernel would go on delivering what was written, and so must the engine.
  */
-public final class BackgroundDriver {
+final class BackgroundDriver {
     private static final long INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
     private static final long EXIT_NANOS = TimeUnit.SECONDS.toNanos(2);
@@ -20,6 +21,9 @@ public final class BackgroundDriver {
 
     /** Guarded by its own monitor. The thread runs while this is not empty. */
     private static final Set<AppEpoll> WATCHED = new HashSet<>();
+
+    /** Only the thread uses it. */
+    private static boolean faultTold;
 
     private BackgroundDriver() {}
 
@@ -33,7 +37,7 @@ public final class BackgroundDriver {
     }
 
     /** Delivers what the program has written, for a short while at most. It follows the program's shutdown hooks. */
-    public static void onExit() {
+    static void onExit() {
         List<AppEpoll> remaining = watched();
         remaining.forEach(AppEpoll::beginExit);
         long deadline = System.nanoTime() + EXIT_NANOS;
@@ -53,6 +57,7 @@ public final class BackgroundDriver {
     private static void run() {
         boolean needed = true;
         while (needed) {
+            Thread.interrupted(); // A program may interrupt every thread, which would end each sleep at once.
             LockSupport.parkNanos(INTERVAL_NANOS);
             try {
                 needed = visitAll();
@@ -62,9 +67,22 @@ public final class BackgroundDriver {
         }
     }
 
+    /** A fault in one loop must not end the thread, which serves them all. */
+    private static boolean hasEnded(AppEpoll epoll) {
+        try {
+            return epoll.check();
+        } catch (RuntimeException | LinkageError e) {
+            if (!faultTold) {
+                faultTold = true;
+                Log.warn("Unexpected exception in a loop that the program has left. This is said once.", e);
+            }
+            return false;
+        }
+    }
+
     private static boolean visitAll() {
         List<AppEpoll> visited = watched();
-        visited.removeIf(epoll -> !epoll.check());
+        visited.removeIf(epoll -> !hasEnded(epoll));
         synchronized (WATCHED) {
             visited.forEach(WATCHED::remove);
             return !WATCHED.isEmpty();

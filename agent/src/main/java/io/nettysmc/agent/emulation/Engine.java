@@ -1,6 +1,7 @@
 package io.nettysmc.agent.emulation;
 
 import io.nettysmc.engine.SmcEngine;
+import io.nettysmc.engine.monitor.Monitor;
 import io.nettysmc.engine.settings.Mode;
 import io.nettysmc.engine.settings.SettingSources;
 import io.nettysmc.engine.settings.SettingValues;
@@ -8,24 +9,140 @@ import io.nettysmc.engine.settings.Settings;
 import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Counters;
+import io.nettysmc.engine.status.Log;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The process's one engine. Its native library is loaded for Netty's first loop, so other programs pay nothing. */
+/**
+ * The process's one engine. Its settings are read for the program's first socket channel, and its native library is
+ * loaded for Netty's first. Both use parts of the JDK that {@code main} may configure, and other programs pay nothing.
+ * Any thread.
+ */
 public final class Engine {
-    private static volatile SettingValues values = SettingValues.DEFAULTS;
+    // The class's monitor guards all changes.
+    private static final List<String> FLAGS = new ArrayList<>();
+    private static volatile State state = State.OFF;
+    private static volatile @Nullable SettingValues values;
+    private static volatile @Nullable SmcEngine engine;
+
+    private enum State {
+        /** The settings are yet to be read. */
+        UNREAD,
+        /** They are good, and the engine is yet to be loaded. */
+        READ,
+        RUNNING,
+        /** The agent is not yet installed, or the settings say {@code upgrade=off}. A later flag may end either. */
+        OFF,
+        /** A setting is bad, or the engine cannot load. */
+        FAILED
+    }
 
     private Engine() {}
 
-    /** Reads the settings, and throws {@link IllegalArgumentException} for a bad value or an unknown name. */
-    public static void configure(String arguments) {
-        SettingSources.useAgentArguments(arguments);
-        String misspelling = SettingSources.misspelling();
-        if (misspelling != null) {
-            throw new IllegalArgumentException(misspelling);
+    /** Another agent may have used sockets since the flag before, so the settings are read anew. */
+    public static synchronized void addArguments(String arguments) {
+        FLAGS.add(arguments);
+        if (state != State.FAILED) {
+            state = State.UNREAD;
         }
-        values = SettingSources.read();
-        if (values.get(Settings.REPORT)) {
-            Runtime.getRuntime().addShutdownHook(new Thread(Engine::report, "smc-agent-report"));
+    }
+
+    static SocketSettings newSettings() {
+        SocketSettings settings = SocketSettings.of(settings());
+        settings.flushesAtClose = false;
+        return settings;
+    }
+
+    private static SettingValues settings() {
+        if (state == State.UNREAD) {
+            readSettings();
+        }
+        SettingValues read = values;
+        return read == null ? SettingValues.DEFAULTS : read;
+    }
+
+    /** Null if no socket is to leave TCP, or can. It never throws. */
+    static @Nullable SmcEngine get() {
+        if (state == State.UNREAD) {
+            readSettings();
+        }
+        if (state == State.READ) {
+            load();
+        }
+        return state == State.RUNNING ? engine : null;
+    }
+
+    private static synchronized void readSettings() {
+        if (state != State.UNREAD) {
+            return;
+        }
+        try {
+            SettingSources.useAgentArguments(FLAGS);
+            String misspelling = SettingSources.misspelling();
+            if (misspelling != null) {
+                throw new IllegalArgumentException(misspelling);
+            }
+            SettingValues read = SettingSources.read();
+            values = read;
+            if (read.get(Settings.UPGRADE) == Mode.OFF) {
+                state = State.OFF;
+                Messages.say("everything stays on TCP: the setting upgrade is off");
+            } else {
+                state = State.READ;
+            }
+        } catch (Throwable t) {
+            fail(t);
+        }
+    }
+
+    private static synchronized void load() {
+        if (state != State.READ) {
+            return;
+        }
+        try {
+            SmcEngine.load(new Messages(settings().get(Settings.DEBUG)));
+            engine = new SmcEngine(settings());
+            SmcEngine.serveStatusWithoutLoops();
+            Messages.onWorking();
+            state = State.RUNNING;
+        } catch (Throwable t) {
+            fail(t);
+        }
+    }
+
+    private static void fail(Throwable cause) {
+        state = State.FAILED;
+        try {
+            Messages.say("everything stays on TCP: " + Log.describe(cause));
+        } catch (VirtualMachineError ignored) {
+            // There is no heap or stack for the line.
+        }
+    }
+
+    /** Follows the program's shutdown hooks. The JDK ignores what it throws. */
+    public static void onExit() {
+        boolean interrupted = Thread.interrupted();
+        try {
+            if (engine != null) {
+                BackgroundDriver.onExit();
+                Monitor.onExit();
+            }
+            // A program that never used Netty learns only now whether the agent would have worked.
+            boolean reports = settings().get(Settings.REPORT);
+            if (state == State.READ) {
+                Messages.onWorking();
+            }
+            if (reports) {
+                report();
+            }
+            StandardError.onExit();
+        } catch (InterruptedException e) {
+            interrupted = true;
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
         }
     }
 
@@ -36,35 +153,5 @@ public final class Engine {
                 + (Counters.total(Counter.SHARED_MEMORY_BYTES_SENT)
                         + Counters.total(Counter.SHARED_MEMORY_BYTES_RECEIVED))
                 + " rdma=" + (Counters.total(Counter.RDMA_BYTES_SENT) + Counters.total(Counter.RDMA_BYTES_RECEIVED)));
-    }
-
-    static SocketSettings newSettings() {
-        SocketSettings settings = SocketSettings.of(values);
-        settings.flushesAtClose = false;
-        return settings;
-    }
-
-    /** Null if no socket is to leave TCP, or can. */
-    static @Nullable SmcEngine get() {
-        return Loaded.ENGINE;
-    }
-
-    private static final class Loaded {
-        static final @Nullable SmcEngine ENGINE = load();
-
-        private static @Nullable SmcEngine load() {
-            if (values.get(Settings.UPGRADE) == Mode.OFF) {
-                return null;
-            }
-            try {
-                SmcEngine.load(new Messages(values.get(Settings.DEBUG)));
-                SmcEngine engine = new SmcEngine(values);
-                SmcEngine.serveStatusWithoutLoops();
-                return engine;
-            } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
-                Messages.say("everything stays on TCP: " + e.getMessage());
-                return null;
-            }
-        }
     }
 }

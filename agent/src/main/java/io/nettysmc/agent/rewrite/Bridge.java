@@ -3,13 +3,18 @@ package io.nettysmc.agent.rewrite;
 import static java.util.Objects.requireNonNull;
 
 import io.nettysmc.agent.hooks.Hook;
+import java.io.IOException;
+import java.io.InputStream;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
-import java.lang.reflect.Method;
 import java.nio.channels.spi.SelectorProvider;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.AnnotationVisitor;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
@@ -25,22 +30,22 @@ public final class Bridge {
     private static final String NAME = PACKAGE.replace('.', '/') + "/SmcAgentHooks";
     private static final String SUBCLASS = Type.getInternalName(Bridge.class) + "ToHooks";
     private static final String INSTANCE = "instance";
-    private static final Map<String, Method> HOOKS = new HashMap<>();
+
+    /** The type of each hook, by its name. */
+    private static final Map<String, String> HOOKS = new HashMap<>();
 
     private Bridge() {}
 
-    /** Throws {@link LinkageError} if another copy of the agent has come first. */
-    public static void define(List<Class<?>> owners) throws ReflectiveOperationException {
+    /** Defines both classes, for the {@link Hook}s of these owners. */
+    public static void define(List<Class<?>> owners) throws ReflectiveOperationException, IOException {
         ClassWriter base = newClass(NAME, "java/lang/Object", Opcodes.ACC_ABSTRACT);
         ClassWriter subclass = newClass(SUBCLASS, NAME, Opcodes.ACC_FINAL);
         base.visitField(Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC, INSTANCE, 'L' + NAME + ';', null, null);
         for (Class<?> owner : owners) {
-            for (Method hook : owner.getDeclaredMethods()) {
-                if (hook.isAnnotationPresent(Hook.class)) {
-                    HOOKS.put(hook.getName(), hook);
-                    addMethods(base, subclass, hook);
-                }
-            }
+            hooksOf(owner).forEach((name, type) -> {
+                HOOKS.put(name, type);
+                addMethods(base, subclass, owner, name, type);
+            });
         }
         MethodHandles.Lookup inJdk = MethodHandles.privateLookupIn(SelectorProvider.class, MethodHandles.lookup());
         Field instance = inJdk.defineClass(base.toByteArray()).getDeclaredField(INSTANCE);
@@ -53,6 +58,29 @@ public final class Bridge {
                         .newInstance());
     }
 
+    /** Reads the class's file, since reflection on annotations starts the JDK's proxies, which have settings. */
+    private static Map<String, String> hooksOf(Class<?> owner) throws IOException {
+        Map<String, String> types = new HashMap<>();
+        ClassVisitor finder = new ClassVisitor(Opcodes.ASM9) {
+            @Override
+            public MethodVisitor visitMethod(int access, String name, String type, String generic, String[] thrown) {
+                return new MethodVisitor(Opcodes.ASM9) {
+                    @Override
+                    public @Nullable AnnotationVisitor visitAnnotation(String annotation, boolean visible) {
+                        if (annotation.equals(Type.getDescriptor(Hook.class))) {
+                            types.put(name, type);
+                        }
+                        return null;
+                    }
+                };
+            }
+        };
+        try (InputStream file = owner.getClassLoader().getResourceAsStream(Type.getInternalName(owner) + ".class")) {
+            new ClassReader(file).accept(finder, ClassReader.SKIP_CODE);
+        }
+        return types;
+    }
+
     private static ClassWriter newClass(String name, String parent, int access) {
         ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
         writer.visit(Opcodes.V17, Opcodes.ACC_PUBLIC | access, name, null, parent, null);
@@ -63,13 +91,11 @@ public final class Bridge {
         return writer;
     }
 
-    private static void addMethods(ClassWriter base, ClassWriter subclass, Method hook) {
-        String type = Type.getMethodDescriptor(hook);
-        String virtual = hook.getName() + "Hook";
+    private static void addMethods(ClassWriter base, ClassWriter subclass, Class<?> owner, String hook, String type) {
+        String virtual = hook + "Hook";
         base.visitMethod(Opcodes.ACC_PROTECTED | Opcodes.ACC_ABSTRACT, virtual, type, null, null);
 
-        MethodVisitor entry =
-                base.visitMethod(Opcodes.ACC_PUBLIC | Opcodes.ACC_STATIC, hook.getName(), type, null, null);
+        MethodVisitor entry = base.visitMethod(Opcodes.ACC_PUBLIC | Opcodes.ACC_STATIC, hook, type, null, null);
         entry.visitFieldInsn(Opcodes.GETSTATIC, NAME, INSTANCE, 'L' + NAME + ';');
         load(entry, Type.getArgumentTypes(type), 0);
         entry.visitMethodInsn(Opcodes.INVOKEVIRTUAL, NAME, virtual, type, false);
@@ -77,8 +103,7 @@ public final class Bridge {
 
         MethodVisitor call = subclass.visitMethod(Opcodes.ACC_PROTECTED, virtual, type, null, null);
         load(call, Type.getArgumentTypes(type), 1);
-        call.visitMethodInsn(
-                Opcodes.INVOKESTATIC, Type.getInternalName(hook.getDeclaringClass()), hook.getName(), type, false);
+        call.visitMethodInsn(Opcodes.INVOKESTATIC, Type.getInternalName(owner), hook, type, false);
         finish(call, type);
     }
 
@@ -105,7 +130,6 @@ public final class Bridge {
 
     /** Calls a hook whose arguments are on the stack. */
     static void call(MethodVisitor code, String hook) {
-        code.visitMethodInsn(
-                Opcodes.INVOKESTATIC, NAME, hook, Type.getMethodDescriptor(requireNonNull(HOOKS.get(hook))), false);
+        code.visitMethodInsn(Opcodes.INVOKESTATIC, NAME, hook, requireNonNull(HOOKS.get(hook)), false);
     }
 }

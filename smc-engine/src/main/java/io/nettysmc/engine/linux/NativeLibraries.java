@@ -7,9 +7,12 @@ import java.io.OutputStream;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Loads the engine's JNI libraries from the jar. Each class loader gets a copy of its own, and methods are bound one by
@@ -30,12 +33,24 @@ public final class NativeLibraries {
 
     /** Whether the jar holds the library {@code name} for this architecture. */
     public static boolean isBundled(String name) {
-        return NativeLibraries.class.getResource(resource(name)) != null;
+        try (InputStream library = read(name)) {
+            return library != null;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    /** Asks the class loader for a stream, since the agent's holds its jar in memory and has no URLs. */
+    private static @Nullable InputStream read(String name) {
+        ClassLoader loader = NativeLibraries.class.getClassLoader();
+        return loader == null
+                ? ClassLoader.getSystemResourceAsStream(resource(name))
+                : loader.getResourceAsStream(resource(name));
     }
 
     /** No name here begins with "libnetty", since builds that relocate Netty rename such files. */
     private static String resource(String name) {
-        return "/META-INF/native/lib" + name + '_' + ARCH + ".so";
+        return "META-INF/native/lib" + name + '_' + ARCH + ".so";
     }
 
     /**
@@ -45,17 +60,12 @@ public final class NativeLibraries {
      * @throws UnsatisfiedLinkError with the cause and the cure
      */
     public static void load(String name, Map<Class<?>, String> prefixes) {
-        try (InputStream library = NativeLibraries.class.getResourceAsStream(resource(name))) {
+        try (InputStream library = read(name)) {
             if (library == null) {
-                throw new UnsatisfiedLinkError(
-                        "The native library " + resource(name).substring(1) + " is missing."
-                                + " Keep META-INF/native in a fat jar, and build smc-engine for " + ARCH + '.');
+                throw new UnsatisfiedLinkError("The native library " + resource(name) + " is missing."
+                        + " Keep META-INF/native in a fat jar, and build smc-engine for " + ARCH + '.');
             }
-            // The first library's JNI_OnLoad reads this class's name from the file's, to bind the bind method.
-            Path file = Files.createTempFile(
-                    Files.createDirectories(folder()).toRealPath(),
-                    "lib" + name,
-                    "@" + NativeLibraries.class.getName());
+            Path file = newFile(name);
             try {
                 // This stream keeps the file private, and needs none of the JDK's direct memory, which may be used up.
                 try (OutputStream output = new FileOutputStream(file.toFile())) {
@@ -68,6 +78,24 @@ public final class NativeLibraries {
             }
         } catch (IOException e) {
             throw unusableFolder(e);
+        }
+    }
+
+    /**
+     * Makes a file that only this user can write. {@link Files#createTempFile} would start the JDK's security providers
+     * and fix its folder for temporary files, which the program may have yet to configure.
+     */
+    private static Path newFile(String name) throws IOException {
+        Path folder = Files.createDirectories(folder()).toRealPath();
+        while (true) {
+            // The first library's JNI_OnLoad reads this class's name from the file's, to bind the bind method.
+            Path file = folder.resolve("lib" + name + System.nanoTime() + '@' + NativeLibraries.class.getName());
+            try {
+                return Files.createFile(
+                        file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+            } catch (FileAlreadyExistsException ignored) {
+                // The next name differs.
+            }
         }
     }
 

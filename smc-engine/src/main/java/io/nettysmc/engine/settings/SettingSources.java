@@ -36,14 +36,20 @@ public final class SettingSources {
 
     private SettingSources() {}
 
-    /** Takes {@code name=value} pairs with commas between them. A value may have commas too. */
-    public static void useAgentArguments(String text) {
+    /**
+     * Takes the text of each of the agent's flags, in their order: {@code name=value} pairs with commas between them. A
+     * value may have commas too.
+     */
+    public static void useAgentArguments(List<String> flags) {
         List<Entry> parsed = new ArrayList<>();
-        for (String pair : text.split(",(?=[^,=]*=)", -1)) {
-            String[] parts = pair.split("=", 2);
-            String name = parts[0].strip();
-            if (!pair.isBlank()) {
-                parsed.add(new Entry(name, find(name.replace(PROPERTY_PREFIX, "")), parts.length == 2 ? parts[1] : ""));
+        for (String text : flags) {
+            for (String pair : text.split(",(?=[^,=]*=)", -1)) {
+                String[] parts = pair.split("=", 2);
+                String name = parts[0].strip();
+                if (!pair.isBlank()) {
+                    parsed.add(new Entry(
+                            name, find(name.replace(PROPERTY_PREFIX, "")), parts.length == 2 ? parts[1] : ""));
+                }
             }
         }
         arguments = parsed;
