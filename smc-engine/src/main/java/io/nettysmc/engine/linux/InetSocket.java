@@ -214,8 +214,10 @@ public final class InetSocket {
         return Syscalls.checkTransfer("writev", data.writev(fd(), prefix, prefixLength, limit));
     }
 
+    /** Returns the number of bytes: 0 if the socket is full, or {@link #END} if the file has none to send. */
     public long sendFile(int file, long position, long length) throws IOException {
-        return Syscalls.checkTransfer("sendfile", Syscalls.sendfile(fd(), file, position, length));
+        long result = Syscalls.sendfile(fd(), file, position, length);
+        return result == 0 ? END : Syscalls.checkTransfer("sendfile", result);
     }
 
     /** Whether a read would return bytes, the end or an error. It does not take the error. */

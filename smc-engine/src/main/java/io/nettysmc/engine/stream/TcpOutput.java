@@ -127,7 +127,7 @@ public final class TcpOutput {
             return writePlain(data);
         }
         if (!isInRecord()) {
-            if (!flushControl(context)) {
+            if (data.bytes() == 0 || !flushControl(context)) {
                 return 0;
             }
             recordType = type;
@@ -153,8 +153,8 @@ public final class TcpOutput {
     /** Sends part of a file while the stream is plain. */
     long sendFile(int file, long position, long length) throws IOException {
         long count = socket.sendFile(file, position, Math.min(length, markerOffset - plainOffset));
-        writable = count > 0;
-        return advancePlain(count);
+        writable = count != 0;
+        return advancePlain(Math.max(0, count));
     }
 
     private long advancePlain(long count) {
@@ -167,7 +167,11 @@ public final class TcpOutput {
         return count;
     }
 
+    /** Only a write that had bytes to offer shows that the socket is full, and only then does an event follow. */
     private long send(long prefix, int prefixLength, Gather data, long limit) throws IOException {
+        if (prefixLength == 0 && data.bytes() == 0) {
+            return 0;
+        }
         long count = socket.write(prefix, prefixLength, data, limit);
         writable = count > 0;
         return count;

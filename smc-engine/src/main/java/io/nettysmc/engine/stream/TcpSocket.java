@@ -37,7 +37,7 @@ public interface TcpSocket {
     /** Writes the prefix, then up to {@code limit} bytes of {@code data}. Returns the total taken, perhaps 0. */
     long write(long prefix, int prefixLength, Gather data, long limit) throws IOException;
 
-    /** As sendfile. Returns 0 if the socket is full or the file has ended. */
+    /** As sendfile. Returns 0 if the socket is full, and -1 if the file has no bytes to send. */
     long sendFile(int file, long position, long length) throws IOException;
 
     /** The number of bytes, and FINs, that the peer's kernel has yet to acknowledge: none after a reset. */
