@@ -73,11 +73,7 @@ abstract class SmcChannelConfig<C extends ChannelConfig> extends DefaultChannelC
             return socket.getBytes(raw.level(), raw.optname(), raw.length());
         }
         KernelOptions.Entry entry = KernelOptions.find(option);
-        if (entry == null) {
-            return null;
-        }
-        // The kernel's TCP_USER_TIMEOUT is off while the engine keeps that time itself, so the setting is read.
-        return entry.equals(KernelOptions.USER_TIMEOUT) ? (Object) settings.userTimeoutMillis : entry.get(socket);
+        return entry == null ? null : entry.get(socket);
     }
 
     /** Returns false for an option that is not this transport's. */

@@ -21,6 +21,7 @@ public final class InetSocket {
 
     private final boolean ipv6;
     private final AtomicInteger fd;
+    private final SocketOptions options = new SocketOptions(this);
 
     /** A connection that a listener has taken, and the address that it came from. */
     public record Accepted(InetSocket socket, InetSocketAddress remote) {}
@@ -100,7 +101,7 @@ public final class InetSocket {
     }
 
     public SocketOptions options() {
-        return new SocketOptions(this);
+        return options;
     }
 
     public void bind(InetSocketAddress address) throws IOException {

@@ -3,8 +3,12 @@ package io.nettysmc.engine.linux;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import org.jspecify.annotations.Nullable;
 
-/** The kernel's options of one {@link InetSocket}. Any thread. */
+/**
+ * The options of one {@link InetSocket}, as the application has set them. They are the kernel's, but for those that
+ * {@link KeepAlive} holds. Any thread.
+ */
 public final class SocketOptions {
     public static final int IPPROTO_IP = 0;
     public static final int SOL_SOCKET = Syscalls.SOL_SOCKET;
@@ -16,6 +20,9 @@ public final class SocketOptions {
     public static final int SO_REUSEPORT = 15;
     public static final int SO_ACCEPTCONN = 30;
 
+    public static final int TCP_KEEPIDLE = 4;
+    public static final int TCP_KEEPINTVL = 5;
+    public static final int TCP_KEEPCNT = 6;
     public static final int TCP_QUICKACK = 12;
     public static final int TCP_USER_TIMEOUT = 18;
 
@@ -30,6 +37,9 @@ public final class SocketOptions {
     private static final int IPV6_TCLASS = 67;
 
     private final InetSocket socket;
+
+    /** Null while the kernel has the application's own values. Guarded by this. */
+    private @Nullable KeepAlive keepAlive;
 
     SocketOptions(InetSocket socket) {
         this.socket = socket;
@@ -49,25 +59,72 @@ public final class SocketOptions {
         return ByteBuffer.wrap(value).order(ByteOrder.nativeOrder());
     }
 
-    public int get(int level, int name) throws IOException {
-        return get(socket.fd(), level, name);
+    /** Whether the kernel may hold the engine's value for this option, so that the application must not ask it. */
+    public static boolean isKeptApart(int level, int name) {
+        return KeepAlive.Option.find(level, name) != null;
     }
 
-    public void set(int level, int name, int value) throws IOException {
+    public synchronized int get(int level, int name) throws IOException {
+        int inKernel = get(socket.fd(), level, name); // It fails if the socket is closed.
+        KeepAlive.Option option = KeepAlive.Option.find(level, name);
+        return keepAlive != null && option != null ? keepAlive.get(option) : inKernel;
+    }
+
+    public synchronized void set(int level, int name, int value) throws IOException {
+        KeepAlive.Option option = KeepAlive.Option.find(level, name);
+        if (keepAlive != null && option != null) {
+            keepAlive.set(option, value);
+            return;
+        }
         Syscalls.check("setsockopt", Syscalls.setsockopt(socket.fd(), level, name, value));
     }
 
     /** An option of {@code length} bytes, at most a page. */
     public ByteBuffer getBytes(int level, int name, int length) throws IOException {
-        return get(socket.fd(), level, name, length).order(ByteOrder.BIG_ENDIAN);
+        ByteBuffer value = get(socket.fd(), level, name, length);
+        if (isKeptApart(level, name)) {
+            ByteBuffer own = ByteBuffer.allocate(Integer.BYTES).order(ByteOrder.nativeOrder());
+            value.put(0, own.putInt(0, get(level, name)), 0, Math.min(length, Integer.BYTES));
+        }
+        return value.order(ByteOrder.BIG_ENDIAN);
     }
 
     /** Sets an option to the remaining bytes of {@code value}, at most a page, and consumes them. */
     public void setBytes(int level, int name, ByteBuffer value) throws IOException {
+        if (isKeptApart(level, name) && value.remaining() >= Integer.BYTES) {
+            set(level, name, value.slice().order(ByteOrder.nativeOrder()).getInt());
+            value.position(value.limit());
+            return;
+        }
         try (Scratch scratch = Scratch.take()) {
             int length = scratch.buffer.put(value).position();
             Syscalls.check("setsockopt", Syscalls.setsockoptBytes(socket.fd(), level, name, scratch.address, length));
         }
+    }
+
+    /** Has the kernel probe the connection often enough for a NAT to remember it, whatever the application sets. */
+    public synchronized void startProbing() throws IOException {
+        keepAlive().startProbing();
+    }
+
+    /** Turns the kernel's TCP_USER_TIMEOUT off, or on again, whatever the application sets. */
+    public synchronized void setUserTimeoutSuspended(boolean suspended) throws IOException {
+        keepAlive().setUserTimeoutSuspended(suspended);
+    }
+
+    /** Undoes {@link #startProbing} and {@link #setUserTimeoutSuspended}. */
+    public synchronized void restore() throws IOException {
+        if (keepAlive != null) {
+            keepAlive.restore();
+            keepAlive = null;
+        }
+    }
+
+    private KeepAlive keepAlive() throws IOException {
+        if (keepAlive == null) {
+            keepAlive = new KeepAlive(socket);
+        }
+        return keepAlive;
     }
 
     /** SO_LINGER in seconds, or -1 for off. */

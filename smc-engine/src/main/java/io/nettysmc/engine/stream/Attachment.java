@@ -81,6 +81,7 @@ public final class Attachment {
         Rings attached = requireNonNull(rings);
         sender.start(attached);
         attached.send();
+        connection.keepAlive();
         connection.wake();
     }
 
@@ -90,7 +91,7 @@ public final class Attachment {
     public void leaveRings(Refusal why) {
         if (rings != null) {
             leaveReason = why;
-            connection.expectRepeats();
+            connection.expectControl(); // A peer that writes just now may repeat by TCP what was read from the ring.
             rings.leave();
             connection.wake();
         }

@@ -494,15 +494,17 @@ public final class Connection {
     }
 
     /** Notes that the peer may write to the socket of its own accord, which a close must allow for. */
-    public void expectControl() throws IOException {
+    public void expectControl() {
         expectsControl = true;
-        // The socket is about to fall silent, and firewalls forget silent connections.
-        socket.set(TcpSocket.Option.KEEP_ALIVE, 1);
     }
 
-    /** Notes that a peer which writes just as the rings are left may repeat by TCP what was read from them. */
-    void expectRepeats() {
-        expectsControl = true;
+    /** The socket is about to fall silent, however busy the connection is, and a NAT forgets silent connections. */
+    void keepAlive() {
+        try {
+            socket.set(TcpSocket.Option.KEEP_ALIVE, 1);
+        } catch (IOException ignored) {
+            // It fails only for a closed descriptor.
+        }
     }
 
     /** Bars application bytes from TCP. */

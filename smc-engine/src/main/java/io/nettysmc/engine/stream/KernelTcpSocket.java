@@ -4,6 +4,7 @@ import io.nettysmc.engine.linux.Gather;
 import io.nettysmc.engine.linux.InetSocket;
 import io.nettysmc.engine.linux.SocketOptions;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 
 /** The kernel's {@link TcpSocket}. */
 public record KernelTcpSocket(InetSocket socket) implements TcpSocket {
@@ -58,30 +59,29 @@ public record KernelTcpSocket(InetSocket socket) implements TcpSocket {
 
     @Override
     public int get(Option option) throws IOException {
-        return socket.options().get(levelOf(option), nameOf(option));
+        return switch (option) {
+            case SEND_BUFFER -> socket.options().get(SocketOptions.SOL_SOCKET, SocketOptions.SO_SNDBUF);
+            case RECEIVE_BUFFER -> socket.options().get(SocketOptions.SOL_SOCKET, SocketOptions.SO_RCVBUF);
+            default -> throw new IllegalArgumentException(option + " cannot be read");
+        };
     }
 
     @Override
     public void set(Option option, int value) throws IOException {
-        if (option == Option.RESET_ON_CLOSE) {
-            socket.options().setResetOnClose(value != 0);
-        } else {
-            socket.options().set(levelOf(option), nameOf(option), value);
+        switch (option) {
+            case KEEP_ALIVE -> startProbingUnlessLoopback();
+            case USER_TIMEOUT_SUSPENDED -> socket.options().setUserTimeoutSuspended(value != 0);
+            case RESET_ON_CLOSE -> socket.options().setResetOnClose(value != 0);
+            default -> throw new IllegalArgumentException(option + " cannot be set");
         }
     }
 
-    private static int levelOf(Option option) {
-        return option == Option.USER_TIMEOUT ? SocketOptions.IPPROTO_TCP : SocketOptions.SOL_SOCKET;
-    }
-
-    private static int nameOf(Option option) {
-        return switch (option) {
-            case SEND_BUFFER -> SocketOptions.SO_SNDBUF;
-            case RECEIVE_BUFFER -> SocketOptions.SO_RCVBUF;
-            case KEEP_ALIVE -> SocketOptions.SO_KEEPALIVE;
-            case USER_TIMEOUT -> SocketOptions.TCP_USER_TIMEOUT;
-            case RESET_ON_CLOSE -> SocketOptions.SO_LINGER;
-        };
+    /** Any other address may be translated, even if both ends are in one network namespace. */
+    private void startProbingUnlessLoopback() throws IOException {
+        InetSocketAddress peer = socket.remoteAddress();
+        if (peer != null && !peer.getAddress().isLoopbackAddress()) {
+            socket.options().startProbing();
+        }
     }
 
     @Override

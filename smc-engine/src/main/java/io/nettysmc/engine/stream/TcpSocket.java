@@ -6,12 +6,13 @@ import java.io.IOException;
 
 /** A non-blocking TCP socket: the kernel's, or a simulated one in tests. */
 public interface TcpSocket {
-    /** The options that the stream uses. Those that are on or off take 1 or 0. */
+    /** The options that the stream uses. It reads the two sizes, and sets the others to 1 or 0. */
     enum Option {
         SEND_BUFFER,
         RECEIVE_BUFFER,
+        /** Probes that keep a NAT from forgetting a silent connection. They stay on, once they are. */
         KEEP_ALIVE,
-        USER_TIMEOUT,
+        USER_TIMEOUT_SUSPENDED,
         RESET_ON_CLOSE
     }
 

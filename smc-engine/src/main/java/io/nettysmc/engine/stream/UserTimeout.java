@@ -51,7 +51,7 @@ final class UserTimeout {
             loop = currentLoop;
             progress = progressOf(current);
             progressTime = currentLoop.nanoTime();
-            setInKernel(0);
+            suspendInKernel(true);
             currentLoop.schedule(timer, timeoutNanos() / CHECKS_PER_TIMEOUT);
         }
     }
@@ -108,13 +108,13 @@ final class UserTimeout {
         if (rings != null) {
             rings = null;
             timer.cancel();
-            setInKernel(settings.userTimeoutMillis);
+            suspendInKernel(false);
         }
     }
 
-    private void setInKernel(int millis) {
+    private void suspendInKernel(boolean suspended) {
         try {
-            socket.set(TcpSocket.Option.USER_TIMEOUT, millis);
+            socket.set(TcpSocket.Option.USER_TIMEOUT_SUSPENDED, suspended ? 1 : 0);
         } catch (IOException ignored) {
             // It fails only for a closed descriptor.
         }
