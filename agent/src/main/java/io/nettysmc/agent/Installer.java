@@ -2,8 +2,10 @@ package io.nettysmc.agent;
 
 import io.nettysmc.agent.emulation.Engine;
 import io.nettysmc.agent.emulation.Messages;
+import io.nettysmc.agent.hooks.BlockHoundHooks;
 import io.nettysmc.agent.hooks.JdkHooks;
 import io.nettysmc.agent.hooks.NettyHooks;
+import io.nettysmc.agent.rewrite.BlockHoundRewriter;
 import io.nettysmc.agent.rewrite.Bridge;
 import io.nettysmc.agent.rewrite.JdkRewriter;
 import io.nettysmc.agent.rewrite.NettyRewriter;
@@ -34,7 +36,8 @@ public final class Installer {
                 EXIT_SLOT,
                 false,
                 (Runnable) Engine::onExit);
-        Bridge.define(List.of(NettyHooks.class, JdkHooks.class));
+        Bridge.define(List.of(NettyHooks.class, JdkHooks.class, BlockHoundHooks.class));
+        BlockHoundRewriter.install(instrumentation);
         NettyRewriter.install(instrumentation);
         String obstacle = JdkRewriter.install(instrumentation);
         if (obstacle == null) {

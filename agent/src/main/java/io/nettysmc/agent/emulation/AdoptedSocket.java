@@ -3,13 +3,14 @@ package io.nettysmc.agent.emulation;
 import io.nettysmc.engine.SmcLoop;
 import io.nettysmc.engine.SmcSocket;
 import io.nettysmc.engine.linux.ErrnoException;
+import io.nettysmc.engine.linux.InetSocket;
+import io.nettysmc.engine.linux.SocketOptions;
 import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.status.Status;
 import io.nettysmc.engine.status.StreamPath;
 import java.io.IOException;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +26,10 @@ public final class AdoptedSocket {
     /** One call takes about as much as TCP could, since a close may follow before the next. */
     private static final int MAX_BYTES_PER_CALL = 4 * 1024 * 1024;
 
-    private static final AtomicBoolean FAILURE_TOLD = new AtomicBoolean();
+    /** Made beforehand, since the fault may be a full heap. */
+    private static final IOException RESET = new ErrnoException("socket", ErrnoException.ECONNRESET);
+
+    private static final Runnable NOTHING = () -> {};
 
     /** Whether the socket is on its home's loop, is leaving it, or has yet to join it. */
     private enum Place {
@@ -45,6 +49,7 @@ public final class AdoptedSocket {
     /** Whether its home's next wait asks it for events. */
     boolean listed;
 
+    private final InetSocket kernel;
     private final SmcSocket socket;
     private final Listener listener = new Listener();
     private volatile AppEpoll home;
@@ -53,6 +58,7 @@ public final class AdoptedSocket {
     private volatile AppEpoll target;
 
     private volatile int mask;
+    private volatile @Nullable IOException failure;
 
     // Guarded by the home's lock.
     private Place place = Place.ARRIVING;
@@ -64,11 +70,15 @@ public final class AdoptedSocket {
 
     private boolean inputShut;
     private boolean outputShut;
-    private @Nullable IOException failure;
+
+    /** Whether the application's latest read was a splice, and did not find the end. */
+    private boolean splicing;
+
     private @Nullable SpliceBuffer spliced;
 
-    private AdoptedSocket(int fd, SmcSocket socket, AppEpoll epoll, int mask) {
-        this.fd = fd;
+    private AdoptedSocket(InetSocket kernel, SmcSocket socket, AppEpoll epoll, int mask) {
+        this.fd = kernel.fd();
+        this.kernel = kernel;
         this.socket = socket;
         this.home = epoll;
         this.target = epoll;
@@ -76,16 +86,16 @@ public final class AdoptedSocket {
     }
 
     /** Moves the socket from the kernel's epoll instance to the engine's loop. If this throws, nothing has changed. */
-    static AdoptedSocket adopt(int fd, SmcSocket socket, AppEpoll epoll, int mask) throws IOException {
-        AdoptedSocket adopted = new AdoptedSocket(fd, socket, epoll, mask);
+    static AdoptedSocket adopt(InetSocket kernel, SmcSocket socket, AppEpoll epoll, int mask) throws IOException {
+        AdoptedSocket adopted = new AdoptedSocket(kernel, socket, epoll, mask);
         epoll.lock();
         try {
             adopted.attach();
-            epoll.removeFromKernel(fd);
+            epoll.removeFromKernel(adopted.fd);
             return adopted;
-        } catch (IOException | OutOfMemoryError e) {
-            socket.detach(() -> {});
+        } catch (Throwable e) {
             adopted.leaveHome();
+            socket.detach(NOTHING);
             throw e;
         } finally {
             epoll.unlock();
@@ -107,19 +117,43 @@ public final class AdoptedSocket {
         }
     }
 
-    /** Locks the home, which changes only under its own lock, and returns it. */
+    boolean holdsDescriptor() {
+        return kernel.isOpen();
+    }
+
+    boolean hasFailed() {
+        return failure != null;
+    }
+
+    SocketOptions options() {
+        return socket.options();
+    }
+
+    /** SO_LINGER as the application has set it. The engine changes the kernel's for its own ends. */
+    public int linger() {
+        return socket.settings().linger;
+    }
+
+    /** Locks the home, which changes only under its own lock, and returns it. If this throws, it holds no lock. */
     private AppEpoll enter() {
         while (true) {
             AppEpoll current = home;
             current.lock();
-            if (current == home && place == Place.DETACHING && !socket.isAttached()) {
-                handOver();
+            boolean entered = false;
+            try {
+                if (current == home && place == Place.DETACHING && !socket.isAttached()) {
+                    handOver();
+                }
+                if (current == home) {
+                    arrive();
+                    entered = true;
+                    return current;
+                }
+            } finally {
+                if (!entered) {
+                    current.unlock();
+                }
             }
-            if (current == home) {
-                arrive();
-                return current;
-            }
-            current.unlock();
         }
     }
 
@@ -127,9 +161,42 @@ public final class AdoptedSocket {
         if (place == Place.ARRIVING && !socket.isClosed() && failure == null) {
             try {
                 attach();
-            } catch (IOException e) {
-                listener.onFailed(e);
+                moveIfDue();
+            } catch (Throwable t) {
+                reset(t);
             }
+        }
+    }
+
+    /** Ends the connection after a fault, so that both ends see a reset. It never throws. */
+    void fail(Throwable fault) {
+        try {
+            AppEpoll locked = enter();
+            try {
+                reset(fault);
+            } finally {
+                locked.unlock();
+            }
+        } catch (Throwable t) {
+            failure = RESET; // The application's next call meets it, and its close tells the peer.
+        }
+    }
+
+    /** Under the home's lock. */
+    private void reset(Throwable fault) {
+        if (!socket.isClosed()) {
+            failure = RESET;
+            list();
+            Fault.RESET.tell(fault);
+            disconnect();
+        }
+    }
+
+    private void disconnect() {
+        try {
+            kernel.disconnect();
+        } catch (IOException | OutOfMemoryError ignored) {
+            // The connection is gone already, or the close tries again.
         }
     }
 
@@ -141,7 +208,7 @@ public final class AdoptedSocket {
     }
 
     /** The application wants these events in {@code epoll}, to which the socket moves if it is not there. */
-    void watch(AppEpoll epoll, int events) {
+    void watch(AppEpoll epoll, int events) throws IOException {
         if (epoll != home) {
             prepare(epoll);
         }
@@ -160,12 +227,10 @@ public final class AdoptedSocket {
     }
 
     /** Gives the new home a loop now, so that the socket's arrival can end a wait there. */
-    private void prepare(AppEpoll epoll) {
+    private void prepare(AppEpoll epoll) throws IOException {
         epoll.lock();
         try {
             epoll.prepare();
-        } catch (IOException e) {
-            Messages.say("a socket cannot follow its channel to another loop: " + e.getMessage());
         } finally {
             epoll.unlock();
         }
@@ -194,7 +259,6 @@ public final class AdoptedSocket {
                 next.execute(() -> {
                     if (home == next) {
                         arrive();
-                        moveIfDue();
                     }
                 });
             } catch (RejectedExecutionException ignored) {
@@ -203,19 +267,28 @@ public final class AdoptedSocket {
         }
     }
 
-    /** What a wait would report now. Under the home's lock. */
+    /** What a wait would report now. Under the home's lock. It never throws, so that no other's event is lost. */
     int events() {
         int wanted = mask;
-        if (place != Place.ATTACHED || target != home || (!edge && (wanted & FdSelector.EDGE_TRIGGERED) != 0)) {
+        if (target != home || (!edge && (wanted & FdSelector.EDGE_TRIGGERED) != 0)) {
             return 0;
         }
-        if (failure != null) {
-            return wanted & (FdSelector.READABLE | FdSelector.WRITABLE | FdSelector.PEER_SHUT_DOWN);
+        try {
+            if (failure == null) {
+                return place == Place.ATTACHED ? readiness(wanted) : 0;
+            }
+        } catch (Throwable t) {
+            reset(t);
         }
+        return wanted & (FdSelector.READABLE | FdSelector.WRITABLE | FdSelector.PEER_SHUT_DOWN);
+    }
+
+    private int readiness(int wanted) {
         if (!socket.isEstablished()) {
             return 0;
         }
-        boolean hungUp = inputShut || socket.isInputEnding();
+        // Netty splices once more after a hang-up, and drops the rest. So the hang-up waits behind the bytes.
+        boolean hungUp = inputShut || (socket.isInputEnding() && !splicing);
         if ((wanted & FdSelector.READABLE) != 0 && !knownReadable) {
             knownReadable = inputShut || socket.isReadable();
         }
@@ -231,22 +304,33 @@ public final class AdoptedSocket {
         return events;
     }
 
-    private boolean isUsable() throws IOException {
+    private void checkOpen() throws ErrnoException {
         if (socket.isClosed()) {
             throw new ErrnoException("socket", ErrnoException.EBADF);
         }
-        if (failure != null) {
-            throw failure;
+    }
+
+    private boolean isUsable() throws IOException {
+        checkOpen();
+        IOException failed = failure;
+        if (failed != null) {
+            throw failed;
         }
         return socket.isEstablished();
     }
 
     public int read(long address, int length) throws IOException {
+        return read(address, length, false);
+    }
+
+    int read(long address, int length, boolean forSplice) throws IOException {
         AppEpoll locked = enter();
         try {
             knownReadable = false;
+            splicing = false;
             int count = length == 0 || !isUsable() ? 0 : socket.read(address, length);
-            if (count > 0 && (count == length || socket.mayBeReadable())) {
+            splicing = forSplice && count >= 0;
+            if (forSplice || (count > 0 && (count == length || socket.mayBeReadable()))) {
                 list(); // Unlike the kernel's, a short read does not show that nothing is left.
             }
             return count == 0 && inputShut ? -1 : count;
@@ -309,6 +393,7 @@ public final class AdoptedSocket {
     public void shutdown(boolean input, boolean output) throws IOException {
         AppEpoll locked = enter();
         try {
+            checkOpen();
             inputShut |= input;
             if (output && !outputShut) {
                 outputShut = true;
@@ -339,26 +424,42 @@ public final class AdoptedSocket {
     /** Closes a socket on RDMA as the process ends, which the kernel cannot do for it. Under the home's lock. */
     void closeForExit() {
         if (socket.status().path() == StreamPath.RDMA) {
-            socket.close(() -> {});
+            socket.close(NOTHING);
         }
     }
 
-    /** With SO_LINGER it waits, as the kernel does. */
-    void close() {
-        AtomicBoolean closed = new AtomicBoolean();
-        boolean lingers = socket.settings().linger > 0;
+    /** With SO_LINGER it waits, as the kernel does. {@code then} runs once the descriptor is closed. */
+    void close(Runnable then) {
+        int linger = linger();
         AppEpoll locked = enter();
         try {
-            if (lingers) {
+            if (linger > 0) {
                 stopKernelLingering();
             }
-            socket.close(() -> closed.set(true));
+            if (failure != null) {
+                disconnect();
+            }
+            socket.close(then);
             leaveHome();
         } finally {
             locked.unlock();
         }
-        while (lingers && !closed.get()) {
-            pause();
+        if (linger > 0) {
+            long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(linger);
+            while (kernel.isOpen() && System.nanoTime() - deadline < 0) {
+                pause();
+            }
+        }
+    }
+
+    /** The application will not close it again, so this tries once more, with a reset. It never throws. */
+    void closeAfterFault(Throwable fault) {
+        fail(fault);
+        try {
+            socket.settings().linger = 0;
+            close(NOTHING);
+        } catch (Throwable t) {
+            Fault.RESET.tell(t);
         }
     }
 
@@ -378,12 +479,9 @@ public final class AdoptedSocket {
 
         @Override
         public void onFailed(IOException cause) {
-            if (!FAILURE_TOLD.getAndSet(true)) {
-                Messages.say("a connection has failed, which the program sees as a reset. This is said once: "
-                        + cause.getMessage());
-            }
             failure = cause;
             list();
+            Fault.RESET.tell(cause);
         }
 
         @Override

@@ -47,7 +47,7 @@ final class AppEpoll implements Tasks {
     private volatile boolean ended;
 
     // Guarded by the lock.
-    private final List<AdoptedSocket> listed = new ArrayList<>();
+    private final ArrayList<AdoptedSocket> listed = new ArrayList<>();
     private FdSelector.@Nullable Watch kernelWatch;
     private boolean closed;
     private final Set<AdoptedSocket> sockets = new HashSet<>();
@@ -64,9 +64,12 @@ final class AppEpoll implements Tasks {
         if (!lock.tryLock()) {
             // Counted before the wake-up, so that the waiter either sees the count or is woken.
             numContenders.incrementAndGet();
-            wakeLoop();
-            lock.lock();
-            numContenders.decrementAndGet();
+            try {
+                wakeLoop();
+                lock.lock();
+            } finally {
+                numContenders.decrementAndGet();
+            }
         }
     }
 
@@ -107,31 +110,35 @@ final class AppEpoll implements Tasks {
      * poller instead, and a handler that an SMC loop runs sleeps in that loop.
      */
     private void noteWaiter() {
-        waiter = Thread.currentThread();
         suitable = !Thread.currentThread().getClass().getName().equals("java.lang.VirtualThread")
                 && StackWalker.getInstance()
                         .walk(frames ->
                                 frames.noneMatch(frame -> frame.getClassName().endsWith("smc.channel.OtherChannels")));
+        waiter = Thread.currentThread();
     }
 
-    /** Returns whether the wait must be {@link #await}. */
-    boolean beforeWait() {
-        try {
-            if (waiter != Thread.currentThread()) {
-                noteWaiter();
-            }
-            for (AppSocket socket; (socket = expected.peek()) != null; expected.remove()) {
-                socket.settle(this);
-            }
-        } catch (OutOfMemoryError ignored) {
-            // It would end Netty's loop. The next wait tries again.
+    void beforeWait() {
+        if (waiter != Thread.currentThread()) {
+            noteWaiter();
         }
+        for (AppSocket socket; (socket = expected.poll()) != null; ) {
+            try {
+                socket.settle(this);
+            } catch (Throwable t) {
+                socket.onFault(t);
+            }
+        }
+    }
+
+    /** Whether a wait must be {@link #await}. */
+    boolean hasLoop() {
         return loop != null;
     }
 
     /** Keeps the loop for one more socket. Under the lock. */
     SmcLoop retain(AdoptedSocket socket) throws IOException {
         SmcLoop current = prepare();
+        listed.ensureCapacity(sockets.size() + 1); // Even on a full heap, a socket can then report its failure.
         sockets.add(socket);
         return current;
     }
@@ -147,12 +154,12 @@ final class AppEpoll implements Tasks {
             try {
                 kernelWatch = current.watch(
                         kernel.fd(), FdSelector.READABLE, Owner.ofRepeatedWork(), events -> kernelReady = true);
-            } catch (IOException | OutOfMemoryError e) {
+                BackgroundDriver.watch(this);
+            } catch (Throwable e) {
                 current.close(System.nanoTime());
                 throw e;
             }
             loop = current;
-            BackgroundDriver.watch(this);
         }
         return current;
     }
@@ -184,14 +191,6 @@ final class AppEpoll implements Tasks {
 
     /** As epoll_wait. It returns 0 only when the time is up, since Netty rebuilds a selector that does so early. */
     int await(long address, int capacity, long timeoutNanos) throws IOException {
-        try {
-            return awaitEvents(address, capacity, timeoutNanos);
-        } catch (OutOfMemoryError e) {
-            return 0; // The error would end Netty's loop. No event has been taken, so none is lost.
-        }
-    }
-
-    private int awaitEvents(long address, int capacity, long timeoutNanos) throws IOException {
         long end = timeoutNanos > 0 ? System.nanoTime() + timeoutNanos : 0;
         while (true) {
             lock.lock();
@@ -199,7 +198,7 @@ final class AppEpoll implements Tasks {
                 unlistIdle();
                 turn(timeoutNanos, end);
                 int count = collect(address, capacity);
-                if (count > 0 || timeoutNanos == 0 || (timeoutNanos > 0 && System.nanoTime() - end >= 0)) {
+                if (count > 0 || closed || timeoutNanos == 0 || (timeoutNanos > 0 && System.nanoTime() - end >= 0)) {
                     return count;
                 }
             } finally {
@@ -213,7 +212,11 @@ final class AppEpoll implements Tasks {
         deadline = end;
         numTurns++;
         for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
-            task.run();
+            try {
+                task.run();
+            } catch (Throwable t) {
+                Fault.TURN_REPEATED.tell(t);
+            }
         }
         requireNonNull(loop).run(this);
     }
@@ -234,7 +237,7 @@ final class AppEpoll implements Tasks {
 
     private int collect(long address, int capacity) throws IOException {
         int count = 0;
-        if (kernelReady) {
+        if (kernelReady && !closed) { // Once it is closed, its number may be another's.
             kernelReady = false;
             count = kernel.collect(address, capacity);
         }
@@ -266,7 +269,7 @@ final class AppEpoll implements Tasks {
     void help() {
         if (lock.tryLock()) {
             try {
-                if (!ended) {
+                if (!ended && loop != null) {
                     turn(0, 0);
                 }
             } finally {

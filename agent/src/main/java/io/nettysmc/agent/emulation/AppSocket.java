@@ -2,6 +2,7 @@ package io.nettysmc.agent.emulation;
 
 import io.nettysmc.engine.SmcSocket;
 import io.nettysmc.engine.linux.InetSocket;
+import io.nettysmc.engine.linux.SocketOptions;
 import io.nettysmc.engine.settings.SocketSettings;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -13,10 +14,12 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  *  UNCONNECTED --connect or accept--&gt; UNUSED --its loop waits, or uses it--&gt; ADOPTED
- *       +-----------------------------+--any other use--&gt; BARRED
+ *       +-----------------------------+--any other use, a close or a fault--&gt; BARRED
  * </pre>
  */
-public final class AppSocket {
+final class AppSocket {
+    private static final int TCP_FASTOPEN_CONNECT = 30;
+
     private enum State {
         UNCONNECTED,
         UNUSED,
@@ -40,16 +43,31 @@ public final class AppSocket {
         this.fd = fd;
     }
 
-    /** The options that bear on the rings. The kernel has been given them too. */
-    public SocketSettings settings() {
-        return settings;
+    /** Follows the options that bear on the rings. The lock keeps an adoption from overwriting a newer value. */
+    synchronized void onOption(int level, int name, int value) {
+        if (level == SocketOptions.SOL_SOCKET && name == SocketOptions.SO_SNDBUF) {
+            settings.sendBufferSize = Math.max(1, value);
+        } else if (level == SocketOptions.SOL_SOCKET && name == SocketOptions.SO_RCVBUF) {
+            settings.receiveBufferSize = Math.max(1, value);
+        } else if (level == SocketOptions.SOL_SOCKET && name == SocketOptions.SO_LINGER) {
+            settings.linger = Math.max(-1, value);
+        } else if (level == SocketOptions.IPPROTO_TCP && name == SocketOptions.TCP_USER_TIMEOUT) {
+            settings.userTimeoutMillis = Math.max(0, value);
+            if (adopted != null) {
+                adopted.onOptionChanged();
+            }
+        } else if (level == SocketOptions.IPPROTO_TCP && name == TCP_FASTOPEN_CONNECT && value != 0) {
+            barUnlessAdopted();
+        }
     }
 
-    public void setUserTimeout(int millis) {
-        settings.userTimeoutMillis = millis;
+    /** Reads the value back from the kernel. A socket that is not adopted yet does so when it is. */
+    synchronized void onRawOption(int level, int name) throws IOException {
         AdoptedSocket socket = adopted;
-        if (socket != null) {
-            socket.onOptionChanged();
+        if (socket != null && level == SocketOptions.SOL_SOCKET && name == SocketOptions.SO_LINGER) {
+            onOption(level, name, socket.options().linger());
+        } else if (socket != null && level == SocketOptions.IPPROTO_TCP && name == SocketOptions.TCP_USER_TIMEOUT) {
+            onOption(level, name, socket.options().get(level, name));
         }
     }
 
@@ -63,11 +81,21 @@ public final class AppSocket {
         return adopted;
     }
 
-    synchronized void onConnection(boolean asClient) {
+    /** Whether the engine has closed the descriptor, so that this record is no longer its number's. */
+    boolean isNumberFree() {
+        AdoptedSocket socket = adopted;
+        return socket != null && !socket.holdsDescriptor();
+    }
+
+    synchronized void beforeConnect(InetSocketAddress remote) {
         if (state == State.UNCONNECTED) {
             state = State.UNUSED;
-            client = asClient;
+            client = true;
         }
+    }
+
+    synchronized void onAccepted() {
+        state = State.UNUSED;
     }
 
     synchronized void onRegistered(AppEpoll target) {
@@ -80,14 +108,15 @@ public final class AppSocket {
         }
     }
 
-    /** Returns whether it is adopted. */
-    boolean onInterest(@Nullable AppEpoll target, int newMask) {
+    /** Returns whether the kernel must not hear of it. */
+    boolean onInterest(@Nullable AppEpoll target, int newMask) throws IOException {
         AdoptedSocket socket;
         synchronized (this) {
             socket = adopted;
-            // The JDK tells an earlier selector of its loss only when that next runs.
+            // The JDK tells an earlier selector of its loss only when that next runs. A socket whose registration
+            // has failed is on no loop there, so the kernel reports its reset.
             if (target == null || target != epoll) {
-                return socket != null;
+                return socket != null && (newMask == 0 || !socket.hasFailed());
             }
             mask = newMask;
             if (state == State.UNUSED) {
@@ -101,7 +130,7 @@ public final class AppSocket {
     }
 
     /** Adopts the socket, or moves it to {@code waiting}, on the thread that is about to wait there. */
-    void settle(AppEpoll waiting) {
+    void settle(AppEpoll waiting) throws IOException {
         AdoptedSocket socket;
         int wanted;
         synchronized (this) {
@@ -118,42 +147,51 @@ public final class AppSocket {
     }
 
     /** Its stream is about to be used. Returns whether it is adopted. */
-    boolean adoptOrBar() {
+    boolean adoptOrBar() throws IOException {
         State known = state;
         if (known == State.ADOPTED || known == State.BARRED) {
             return known == State.ADOPTED;
         }
         synchronized (this) {
             tryToAdopt();
-            bar();
-            return state == State.ADOPTED;
+            return barUnlessAdopted() != null;
         }
     }
 
-    synchronized void bar() {
+    /** One step, so that no adoption can follow a close that was left to the kernel. Returns null if it is barred. */
+    synchronized @Nullable AdoptedSocket barUnlessAdopted() {
         if (state != State.ADOPTED) {
             state = State.BARRED;
         }
+        return adopted;
     }
 
-    private void tryToAdopt() {
+    /** See {@link Descriptors#onFault}. */
+    boolean onFault(Throwable fault) {
+        AdoptedSocket socket = barUnlessAdopted();
+        if (socket == null) {
+            Fault.STAYS_ON_TCP.tell(fault);
+        } else {
+            socket.fail(fault);
+        }
+        return socket != null;
+    }
+
+    /** If this throws, the socket has not been touched. */
+    private void tryToAdopt() throws IOException {
         AppEpoll home = epoll;
         if (state != State.UNUSED || home == null || !home.acceptsFromThisThread() || Engine.get() == null) {
             return;
         }
-        try {
-            if (!InetSocket.isTcp(fd)) {
-                bar();
-                return;
-            }
-            InetSocket kernel = InetSocket.adoptTcp(fd);
-            InetSocketAddress remote = kernel.remoteAddress();
-            if (remote != null) {
-                adopted = AdoptedSocket.adopt(fd, SmcSocket.connected(kernel, remote, client, settings), home, mask);
-                state = State.ADOPTED;
-            }
-        } catch (IOException | OutOfMemoryError e) {
-            bar(); // It has not been touched, and the program goes on as it would without the agent.
+        if (!InetSocket.isTcp(fd)) {
+            state = State.BARRED;
+            return;
+        }
+        InetSocket kernel = InetSocket.adoptTcp(fd);
+        InetSocketAddress remote = kernel.remoteAddress();
+        if (remote != null) {
+            adopted = AdoptedSocket.adopt(kernel, SmcSocket.connected(kernel, remote, client, settings), home, mask);
+            state = State.ADOPTED;
         }
     }
 }

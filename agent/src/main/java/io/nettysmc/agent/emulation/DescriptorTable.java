@@ -13,7 +13,12 @@ final class DescriptorTable<T> {
         return fd >= 0 && fd < current.length() ? current.get(fd) : null;
     }
 
-    synchronized void set(int fd, @Nullable T entry) {
+    /** Adds the entry unless another thread has come first, and returns the one that is there. */
+    synchronized T add(int fd, T entry) {
+        T first = get(fd);
+        if (first != null) {
+            return first;
+        }
         if (fd >= entries.length()) {
             AtomicReferenceArray<@Nullable T> larger = new AtomicReferenceArray<>(2 * fd);
             for (int i = 0; i < entries.length(); i++) {
@@ -22,14 +27,13 @@ final class DescriptorTable<T> {
             entries = larger;
         }
         entries.set(fd, entry);
+        return entry;
     }
 
-    @Nullable
-    T remove(int fd) {
-        T entry = get(fd);
-        if (entry != null) {
-            set(fd, null);
+    /** Does nothing if the number has passed to another entry. */
+    synchronized void remove(int fd, T entry) {
+        if (get(fd) == entry) {
+            entries.set(fd, null);
         }
-        return entry;
     }
 }

@@ -1,13 +1,14 @@
 package io.nettysmc.agent.emulation;
 
-import static java.util.Objects.requireNonNull;
-
 import io.nettysmc.engine.linux.ErrnoException;
-import java.io.IOException;
+import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Follows the application's descriptors, and decides which sockets are adopted. Both ends count a stream from its first
  * byte, so a socket is adopted before that or never.
+ *
+ * <p>The methods that precede or follow a call of the application's never throw: see {@link #onFault}.
  */
 public final class Descriptors {
     private static final DescriptorTable<AppSocket> SOCKETS = new DescriptorTable<>();
@@ -15,38 +16,103 @@ public final class Descriptors {
 
     private Descriptors() {}
 
-    /** The socket is about to connect, or has been accepted, through calls that are all hooked. */
-    public static void onConnection(int fd, boolean client) {
-        if (!client) {
-            SOCKETS.remove(fd);
-        }
-        socket(fd).onConnection(client);
+    /** Initialises what a hook needs after a fault, since a class that is first needed on a full heap stays broken. */
+    public static void prepare() {
+        Fault.values();
     }
 
-    /** The socket's record, made if need be. */
-    public static AppSocket socket(int fd) {
+    /** The engine marks a socket as closed before the kernel frees its number, which anybody may get at once. */
+    private static @Nullable AppSocket find(int fd) {
         AppSocket socket = SOCKETS.get(fd);
-        if (socket == null) {
-            socket = new AppSocket(fd);
-            SOCKETS.set(fd, socket);
+        if (socket != null && socket.isNumberFree()) {
+            SOCKETS.remove(fd, socket);
+            return null;
         }
         return socket;
     }
 
+    private static AppSocket findOrAdd(int fd) {
+        AppSocket socket = find(fd);
+        return socket != null ? socket : SOCKETS.add(fd, new AppSocket(fd));
+    }
+
+    /**
+     * Some work for this descriptor has thrown, and is half done. An adopted socket is reset, and any other is left to
+     * the kernel for good. Returns whether it is adopted.
+     */
+    public static boolean onFault(int fd, Throwable fault) {
+        AppSocket socket = find(fd);
+        if (socket == null) {
+            Fault.STAYS_ON_TCP.tell(fault);
+            return false;
+        }
+        return socket.onFault(fault);
+    }
+
+    /** One of Netty's sockets is about to listen. */
+    public static void beforeListen(int fd) {
+        Engine.get();
+    }
+
+    /** The socket is about to connect, and all its calls are hooked. */
+    public static void beforeConnect(int fd, InetSocketAddress remote) {
+        try {
+            findOrAdd(fd).beforeConnect(remote);
+        } catch (Throwable t) {
+            onFault(fd, t);
+        }
+    }
+
+    /** The socket has been accepted, and all its calls are hooked. */
+    public static void onAccepted(int fd) {
+        try {
+            // The last holder of the number may have been closed by a call that has no hook.
+            AppSocket stale = SOCKETS.get(fd);
+            if (stale != null) {
+                SOCKETS.remove(fd, stale);
+            }
+            findOrAdd(fd).onAccepted();
+        } catch (Throwable t) {
+            onFault(fd, t);
+        }
+    }
+
+    /** The kernel has taken an option. SO_LINGER is given in seconds, and is off if negative. */
+    public static void onOption(int fd, int level, int name, int value) {
+        try {
+            findOrAdd(fd).onOption(level, name, value);
+        } catch (Throwable t) {
+            onFault(fd, t);
+        }
+    }
+
+    /** The kernel has taken an option that was given as bytes. */
+    public static void onRawOption(int fd, int level, int name) {
+        try {
+            findOrAdd(fd).onRawOption(level, name);
+        } catch (Throwable t) {
+            onFault(fd, t);
+        }
+    }
+
     /** Precedes each use of a stream, and returns whether that must be {@link #adopted}'s. */
     public static boolean beforeUse(int fd) {
-        AppSocket socket = SOCKETS.get(fd);
-        return socket != null && socket.adoptOrBar();
+        try {
+            AppSocket socket = find(fd);
+            return socket != null && socket.adoptOrBar();
+        } catch (Throwable t) {
+            return onFault(fd, t);
+        }
     }
 
     public static boolean isAdopted(int fd) {
-        AppSocket socket = SOCKETS.get(fd);
+        AppSocket socket = find(fd);
         return socket != null && socket.adopted() != null;
     }
 
     /** Throws EBADF if another thread has closed it meanwhile. */
     public static AdoptedSocket adopted(int fd) throws ErrnoException {
-        AppSocket socket = SOCKETS.get(fd);
+        AppSocket socket = find(fd);
         AdoptedSocket adopted = socket == null ? null : socket.adopted();
         if (adopted == null) {
             throw new ErrnoException("socket", ErrnoException.EBADF);
@@ -56,35 +122,57 @@ public final class Descriptors {
 
     /** The descriptor joins an epoll instance: one of Netty's, or any if the socket is adopted already. */
     public static void onRegistered(int epollFd, int fd) {
-        AppEpoll epoll = EPOLLS.get(epollFd);
-        if (epoll == null) {
-            Engine.get(); // From now on the status command finds the process.
-            epoll = new AppEpoll(epollFd);
-            EPOLLS.set(epollFd, epoll);
+        try {
+            AppEpoll epoll = EPOLLS.get(epollFd);
+            if (epoll == null) {
+                Engine.get(); // From now on the status command finds the process.
+                epoll = EPOLLS.add(epollFd, new AppEpoll(epollFd));
+            }
+            findOrAdd(fd).onRegistered(epoll);
+        } catch (Throwable t) {
+            onFault(fd, t);
         }
-        socket(fd).onRegistered(epoll);
     }
 
     /** Precedes each change of interest, to 0 for a removal. Returns whether the kernel must not hear of it. */
     public static boolean beforeInterest(int epollFd, int fd, int mask) {
-        AppSocket socket = SOCKETS.get(fd);
-        return socket != null && socket.onInterest(EPOLLS.get(epollFd), mask);
+        try {
+            AppSocket socket = find(fd);
+            return socket != null && socket.onInterest(EPOLLS.get(epollFd), mask);
+        } catch (Throwable t) {
+            // If the socket could not join this instance's loop, only the kernel can report its reset there.
+            return onFault(fd, t) && mask == 0;
+        }
     }
 
     /** Precedes each wait, and returns whether that must be {@link #await}. */
     public static boolean beforeWait(int epollFd) {
         AppEpoll epoll = EPOLLS.get(epollFd);
-        return epoll != null && epoll.beforeWait();
+        if (epoll == null) {
+            return false;
+        }
+        try {
+            epoll.beforeWait();
+        } catch (Throwable t) {
+            Fault.TURN_REPEATED.tell(t);
+        }
+        return epoll.hasLoop();
     }
 
-    /** See {@link AppEpoll#await}. */
-    public static int await(int epollFd, long address, int capacity, long timeoutNanos) throws IOException {
-        return requireNonNull(EPOLLS.get(epollFd)).await(address, capacity, timeoutNanos);
+    /** See {@link AppEpoll#await}. It returns 0 after a fault, or if another thread has closed the instance. */
+    public static int await(int epollFd, long address, int capacity, long timeoutNanos) {
+        try {
+            AppEpoll epoll = EPOLLS.get(epollFd);
+            return epoll == null ? 0 : epoll.await(address, capacity, timeoutNanos);
+        } catch (Throwable t) {
+            Fault.TURN_REPEATED.tell(t);
+            return 0;
+        }
     }
 
     /** A wait is being woken. {@code fd} is its epoll instance, or the descriptor that was written to wake it. */
     public static void onWakeUp(int fd) {
-        AppSocket registered = SOCKETS.get(fd);
+        AppSocket registered = find(fd);
         AppEpoll epoll = registered != null ? registered.epoll() : EPOLLS.get(fd);
         if (epoll != null) {
             epoll.onWakeUp();
@@ -93,24 +181,39 @@ public final class Descriptors {
 
     /** Precedes each close, and returns whether that must be {@link #close}. */
     public static boolean beforeClose(int fd) {
-        if (isAdopted(fd)) {
-            return true;
-        }
-        AppSocket socket = SOCKETS.remove(fd);
+        AppSocket socket = find(fd);
         if (socket != null) {
-            socket.bar();
+            if (socket.barUnlessAdopted() != null) {
+                return true;
+            }
+            SOCKETS.remove(fd, socket);
         }
-        AppEpoll epoll = EPOLLS.remove(fd);
+        AppEpoll epoll = EPOLLS.get(fd);
         if (epoll != null) {
-            epoll.onClosed();
+            EPOLLS.remove(fd, epoll);
+            try {
+                epoll.onClosed();
+            } catch (Throwable t) {
+                Fault.TURN_REPEATED.tell(t);
+            }
         }
         return false;
     }
 
-    /** The number is forgotten first, since anybody may get it as soon as the engine has closed it. */
-    public static void close(int fd) throws ErrnoException {
-        AdoptedSocket socket = adopted(fd);
-        SOCKETS.remove(fd);
-        socket.close();
+    /**
+     * The engine may keep the descriptor for a while. The record stays for as long, so that a late call of another
+     * thread's fails as on a closed socket, and does not reach the kernel.
+     */
+    public static void close(int fd) {
+        AppSocket socket = find(fd);
+        AdoptedSocket adopted = socket == null ? null : socket.adopted();
+        if (socket == null || adopted == null) {
+            return;
+        }
+        try {
+            adopted.close(() -> SOCKETS.remove(fd, socket));
+        } catch (Throwable t) {
+            adopted.closeAfterFault(t);
+        }
     }
 }

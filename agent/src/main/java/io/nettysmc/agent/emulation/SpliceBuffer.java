@@ -22,7 +22,7 @@ public final class SpliceBuffer {
     /** Returns as {@link AdoptedSocket#read} does. */
     public synchronized int readTo(Pipe pipe, long length) throws IOException {
         long address = AddressSpace.addressOf(incoming);
-        int count = socket.read(address, (int) Math.min(length, Math.min(SIZE, pipe.room())));
+        int count = socket.read(address, (int) Math.min(length, Math.min(SIZE, pipe.room())), true);
         if (count > 0 && pipe.write(address, count) != count) {
             throw new IOException("A pipe took fewer bytes than it had room for");
         }

@@ -5,25 +5,43 @@ import io.nettysmc.agent.emulation.Descriptors;
 import io.nettysmc.agent.emulation.Ranges;
 import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.linux.JdkDescriptors;
+import io.nettysmc.engine.linux.SocketOptions;
+import io.nettysmc.engine.status.Log;
 import java.io.FileDescriptor;
 import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.ProtocolFamily;
+import java.net.SocketAddress;
 import java.net.SocketException;
 import java.net.SocketOption;
 import java.net.StandardSocketOptions;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.SelectableChannel;
-import java.nio.channels.SocketChannel;
+import java.nio.channels.Selector;
 import java.nio.channels.WritableByteChannel;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** The hooks under the JDK's socket channels and its selector. They return and throw as its natives do. */
+/**
+ * The hooks under the JDK's socket channels and its selector. They return as its natives do, and throw nothing but
+ * {@link IOException}. Those that track a socket run under its channel's locks, which keep the descriptor open.
+ */
 public final class JdkHooks {
     // The values of sun.nio.ch.IOStatus, of Net's constants for shutdown, and of epoll's operation.
     private static final int UNAVAILABLE = -2;
     private static final int SHUT_RD = 0;
     private static final int SHUT_WR = 1;
     private static final int EPOLL_CTL_DEL = 2;
+
+    /** The JDK cuts a longer SO_LINGER to this. */
+    private static final int MAX_LINGER = 65_535;
+
+    private static final long SELECTOR_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
+    /** For a heap that has no room for a new one. */
+    private static final IOException RESET = new IOException("Connection reset");
 
     /** Netty attaches its channel, or from 4.2 on its registration, to each key. */
     private static final ClassValue<Boolean> IS_NETTYS = new ClassValue<>() {
@@ -48,78 +66,127 @@ public final class JdkHooks {
         fullyHooked = true;
     }
 
+    /** Until every hook is in place, {@link JdkInternals} may be broken, and -1 is a number of which nothing is known. */
+    private static int numberOf(FileDescriptor fd) {
+        return fullyHooked ? JdkInternals.numberOf(fd) : -1;
+    }
+
+    private static int numberOfChannel(Object channel) {
+        return fullyHooked ? JdkInternals.descriptorOfChannel(channel) : -1;
+    }
+
+    private static int numberOfSelector(Object selector) {
+        return fullyHooked ? JdkInternals.descriptorOfSelector(selector) : -1;
+    }
+
     @Hook
-    public static void onChannelConnect(Object channel) {
-        if (fullyHooked && ((SocketChannel) channel).isOpen()) {
-            Descriptors.onConnection(JdkInternals.descriptorOfChannel(channel), true);
+    public static void onChannelConnect(ProtocolFamily family, FileDescriptor fd, SocketAddress remote) {
+        if (fullyHooked && remote instanceof InetSocketAddress address) {
+            Descriptors.beforeConnect(numberOf(fd), address);
         }
     }
 
     @Hook
     public static void onChannelAccepted(Object listener, FileDescriptor accepted) {
         if (fullyHooked) {
-            Descriptors.onConnection(JdkInternals.numberOf(accepted), false);
+            Descriptors.onAccepted(numberOf(accepted));
         }
     }
 
     @Hook
-    public static void onChannelOption(Object channel, SocketOption<?> option, @Nullable Object value) {
-        if (!fullyHooked || !(value instanceof Integer number) || !((SocketChannel) channel).isOpen()) {
+    public static void onChannelOption(FileDescriptor fd, SocketOption<?> option, Object value) {
+        if (!fullyHooked || !(value instanceof Integer number)) {
             return;
         }
-        int fd = JdkInternals.descriptorOfChannel(channel);
         if (option == StandardSocketOptions.SO_SNDBUF) {
-            NettyHooks.onSendBuffer(fd, number);
+            Descriptors.onOption(numberOf(fd), SocketOptions.SOL_SOCKET, SocketOptions.SO_SNDBUF, number);
         } else if (option == StandardSocketOptions.SO_RCVBUF) {
-            NettyHooks.onReceiveBuffer(fd, number);
+            Descriptors.onOption(numberOf(fd), SocketOptions.SOL_SOCKET, SocketOptions.SO_RCVBUF, number);
         } else if (option == StandardSocketOptions.SO_LINGER) {
-            NettyHooks.onLinger(fd, number);
+            int seconds = Math.min(number, MAX_LINGER);
+            Descriptors.onOption(numberOf(fd), SocketOptions.SOL_SOCKET, SocketOptions.SO_LINGER, seconds);
+        }
+    }
+
+    /** This is how the JDK turns SO_LINGER off before it leaves a close to the selector's thread. */
+    @Hook
+    public static void onFamilyOption(FileDescriptor fd, ProtocolFamily family, SocketOption<?> option, Object value) {
+        onChannelOption(fd, option, value);
+    }
+
+    @Hook
+    public static boolean beforeChannelOptionRead(FileDescriptor fd, SocketOption<?> option) {
+        return option == StandardSocketOptions.SO_LINGER && Descriptors.isAdopted(numberOf(fd));
+    }
+
+    @Hook
+    public static boolean beforeFamilyOptionRead(FileDescriptor fd, ProtocolFamily family, SocketOption<?> option) {
+        return beforeChannelOptionRead(fd, option);
+    }
+
+    @Hook
+    public static Object channelLinger(FileDescriptor fd) throws IOException {
+        try {
+            return adopted(fd).linger();
+        } catch (Throwable t) {
+            throw toJdkError(numberOf(fd), t);
         }
     }
 
     @Hook
     public static void onKey(Object selector, Object channel, int interest, @Nullable Object attachment) {
-        int fd = JdkInternals.descriptorOfChannel(channel);
-        int epoll = JdkInternals.descriptorOfSelector(selector);
-        if (fullyHooked
-                && fd >= 0
-                && epoll >= 0
-                && (Descriptors.isAdopted(fd) || (attachment != null && IS_NETTYS.get(attachment.getClass())))) {
-            Descriptors.onRegistered(epoll, fd);
+        int fd = numberOfChannel(channel);
+        int epoll = numberOfSelector(selector);
+        if (epoll < 0 || !((Selector) selector).isOpen()) {
+            return;
+        }
+        try {
+            boolean nettys = attachment != null && IS_NETTYS.get(attachment.getClass());
+            if (fd >= 0 && (nettys || Descriptors.isAdopted(fd))) {
+                Descriptors.onRegistered(epoll, fd);
+            } else if (nettys && JdkInternals.descriptorOfListener(channel) >= 0) {
+                Descriptors.beforeListen(JdkInternals.descriptorOfListener(channel)); // Netty binds it next.
+            }
+        } catch (Throwable t) {
+            Descriptors.onFault(fd, t);
         }
     }
 
     @Hook
     public static boolean beforeDispatch(Object dispatcher, FileDescriptor fd) {
-        return Descriptors.beforeUse(JdkInternals.numberOf(fd));
+        return Descriptors.beforeUse(numberOf(fd));
     }
 
     private static AdoptedSocket adopted(FileDescriptor fd) throws IOException {
-        return Descriptors.adopted(JdkInternals.numberOf(fd));
+        return Descriptors.adopted(numberOf(fd));
     }
 
     @Hook
     public static int read(Object dispatcher, FileDescriptor fd, long address, int length) throws IOException {
         try {
             return (int) result(adopted(fd).read(address, length));
-        } catch (IOException e) {
-            throw isReset(e) ? JdkInternals.newReset() : toJdkError(e);
+        } catch (Throwable t) {
+            throw toReadError(numberOf(fd), t);
         }
     }
 
     /** A read may be short, so it fills only the first place. The JDK passes none that is empty. */
     @Hook
     public static long readIovecs(Object dispatcher, FileDescriptor fd, long array, int count) throws IOException {
-        Ranges places = new Ranges.Iovecs(array, count);
-        return read(dispatcher, fd, places.address(0), places.length(0));
+        try {
+            Ranges places = new Ranges.Iovecs(array, count);
+            return result(adopted(fd).read(places.address(0), places.length(0)));
+        } catch (Throwable t) {
+            throw toReadError(numberOf(fd), t);
+        }
     }
 
     @Hook
     public static int write(Object dispatcher, FileDescriptor fd, long address, int length) throws IOException {
         try {
             return (int) result(adopted(fd).write(address, length));
-        } catch (IOException e) {
-            throw toJdkError(e);
+        } catch (Throwable t) {
+            throw toJdkError(numberOf(fd), t);
         }
     }
 
@@ -127,15 +194,15 @@ public final class JdkHooks {
     public static long writeAll(Object dispatcher, FileDescriptor fd, long array, int count) throws IOException {
         try {
             return result(adopted(fd).write(new Ranges.Iovecs(array, count)));
-        } catch (IOException e) {
-            throw toJdkError(e);
+        } catch (Throwable t) {
+            throw toJdkError(numberOf(fd), t);
         }
     }
 
     /** With anything amiss, the JDK's own method throws before it touches the socket. */
     @Hook
     public static boolean beforeTransfer(Object file, long position, long count, WritableByteChannel target) {
-        int fd = JdkInternals.descriptorOfChannel(target);
+        int fd = numberOfChannel(target);
         return fd >= 0
                 && position >= 0
                 && count >= 0
@@ -144,20 +211,32 @@ public final class JdkHooks {
                 && Descriptors.beforeUse(fd);
     }
 
+    /** Another thread may close either channel at any time, and its number may then pass to another descriptor. */
     @Hook
     public static long transfer(Object file, long position, long count, WritableByteChannel target) throws IOException {
+        int fd = numberOfChannel(target);
         try {
-            return Descriptors.adopted(JdkInternals.descriptorOfChannel(target))
-                    .sendFile(JdkDescriptors.of((FileChannel) file), position, count);
-        } catch (IOException e) {
-            throw toJdkError(e);
+            AdoptedSocket socket = Descriptors.adopted(fd);
+            int use = JdkInternals.beginUse(file);
+            try {
+                int source = JdkDescriptors.of((FileChannel) file);
+                if (target.isOpen() && source != JdkDescriptors.UNKNOWN) {
+                    return socket.sendFile(source, position, count);
+                }
+            } finally {
+                JdkInternals.endUse(file, use);
+            }
+        } catch (Throwable t) {
+            if (target.isOpen()) {
+                throw toJdkError(fd, t);
+            }
         }
+        throw new ClosedChannelException();
     }
 
     @Hook
     public static boolean beforeChannelUse(Object channel) {
-        return ((SelectableChannel) channel).isOpen()
-                && Descriptors.beforeUse(JdkInternals.descriptorOfChannel(channel));
+        return ((SelectableChannel) channel).isOpen() && Descriptors.beforeUse(numberOfChannel(channel));
     }
 
     /** Refuses, since the kernel would take the byte out of the stream, and the two ends would count differently. */
@@ -175,39 +254,43 @@ public final class JdkHooks {
 
     @Hook
     public static boolean beforePark(Object channel) {
-        return Descriptors.isAdopted(JdkInternals.descriptorOfChannel(channel));
+        return Descriptors.isAdopted(numberOfChannel(channel));
     }
 
     /** Every caller tries its operation again after this. */
     @Hook
     public static void park(Object channel) throws IOException {
-        Descriptors.adopted(JdkInternals.descriptorOfChannel(channel)).pause();
+        try {
+            Descriptors.adopted(numberOfChannel(channel)).pause();
+        } catch (Throwable t) {
+            throw toJdkError(numberOfChannel(channel), t);
+        }
     }
 
     @Hook
     public static boolean beforeShutdown(FileDescriptor fd) {
-        return Descriptors.beforeUse(JdkInternals.numberOf(fd));
+        return Descriptors.beforeUse(numberOf(fd));
     }
 
     @Hook
     public static void shutdownChannel(FileDescriptor fd, int how) throws IOException {
         try {
             adopted(fd).shutdown(how != SHUT_WR, how != SHUT_RD);
-        } catch (IOException e) {
-            if (!ErrnoException.is(e, ErrnoException.ENOTCONN)) {
-                throw toJdkError(e);
+        } catch (Throwable t) {
+            if (!ErrnoException.is(t, ErrnoException.ENOTCONN)) {
+                throw toJdkError(numberOf(fd), t);
             }
         }
     }
 
     @Hook
     public static boolean beforeChannelClose(Object dispatcher, FileDescriptor fd) {
-        return Descriptors.beforeClose(JdkInternals.numberOf(fd));
+        return Descriptors.beforeClose(numberOf(fd));
     }
 
     @Hook
-    public static void closeChannel(Object dispatcher, FileDescriptor fd) throws IOException {
-        Descriptors.close(JdkInternals.numberOf(fd));
+    public static void closeChannel(Object dispatcher, FileDescriptor fd) {
+        Descriptors.close(numberOf(fd));
     }
 
     @Hook
@@ -216,29 +299,55 @@ public final class JdkHooks {
     }
 
     @Hook
-    public static int select(int epoll, long events, int capacity, int millis) throws IOException {
+    public static int select(int epoll, long events, int capacity, int millis) {
         return Descriptors.await(epoll, events, capacity, millis < 0 ? -1 : TimeUnit.MILLISECONDS.toNanos(millis));
+    }
+
+    /**
+     * A virtual thread would sleep until the kernel has an event, which it never has for a socket that has moved here
+     * from another loop. The selector looks again after this.
+     */
+    @Hook
+    public static void pauseSelector(int epoll, long nanos) {
+        try {
+            LockSupport.parkNanos(nanos == 0 ? SELECTOR_PAUSE_NANOS : Math.min(nanos, SELECTOR_PAUSE_NANOS));
+        } catch (OutOfMemoryError ignored) {
+            // It looks again at once.
+        }
     }
 
     @Hook
     public static void onSelectorWoken(Object selector) {
-        Descriptors.onWakeUp(JdkInternals.descriptorOfSelector(selector));
+        Descriptors.onWakeUp(numberOfSelector(selector));
     }
 
     @Hook
     public static void onSelectorClose(Object selector) {
-        Descriptors.beforeClose(JdkInternals.descriptorOfSelector(selector));
+        Descriptors.beforeClose(numberOfSelector(selector));
     }
 
     private static long result(long count) {
         return count == 0 ? UNAVAILABLE : count;
     }
 
-    private static boolean isReset(IOException cause) {
-        return !(cause instanceof ErrnoException error) || error.errno() == ErrnoException.ECONNRESET;
+    /** What has no errno, such as a peer's violation or a fault, ends the connection as a reset does. */
+    private static IOException toReadError(int fd, Throwable cause) {
+        IOException error = toJdkError(fd, cause);
+        boolean reset = !(cause instanceof ErrnoException failed) || failed.errno() == ErrnoException.ECONNRESET;
+        return reset ? JdkInternals.newReset(error) : error;
     }
 
-    private static IOException toJdkError(IOException cause) {
-        return new IOException(cause instanceof ErrnoException error ? error.description() : cause.getMessage(), cause);
+    private static IOException toJdkError(int fd, Throwable cause) {
+        if (!(cause instanceof IOException)) {
+            Descriptors.onFault(fd, cause);
+        }
+        try {
+            return cause instanceof IOException
+                    ? new IOException(
+                            cause instanceof ErrnoException error ? error.description() : Log.describe(cause), cause)
+                    : new IOException(RESET.getMessage());
+        } catch (Throwable t) {
+            return RESET;
+        }
     }
 }

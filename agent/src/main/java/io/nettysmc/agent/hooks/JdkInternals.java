@@ -11,13 +11,18 @@ import java.lang.invoke.VarHandle;
 final class JdkInternals {
     private static final VarHandle FD;
     private static final MethodHandle CHANNEL_FD;
+    private static final MethodHandle LISTENER_FD;
     private static final MethodHandle EPOLL_FD;
     private static final Class<?> SOCKET_CHANNEL;
+    private static final Class<?> LISTENER;
     private static final MethodHandle NEW_RESET;
+    private static final MethodHandle BEGIN_USE;
+    private static final MethodHandle END_USE;
 
     static {
         try {
             SOCKET_CHANNEL = Class.forName("sun.nio.ch.SocketChannelImpl", false, null);
+            LISTENER = Class.forName("sun.nio.ch.ServerSocketChannelImpl", false, null);
             Class<?> selector = Class.forName("sun.nio.ch.EPollSelectorImpl", false, null);
             Class<?> reset = Class.forName("sun.net.ConnectionResetException", false, null);
             MethodType fromObject = MethodType.methodType(int.class, Object.class);
@@ -25,9 +30,21 @@ final class JdkInternals {
             CHANNEL_FD = lookupIn(SOCKET_CHANNEL)
                     .findGetter(SOCKET_CHANNEL, "fdVal", int.class)
                     .asType(fromObject);
+            LISTENER_FD =
+                    lookupIn(LISTENER).findGetter(LISTENER, "fdVal", int.class).asType(fromObject);
             EPOLL_FD =
                     lookupIn(selector).findGetter(selector, "epfd", int.class).asType(fromObject);
             NEW_RESET = lookupIn(reset).findConstructor(reset, MethodType.methodType(void.class, String.class));
+
+            Class<?> file = Class.forName("sun.nio.ch.FileChannelImpl", false, null);
+            Class<?> users = Class.forName("sun.nio.ch.NativeThreadSet", false, null);
+            MethodHandle usersOf = lookupIn(file).findGetter(file, "threads", users);
+            MethodHandle add = lookupIn(users).findVirtual(users, "add", MethodType.methodType(int.class));
+            MethodHandle remove =
+                    lookupIn(users).findVirtual(users, "remove", MethodType.methodType(void.class, int.class));
+            BEGIN_USE = MethodHandles.filterArguments(add, 0, usersOf).asType(fromObject);
+            END_USE = MethodHandles.filterArguments(remove, 0, usersOf)
+                    .asType(MethodType.methodType(void.class, Object.class, int.class));
         } catch (ReflectiveOperationException e) {
             throw new LinkageError(e.toString(), e);
         }
@@ -35,8 +52,12 @@ final class JdkInternals {
 
     private JdkInternals() {}
 
-    /** Does nothing but make the class initialise. */
-    static void check() {}
+    /** Initialises the class, and links the calls that precede any handling of faults, since linking allocates. */
+    static void check() {
+        numberOf(FileDescriptor.err);
+        get(MethodHandles.empty(CHANNEL_FD.type()), FileDescriptor.err);
+        descriptorOfSelector(FileDescriptor.err);
+    }
 
     private static MethodHandles.Lookup lookupIn(Class<?> type) throws IllegalAccessException {
         return MethodHandles.privateLookupIn(type, MethodHandles.lookup());
@@ -49,6 +70,11 @@ final class JdkInternals {
     /** Returns -1 for anything but the JDK's own socket channel. */
     static int descriptorOfChannel(Object channel) {
         return SOCKET_CHANNEL.isInstance(channel) ? get(CHANNEL_FD, channel) : -1;
+    }
+
+    /** Returns -1 for anything but the JDK's own server socket channel. */
+    static int descriptorOfListener(Object channel) {
+        return LISTENER.isInstance(channel) ? get(LISTENER_FD, channel) : -1;
     }
 
     /** Returns -1 for a selector that does not use epoll. */
@@ -64,12 +90,21 @@ final class JdkInternals {
         }
     }
 
-    /** The type by which a channel tells a reset from other errors. */
-    static IOException newReset() {
+    /** Makes a close of the file channel wait for {@link #endUse}, as the channel's own methods do. */
+    static int beginUse(Object file) throws Throwable {
+        return (int) BEGIN_USE.invokeExact(file);
+    }
+
+    static void endUse(Object file, int use) throws Throwable {
+        END_USE.invokeExact(file, use);
+    }
+
+    /** The type by which a channel tells a reset from other errors, or {@code otherwise} if none can be made. */
+    static IOException newReset(IOException otherwise) {
         try {
             return (IOException) NEW_RESET.invoke("Connection reset");
         } catch (Throwable t) {
-            return new IOException("Connection reset", t);
+            return otherwise;
         }
     }
 }

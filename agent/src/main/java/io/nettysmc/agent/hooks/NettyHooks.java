@@ -7,43 +7,45 @@ import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.linux.Pipe;
 import io.nettysmc.engine.linux.SocketOptions;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
 /**
  * The hooks under Netty's epoll. As its natives do, they return a count or {@code -errno}, and Netty words the error.
+ * None throws.
  */
 public final class NettyHooks {
-    /** The prefixes of the copies of Netty in which every hook is in place. */
-    private static final Set<String> FULLY_HOOKED = ConcurrentHashMap.newKeySet();
-
     private NettyHooks() {}
 
-    /**
-     * Says whether every hook is in place in the copy of Netty that has this prefix. Only then are its sockets tracked.
-     */
-    public static void setFullyHooked(String prefix, boolean fullyHooked) {
-        if (fullyHooked) {
-            FULLY_HOOKED.add(prefix);
-        } else {
-            FULLY_HOOKED.remove(prefix);
+    /** Netty gives every address as 16 bytes, IPv4's mapped. */
+    @Hook
+    public static void onConnect(Class<?> caller, int fd, boolean ipv6, byte[] address, int scope, int port) {
+        try {
+            if (NettyCopies.isFullyHooked(caller)) {
+                Descriptors.beforeConnect(fd, new InetSocketAddress(InetAddress.getByAddress(address), port));
+            }
+        } catch (Throwable t) {
+            Descriptors.onFault(fd, t);
         }
     }
 
     @Hook
-    public static void onConnect(String prefix, int fd) {
-        if (FULLY_HOOKED.contains(prefix)) {
-            Descriptors.onConnection(fd, true);
+    public static void onAccepted(int result, Class<?> caller) {
+        try {
+            if (result >= 0 && NettyCopies.isFullyHooked(caller)) {
+                Descriptors.onAccepted(result);
+            }
+        } catch (Throwable t) {
+            Descriptors.onFault(result, t);
         }
     }
 
+    /** On a TCP socket this is Fast Open. A connect follows if it has sent only the SYN, and must not be tracked. */
     @Hook
-    public static void onAccepted(int result, String prefix) {
-        if (result >= 0 && FULLY_HOOKED.contains(prefix)) {
-            Descriptors.onConnection(result, false);
-        }
+    public static void onSendTo(int fd) {
+        Descriptors.beforeUse(fd);
     }
 
     @Hook
@@ -53,21 +55,29 @@ public final class NettyHooks {
 
     @Hook
     public static int readBuffer(int fd, ByteBuffer buffer, int position, int limit) {
-        return readAddress(fd, startOf(buffer), position, limit);
+        try {
+            return readAddress(fd, startOf(buffer), position, limit);
+        } catch (Throwable t) {
+            return failure(fd, t);
+        }
     }
 
     @Hook
     public static int readAddress(int fd, long address, int position, int limit) {
         try {
             return readResult(Descriptors.adopted(fd).read(address + position, limit - position));
-        } catch (IOException e) {
-            return failure(e);
+        } catch (Throwable t) {
+            return failure(fd, t);
         }
     }
 
     @Hook
     public static int writeBuffer(int fd, ByteBuffer buffer, int position, int limit) {
-        return writeAddress(fd, startOf(buffer), position, limit);
+        try {
+            return writeAddress(fd, startOf(buffer), position, limit);
+        } catch (Throwable t) {
+            return failure(fd, t);
+        }
     }
 
     @Hook
@@ -75,40 +85,44 @@ public final class NettyHooks {
         try {
             return (int)
                     writeResult(Descriptors.adopted(fd).write(address + position, limit - position), limit > position);
-        } catch (IOException e) {
-            return failure(e);
+        } catch (Throwable t) {
+            return failure(fd, t);
         }
     }
 
     @Hook
     public static long writeBuffers(int fd, ByteBuffer[] buffers, int offset, int count, long maxBytes) {
-        return write(fd, new Buffers(buffers, offset, count));
-    }
-
-    @Hook
-    public static long writeIovecs(int fd, long array, int count) {
-        return write(fd, new Ranges.Iovecs(array, count));
-    }
-
-    private static long write(int fd, Ranges ranges) {
         try {
-            long count = Descriptors.adopted(fd).write(ranges);
-            return writeResult(count, count == 0 && ranges.length() > 0);
-        } catch (IOException e) {
-            return failure(e);
+            return write(fd, new Buffers(buffers, offset, count));
+        } catch (Throwable t) {
+            return failure(fd, t);
         }
     }
 
     @Hook
-    public static long sendFile(int fd, Object region, long start, long offset, long length) {
-        FileRegionFields fields = FileRegionFields.of(region);
+    public static long writeIovecs(int fd, long array, int count) {
         try {
+            return write(fd, new Ranges.Iovecs(array, count));
+        } catch (Throwable t) {
+            return failure(fd, t);
+        }
+    }
+
+    private static long write(int fd, Ranges ranges) throws IOException {
+        long count = Descriptors.adopted(fd).write(ranges);
+        return writeResult(count, count == 0 && ranges.length() > 0);
+    }
+
+    @Hook
+    public static long sendFile(int fd, Object region, long start, long offset, long length) {
+        try {
+            FileRegionFields fields = FileRegionFields.of(region);
             // Netty takes 0 as it takes EAGAIN, having checked the file's size.
             long count = Descriptors.adopted(fd).sendFile(fields.descriptor(region), start + offset, length);
             fields.setTransferred(region, offset + count);
             return count;
-        } catch (IOException e) {
-            return failure(e);
+        } catch (Throwable t) {
+            return failure(fd, t);
         }
     }
 
@@ -124,8 +138,8 @@ public final class NettyHooks {
             return Descriptors.isAdopted(from)
                     ? readResult(Descriptors.adopted(from).spliceBuffer().readTo(new Pipe(to), length))
                     : (int) writeResult(Descriptors.adopted(to).spliceBuffer().writeFrom(new Pipe(from), length), true);
-        } catch (IOException e) {
-            return failure(e);
+        } catch (Throwable t) {
+            return failure(Descriptors.isAdopted(from) ? from : to, t);
         }
     }
 
@@ -134,8 +148,8 @@ public final class NettyHooks {
         try {
             Descriptors.adopted(fd).shutdown(input, output);
             return 0;
-        } catch (IOException e) {
-            return failure(e);
+        } catch (Throwable t) {
+            return failure(fd, t);
         }
     }
 
@@ -146,22 +160,23 @@ public final class NettyHooks {
 
     @Hook
     public static int close(int fd) {
+        Descriptors.close(fd);
+        return 0;
+    }
+
+    @Hook
+    public static void onAdd(Class<?> caller, int epoll, int fd) {
         try {
-            Descriptors.close(fd);
-            return 0;
-        } catch (IOException e) {
-            return failure(e);
+            if (Descriptors.isAdopted(fd) || NettyCopies.isFullyHooked(caller)) {
+                Descriptors.onRegistered(epoll, fd);
+            }
+        } catch (Throwable t) {
+            Descriptors.onFault(fd, t);
         }
     }
 
     @Hook
-    public static boolean beforeAdd(int epoll, int fd, int mask) {
-        Descriptors.onRegistered(epoll, fd);
-        return Descriptors.beforeInterest(epoll, fd, mask);
-    }
-
-    @Hook
-    public static boolean beforeModify(int epoll, int fd, int mask) {
+    public static boolean beforeInterest(int epoll, int fd, int mask) {
         return Descriptors.beforeInterest(epoll, fd, mask);
     }
 
@@ -183,12 +198,13 @@ public final class NettyHooks {
 
     @Hook
     public static int waitMillis(int epoll, long events, int capacity, int millis) {
-        return await(epoll, events, capacity, millis < 0 ? -1 : TimeUnit.MILLISECONDS.toNanos(millis));
+        return Descriptors.await(epoll, events, capacity, millis < 0 ? -1 : TimeUnit.MILLISECONDS.toNanos(millis));
     }
 
+    /** Netty's own looks once and returns. Nobody wakes a loop that waits in this way. */
     @Hook
     public static int waitBusily(int epoll, long events, int capacity) {
-        return await(epoll, events, capacity, -1);
+        return Descriptors.await(epoll, events, capacity, 0);
     }
 
     /**
@@ -198,15 +214,7 @@ public final class NettyHooks {
     @Hook
     public static long waitWithTimer(int epoll, long events, int capacity, int timer, int seconds, int nanos) {
         long timeout = TimeUnit.SECONDS.toNanos(seconds) + nanos;
-        return (long) await(epoll, events, capacity, timeout > 0 ? timeout : -1) << Integer.SIZE;
-    }
-
-    private static int await(int epoll, long events, int capacity, long nanos) {
-        try {
-            return Descriptors.await(epoll, events, capacity, nanos);
-        } catch (IOException e) {
-            return failure(e);
-        }
+        return (long) Descriptors.await(epoll, events, capacity, timeout > 0 ? timeout : -1) << Integer.SIZE;
     }
 
     @Hook
@@ -216,32 +224,45 @@ public final class NettyHooks {
 
     @Hook
     public static void onSendBuffer(int fd, int bytes) {
-        Descriptors.socket(fd).settings().sendBufferSize = Math.max(1, bytes);
+        Descriptors.onOption(fd, SocketOptions.SOL_SOCKET, SocketOptions.SO_SNDBUF, bytes);
     }
 
     @Hook
     public static void onReceiveBuffer(int fd, int bytes) {
-        Descriptors.socket(fd).settings().receiveBufferSize = Math.max(1, bytes);
+        Descriptors.onOption(fd, SocketOptions.SOL_SOCKET, SocketOptions.SO_RCVBUF, bytes);
     }
 
     @Hook
     public static void onLinger(int fd, int seconds) {
-        Descriptors.socket(fd).settings().linger = Math.max(-1, seconds);
+        Descriptors.onOption(fd, SocketOptions.SOL_SOCKET, SocketOptions.SO_LINGER, seconds);
     }
 
     @Hook
     public static void onUserTimeout(int fd, int millis) {
-        Descriptors.socket(fd).setUserTimeout(Math.max(0, millis));
+        Descriptors.onOption(fd, SocketOptions.IPPROTO_TCP, SocketOptions.TCP_USER_TIMEOUT, millis);
     }
 
     @Hook
     public static void onIntOption(int fd, int level, int name, int value) {
-        if (level == SocketOptions.SOL_SOCKET && name == SocketOptions.SO_SNDBUF) {
-            onSendBuffer(fd, value);
-        } else if (level == SocketOptions.SOL_SOCKET && name == SocketOptions.SO_RCVBUF) {
-            onReceiveBuffer(fd, value);
-        } else if (level == SocketOptions.IPPROTO_TCP && name == SocketOptions.TCP_USER_TIMEOUT) {
-            onUserTimeout(fd, value);
+        Descriptors.onOption(fd, level, name, value);
+    }
+
+    @Hook
+    public static void onRawOption(int fd, int level, int name) {
+        Descriptors.onRawOption(fd, level, name);
+    }
+
+    @Hook
+    public static boolean beforeOptionRead(int fd) {
+        return Descriptors.isAdopted(fd);
+    }
+
+    @Hook
+    public static int linger(int fd) {
+        try {
+            return Descriptors.adopted(fd).linger();
+        } catch (Throwable t) {
+            return -1; // Another thread has just closed it.
         }
     }
 
@@ -258,7 +279,10 @@ public final class NettyHooks {
     }
 
     /** What has no errno, such as a peer's violation, ends the connection as a reset does. */
-    private static int failure(IOException cause) {
+    private static int failure(int fd, Throwable cause) {
+        if (!(cause instanceof IOException)) {
+            Descriptors.onFault(fd, cause);
+        }
         return -(cause instanceof ErrnoException error ? error.errno() : ErrnoException.ECONNRESET);
     }
 

@@ -1,11 +1,14 @@
 package io.nettysmc.agent.rewrite;
 
+import io.nettysmc.agent.emulation.Descriptors;
+import io.nettysmc.agent.emulation.Messages;
 import io.nettysmc.agent.hooks.JdkHooks;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
 import java.lang.invoke.MethodHandles;
 import java.security.ProtectionDomain;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -31,6 +34,9 @@ public final class JdkRewriter implements ClassFileTransformer {
     private static final String WRAPPERS = PACKAGE + "SmcAgentCalls";
 
     private static final String FD = "Ljava/io/FileDescriptor;";
+    private static final String FAMILY = "Ljava/net/ProtocolFamily;";
+    private static final String OPTION = "Ljava/net/SocketOption;";
+    private static final String OBJECT = "Ljava/lang/Object;";
     private static final String WAKE_UP = "EPollSelectorImpl.wakeup()Ljava/nio/channels/Selector;";
 
     /** By class, name and type. */
@@ -45,11 +51,6 @@ public final class JdkRewriter implements ClassFileTransformer {
             Map.entry(
                     "FileChannelImpl.transferTo(JJLjava/nio/channels/WritableByteChannel;)J",
                     new Prologue("beforeTransfer", "transfer")),
-            Map.entry("SocketChannelImpl.connect(Ljava/net/SocketAddress;)Z", Prologue.noting("onChannelConnect")),
-            Map.entry(
-                    "SocketChannelImpl.setOption(Ljava/net/SocketOption;Ljava/lang/Object;)"
-                            + "Ljava/nio/channels/SocketChannel;",
-                    Prologue.noting("onChannelOption")),
             Map.entry("SocketChannelImpl.sendOutOfBandData(B)I", new Prologue("beforeChannelUse", "sendUrgent")),
             Map.entry("SocketChannelImpl.available()I", new Prologue("beforeChannelUse", "available")),
             Map.entry("SelChImpl.park(IJ)V", new Prologue("beforePark", "park")),
@@ -63,23 +64,49 @@ public final class JdkRewriter implements ClassFileTransformer {
                     Prologue.noting("onKey")),
             Map.entry("EPollSelectorImpl.implClose()V", Prologue.noting("onSelectorClose")));
 
-    /** By the calling class, and the native method's class, name and type. */
-    private static final Map<String, Prologue> CALLS = Map.of(
-            "EPollSelectorImpl>EPoll.ctl(IIII)I",
-            new Prologue("beforeControl", "succeed"),
-            "EPollSelectorImpl>EPoll.wait(IJII)I",
-            new Prologue("beforeWait", "select"),
-            "SocketChannelImpl>Net.shutdown(" + FD + "I)V",
-            new Prologue("beforeShutdown", "shutdownChannel"));
+    /** By the calling class, and the static method's class, name and type. */
+    private static final Map<String, Wrappers.Body> CALLS = calls();
 
+    private final Set<String> sites = new HashSet<>();
     private final Set<String> classes = new HashSet<>();
     private final Set<String> missing = ConcurrentHashMap.newKeySet();
 
+    /** Each class as it last was with all its hooks. */
+    private final Map<String, byte[]> lastHooked = new ConcurrentHashMap<>();
+
+    /** What has kept a class from its first hooks. The JVM drops what a transformer throws. */
+    private volatile @Nullable Throwable failure;
+
+    private static Map<String, Wrappers.Body> calls() {
+        Map<String, Wrappers.Body> calls = new HashMap<>();
+        calls.put("EPollSelectorImpl>EPoll.ctl(IIII)I", Wrappers.divert("beforeControl", "succeed"));
+        calls.put("EPollSelectorImpl>EPoll.wait(IJII)I", Wrappers.divert("beforeWait", "select"));
+        if (Runtime.version().feature() >= 25) {
+            calls.put("EPollSelectorImpl>Poller.pollSelector(IJ)V", Wrappers.divert("beforeWait", "pauseSelector"));
+        }
+        String net = "SocketChannelImpl>Net.";
+        calls.put(
+                net + "connect(" + FAMILY + FD + "Ljava/net/SocketAddress;)I",
+                Wrappers.of(Prologue.noting("onChannelConnect")));
+        calls.put(net + "shutdown(" + FD + "I)V", Wrappers.divert("beforeShutdown", "shutdownChannel"));
+        calls.put(net + "setSocketOption(" + FD + OPTION + OBJECT + ")V", Wrappers.followedBy("onChannelOption"));
+        calls.put(
+                net + "setSocketOption(" + FD + FAMILY + OPTION + OBJECT + ")V", Wrappers.followedBy("onFamilyOption"));
+        calls.put(
+                net + "getSocketOption(" + FD + OPTION + ')' + OBJECT,
+                Wrappers.divert("beforeChannelOptionRead", "channelLinger"));
+        calls.put(
+                net + "getSocketOption(" + FD + FAMILY + OPTION + ')' + OBJECT,
+                Wrappers.divert("beforeFamilyOptionRead", "channelLinger"));
+        return Map.copyOf(calls);
+    }
+
     private JdkRewriter() {
-        missing.add(WAKE_UP);
-        missing.addAll(METHODS.keySet());
-        missing.addAll(CALLS.keySet());
-        for (String site : missing) {
+        sites.add(WAKE_UP);
+        sites.addAll(METHODS.keySet());
+        sites.addAll(CALLS.keySet());
+        missing.addAll(sites);
+        for (String site : sites) {
             classes.add(classOf(site));
         }
     }
@@ -92,6 +119,7 @@ public final class JdkRewriter implements ClassFileTransformer {
         }
         JdkRewriter rewriter = new JdkRewriter();
         try {
+            Descriptors.prepare();
             defineWrappers();
             // The hooks' own class needs some of these, which must not load before the transformer is there.
             instrumentation.addTransformer(rewriter, true);
@@ -102,8 +130,11 @@ public final class JdkRewriter implements ClassFileTransformer {
                 }
             }
             JdkHooks.prepare();
-        } catch (ReflectiveOperationException | UnmodifiableClassException | RuntimeException | LinkageError e) {
+        } catch (ReflectiveOperationException | UnmodifiableClassException | RuntimeException | Error e) {
             return e.toString();
+        }
+        if (rewriter.failure != null) {
+            return "a class of the JDK could not be rewritten: " + rewriter.failure;
         }
         if (!rewriter.missing.isEmpty()) {
             return "this JDK lacks " + new TreeSet<>(rewriter.missing);
@@ -115,10 +146,9 @@ public final class JdkRewriter implements ClassFileTransformer {
     private static void defineWrappers() throws ReflectiveOperationException {
         ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
         writer.visit(Opcodes.V17, Opcodes.ACC_FINAL | Opcodes.ACC_SYNTHETIC, WRAPPERS, null, "java/lang/Object", null);
-        CALLS.forEach((site, prologue) -> {
+        CALLS.forEach((site, body) -> {
             String[] parts = site.split("[>.]|(?=\\()", 4);
-            Wrappers.declare(
-                    writer, 0, new Wrappers.Call(PACKAGE + parts[1], parts[2], parts[3]), Wrappers.of(prologue));
+            Wrappers.declare(writer, 0, new Wrappers.Call(PACKAGE + parts[1], parts[2], parts[3]), body);
         });
         MethodHandles.privateLookupIn(Class.forName("sun.nio.ch.IOStatus", false, null), MethodHandles.lookup())
                 .defineClass(writer.toByteArray());
@@ -147,14 +177,43 @@ public final class JdkRewriter implements ClassFileTransformer {
         if (loader != null || name == null || !classes.contains(name)) {
             return null;
         }
+        byte[] previous = lastHooked.get(name);
+        try {
+            Set<String> placed = new HashSet<>();
+            byte[] rewritten = rewrite(name, bytes, placed);
+            boolean complete = true;
+            for (String site : sites) {
+                complete &= placed.contains(site) || !name.equals(classOf(site));
+            }
+            if (complete) {
+                lastHooked.put(name, rewritten);
+            } else if (previous != null) {
+                return keep(name, previous, "it lacks a place that must be hooked");
+            }
+            missing.removeAll(placed);
+            return rewritten;
+        } catch (RuntimeException | Error e) {
+            if (previous != null) {
+                return keep(name, previous, e);
+            }
+            failure = e;
+            return null;
+        }
+    }
+
+    /** Another agent is changing the class. Sockets may be adopted by now, and to lose a hook would corrupt them. */
+    private static byte[] keep(String name, byte[] previous, Object why) {
+        Messages.say(name + " is kept as it was, since its new form cannot be hooked: " + why);
+        return previous;
+    }
+
+    private static byte[] rewrite(String name, byte[] bytes, Set<String> placed) {
         String simpleName = name.substring(PACKAGE.length());
-        Set<String> placed = new HashSet<>();
         ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
         ClassVisitor wrappers = new Wrappers(writer, WRAPPERS, call -> {
             String site = simpleName + '>' + call.owner().replace(PACKAGE, "") + '.' + call.name() + call.type();
-            Prologue prologue = CALLS.get(site);
             placed.add(site);
-            return prologue == null ? null : Wrappers.of(prologue);
+            return CALLS.get(site);
         });
         new ClassReader(bytes)
                 .accept(
@@ -170,9 +229,7 @@ public final class JdkRewriter implements ClassFileTransformer {
                             }
                         },
                         0);
-        byte[] rewritten = writer.toByteArray();
-        missing.removeAll(placed);
-        return rewritten;
+        return writer.toByteArray();
     }
 
     /** Adds a method's prologue, or the hook that follows a wake-up. */

@@ -2,21 +2,21 @@ package io.nettysmc.agent.rewrite;
 
 import static java.util.Objects.requireNonNull;
 
-import io.nettysmc.agent.emulation.Messages;
-import io.nettysmc.agent.hooks.NettyHooks;
+import io.nettysmc.agent.emulation.Descriptors;
+import io.nettysmc.agent.hooks.NettyCopies;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.security.ProtectionDomain;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.ConstantDynamic;
 import org.objectweb.asm.FieldVisitor;
+import org.objectweb.asm.Handle;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 
@@ -25,20 +25,19 @@ import org.objectweb.asm.Opcodes;
  * corrupt a stream, so a copy's sockets are tracked only once all its classes are known to be as expected.
  */
 public final class NettyRewriter implements ClassFileTransformer {
-    // Guarded by this. By prefix, the classes that are as expected, and the copies that are not.
-    private final Map<String, Set<String>> checked = new HashMap<>();
-    private final Set<String> refused = new HashSet<>();
-
     private NettyRewriter() {}
 
     public static void install(Instrumentation instrumentation) {
-        NettyRewriter rewriter = new NettyRewriter();
-        instrumentation.addTransformer(rewriter);
+        Descriptors.prepare();
+        instrumentation.addTransformer(new NettyRewriter());
         for (Class<?> loaded : instrumentation.getAllLoadedClasses()) {
             String name = loaded.getName().replace('.', '/');
             String role = roleOf(name);
             if (role != null && NettySites.REQUIRED.containsKey(role)) {
-                rewriter.refuse(prefixOf(name, role), "it was loaded before the agent. Put this -javaagent flag first");
+                NettyCopies.refuse(
+                        loaded.getClassLoader(),
+                        prefixOf(name, role),
+                        "it was loaded before the agent. Put this -javaagent flag first");
             }
         }
     }
@@ -75,45 +74,55 @@ public final class NettyRewriter implements ClassFileTransformer {
             Wrappers wrappers = new Wrappers(
                     writer,
                     call -> call.owner().equals(name) ? NettySites.bodyOf(prefix, call.name(), call.type()) : null);
-            Members members = new Members(wrappers, prefix);
+            Members members = new Members(wrappers, prefix, name);
             new ClassReader(bytes).accept(members, 0);
             members.check(role, wrappers.wrapped());
             byte[] rewritten = writer.toByteArray();
-            accept(prefix, role);
+            NettyCopies.accept(loader, name);
             return rewritten;
         } catch (RuntimeException | Error e) {
-            refuse(prefix, role + ": " + e.getMessage());
+            if (!NettySites.WAKERS.contains(role)) {
+                NettyCopies.refuse(loader, prefix, role + ": " + (e instanceof Unknown ? e.getMessage() : e));
+            }
             return null;
         }
     }
 
-    private synchronized void accept(String prefix, String role) {
-        Set<String> roles = checked.computeIfAbsent(prefix, absent -> new HashSet<>());
-        if (roles.add(role) && roles.equals(NettySites.REQUIRED.keySet()) && !refused.contains(prefix)) {
-            NettyHooks.setFullyHooked(prefix, true);
-            Messages.say("hooked the epoll of " + packageOf(prefix));
+    /** A class is not as expected. */
+    private static final class Unknown extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        Unknown(String why) {
+            super(why);
         }
     }
 
-    private synchronized void refuse(String prefix, String why) {
-        NettyHooks.setFullyHooked(prefix, false);
-        if (refused.add(prefix)) {
-            Messages.say("the epoll of " + packageOf(prefix) + " stays on TCP: " + why);
-        }
-    }
-
-    private static String packageOf(String prefix) {
-        return prefix.substring(0, prefix.length() - 1).replace('/', '.');
-    }
-
-    /** Checks a class's members against what is known. */
+    /** Checks a class's members against what is known, and that every way to a hooked native is a call that is wrapped. */
     private static final class Members extends ClassVisitor {
-        private final String prefix;
-        private final Set<String> fields = new HashSet<>();
+        /** Only for such a method are all the calls in this class, where they are wrapped. */
+        private static final int PRIVATE_STATIC = Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC;
 
-        Members(ClassVisitor next, String prefix) {
+        private final String prefix;
+        private final String className;
+        private final Set<String> fields = new HashSet<>();
+        private boolean hasNestmates;
+
+        Members(ClassVisitor next, String prefix, String className) {
             super(Opcodes.ASM9, next);
             this.prefix = prefix;
+            this.className = className;
+        }
+
+        @Override
+        public void visitNestHost(String host) {
+            hasNestmates = true;
+            super.visitNestHost(host);
+        }
+
+        @Override
+        public void visitNestMember(String member) {
+            hasNestmates = true;
+            super.visitNestMember(member);
         }
 
         @Override
@@ -124,24 +133,54 @@ public final class NettyRewriter implements ClassFileTransformer {
 
         @Override
         public MethodVisitor visitMethod(int access, String name, String type, String generic, String[] thrown) {
-            // Only the calls of a private method are all in this class, where they are wrapped.
-            if ((access & Opcodes.ACC_NATIVE) != 0
-                    && !NettySites.isHarmless(name)
-                    && ((access & Opcodes.ACC_PRIVATE) == 0 || NettySites.bodyOf(prefix, name, type) == null)) {
-                throw new IllegalStateException("the native method " + name + type + " is unknown");
+            if ((access & Opcodes.ACC_NATIVE) != 0 && !NettySites.isHarmless(name)) {
+                if ((access & PRIVATE_STATIC) != PRIVATE_STATIC || NettySites.bodyOf(prefix, name, type) == null) {
+                    throw new Unknown("the native method " + name + type + " is unknown");
+                }
+                if (hasNestmates) {
+                    throw new Unknown("its nested classes could call the native method " + name + " unhooked");
+                }
             }
-            return super.visitMethod(access, name, type, generic, thrown);
+            return new MethodVisitor(Opcodes.ASM9, super.visitMethod(access, name, type, generic, thrown)) {
+                @Override
+                public void visitLdcInsn(Object value) {
+                    checkConstants(value);
+                    super.visitLdcInsn(value);
+                }
+
+                @Override
+                public void visitInvokeDynamicInsn(String called, String calledType, Handle linker, Object... values) {
+                    checkConstants(values);
+                    super.visitInvokeDynamicInsn(called, calledType, linker, values);
+                }
+            };
+        }
+
+        private void checkConstants(Object... constants) {
+            for (Object constant : constants) {
+                if (constant instanceof ConstantDynamic computed) {
+                    checkConstants(computed.getBootstrapMethod());
+                    for (int i = 0; i < computed.getBootstrapMethodArgumentCount(); i++) {
+                        checkConstants(computed.getBootstrapMethodArgument(i));
+                    }
+                } else if (constant instanceof Handle method
+                        && method.getOwner().equals(className)
+                        && NettySites.bodyOf(prefix, method.getName(), method.getDesc()) != null) {
+                    throw new Unknown(
+                            "a method reference could call the native method " + method.getName() + " unhooked");
+                }
+            }
         }
 
         void check(String role, Set<String> wrapped) {
             for (String name : requireNonNull(NettySites.REQUIRED.get(role))) {
                 if (!wrapped.contains(name)) {
-                    throw new IllegalStateException("it has no call of " + name);
+                    throw new Unknown("it has no call of " + name);
                 }
             }
             if (role.equals(NettySites.REGION)
                     && !fields.containsAll(List.of("transferred J", "file Ljava/nio/channels/FileChannel;"))) {
-                throw new IllegalStateException("its fields are unknown");
+                throw new Unknown("its fields are unknown");
             }
         }
     }

@@ -1,10 +1,13 @@
 package io.nettysmc.agent.rewrite;
 
+import static io.nettysmc.agent.rewrite.Wrappers.divert;
+
+import java.util.Arrays;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
 
 /** The native methods of Netty's epoll that the agent knows: those that it hooks, and those that touch no stream. */
 final class NettySites {
@@ -26,19 +29,30 @@ final class NettySites {
     /** The classes that wake a loop. A hook there only saves time. */
     static final Set<String> WAKERS = Set.of("channel/epoll/EpollEventLoop", "channel/epoll/EpollIoHandler");
 
-    /**
-     * The natives that need no hook: options, addresses, and the calls of datagram and Unix sockets. Fast Open sends
-     * before its socket is tracked.
-     */
-    private static final Pattern HARMLESS =
-            Pattern.compile("(get|set|is|new|join|leave|bind|local|remote|sendTo|recvFrom|eventFd|timerFd).*"
-                    + "|connect(DomainSocket|VSock)|(send|recv)Fd|(sendm|recvm|recv)msg0|(size|offset)ofEpoll.*"
-                    + "|open|listen|finishConnect|disconnect|initialize|registerUnix|epollCreate|msgFastopen");
+    /** The natives that need no hook: other options, addresses, and the calls of datagram and Unix sockets. */
+    private static final Set<String> HARMLESS = Set.of("""
+            bind bindDomainSocket bindVSock connectDomainSocket connectVSock disconnect epollCreate eventFd
+            eventFdRead eventFdWrite finishConnect getInterface getIntOpt getIpMulticastLoop getPeerCredentials
+            getRawOptAddress getRawOptArray getReceiveBufferSize getSendBufferSize getSoBusyPoll getSoError
+            getTcpDeferAccept getTcpInfo getTcpKeepCnt getTcpKeepIdle getTcpKeepIntvl getTcpNotSentLowAt
+            getTcpUserTimeout getTimeToLive getTrafficClass isBroadcast isIpBindAddressNoPort isIpFreeBind
+            isIpMulticastAll isIpRecvOrigDestAddr isIpTransparent isIPv6 isIPv6Preferred0 isKeepAlive isReuseAddress
+            isReusePort isSupportingUdpSegment isTcpCork isTcpNoDelay isTcpQuickAck isUdpGro joinGroup joinSsmGroup
+            leaveGroup leaveSsmGroup listen localAddress localDomainSocketAddress localVSockAddress msgFastopen
+            newPipe newSocketDgramFd newSocketDomainDgramFd newSocketDomainFd newSocketStreamFd newVSockStreamFd
+            offsetofEpollData open recvFd recvFrom recvFromAddress recvFromAddressDomainSocket recvFromDomainSocket
+            recvmmsg0 recvmsg0 registerUnix remoteAddress remoteDomainSocketAddress remoteVSockAddress sendFd
+            sendmmsg0 sendToAddressDomainSocket sendToAddressesDomainSocket sendToDomainSocket setBroadcast
+            setInterface setIpBindAddressNoPort setIpFreeBind setIpMulticastAll setIpMulticastLoop
+            setIpRecvOrigDestAddr setIpTransparent setKeepAlive setReuseAddress setReusePort setSoBusyPoll setTcpCork
+            setTcpDeferAccept setTcpFastOpen setTcpKeepCnt setTcpKeepIdle setTcpKeepIntvl setTcpMd5Sig setTcpNoDelay
+            setTcpNotSentLowAt setTcpQuickAck setTimeToLive setTrafficClass setUdpGro sizeofEpollEvent timerFd
+            """.split("\\s+"));
 
     private NettySites() {}
 
     static boolean isHarmless(String name) {
-        return HARMLESS.matcher(name).matches();
+        return HARMLESS.contains(name);
     }
 
     /** The wrapper for a native of the copy that has {@code prefix}, or null if it is not one that is hooked. */
@@ -54,29 +68,28 @@ final class NettySites {
             case "shutdown(IZZ)I" -> use("shutdown");
             case "splice0(IJIJJ)I" -> divert("beforeSplice", "splice");
             case "close(I)I" -> divert("beforeClose", "close");
-            case "epollCtlAdd0(III)I" -> divert("beforeAdd", "succeed");
-            case "epollCtlMod0(III)I" -> divert("beforeModify", "succeed");
+            case "epollCtlAdd0(III)I" -> afterTelling("onAdd", 2, divert("beforeInterest", "succeed"));
+            case "epollCtlMod0(III)I" -> divert("beforeInterest", "succeed");
             case "epollCtlDel0(II)I" -> divert("beforeDelete", "succeed");
             case "epollWait(IJII)I" -> divert("beforeWait", "waitMillis");
             case "epollWait0(IJIIIIJ)J" -> divert("beforeWait", "waitWithTimer");
             case "epollBusyWait0(IJI)I" -> divert("beforeWait", "waitBusily");
-            case "setSendBufferSize(II)V" -> Wrappers.of(Prologue.noting("onSendBuffer"));
-            case "setReceiveBufferSize(II)V" -> Wrappers.of(Prologue.noting("onReceiveBuffer"));
-            case "setSoLinger(II)V" -> Wrappers.of(Prologue.noting("onLinger"));
-            case "setIntOpt(IIII)V" -> Wrappers.of(Prologue.noting("onIntOption"));
-            case "setTcpUserTimeout(II)V" -> Wrappers.of(Prologue.noting("onUserTimeout"));
-            case "connect(IZ[BII)I" ->
-                (code, original) -> {
-                    code.visitLdcInsn(prefix);
-                    code.visitVarInsn(Opcodes.ILOAD, 0);
-                    Bridge.call(code, "onConnect");
-                    Wrappers.callOriginal(code, original);
-                };
+            case "setSendBufferSize(II)V" -> Wrappers.followedBy("onSendBuffer");
+            case "setReceiveBufferSize(II)V" -> Wrappers.followedBy("onReceiveBuffer");
+            case "setSoLinger(II)V" -> Wrappers.followedBy("onLinger");
+            case "getSoLinger(I)I" -> divert("beforeOptionRead", "linger");
+            case "setTcpUserTimeout(II)V" -> Wrappers.followedBy("onUserTimeout");
+            case "setIntOpt(IIII)V" -> Wrappers.followedBy("onIntOption");
+            case "setRawOptArray(III[BII)V", "setRawOptAddress(IIIJI)V" -> Wrappers.followedBy("onRawOption");
+            case "sendTo(IZLjava/nio/ByteBuffer;II[BIII)I",
+                    "sendToAddress(IZJII[BIII)I",
+                    "sendToAddresses(IZJI[BIII)I" -> Wrappers.of(Prologue.noting("onSendTo"));
+            case "connect(IZ[BII)I" -> afterTelling("onConnect", 5, Wrappers::callOriginal);
             case "accept(I[B)I" ->
                 (code, original) -> {
                     Wrappers.callOriginal(code, original);
                     code.visitInsn(Opcodes.DUP);
-                    code.visitLdcInsn(prefix);
+                    code.visitLdcInsn(Type.getObjectType(original.owner()));
                     Bridge.call(code, "onAccepted");
                 };
             default -> null;
@@ -85,10 +98,7 @@ final class NettySites {
 
     static Wrappers.@Nullable Body bodyInWaker(Wrappers.Call call) {
         return call.name().equals("eventFdWrite") && call.type().equals("(IJ)V")
-                ? (code, original) -> {
-                    Wrappers.callOriginal(code, original);
-                    Bridge.callWithLocals(code, "onWakeUp");
-                }
+                ? Wrappers.followedBy("onWakeUp")
                 : null;
     }
 
@@ -96,7 +106,13 @@ final class NettySites {
         return divert("beforeUse", hook);
     }
 
-    private static Wrappers.Body divert(String first, String instead) {
-        return Wrappers.of(new Prologue(first, instead));
+    /** First calls a hook with the native's class, which tells the copies apart, and its first arguments. */
+    private static Wrappers.Body afterTelling(String hook, int numArguments, Wrappers.Body rest) {
+        return (code, original) -> {
+            code.visitLdcInsn(Type.getObjectType(original.owner()));
+            Bridge.load(code, Arrays.copyOf(Type.getArgumentTypes(original.type()), numArguments), 0);
+            Bridge.call(code, hook);
+            rest.emit(code, original);
+        };
     }
 }

@@ -54,6 +54,19 @@ final class Wrappers extends ClassVisitor {
         };
     }
 
+    /** See {@link Prologue}. */
+    static Body divert(String first, String instead) {
+        return of(new Prologue(first, instead));
+    }
+
+    /** For a method that returns nothing: the hook takes note of a call that has succeeded. */
+    static Body followedBy(String hook) {
+        return (code, original) -> {
+            callOriginal(code, original);
+            Bridge.callWithLocals(code, hook);
+        };
+    }
+
     static void callOriginal(MethodVisitor code, Call original) {
         Bridge.load(code, Type.getArgumentTypes(original.type), 0);
         code.visitMethodInsn(Opcodes.INVOKESTATIC, original.owner, original.name, original.type, false);

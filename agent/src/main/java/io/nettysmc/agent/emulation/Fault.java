@@ -1,0 +1,36 @@
+package io.nettysmc.agent.emulation;
+
+import io.nettysmc.engine.status.Log;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** What a failure inside the agent means for the program. Each kind is told once. Any thread. */
+enum Fault {
+    /** The agent had not touched the socket. */
+    STAYS_ON_TCP("a connection stays on TCP"),
+
+    /** Bytes may be missing, so both ends must be told. */
+    RESET("a connection has failed, which the program sees as a reset"),
+
+    /** No event has been lost. */
+    TURN_REPEATED("a turn of a loop has failed, and is repeated");
+
+    private final String consequence;
+
+    @SuppressWarnings("ImmutableEnumChecker") // There is one standard error for the process too.
+    private final AtomicBoolean told = new AtomicBoolean();
+
+    Fault(String consequence) {
+        this.consequence = consequence;
+    }
+
+    /** It never throws. */
+    void tell(Throwable cause) {
+        if (!told.getAndSet(true)) {
+            try {
+                Messages.say(consequence + ". This is said once: " + Log.describe(cause));
+            } catch (Throwable t) {
+                told.set(false); // The heap may have room by the next time.
+            }
+        }
+    }
+}
