@@ -43,6 +43,12 @@ final class HeldWrite {
     private @Nullable ChannelPromise promise;
     private int length;
 
+    /**
+     * Whether the outbound buffer may have entries that await a flush. Its size leaves those out, and its pending
+     * bytes do not tell, since a file region, an empty buffer or whatever an estimator chooses can count as none.
+     */
+    private boolean hasUnflushed;
+
     /** The outbound buffer while the state is COMPLETING_IN_QUEUE. A close takes it away from the channel. */
     private @Nullable ChannelOutboundBuffer queueOfPlaceholder;
 
@@ -61,16 +67,22 @@ final class HeldWrite {
             length = bytes.readableBytes();
         } else {
             queue();
-            unsafe.write(message, future);
+            enqueue(message, future);
         }
     }
 
+    private void enqueue(Object message, ChannelPromise future) {
+        hasUnflushed = true;
+        unsafe.write(message, future);
+    }
+
     private boolean mayHold(ByteBuf bytes, ChannelPromise future) {
-        if (!socket.isEstablished() || channel.isInFlush()) {
+        if (hasUnflushed || !socket.isEstablished() || channel.isInFlush()) {
             return false;
         }
         ChannelOutboundBuffer outbound = unsafe.outboundBuffer();
         return outbound != null
+                && outbound.isEmpty()
                 && outbound.totalPendingWriteBytes() == 0
                 && bytes.isReadable()
                 && bytes.readableBytes()
@@ -84,6 +96,7 @@ final class HeldWrite {
     void flush() {
         if (state != State.HOLDING || !trySend()) {
             queue();
+            hasUnflushed = false;
             unsafe.flush();
         }
     }
@@ -144,7 +157,7 @@ final class HeldWrite {
             ByteBuf bytes = requireNonNull(buffer);
             ChannelPromise future = requireNonNull(promise);
             forget(State.EMPTY);
-            unsafe.write(bytes, future);
+            enqueue(bytes, future);
         } else if (state == State.COMPLETING) {
             state = State.COMPLETING_IN_QUEUE;
             ChannelOutboundBuffer outbound = unsafe.outboundBuffer();
