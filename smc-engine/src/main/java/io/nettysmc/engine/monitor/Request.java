@@ -17,6 +17,10 @@ enum Request {
     private static final long RETURN_NANOS = TimeUnit.SECONDS.toNanos(5);
     private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
+    boolean setsSwitch() {
+        return this == OFF || this == ON;
+    }
+
     String answer() {
         return switch (this) {
             case TEXT -> ReportText.brief(Monitor.report());
@@ -24,20 +28,28 @@ enum Request {
             case JSON -> Json.of(Monitor.report());
             case OFF -> switchOff();
             case ON -> {
-                Monitor.setSwitchedOff(false);
+                setSwitch(false);
                 yield "Upgrades are allowed. Connections move again as they carry traffic.";
             }
         };
     }
 
+    /** Requests run at once. The lock keeps two from leaving some loops on and others off. */
+    private static synchronized void setSwitch(boolean off) {
+        Monitor.setSwitchedOff(off);
+    }
+
     private static String switchOff() {
-        Monitor.setSwitchedOff(true);
+        setSwitch(true);
         long deadline = System.nanoTime() + RETURN_NANOS;
-        while (Monitor.countOnFabric(false) > 0 && System.nanoTime() - deadline < 0) {
+        while (Monitor.isSwitchedOff() && Monitor.countOnFabric(false) > 0 && System.nanoTime() - deadline < 0) {
             LockSupport.parkNanos(LOOK_NANOS);
         }
         long late = Monitor.countOnFabric(false);
         long spared = Monitor.countOnFabric(true);
+        if (!Monitor.isSwitchedOff()) {
+            return FAILED + "Another command has allowed upgrades again meanwhile.";
+        }
         if (late > 0) {
             return FAILED + "Upgrades are off, but connections are still on a fabric: " + late
                     + ". Each returns to TCP once its event loop and, on RDMA, its peer run.";

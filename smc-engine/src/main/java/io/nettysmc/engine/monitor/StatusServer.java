@@ -11,13 +11,24 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** The thread that answers the status command, one request at a time, and keeps the MXBean registered. */
+/**
+ * The thread that accepts the status command, and keeps the MXBean registered.
+ *
+ * <p>It listens on an abstract name, which needs no file. But any user can connect to that, fill its queue, and pass
+ * descriptors that {@linkplain Disposal never close}. So at the first visit of another user it moves to a
+ * {@link PrivateName} for good.
+ */
 final class StatusServer {
     private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long STOP_MILLIS = 1000;
 
-    private final UnixSocket listener;
+    private final StatusRequests requests = new StatusRequests();
     private final Thread thread;
+
+    /** Only the thread replaces or closes it, under this object's lock. */
+    private UnixSocket listener;
+
+    private @Nullable PrivateName privateName;
 
     /** Set under this object's lock, which keeps the listener open until {@link #stop} has woken the thread. */
     private volatile boolean stopped;
@@ -49,9 +60,9 @@ final class StatusServer {
         Runnable unregister = registerBean(beanDelayMillis);
         while (!stopped) {
             try {
-                serveNext();
+                acceptNext();
             } catch (IOException | OutOfMemoryError e) {
-                // The command has gone, or descriptors or memory are short. It tells its user, and the next may work.
+                // Descriptors or memory are short. The command tells its user, and the next may work.
                 LockSupport.parkNanos(PAUSE_NANOS);
             } catch (RuntimeException e) {
                 Log.warn("A status request failed.", e);
@@ -59,6 +70,9 @@ final class StatusServer {
         }
         synchronized (this) {
             listener.close();
+        }
+        if (privateName != null) {
+            privateName.remove();
         }
         unregister.run();
     }
@@ -74,31 +88,50 @@ final class StatusServer {
         }
     }
 
-    private void serveNext() throws IOException {
+    private void acceptNext() throws IOException {
         listener.awaitReadable(-1);
-        if (Disposal.pending() >= Disposal.MAX_PENDING) {
-            throw new IOException("Strangers' descriptors are still being closed");
-        }
         UnixSocket accepted = listener.accept();
-        if (accepted != null) {
-            try (StatusSocket socket = new StatusSocket(accepted)) {
-                if (socket.isOwnUser()) {
-                    socket.send(answer(socket.receive()));
-                }
+        if (accepted == null) {
+            return;
+        }
+        try (Rollback rollback = new Rollback()) {
+            rollback.hold(accepted, UnixSocket::close);
+            StatusSocket socket = new StatusSocket(accepted);
+            if (socket.isOwnUser()) {
+                rollback.commit();
+                requests.start(socket);
+            } else if (privateName == null) {
+                shutOutOtherUsers();
             }
         }
     }
 
-    private static String answer(String name) {
-        for (Request request : Request.values()) {
-            if (request.name().equals(name)) {
-                return request.answer();
+    private void shutOutOtherUsers() {
+        try {
+            moveToPrivateName();
+        } catch (IOException e) {
+            Log.debug("Another user has connected to the status socket, which cannot move. " + e.getMessage());
+            // Each further visit could cost a descriptor, which the program needs more.
+            while (!stopped && Disposal.pending() >= Disposal.MAX_PENDING) {
+                LockSupport.parkNanos(PAUSE_NANOS);
             }
         }
-        return Request.FAILED + "Its release of the transport does not know the request " + name + '.';
     }
 
-    /** Ends the thread, and waits briefly for it. One that is serving a slow command ends by itself. */
+    private void moveToPrivateName() throws IOException {
+        UnixSocket former = listener;
+        try (Rollback rollback = new Rollback()) {
+            UnixSocket next = rollback.hold(UnixSocket.open(), UnixSocket::close);
+            privateName = PrivateName.listen(next);
+            rollback.commit();
+            synchronized (this) {
+                listener = next;
+            }
+        }
+        former.close();
+    }
+
+    /** Ends the thread, and waits briefly for it. Requests under way end by themselves. */
     void stop() {
         synchronized (this) {
             stopped = true;

@@ -1,0 +1,61 @@
+package io.nettysmc.engine.monitor;
+
+import io.nettysmc.engine.linux.DaemonThreads;
+import io.nettysmc.engine.status.Log;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.ThreadFactory;
+
+/** Serves each of this user's commands on a thread of its own, so that a slow one holds up no other. */
+final class StatusRequests {
+    /** A further command takes the place of the oldest. */
+    private static final int MAX_OPEN = 16;
+
+    private static final int MAX_REQUEST_BYTES = 64;
+
+    private final ThreadFactory threads = new DaemonThreads("smc-status-request");
+
+    /** A socket leaves this before it is closed, so one that is found here under the lock may be hung up. */
+    private final Queue<StatusSocket> open = new ArrayDeque<>(MAX_OPEN);
+
+    /** Takes the socket over. */
+    void start(StatusSocket socket) {
+        synchronized (open) {
+            if (open.size() == MAX_OPEN) {
+                open.remove().hangUp();
+            }
+            open.add(socket);
+        }
+        try {
+            threads.newThread(() -> serve(socket)).start();
+        } catch (OutOfMemoryError e) {
+            serve(socket); // A process that can start no more threads may need its kill switch all the more.
+        }
+    }
+
+    private void serve(StatusSocket socket) {
+        try {
+            socket.send(StatusSocket.READY);
+            socket.send(answer(socket.receive(MAX_REQUEST_BYTES)));
+        } catch (IOException | OutOfMemoryError ignored) {
+            // The command has gone or is too slow, or memory is short. It tells its user.
+        } catch (RuntimeException | LinkageError e) {
+            Log.warn("A status request failed.", e);
+        } finally {
+            synchronized (open) {
+                open.remove(socket);
+            }
+            socket.close();
+        }
+    }
+
+    private static String answer(String name) {
+        for (Request request : Request.values()) {
+            if (request.name().equals(name)) {
+                return request.answer();
+            }
+        }
+        return Request.FAILED + "Its release of the transport does not know the request " + name + '.';
+    }
+}
