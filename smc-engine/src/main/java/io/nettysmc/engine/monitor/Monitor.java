@@ -5,7 +5,6 @@ import io.nettysmc.engine.status.Log;
 import io.nettysmc.engine.status.StreamPath;
 import io.nettysmc.engine.upgrade.UpgradeHost;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -14,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  * which has shut its groups down is left with no thread or descriptor. Any thread.
  */
 public final class Monitor {
-    /** Starting JMX takes a tenth of a second of CPU time, which can wait until a program is up. */
-    private static final int START_UP_MILLIS = 2000;
+    /** Commands run at once. This keeps two from leaving some loops on and others off. */
+    private static final Object SWITCHING = new Object();
 
     /** Each loop, with its group's settings. Its lock guards all the fields. */
     private static final Map<UpgradeHost, SettingValues> LOOPS = new LinkedHashMap<>();
@@ -26,11 +25,11 @@ public final class Monitor {
 
     private Monitor() {}
 
-    /** Serves from now on, with or without a loop. The MXBean follows a little later. */
+    /** Serves from now on, with or without a loop. */
     public static void keepRunning() {
         synchronized (LOOPS) {
             keptRunning = true;
-            startServer(START_UP_MILLIS);
+            startServer();
         }
     }
 
@@ -38,14 +37,14 @@ public final class Monitor {
     public static void add(UpgradeHost loop, SettingValues values) {
         synchronized (LOOPS) {
             loop.setSwitchedOff(switchedOff);
-            startServer(0);
+            startServer();
             LOOPS.put(loop, values);
         }
     }
 
-    private static void startServer(int beanDelayMillis) {
+    private static void startServer() {
         if (server == null) {
-            server = StatusServer.start(beanDelayMillis);
+            server = StatusServer.start();
         }
     }
 
@@ -100,12 +99,13 @@ public final class Monitor {
     }
 
     static void setSwitchedOff(boolean off) {
-        List<UpgradeHost> loops;
-        synchronized (LOOPS) {
-            switchedOff = off;
-            loops = List.copyOf(LOOPS.keySet());
+        synchronized (SWITCHING) {
+            synchronized (LOOPS) {
+                switchedOff = off;
+            }
+            loops().keySet().forEach(loop -> loop.setSwitchedOff(off));
         }
+        // This comes last, since a log can block.
         Log.info(off ? "The kill switch is thrown: connections return to TCP." : "Upgrades are allowed again.");
-        loops.forEach(loop -> loop.setSwitchedOff(off));
     }
 }

@@ -28,19 +28,14 @@ enum Request {
             case JSON -> Json.of(Monitor.report());
             case OFF -> switchOff();
             case ON -> {
-                setSwitch(false);
+                Monitor.setSwitchedOff(false);
                 yield "Upgrades are allowed. Connections move again as they carry traffic.";
             }
         };
     }
 
-    /** Requests run at once. The lock keeps two from leaving some loops on and others off. */
-    private static synchronized void setSwitch(boolean off) {
-        Monitor.setSwitchedOff(off);
-    }
-
     private static String switchOff() {
-        setSwitch(true);
+        Monitor.setSwitchedOff(true);
         long deadline = System.nanoTime() + RETURN_NANOS;
         while (Monitor.isSwitchedOff() && Monitor.countOnFabric(false) > 0 && System.nanoTime() - deadline < 0) {
             LockSupport.parkNanos(LOOK_NANOS);

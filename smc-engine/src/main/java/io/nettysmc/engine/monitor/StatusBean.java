@@ -18,12 +18,6 @@ final class StatusBean implements StatusMXBean {
 
     private StatusBean() {}
 
-    /** Starts JMX, and registers it. */
-    static Runnable register() {
-        java.lang.management.ManagementFactory.getPlatformMBeanServer();
-        return java.util.Objects.requireNonNull(registerIfJmxRuns());
-    }
-
     /**
      * Registers it, and returns what takes that back, or null if nobody has started JMX yet. A copy of the engine in
      * another class loader gets a number.

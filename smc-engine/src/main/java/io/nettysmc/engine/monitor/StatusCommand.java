@@ -1,6 +1,7 @@
 package io.nettysmc.engine.monitor;
 
 import io.nettysmc.engine.linux.Linux;
+import io.nettysmc.engine.status.Log;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,7 +37,7 @@ public final class StatusCommand {
             }
             return succeeded ? 0 : 1;
         } catch (IOException | InterruptedException | LinkageError e) {
-            complain(String.valueOf(e.getMessage()));
+            complain(Log.describe(e));
             return 1;
         }
     }
@@ -60,7 +61,7 @@ public final class StatusCommand {
                 if (arguments.pid().isEmpty() && client.hasEnded()) {
                     clients.remove(client); // Nobody asked for this one, and it has gone since it was found.
                 } else {
-                    complain("process " + client.pid() + ": " + e.getMessage());
+                    complain("process " + client.pid() + ": " + Log.describe(e));
                 }
             }
         }

@@ -34,6 +34,12 @@ final class StatusRequests {
         }
     }
 
+    void hangUpAll() {
+        synchronized (open) {
+            open.forEach(StatusSocket::hangUp);
+        }
+    }
+
     private void serve(StatusSocket socket) {
         try {
             socket.send(StatusSocket.READY);

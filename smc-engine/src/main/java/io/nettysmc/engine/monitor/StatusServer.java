@@ -33,37 +33,38 @@ final class StatusServer {
     /** Set under this object's lock, which keeps the listener open until {@link #stop} has woken the thread. */
     private volatile boolean stopped;
 
-    private StatusServer(UnixSocket listener, int beanDelayMillis) {
+    private StatusServer(UnixSocket listener) {
         this.listener = listener;
-        this.thread = new DaemonThreads("smc-status").newThread(() -> run(beanDelayMillis));
+        this.thread = new DaemonThreads("smc-status").newThread(this::run);
     }
 
     /** Returns null if it cannot listen, which must not keep the program from running. */
-    static @Nullable StatusServer start(int beanDelayMillis) {
+    static @Nullable StatusServer start() {
         try (Rollback rollback = new Rollback()) {
             UnixSocket listener = rollback.hold(UnixSocket.open(), UnixSocket::close);
             if (!listener.listen(StatusSocket.namePrefix()
                     + Long.toHexString(ThreadLocalRandom.current().nextLong()))) {
                 throw new IOException("its socket's name is taken");
             }
-            StatusServer server = new StatusServer(listener, beanDelayMillis);
+            StatusServer server = new StatusServer(listener);
             server.thread.start();
             rollback.commit();
             return server;
         } catch (IOException e) {
-            Log.warn("The status command cannot reach this process: " + e.getMessage());
+            Log.warn("The status command cannot reach this process: " + Log.describe(e));
             return null;
         }
     }
 
-    private void run(int beanDelayMillis) {
-        Runnable unregister = registerBean(beanDelayMillis);
+    private void run() {
+        BeanRegistration bean = new BeanRegistration();
         while (!stopped) {
             try {
+                listener.awaitReadable(bean.attempt());
                 acceptNext();
             } catch (IOException | OutOfMemoryError e) {
                 // Descriptors or memory are short. The command tells its user, and the next may work.
-                LockSupport.parkNanos(PAUSE_NANOS);
+                pause();
             } catch (RuntimeException e) {
                 Log.warn("A status request failed.", e);
             }
@@ -74,22 +75,16 @@ final class StatusServer {
         if (privateName != null) {
             privateName.remove();
         }
-        unregister.run();
+        requests.hangUpAll();
+        bean.close();
     }
 
-    /** Registers the MXBean after the delay, or at the first request, and returns what unregisters it. */
-    private Runnable registerBean(int delayMillis) {
-        try {
-            listener.awaitReadable(delayMillis);
-            return StatusBean.register();
-        } catch (IOException | LinkageError | RuntimeException | OutOfMemoryError e) {
-            Log.debug("There is no status MXBean: " + e);
-            return () -> {};
-        }
+    private static void pause() {
+        Thread.interrupted(); // A program may interrupt every thread, and the flag would end each pause at once.
+        LockSupport.parkNanos(PAUSE_NANOS);
     }
 
     private void acceptNext() throws IOException {
-        listener.awaitReadable(-1);
         UnixSocket accepted = listener.accept();
         if (accepted == null) {
             return;
@@ -110,10 +105,10 @@ final class StatusServer {
         try {
             moveToPrivateName();
         } catch (IOException e) {
-            Log.debug("Another user has connected to the status socket, which cannot move. " + e.getMessage());
+            Log.debug("Another user has connected to the status socket, which cannot move. " + Log.describe(e));
             // Each further visit could cost a descriptor, which the program needs more.
             while (!stopped && Disposal.pending() >= Disposal.MAX_PENDING) {
-                LockSupport.parkNanos(PAUSE_NANOS);
+                pause();
             }
         }
     }
@@ -131,7 +126,7 @@ final class StatusServer {
         former.close();
     }
 
-    /** Ends the thread, and waits briefly for it. Requests under way end by themselves. */
+    /** Ends the thread, and waits briefly for it. */
     void stop() {
         synchronized (this) {
             stopped = true;
