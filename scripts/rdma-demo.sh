@@ -14,7 +14,7 @@ rdma_demo() {
     "$lab" check
     [ -z "$pcap" ] || : >"$pcap"
     # Under emulation, the optimising compiler and parallel collectors cost more than they gain.
-    jvm=$(printf '%q ' "${java[@]}" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData)
+    jvm=$(printf '%q ' "${java[@]}" -Dio.nettysmc.fabrics=rdma -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData)
     echo "Starting two emulated hosts with Soft-RoCE. This takes a few minutes."
     "$lab" pair --port 8004 ${pcap:+--pcap "$pcap"} \
         "exec $jvm io.nettysmc.examples.demo.DemoServers $servers" \

@@ -104,7 +104,7 @@ SYSCALL(jint, getsockname, jint fd, jlong address, jint capacity) {
 
 SYSCALL(jint, getpeername, jint fd, jlong address, jint capacity) {
     socklen_t length = capacity;
-    RETURN_RESULT(getpeername(fd, (struct sockaddr *) POINTER(address), &length));
+    RETURN_RESULT(getpeername(fd, (struct sockaddr *) POINTER(address), &length) == 0 ? (long) length : -1);
 }
 
 SYSCALL(jint, send, jint fd, jlong buffer, jint length) {
@@ -207,6 +207,10 @@ SYSCALL(jlong, fileLimit) {
 
 SYSCALL(jint, geteuid) {
     return (jint) geteuid();
+}
+
+SYSCALL(jint, getrandom, jlong buffer, jint length) {
+    RETURN_RESULT(syscall(SYS_getrandom, POINTER(buffer), length, 0)); /* The wrapper would need glibc 2.25. */
 }
 
 SYSCALL(jlong, involuntarySwitches) {

@@ -18,15 +18,14 @@ public final class SmcBlockHoundIntegration implements BlockHoundIntegration {
         // A loop whose own wait has failed pauses before it tries again.
         builder.allowBlockingCallsInside("io.nettysmc.engine.SmcLoop", "pause");
         // These take the lock of another thread's queue, to keep a slow call off the loop.
-        builder.allowBlockingCallsInside("io.nettysmc.engine.linux.Disposal", "close");
+        builder.allowBlockingCallsInside("io.nettysmc.engine.linux.Disposal", "run");
         builder.allowBlockingCallsInside("io.nettysmc.engine.rdma.SetupThreads", "run");
         builder.allowBlockingCallsInside("io.nettysmc.engine.rdma.SetupThreads", "connect");
         builder.allowBlockingCallsInside("io.nettysmc.engine.rdma.SetupThreads", "stop");
         builder.allowBlockingCallsInside("io.nettysmc.engine.rdma.SetupThreads", "close");
 
-        // The JDK reads the kernel's random numbers as a file, and its providers' settings on first use.
-        builder.allowBlockingCallsInside("io.nettysmc.engine.rendezvous.Secrets", "random");
-        builder.allowBlockingCallsInside("io.nettysmc.engine.rendezvous.Secrets", "sha256");
+        // The JDK reads its providers' settings on first use.
+        builder.allowBlockingCallsInside("io.nettysmc.engine.rendezvous.Secrets", "hash");
 
         // A loop that is ending waits for its links to be freed.
         builder.allowBlockingCallsInside("io.nettysmc.engine.rdma.RdmaFabric", "close");
@@ -38,6 +37,6 @@ public final class SmcBlockHoundIntegration implements BlockHoundIntegration {
 
         // The first use unpacks the native library, which may be on another transport's loop.
         builder.allowBlockingCallsInside("io.nettysmc.channel.Smc", "probe");
-        builder.allowBlockingCallsInside("io.nettysmc.engine.upgrade.StatusReporter", "prepareToLog");
+        builder.allowBlockingCallsInside("io.nettysmc.engine.status.Log", "prepare");
     }
 }

@@ -1,5 +1,7 @@
 package io.nettysmc.channel;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.netty.channel.ChannelOption;
 import io.nettysmc.engine.settings.Mode;
 import io.nettysmc.engine.settings.Setting;
@@ -28,7 +30,9 @@ final class SettingOptions {
             SmcChannelOption.FABRICS,
             new Entry(
                     Settings.FABRICS,
-                    settings -> settings.fabrics.stream().map(DataPath::of).collect(Collectors.toUnmodifiableSet()),
+                    settings -> requireNonNullElse(settings.fabrics, Set.of(StreamPath.SHARED_MEMORY)).stream()
+                            .map(DataPath::of)
+                            .collect(Collectors.toUnmodifiableSet()),
                     (settings, paths) -> settings.fabrics = fabrics((Set<?>) paths)),
             SmcChannelOption.UPGRADE_THRESHOLD,
             new Entry(

@@ -6,8 +6,11 @@ import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.doctor.Finding.Status;
 import io.nettysmc.engine.SmcEngine;
 import io.nettysmc.engine.settings.Limits;
+import io.nettysmc.engine.settings.RdmaSettings;
 import io.nettysmc.engine.settings.SettingSources;
+import io.nettysmc.engine.settings.SettingValues;
 import io.nettysmc.engine.settings.Settings;
+import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.verbs.Port;
 import io.nettysmc.engine.verbs.PortScanner;
 import io.nettysmc.engine.verbs.Ports;
@@ -112,8 +115,16 @@ final class Examination {
         try {
             checkMemlock(Verbs.memlockLimit());
             checkPorts(PortScanner.scan());
+            checkRdmaIsNamed();
         } catch (IOException e) {
             add("port", Status.FAILED, e.getMessage() + ". Check that this user can read and write /dev/infiniband/*");
+        }
+    }
+
+    private void checkRdmaIsNamed() {
+        SettingValues values = SettingSources.read();
+        if (fabrics.contains(DataPath.RDMA) && !RdmaSettings.of(values).isNamed(SocketSettings.of(values))) {
+            add("fabrics", Status.WARNING, RdmaSettings.NOT_NAMED);
         }
     }
 

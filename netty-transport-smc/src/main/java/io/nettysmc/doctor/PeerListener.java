@@ -70,6 +70,7 @@ final class PeerListener {
                 .group(group)
                 .channel(SmcServerSocketChannel.class)
                 .childOption(SmcChannelOption.UPGRADE, UpgradeMode.AUTO)
+                .childOption(SmcChannelOption.FABRICS, PeerTest.unlessNamed())
                 .childOption(SmcChannelOption.UPGRADE_THRESHOLD, 0)
                 .childOption(SmcChannelOption.MEETING_TIMEOUT_MILLIS, (int) PeerTest.MEETING.toMillis())
                 .childHandler(new ChannelInitializer<SmcSocketChannel>() {

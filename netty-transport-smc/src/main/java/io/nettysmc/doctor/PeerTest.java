@@ -13,6 +13,8 @@ import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.SmcSocketChannel;
 import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.doctor.Finding.Status;
+import io.nettysmc.engine.settings.SettingSources;
+import io.nettysmc.engine.settings.Settings;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Counters;
 import java.io.BufferedReader;
@@ -75,7 +77,14 @@ final class PeerTest {
         this.allowed = allowed;
     }
 
-    /** With no {@code allowed} fabrics, it takes the one that a connection would. */
+    /** The fabrics for a test: RDMA too, since it is tested before it is named. Null leaves them to the setting. */
+    static @Nullable Set<DataPath> unlessNamed() {
+        return SettingSources.read().given(Settings.FABRICS) == null
+                ? Set.of(DataPath.SHARED_MEMORY, DataPath.RDMA)
+                : null;
+    }
+
+    /** With no {@code allowed} fabrics, it takes the best that reaches the listener. */
     static Report run(InetSocketAddress address, Set<DataPath> allowed) throws InterruptedException {
         PeerTest test = new PeerTest(address, allowed);
         try (Socket control = new Socket()) {
@@ -162,7 +171,7 @@ final class PeerTest {
         try {
             return connect(new Bootstrap()
                     .option(SmcChannelOption.UPGRADE, UpgradeMode.REQUIRED)
-                    .option(SmcChannelOption.FABRICS, allowed.isEmpty() ? null : allowed)
+                    .option(SmcChannelOption.FABRICS, allowed.isEmpty() ? unlessNamed() : allowed)
                     .option(ChannelOption.SO_SNDBUF, sendBuffer));
         } catch (SmcException e) {
             throw new IOException(

@@ -1,21 +1,28 @@
 package io.nettysmc.engine;
 
 import io.nettysmc.engine.linux.Linux;
+import io.nettysmc.engine.linux.SynOptions;
 import io.nettysmc.engine.monitor.Monitor;
-import io.nettysmc.engine.rendezvous.DirectoryRendezvous;
+import io.nettysmc.engine.rdma.RdmaHost;
+import io.nettysmc.engine.rendezvous.DirectoryChannel;
 import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.rendezvous.LocalPeer;
+import io.nettysmc.engine.rendezvous.NamespaceChannel;
 import io.nettysmc.engine.rendezvous.Rendezvous;
 import io.nettysmc.engine.rendezvous.SharedDirectory;
-import io.nettysmc.engine.rendezvous.UnixRendezvous;
+import io.nettysmc.engine.rendezvous.Syn;
 import io.nettysmc.engine.settings.Limits;
 import io.nettysmc.engine.settings.RdmaSettings;
 import io.nettysmc.engine.settings.SettingValues;
 import io.nettysmc.engine.settings.Settings;
+import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.status.Log;
+import io.nettysmc.engine.status.StreamPath;
 import io.nettysmc.engine.stream.Connection;
 import io.nettysmc.engine.upgrade.Budget;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
@@ -66,6 +73,37 @@ public final class SmcEngine {
         return new SmcLoop(this, executor, inLoop);
     }
 
+    /** Precedes the listening of a socket that is not the engine's, but whose connections will be. */
+    public void beforeListen(int fd, SocketSettings settings) {
+        if (usesDirectory(settings) || usesRdma(settings)) {
+            SynOptions.save(fd);
+        }
+    }
+
+    /** Precedes the connect of a socket that will have {@code settings}. It marks the SYN if tokens may follow. */
+    public void beforeConnect(int fd, InetSocketAddress remote, SocketSettings settings) {
+        InetAddress server = remote.getAddress();
+        if (server == null || server.isLoopbackAddress()) {
+            return;
+        }
+        try {
+            if (usesDirectory(settings)
+                    || (usesRdma(settings) && (rdma.mayReachBeyondSubnets(server) || SynOptions.isOnLink(remote)))) {
+                settings.markedAt = Syn.mark(fd, server);
+            }
+        } catch (IOException ignored) {
+            // The connection stays on TCP, and says that it was not marked.
+        }
+    }
+
+    private boolean usesDirectory(SocketSettings settings) {
+        return directory != null && !settings.excludes(StreamPath.SHARED_MEMORY);
+    }
+
+    private boolean usesRdma(SocketSettings settings) {
+        return rdma.isNamed(settings) && RdmaHost.ofThisProcess().hasAdapters();
+    }
+
     /**
      * Makes the rendezvous for a peer on this host. Returns null if the peer is not in this network namespace and there
      * is no shared directory.
@@ -73,10 +111,10 @@ public final class SmcEngine {
     @Nullable
     Rendezvous onThisHost(Connection connection, Endpoints ends, Rendezvous.Listener<LocalPeer> listener)
             throws IOException {
-        Rendezvous here = UnixRendezvous.create(ends, listener);
+        Rendezvous here = NamespaceChannel.rendezvous(connection, ends, listener);
         return here != null || directory == null
                 ? here
-                : new DirectoryRendezvous(directory, connection, ends, listener);
+                : DirectoryChannel.rendezvous(directory, connection, ends, listener);
     }
 
     /** Tries {@code sharedDirectory} out, and throws the error that a connection would get, with its cause and cure. */

@@ -15,7 +15,7 @@ import io.nettysmc.engine.rdma.RdmaFabric;
 import io.nettysmc.engine.rdma.RdmaHost;
 import io.nettysmc.engine.rendezvous.LocalPeer;
 import io.nettysmc.engine.rendezvous.StreamPeer;
-import io.nettysmc.engine.rendezvous.UdpRendezvous;
+import io.nettysmc.engine.rendezvous.UdpChannel;
 import io.nettysmc.engine.settings.Settings;
 import io.nettysmc.engine.shm.ShmFabric;
 import io.nettysmc.engine.stream.StreamContext;
@@ -34,6 +34,7 @@ public final class SmcLoop {
     private static final int FILE_CHUNK = 64 * 1024;
     private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
+    final SmcEngine engine;
     final Loop loop;
     final StreamContext streams;
     final UpgradeHost upgrades;
@@ -51,6 +52,7 @@ public final class SmcLoop {
     private @Nullable Memory fileChunk;
 
     SmcLoop(SmcEngine engine, Executor executor, BooleanSupplier inLoop) throws IOException {
+        this.engine = engine;
         this.inLoop = inLoop;
         try (Rollback rollback = new Rollback()) {
             selector = rollback.hold(new EpollSelector(), EpollSelector::close);
@@ -61,7 +63,7 @@ public final class SmcLoop {
             streams = new StreamContext(loop, scratch.buffer());
             Pairing<LocalPeer> shm = new Pairing<>(engine::onThisHost, new ShmFabric(loop, engine.budget));
             Pairing<StreamPeer> rdma = new Pairing<>(
-                    UdpRendezvous.factory(engine.rdma.wellKnownPorts()),
+                    UdpChannel.factory(engine.rdma),
                     new RdmaFabric(loop, engine.budget, engine.rdma, RdmaHost.ofThisProcess()));
             upgrades = new UpgradeHost(loop, engine.budget, List.of(shm, rdma), System::currentTimeMillis);
             rollback.hold(upgrades, UpgradeHost::close);
@@ -135,12 +137,9 @@ public final class SmcLoop {
      */
     public void close(long deadline) {
         try {
-            streams.shortenLingering();
-            Drain drain = new Drain(streams, deadline);
-            while (drain.canBlock()) {
-                run(drain);
-            }
-            streams.close();
+            // Each part runs even if the one before has thrown, since no later call would free what it holds.
+            loop.run(Owner.ofRepeatedWork(), () -> drain(deadline));
+            loop.run(Owner.ofRepeatedWork(), streams::close);
             upgrades.close();
         } finally {
             loop.counters().retire();
@@ -151,6 +150,14 @@ public final class SmcLoop {
             }
             selector.close();
             Monitor.remove(upgrades);
+        }
+    }
+
+    private void drain(long deadline) {
+        streams.shortenLingering();
+        Drain drain = new Drain(streams, deadline);
+        while (drain.canBlock()) {
+            run(drain);
         }
     }
 

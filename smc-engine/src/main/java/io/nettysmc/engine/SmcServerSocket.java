@@ -2,6 +2,7 @@ package io.nettysmc.engine;
 
 import io.nettysmc.engine.linux.InetSocket;
 import io.nettysmc.engine.linux.SocketOptions;
+import io.nettysmc.engine.linux.SynOptions;
 import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.loop.LoopTimer;
 import io.nettysmc.engine.loop.Owner;
@@ -33,6 +34,8 @@ public final class SmcServerSocket {
         this.settings = settings;
         settings.userTimeoutMillis = socket.options().get(SocketOptions.IPPROTO_TCP, SocketOptions.TCP_USER_TIMEOUT);
         this.listening = socket.options().get(SocketOptions.SOL_SOCKET, SocketOptions.SO_ACCEPTCONN) != 0;
+        // Always, since a child's own options may name RDMA when its SYN is long gone.
+        SynOptions.save(socket.fd());
         this.local = listening ? socket.localAddress() : null;
     }
 

@@ -10,6 +10,7 @@ import io.nettysmc.engine.linux.SocketOptions;
 import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.rendezvous.DescriptorPermit;
 import io.nettysmc.engine.rendezvous.Endpoints;
+import io.nettysmc.engine.rendezvous.Syn;
 import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Reason;
@@ -74,6 +75,7 @@ public final class SmcSocket {
     private final Connection connection;
     private final Upgrade upgrade;
     private final boolean client;
+    private final Syn syn = new Syn();
     private volatile @Nullable InetSocketAddress local;
     private volatile @Nullable InetSocketAddress remote;
     private State state;
@@ -232,6 +234,9 @@ public final class SmcSocket {
     public void connect(InetSocketAddress address) throws IOException {
         state = State.CONNECTING;
         target = address;
+        if (loop != null) {
+            loop.engine.beforeConnect(socket.fd(), address, settings());
+        }
         socket.connect(address);
         local = socket.localAddress();
         if (listener != null) {
@@ -244,7 +249,9 @@ public final class SmcSocket {
     }
 
     private void startUpgrade() {
-        upgrade.start(loop().upgrades, new Endpoints(requireNonNull(local), requireNonNull(remote), client));
+        InetSocketAddress peer = requireNonNull(remote);
+        syn.onConnected(socket.fd(), peer.getAddress(), settings().markedAt);
+        upgrade.start(loop().upgrades, new Endpoints(requireNonNull(local), peer, client, syn));
     }
 
     /** The listener may close or detach the socket in any of its calls. */

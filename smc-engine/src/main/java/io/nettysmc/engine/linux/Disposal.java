@@ -1,27 +1,22 @@
 package io.nettysmc.engine.linux;
 
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Closes what another process has handed us, off the loop. That can take as long as the sender likes: a socket may
- * linger, a file may be on FUSE, and a Unix socket may hold either in its queue. The threads exist only while they have
- * work. Any thread.
+ * Closes and examines, off the loop, what another process has handed us or shares with us. That can take as long as
+ * the other likes: a socket may linger, a file may be on FUSE, and a Unix socket may hold either in its queue. So no
+ * task waits behind another. The threads exist only while they have work. Any thread.
  */
 public final class Disposal {
-    /** While this many closes are unfinished, callers take no new peers, which bounds the descriptors held here. */
+    /** While this many tasks are unfinished, callers take no new peers, which bounds the descriptors and threads. */
     public static final int MAX_PENDING = 256;
 
-    private static final int THREADS = 4;
     private static final AtomicInteger PENDING = new AtomicInteger();
     private static final ThreadPoolExecutor EXECUTOR = new ThreadPoolExecutor(
-            THREADS, THREADS, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), new DaemonThreads("smc-disposal"));
-
-    static {
-        EXECUTOR.allowCoreThreadTimeOut(true);
-    }
+            0, Integer.MAX_VALUE, 1, TimeUnit.SECONDS, new SynchronousQueue<>(), new DaemonThreads("smc-disposal"));
 
     private Disposal() {}
 
@@ -29,16 +24,39 @@ public final class Disposal {
     public static void close(int fd) {
         if (SharedFile.isInMemory(fd)) {
             Syscalls.close(fd);
-            return;
+        } else {
+            release(() -> Syscalls.close(fd));
         }
-        PENDING.incrementAndGet();
-        EXECUTOR.execute(() -> {
-            Syscalls.close(fd);
-            PENDING.decrementAndGet();
-        });
     }
 
-    /** The number of closes that have not finished. */
+    /** As {@link #run}, for a task that must not be lost: if no thread can be had, the caller runs it. */
+    static void release(Runnable task) {
+        try {
+            run(task);
+        } catch (OutOfMemoryError e) {
+            task.run();
+        }
+    }
+
+    /** Starts {@code task} on another thread, unless this throws. */
+    public static void run(Runnable task) {
+        Runnable counted = () -> {
+            try {
+                task.run();
+            } finally {
+                PENDING.decrementAndGet();
+            }
+        };
+        PENDING.incrementAndGet();
+        try {
+            EXECUTOR.execute(counted);
+        } catch (OutOfMemoryError e) {
+            PENDING.decrementAndGet();
+            throw e;
+        }
+    }
+
+    /** The number of tasks that have not finished. */
     public static int pending() {
         return PENDING.get();
     }

@@ -22,6 +22,14 @@ public final class Linux {
                 "pread", Syscalls.pread(file, target.address(), Math.min(length, target.size()), position));
     }
 
+    /** 64 bits that nobody can guess. */
+    public static long random() throws IOException {
+        try (Scratch scratch = Scratch.take()) {
+            Syscalls.check("getrandom", Syscalls.getrandom(scratch.address, Long.BYTES));
+            return scratch.buffer.getLong(0);
+        }
+    }
+
     /** One more than the highest descriptor that this process can open. */
     public static long descriptorLimit() throws IOException {
         return Syscalls.check("getrlimit", Syscalls.fileLimit());

@@ -63,6 +63,7 @@ final class Syscalls {
 
     static native int getsockname(int fd, long address, int capacity);
 
+    /** Returns the length of the address. */
     static native int getpeername(int fd, long address, int capacity);
 
     static native long writev(int fd, long iovecs, int count);
@@ -94,6 +95,8 @@ final class Syscalls {
     static native long fileLimit();
 
     static native int geteuid();
+
+    static native int getrandom(long buffer, int length);
 
     static native long involuntarySwitches();
 

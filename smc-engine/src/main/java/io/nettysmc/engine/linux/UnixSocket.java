@@ -34,6 +34,7 @@ public final class UnixSocket {
     private static final int SCM_RIGHTS = 1;
     private static final int MSG_CTRUNC = 0x8;
     private static final int SHUT_RDWR = 2;
+    private static final int ABSTRACT_NAME_AT = 3;
 
     // The scratch memory of sendmsg and recvmsg: a msghdr at 0, an iovec, a cmsghdr with its descriptors, the bytes.
     private static final int CONTROL_LENGTH_AT = 40;
@@ -118,6 +119,29 @@ public final class UnixSocket {
         Syscalls.check("listen", Syscalls.listen(fd, MAX_WAITING - 1)); // Linux admits one more.
         state = State.LISTENING;
         return true;
+    }
+
+    /** Gives a socket that has connected a name of its own, which it holds until its last descriptor is closed. */
+    public void bind(String name) throws IOException {
+        try (Scratch scratch = Scratch.take()) {
+            Syscalls.check("bind", Syscalls.bind(fd, scratch.address, writeAddress(scratch, name)));
+        }
+    }
+
+    /** The abstract name of the socket at the other end, or the empty text if it has none. */
+    public String peerName() throws IOException {
+        try (Scratch scratch = Scratch.take()) {
+            int length = Syscalls.check("getpeername", Syscalls.getpeername(fd, scratch.address, Scratch.SIZE));
+            boolean isAbstract = length > ABSTRACT_NAME_AT && scratch.buffer.get(ABSTRACT_NAME_AT - 1) == 0;
+            byte[] name = new byte[isAbstract ? length - ABSTRACT_NAME_AT : 0];
+            scratch.buffer.get(ABSTRACT_NAME_AT, name);
+            return new String(name, StandardCharsets.ISO_8859_1);
+        }
+    }
+
+    /** Whether the other end has closed, even if messages still wait. */
+    public boolean hasPeerLeft() {
+        return Syscalls.poll(fd, 0, 0) > 0; // A hang-up is reported without being asked for.
     }
 
     /** Connects to a name like those of {@link #listen}. */

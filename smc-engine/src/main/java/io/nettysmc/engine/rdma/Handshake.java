@@ -78,7 +78,7 @@ abstract class Handshake {
         return new LinkGroup.Key(ends.remote().getAddress(), peerId, gid, port.name(), ends.client());
     }
 
-    final long ownPeerId() {
+    final long ownPeerId() throws IOException {
         return fabric.peerIdFor(negotiation.endpoints().remote().getAddress());
     }
 

@@ -8,6 +8,7 @@ import io.nettysmc.engine.loop.LoopTimer;
 import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.loop.Poller;
 import io.nettysmc.engine.status.Counter;
+import io.nettysmc.engine.status.Log;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.verbs.AsyncEvent;
@@ -414,7 +415,7 @@ final class Link implements Poller {
                             ? refusal
                             : cause instanceof MalformedMessageException
                                     ? Refusal.violation("a message on the link is malformed")
-                                    : Refusals.linkFailed(String.valueOf(cause.getMessage())));
+                                    : Refusals.linkFailed(Log.describe(cause)));
         }
     }
 

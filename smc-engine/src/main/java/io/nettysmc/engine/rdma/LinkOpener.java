@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.settings.RdmaSettings;
+import io.nettysmc.engine.status.Log;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.upgrade.Lease;
 import io.nettysmc.engine.verbs.Port;
@@ -75,7 +76,7 @@ final class LinkOpener {
                 return own;
             } catch (IOException | RuntimeException | Error e) {
                 setup.close(own);
-                throw Refusals.linkFailed(String.valueOf(e.getMessage()));
+                throw Refusals.linkFailed(Log.describe(e));
             }
         };
         // A dead path holds up only its own host's links, and a spare link holds up no handshake.

@@ -5,6 +5,7 @@ import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.settings.PortSelector;
 import io.nettysmc.engine.settings.RdmaSettings;
+import io.nettysmc.engine.status.Log;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.verbs.Adapters;
@@ -84,8 +85,7 @@ final class PortFinder {
                 ports = adapters.listPorts();
             } catch (VerbsUnavailableException e) {
                 boolean noDevice = e.reason() == VerbsUnavailableException.Reason.NO_DEVICE;
-                throw new Refusal(
-                        noDevice ? Reason.NO_FABRIC : Reason.RDMA_UNAVAILABLE, String.valueOf(e.getMessage()));
+                throw new Refusal(noDevice ? Reason.NO_FABRIC : Reason.RDMA_UNAVAILABLE, Log.describe(e));
             }
             latest = new Listing(ports, loop.nanoTime());
         }

@@ -15,11 +15,12 @@ import io.nettysmc.engine.verbs.Port;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
@@ -38,7 +39,7 @@ public final class RdmaFabric implements Fabric<StreamPeer> {
     private final Map<LinkGroup.Key, List<LinkGroup>> groups = new HashMap<>();
 
     private final Map<CompletionEvents, CompletionWatch> watches = new HashMap<>();
-    private byte @Nullable [] secret;
+    private @Nullable UUID secret;
     private boolean everCreated;
 
     public RdmaFabric(Loop loop, Budget budget, RdmaSettings settings, RdmaHost host) {
@@ -46,9 +47,6 @@ public final class RdmaFabric implements Fabric<StreamPeer> {
         this.budget = budget;
         this.settings = settings;
         this.host = host;
-        if (isPresent()) {
-            Secrets.prepare();
-        }
     }
 
     @Override
@@ -58,7 +56,7 @@ public final class RdmaFabric implements Fabric<StreamPeer> {
 
     @Override
     public boolean isPresent() {
-        return host.adapters.arePresent();
+        return host.hasAdapters();
     }
 
     @Override
@@ -70,11 +68,13 @@ public final class RdmaFabric implements Fabric<StreamPeer> {
      * This loop's name towards one host. A process that learns it by connecting from elsewhere cannot use it to slip a
      * connection into that host's groups.
      */
-    long peerIdFor(InetAddress peer) {
+    long peerIdFor(InetAddress peer) throws IOException {
         if (secret == null) {
-            secret = Secrets.random().toString().getBytes(StandardCharsets.US_ASCII);
+            secret = Secrets.random();
         }
-        return ByteBuffer.wrap(Secrets.sha256(secret, peer.getAddress())).getLong();
+        ByteBuffer address = ByteBuffer.wrap(Arrays.copyOf(peer.getAddress(), 2 * Long.BYTES));
+        return Secrets.hash(secret, new UUID(address.getLong(), address.getLong()))
+                .getMostSignificantBits();
     }
 
     @Nullable

@@ -37,6 +37,11 @@ public final class RdmaHost {
         return OF_THIS_PROCESS;
     }
 
+    /** Whether there is any, as far as a cheap look can tell. */
+    public boolean hasAdapters() {
+        return adapters.arePresent();
+    }
+
     private static Executor newThreads(String name, int most) {
         ThreadPoolExecutor threads = new ThreadPoolExecutor(
                 most, most, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), new DaemonThreads(name));

@@ -8,6 +8,7 @@ import io.nettysmc.engine.linux.UnixSocket;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -119,6 +120,12 @@ public final class DirectoryEntry implements SocketName {
             }
             return UnixSocket.Answer.NOBODY; // Its maker has yet to open it to all.
         }
+    }
+
+    @Override
+    public long password(long secret) {
+        return Secrets.hash(new UUID(0, secret), new UUID(file().device(), file().inode()))
+                .getMostSignificantBits();
     }
 
     @Override

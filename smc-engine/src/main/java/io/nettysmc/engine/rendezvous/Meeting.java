@@ -2,70 +2,58 @@ package io.nettysmc.engine.rendezvous;
 
 import static java.util.Objects.requireNonNull;
 
-import io.nettysmc.engine.linux.Rollback;
-import io.nettysmc.engine.linux.SocketFile;
-import io.nettysmc.engine.linux.TcpInfo;
-import io.nettysmc.engine.linux.UnixSocket;
-import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.LoopTimer;
 import io.nettysmc.engine.loop.Owner;
-import io.nettysmc.engine.rendezvous.MeetingMessage.Counts;
-import io.nettysmc.engine.rendezvous.MeetingMessage.Done;
-import io.nettysmc.engine.rendezvous.MeetingMessage.Hello;
-import io.nettysmc.engine.rendezvous.MeetingMessage.Token;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
-import io.nettysmc.engine.stream.Connection;
+import java.io.EOFException;
 import java.io.IOException;
-import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds out whether the process at the other end of a socket in the shared directory holds the other end of the TCP
- * connection. Nothing is written to that until both ends have passed the {@link Matching}.
+ * Finds out whether the other end of a {@link SideChannel} holds the other end of the TCP connection. Each end sends
+ * its whole state whenever that changes, and repeats it if the channel may lose it. The {@link Proof} decides.
  *
  * <pre>
- *  client                                   server
- *  Hello                 &lt;-----------&gt;      Hello                 GREETING
- *  Counts                ------------&gt;                            COMPARING
- *                        &lt;------------      datagram, Counts      CONFIRMING
- *  Token ...             &lt;-----------&gt;      Token ...             EXCHANGING_TOKENS
- *  proof, by TCP         &lt;-----------&gt;      proof, by TCP         AWAITING_PROOF
- *  Done                  &lt;-----------&gt;      Done                  AWAITING_DONE
+ *  SILENT --called, or spoken to--&gt; GREETING --matched--&gt; PROVING --both ends done--&gt; PROVEN
  * </pre>
+ *
+ * @param <P> what is known of a proven peer
  */
-final class Meeting {
-    /** The datagram was sent before the server's Counts, and on one host it is seldom later than they are. */
-    private static final long DATAGRAM_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+final class Meeting<P> {
+    /** How long the other end of a reliable channel may stay silent, while the real peer may be waiting elsewhere. */
+    private static final long SILENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
+    /** How long a probe listens on a channel that does not show whether anybody is there. */
+    private static final long PROBE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+    /** A peer that has not answered is probably plain TCP, and is called five times at most. */
+    private static final long FIRST_CALL_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
-    private static final Refusal LEFT_UNMATCHED = new Refusal(
+    private static final int BACKOFF = 4;
+
+    static final Refusal SILENT_LISTENER = new Refusal(
             Reason.PEER_UNPROVEN,
-            "The end that was met in the shared directory could not match its connection with this one. Its log gives"
-                    + " the cause.");
+            "The process that holds the name of the connection's meeting does not answer. It is a stalled peer, or a"
+                    + " stranger, who was given nothing of use. Find it with ss -xlp.");
 
     private enum State {
+        SILENT,
         GREETING,
-        COMPARING,
-        /** The client waits for the datagram, and the server for the first Token, which says that it came. */
-        CONFIRMING,
-        EXCHANGING_TOKENS,
-        AWAITING_PROOF,
-        AWAITING_DONE,
-        ENDED
+        PROVING,
+        /** An unreliable channel goes on answering, since the peer may have missed the last message. */
+        PROVEN
     }
 
-    /** Hears the outcome. */
-    interface Listener {
-        Owner owner();
-
+    /** Hears the outcome. After the last two calls it closes the meeting. */
+    interface Listener<P> {
         void onMatched() throws Refusal;
 
-        /** It takes the socket over, unless it throws. */
-        void onProven(UnixSocket socket) throws IOException;
+        /** It takes over the socket of a reliable channel, unless it throws. */
+        void onProven(P peer) throws IOException;
 
         /** It was not the peer, who may still come. */
         void onMismatch(@Nullable Refusal why);
@@ -73,227 +61,177 @@ final class Meeting {
         void onFailure(IOException cause);
     }
 
-    /** What all meetings of one connection share. */
-    record Subject(Connection connection, Endpoints ends, Tokens tokens, Proofs proofs, Listener listener) {}
-
-    private final Subject subject;
-    private final Listener listener;
-    private final Loop loop;
+    private final SideChannel<P> channel;
+    private final Listener<P> listener;
     private final boolean client;
-    private final boolean clientListened;
-    private final Hello own;
-    private final LoopTimer timer;
-    private State state = State.GREETING;
+    private final long timeoutNanos;
+    private final Steps steps;
+    private final LoopTimer expiry;
+    private final LoopTimer tick;
+    private @Nullable Proof proof;
+    private State state = State.SILENT;
+    /** Without its wish for an answer. */
+    private @Nullable MeetingMessage lastSent;
 
-    /** Null before the start, and once the listener has it. */
-    private @Nullable UnixSocket socket;
+    private @Nullable MeetingMessage lastReceived;
+    private long callNanos = FIRST_CALL_NANOS;
+    private boolean callsSteadily;
 
-    /** Null from the peer's Done on, since its further messages are not for this class. */
-    private FdSelector.@Nullable Watch watch;
-
-    private @Nullable Hello peer;
-    private @Nullable AddressCheck addressCheck;
-    private FdSelector.@Nullable Watch addressWatch;
-
-    Meeting(Subject subject, Loop loop, SocketFile.Id file, boolean listened) {
-        this.subject = subject;
-        this.listener = subject.listener;
-        this.loop = loop;
-        this.client = subject.ends.client();
-        this.clientListened = client == listened;
-        long server = Secrets.digest(UnixRendezvous.part(subject.ends.serverAddress()));
-        this.own = new Hello(client, Secrets.random(), file, server);
-        this.timer = new LoopTimer(listener.owner(), () -> attempt(this::onTimer));
+    /** Takes over {@code channel}. Once the other end has spoken, it has {@code timeoutNanos} to match. */
+    Meeting(SideChannel<P> channel, boolean client, long timeoutNanos, Loop loop, Owner owner, Listener<P> listener) {
+        this.channel = channel;
+        this.listener = listener;
+        this.client = client;
+        this.timeoutNanos = timeoutNanos;
+        this.steps = new Steps(loop, owner, this::onFailure);
+        this.expiry = steps.newTimer(this::onExpiry);
+        this.tick = steps.newTimer(this::onTick);
     }
 
-    /** Takes over {@code met}, also if it throws. */
-    void start(UnixSocket met) throws IOException {
-        socket = met;
-        watch = loop.watch(met.fd(), FdSelector.READABLE, listener.owner(), events -> attempt(this::onReadable));
-        loop.schedule(timer, TimeUnit.MILLISECONDS.toNanos(subject.connection.settings().meetingTimeoutMillis));
-        send(own);
+    /** Starts to listen. The outcome may be reported within this call. */
+    void open(boolean speaksFirst) {
+        steps.run(() -> {
+            steps.schedule(expiry, channel.isReliable() ? SILENCE_NANOS : PROBE_NANOS);
+            proof = channel.open(steps, this::onMessage);
+            if (speaksFirst) {
+                state = State.GREETING;
+                tell(false);
+            }
+        });
     }
 
-    private interface Step {
-        void run() throws IOException;
+    /** Calls on an unreliable channel until it is closed: rarely, unless {@code steadily} or it is answered. */
+    void call(boolean steadily) {
+        if (!channel.isReliable() && !isMatched()) {
+            state = State.GREETING;
+            callsSteadily = steadily;
+            expiry.cancel();
+            steps.run(this::onTick);
+        }
     }
 
-    private void attempt(Step step) {
+    boolean isMatched() {
+        return state == State.PROVING || state == State.PROVEN;
+    }
+
+    /** Something may have happened on the TCP stream. */
+    void onWoken() {
+        if (state == State.PROVING) {
+            steps.run(() -> advance(false));
+        }
+    }
+
+    private Proof proof() {
+        return requireNonNull(proof);
+    }
+
+    private void onMessage(MeetingMessage message, List<Integer> fds) throws IOException {
+        if (message.client() == client) {
+            throw TokenProof.OTHER_CONNECTION;
+        }
+        if (lastReceived == null && expiry.isScheduled()) {
+            steps.schedule(expiry, timeoutNanos);
+        }
+        if (state == State.SILENT) {
+            state = State.GREETING;
+        }
+        lastReceived = message;
+        proof().onMessage(message.tokens(), fds, () -> advance(false));
+        advance(message.wantsAnswer());
+    }
+
+    private void advance(boolean answerWanted) throws IOException {
+        if (state == State.GREETING && proof().progress() != Proof.Progress.UNKNOWN) {
+            state = State.PROVING;
+            expiry.cancel();
+            steps.schedule(tick, TICK_NANOS);
+            listener.onMatched();
+        }
+        proof().step(false);
+        if (hasNews() || (answerWanted && !channel.isReliable())) {
+            tell(false);
+        }
+        // On a reliable channel the fabric's messages follow, so the other end must have sent its last.
+        if (state == State.PROVING
+                && isDone()
+                && (!channel.isReliable() || requireNonNull(lastReceived).done())) {
+            state = State.PROVEN;
+            tick.cancel();
+            if (channel.isReliable()) {
+                steps.cancel();
+            }
+            listener.onProven(channel.takePeer());
+        }
+    }
+
+    private boolean isDone() {
+        return proof().progress() == Proof.Progress.COMPLETE;
+    }
+
+    private MeetingMessage message(boolean wantsAnswer) {
+        return new MeetingMessage(client, wantsAnswer, isDone(), proof().state());
+    }
+
+    private boolean hasNews() {
+        return lastSent == null || !(lastSent.equals(message(false)) || (lastSent.done() && channel.isReliable()));
+    }
+
+    private void tell(boolean wantsAnswer) throws IOException {
+        channel.send(message(wantsAnswer), lastSent == null ? proof().credentials() : new int[0]);
+        lastSent = message(false);
+    }
+
+    private void onTick() throws IOException {
+        if (callsSteadily || state == State.PROVING) {
+            steps.schedule(tick, TICK_NANOS);
+        } else {
+            steps.schedule(tick, callNanos);
+            callNanos *= BACKOFF;
+        }
+        proof().step(true);
+        if (!channel.isReliable()) {
+            tell(true);
+        }
+        advance(false);
+    }
+
+    private void onExpiry() throws IOException {
+        // A loop that was held up runs its timers before it sees what has arrived meanwhile.
+        if (lastReceived != null || !channel.receive()) {
+            listener.onMismatch(lastSent != null && lastReceived == null ? SILENT_LISTENER : null);
+        }
+    }
+
+    private void onFailure(IOException cause) {
+        Reason reason = cause instanceof Refusal refusal ? refusal.reason() : null;
+        if (cause instanceof EOFException && isMatched()) {
+            listener.onFailure(Refusal.brokenOff());
+        } else if (cause instanceof EOFException) {
+            listener.onMismatch(lastReceived == null ? null : proof().whyLeft());
+        } else if (reason == Reason.PEER_UNPROVEN && !isMatched()) {
+            listener.onMismatch((Refusal) cause);
+        } else {
+            if (reason == Reason.VERSION_MISMATCH) {
+                stateVersion();
+            }
+            listener.onFailure(cause);
+        }
+    }
+
+    private void stateVersion() {
         try {
-            step.run();
-        } catch (IOException e) {
-            listener.onFailure(e);
+            channel.send(new MeetingMessage(client, false, false, TokenState.NONE));
+        } catch (IOException ignored) {
+            // The peer stays on TCP all the same, and knows less of why.
         }
     }
 
-    private void send(MeetingMessage message) throws IOException {
-        requireNonNull(socket).send(message.encode());
-    }
-
-    private void onReadable() throws IOException {
-        byte[] bytes = new byte[MeetingMessage.MAX_SIZE];
-        int length = requireNonNull(socket).receive(bytes);
-        if (length == UnixSocket.HAD_DESCRIPTORS) {
-            throw Refusal.violation("it passed a descriptor before it was proven");
-        }
-        if (length > 0) {
-            onMessage(MeetingMessage.decode(ByteBuffer.wrap(bytes, 0, length)));
-        } else if (length == UnixSocket.END && isMatched()) {
-            throw Refusal.brokenOff();
-        } else if (length == UnixSocket.END) {
-            listener.onMismatch(state == State.GREETING ? null : LEFT_UNMATCHED);
-        }
-    }
-
-    private boolean isMatched() {
-        return state != State.GREETING && state != State.COMPARING && state != State.CONFIRMING;
-    }
-
-    private void onMessage(MeetingMessage message) throws IOException {
-        if (message instanceof Hello hello && state == State.GREETING) {
-            onHello(hello);
-        } else if (message instanceof Counts counts && state == State.COMPARING) {
-            onCounts(counts.tcp());
-        } else if (message instanceof Token token && (isMatched() || (state == State.CONFIRMING && !client))) {
-            onToken(token.datagram());
-        } else if (message instanceof Done && isMatched()) {
-            stopReading();
-            advance();
-        } else {
-            throw Refusal.violation("a message in the shared directory came out of turn");
-        }
-    }
-
-    private void onHello(Hello hello) throws IOException {
-        if (!Matching.areOpposite(own, hello)) {
-            listener.onMismatch(Matching.OTHER_CONNECTION);
-            return;
-        }
-        peer = hello;
-        state = State.COMPARING;
-        if (client) {
-            Matching.checkPort(subject.ends, own, hello);
-            addressCheck = AddressCheck.expect(subject.ends, Matching.datagram(own, hello));
-            send(new Counts(Matching.countsOf(subject.connection)));
-        }
-    }
-
-    /** The server's counts are taken between two of the client's, and so must lie between them. */
-    private void onCounts(TcpInfo earlier) throws IOException {
-        TcpInfo counts = Matching.countsOf(subject.connection);
-        if (!counts.canFollow(earlier)) {
-            listener.onMismatch(Matching.OTHER_CONNECTION);
-            return;
-        }
-        state = State.CONFIRMING;
-        if (client) {
-            loop.schedule(timer, DATAGRAM_NANOS);
-            addressWatch = loop.watch(
-                    requireNonNull(addressCheck).fd(),
-                    FdSelector.READABLE,
-                    listener.owner(),
-                    events -> attempt(this::lookForDatagram));
-        } else {
-            AddressCheck.send(subject.ends, Matching.datagram(requireNonNull(peer), own));
-            send(new Counts(counts));
-        }
-    }
-
-    private void lookForDatagram() throws IOException {
-        if (requireNonNull(addressCheck).receive()) {
-            endAddressCheck();
-            onMatched();
-            send(new Token(subject.tokens.exchange().datagram(true)));
-            advance();
-        }
-    }
-
-    private void onMatched() throws Refusal {
-        state = State.EXCHANGING_TOKENS;
-        loop.schedule(timer, TICK_NANOS);
-        listener.onMatched();
-    }
-
-    private void onToken(TokenDatagram datagram) throws IOException {
-        if (state == State.CONFIRMING) {
-            onMatched();
-        }
-        if (state != State.AWAITING_DONE) {
-            tell(subject.tokens.exchange().onDatagram(datagram));
-            advance();
-        }
-    }
-
-    private void tell(@Nullable TokenDatagram datagram) throws IOException {
-        if (datagram != null) {
-            send(new Token(datagram));
-        }
-    }
-
-    private void onTimer() throws IOException {
-        if (state == State.EXCHANGING_TOKENS) {
-            loop.schedule(timer, TICK_NANOS);
-            tell(subject.tokens.exchange().onTick());
-        } else if (state == State.CONFIRMING && client) {
-            lookForDatagram();
-            if (state == State.CONFIRMING) {
-                listener.onMismatch(Matching.NO_DATAGRAM);
-            }
-        } else if (!isMatched()) {
-            listener.onMismatch(null);
-        }
-    }
-
-    /** Goes as far as the TCP stream allows. */
-    void advance() throws IOException {
-        Connection connection = subject.connection;
-        if (state == State.EXCHANGING_TOKENS && connection.tcpOutput().carriesControl()) {
-            state = State.AWAITING_PROOF;
-            connection.tcpOutput().sendControl(Proofs.of(own, requireNonNull(peer), clientListened));
-            connection.wake();
-        }
-        if (state == State.AWAITING_PROOF
-                && subject.proofs.hasReceived(Proofs.of(requireNonNull(peer), own, clientListened))) {
-            state = State.AWAITING_DONE;
-            send(new Done());
-        }
-        if (state == State.AWAITING_DONE && watch == null) {
-            UnixSocket proven = requireNonNull(socket);
-            try (Rollback rollback = new Rollback()) {
-                rollback.hold(proven, UnixSocket::close);
-                socket = null;
-                close();
-                listener.onProven(proven);
-                rollback.commit();
-            }
-        }
-    }
-
-    private void stopReading() {
-        if (watch != null) {
-            watch.cancel();
-            watch = null;
-        }
-    }
-
-    private void endAddressCheck() {
-        if (addressWatch != null) {
-            addressWatch.cancel();
-            addressWatch = null;
-        }
-        if (addressCheck != null) {
-            addressCheck.close();
-            addressCheck = null;
-        }
-    }
-
+    /** A second call does nothing. */
     void close() {
-        state = State.ENDED;
-        timer.cancel();
-        stopReading();
-        endAddressCheck();
-        if (socket != null) {
-            socket.close();
+        steps.cancel();
+        channel.close();
+        if (proof != null) {
+            proof.close();
         }
     }
 }

@@ -1,108 +1,63 @@
 package io.nettysmc.engine.rendezvous;
 
-import io.nettysmc.engine.linux.SocketFile;
-import io.nettysmc.engine.linux.TcpInfo;
+import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
-import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
-import java.util.UUID;
 
-/** A message of a {@link Meeting}, big-endian: the version (1), whose place never changes, the type (1), and fields. */
-sealed interface MeetingMessage {
-    int MAX_SIZE = 2 + TokenDatagram.SIZE;
-    byte VERSION = 2;
-
-    /** Writes the type and the fields. */
-    void writeTo(ByteBuffer target);
-
+/**
+ * The one message of every side channel: all that its sender knows, so that losing or repeating one does no harm.
+ * Big-endian.
+ *
+ * <pre>
+ *  0  version   1  "SMC"   4  flags: 1 = from the client, 2 = wants an answer, 4 = done   5  zero (3)
+ *  8  {@link TokenState}, which is zero in one network namespace
+ * </pre>
+ *
+ * @param done the sender has accepted the receiver's proof, and has given its own
+ */
+record MeetingMessage(boolean client, boolean wantsAnswer, boolean done, TokenState tokens) {
     /**
-     * Each end's first message.
-     *
-     * @param nonce a random number for this meeting
-     * @param file the socket at which the sender listened or connected
-     * @param server the digest of the server's address, as the sender sees it
+     * The version of all that two ends exchange: these messages, the handshakes, the records and the shared layouts.
+     * The first four bytes keep their meaning in every version.
      */
-    record Hello(boolean client, UUID nonce, SocketFile.Id file, long server) implements MeetingMessage {
-        static final byte TYPE = 1;
+    static final byte VERSION = 3;
 
-        @Override
-        public void writeTo(ByteBuffer target) {
-            TokenDatagram.put(target.put(TYPE).put((byte) (client ? 1 : 0)), nonce);
-            target.putLong(file.device()).putLong(file.inode()).putLong(server);
+    static final int SIZE = 8 + TokenState.SIZE;
+
+    private static final int MAGIC = 0x53_4D43;
+    private static final int MAGIC_MASK = 0xFF_FFFF;
+    private static final int CLIENT = 1;
+    private static final int WANTS_ANSWER = 2;
+    private static final int DONE = 4;
+
+    byte[] encode() {
+        int flags = (client ? CLIENT : 0) | (wantsAnswer ? WANTS_ANSWER : 0) | (done ? DONE : 0);
+        ByteBuffer bytes =
+                ByteBuffer.allocate(SIZE).putInt(VERSION << 24 | MAGIC).putInt(flags << 24);
+        tokens.encode(bytes);
+        return bytes.array();
+    }
+
+    /** Whether {@code bytes} are a message of some version, and not another protocol's. */
+    static boolean isOurs(ByteBuffer bytes) {
+        return bytes.remaining() >= Integer.BYTES && (bytes.getInt(0) & MAGIC_MASK) == MAGIC;
+    }
+
+    static MeetingMessage decode(ByteBuffer bytes) throws Refusal {
+        if (bytes.get(0) != VERSION) {
+            throw new Refusal(
+                    Reason.VERSION_MISMATCH,
+                    "The peer does not speak version " + VERSION + " of the protocol, as this end does. Use the same"
+                            + " release on both.");
         }
-    }
-
-    /** The counts of the sender's TCP socket, which is established. */
-    record Counts(TcpInfo tcp) implements MeetingMessage {
-        static final byte TYPE = 2;
-
-        @Override
-        public void writeTo(ByteBuffer target) {
-            target.put(TYPE).putLong(tcp.sent()).putLong(tcp.acknowledged()).putLong(tcp.received());
+        if (bytes.remaining() != SIZE || !isOurs(bytes)) {
+            throw Refusal.violation("a message of the meeting is malformed");
         }
-    }
-
-    /** A step of the {@link TokenExchange}. */
-    record Token(TokenDatagram datagram) implements MeetingMessage {
-        static final byte TYPE = 3;
-
-        @Override
-        public void writeTo(ByteBuffer target) {
-            datagram.encode(target.put(TYPE));
-        }
-    }
-
-    /** The sender has seen the receiver's proof. Its further messages are the fabric's. */
-    record Done() implements MeetingMessage {
-        static final byte TYPE = 4;
-
-        @Override
-        public void writeTo(ByteBuffer target) {
-            target.put(TYPE);
-        }
-    }
-
-    default byte[] encode() {
-        ByteBuffer bytes = ByteBuffer.allocate(MAX_SIZE).put(VERSION);
-        writeTo(bytes);
-        return Arrays.copyOf(bytes.array(), bytes.position());
-    }
-
-    static MeetingMessage decode(ByteBuffer source) throws Refusal {
-        int version = Byte.toUnsignedInt(source.get());
-        if (version != VERSION) {
-            throw Refusal.versionMismatch("the shared directory's protocol", version, VERSION);
-        }
-        try {
-            return decodeFields(source);
-        } catch (BufferUnderflowException e) {
-            throw malformed();
-        }
-    }
-
-    private static MeetingMessage decodeFields(ByteBuffer source) throws Refusal {
-        return switch (source.get()) {
-            case Hello.TYPE ->
-                new Hello(
-                        source.get() != 0,
-                        new UUID(source.getLong(), source.getLong()),
-                        new SocketFile.Id(source.getLong(), source.getLong()),
-                        source.getLong());
-            case Counts.TYPE -> new Counts(new TcpInfo(true, source.getLong(), source.getLong(), source.getLong()));
-            case Token.TYPE -> {
-                TokenDatagram datagram = TokenDatagram.decode(source);
-                if (datagram == null) {
-                    throw malformed();
-                }
-                yield new Token(datagram);
-            }
-            case Done.TYPE -> new Done();
-            default -> throw malformed();
-        };
-    }
-
-    private static Refusal malformed() {
-        return Refusal.violation("a message in the shared directory is malformed");
+        int flags = bytes.get(Integer.BYTES);
+        return new MeetingMessage(
+                (flags & CLIENT) != 0,
+                (flags & WANTS_ANSWER) != 0,
+                (flags & DONE) != 0,
+                TokenState.decode(bytes.position(SIZE - TokenState.SIZE)));
     }
 }

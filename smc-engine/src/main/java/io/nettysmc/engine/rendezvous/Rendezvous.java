@@ -4,7 +4,6 @@ import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.stream.Connection;
-import io.nettysmc.engine.stream.ControlProtocol;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -64,11 +63,6 @@ public interface Rendezvous {
     /** Whether the peer may be on another host, so that a probe that has found nobody says nothing. */
     default boolean mayMissPeer() {
         return false;
-    }
-
-    /** The messages that it exchanges on the TCP stream, if any. Its fabric must then have none. */
-    default @Nullable ControlProtocol controlProtocol() {
-        return null;
     }
 
     /** The connection has been woken while it is not on a fabric. */

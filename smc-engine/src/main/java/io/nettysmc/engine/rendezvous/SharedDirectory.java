@@ -41,7 +41,7 @@ public final class SharedDirectory {
     public DirectoryEntry entry(String name) {
         return new DirectoryEntry(
                 this,
-                path.resolve(PREFIX + HexFormat.of().toHexDigits(Secrets.digest(name)))
+                path.resolve(PREFIX + HexFormat.of().toHexDigits(Secrets.checksum(name)))
                         .toString());
     }
 
@@ -102,7 +102,6 @@ public final class SharedDirectory {
     }
 
     private void sweep() {
-        Secrets.prepare(); // Here it delays no loop.
         try (DirectoryStream<Path> entries = Files.newDirectoryStream(path, PREFIX + "[0-9a-f]".repeat(DIGITS))) {
             entries.forEach(SharedDirectory::removeIfStale);
         } catch (IOException | DirectoryIteratorException e) {

@@ -10,6 +10,12 @@ public interface SocketName {
 
     UnixSocket.Answer connect(UnixSocket socket) throws IOException;
 
+    /**
+     * What the end that has connected sends to show that it knows {@code secret}, and the end that listens expects.
+     * It is of no use to a stranger who has put a socket of its own at the name.
+     */
+    long password(long secret);
+
     /** Gives the name up, if {@link #listen} has taken it. It precedes the closing of that socket. */
     void release();
 
@@ -23,6 +29,12 @@ public interface SocketName {
         @Override
         public UnixSocket.Answer connect(UnixSocket socket) throws IOException {
             return socket.connect(name);
+        }
+
+        /** Nobody can take the name while its socket listens, and afterwards the secret opens nothing. */
+        @Override
+        public long password(long secret) {
+            return secret;
         }
 
         @Override

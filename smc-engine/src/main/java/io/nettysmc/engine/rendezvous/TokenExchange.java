@@ -1,124 +1,123 @@
 package io.nettysmc.engine.rendezvous;
 
+import static java.util.Objects.requireNonNull;
+
+import io.nettysmc.engine.loop.Loop;
+import io.nettysmc.engine.loop.LoopTimer;
+import io.nettysmc.engine.status.Reason;
+import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.stream.Connection;
 import io.nettysmc.engine.stream.TcpOutput;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.UUID;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Proves that the peer on the side channel is the peer on the TCP connection, and turns both directions of that to
- * records. Each end names a place in its stream; once the other has acknowledged it, a token derived from both nonces
- * goes there. Data is never held up for this: a place that has been passed is given up, and another is named.
+ * Passes one connection's tokens, which turn its directions to records. A token is the reader's tag and the writer's
+ * secret. The writer names a place in its stream, and puts the token there once the reader has acknowledged that. Data
+ * is never held up for this: a place that has been passed is given up, and another is named.
  *
- * <p>It lasts as long as the connection, since an acknowledgement may be used long after the attempt that sent it.
+ * <p>It lasts as long as the connection, on whichever loop, since an acknowledgement may be used long after the meeting
+ * that sent it.
  */
 final class TokenExchange {
+    private static final Refusal HALF_CLOSED =
+            new Refusal(Reason.PEER_CLOSED, "The connection was half closed before its ends had proven each other.");
+
     private final Connection connection;
     private final TcpOutput output;
-    private final boolean client;
-    private final Function<byte[], TokenBoundary> boundaries;
-    private final UUID nonce = Secrets.random();
-
-    private UUID peerNonce = TokenDatagram.UNKNOWN;
-    /** Null until the peer has echoed our nonce, which only someone who receives our datagrams can. */
+    private final LoopTimer holdTimer;
+    private @Nullable Loop loop;
+    private UUID tag = TokenState.ZERO;
+    private UUID secret = TokenState.ZERO;
+    /** Null until a meeting has matched. */
     private @Nullable TokenBoundary boundary;
 
     private int acknowledged;
-
     private int announcement;
     private boolean placeAcknowledged;
     private long place;
     private long offsetAtAnnouncement;
     private long offsetAtTick;
 
-    TokenExchange(Connection connection, boolean client, Function<byte[], TokenBoundary> boundaries) {
+    TokenExchange(Connection connection) {
         this.connection = connection;
         this.output = connection.tcpOutput();
-        this.client = client;
-        this.boundaries = boundaries;
+        this.holdTimer = new LoopTimer(connection.owner(), this::lookAgain);
     }
 
-    boolean isPeerHeard() {
-        return boundary != null;
-    }
-
-    boolean isDone() {
-        return output.carriesControl() && connection.tcpInput().isFramed();
-    }
-
-    TokenDatagram datagram(boolean wantsAnswer) {
-        return new TokenDatagram(wantsAnswer, nonce, peerNonce, announcement, acknowledged, place);
-    }
-
-    /** Returns the answer, if one is due. */
-    @Nullable
-    TokenDatagram onDatagram(TokenDatagram datagram) throws IOException {
-        if (boundary == null) {
-            peerNonce = datagram.nonce();
+    void moveTo(@Nullable Loop target) {
+        loop = target;
+        holdTimer.cancel();
+        if (target != null && boundary != null) {
+            connection.tcpInput().reconsider(); // Sets the hold's timer again, if there was one.
         }
-        if (!datagram.nonce().equals(peerNonce)) {
-            return null;
-        }
-        int before = announcement;
-        if (datagram.echo().equals(nonce)) {
-            onPeerPlace(datagram);
-            onOwnPlace(datagram.acknowledged());
-        }
-        // Until it has echoed our nonce, the peer has something to tell us too.
-        boolean wantsAnswer = announcement != before || boundary == null;
-        return wantsAnswer || datagram.wantsAnswer() ? datagram(wantsAnswer && !output.carriesControl()) : null;
     }
 
-    private void onPeerPlace(TokenDatagram datagram) throws IOException {
+    /** Chooses the random numbers, unless it has. Most connections never meet anybody, and need none. */
+    void prepare() throws IOException {
+        if (tag.equals(TokenState.ZERO)) {
+            secret = Secrets.random();
+            tag = Secrets.random();
+        }
+    }
+
+    /** The ends have matched, and from now on either may write its token. */
+    void begin() throws IOException {
+        if (output.isFinished() || connection.tcpInput().isEnding()) {
+            throw HALF_CLOSED;
+        }
         if (boundary == null) {
             connection.expectControl();
-            boundary = boundaries.apply(token(!client));
+            boundary = new TokenBoundary(tag, System::nanoTime, this::hold, connection::wake);
             connection.tcpInput().expect(boundary);
         }
-        if (datagram.announcement() > acknowledged) {
-            // A place that we have read past is acknowledged like any other: the peer has passed it too.
-            acknowledged = datagram.announcement();
-            boundary.moveTo(datagram.place());
-            connection.tcpInput().reconsider();
+    }
+
+    private void hold(long nanos) {
+        if (loop != null) {
+            loop.schedule(holdTimer, nanos);
+        }
+    }
+
+    private void lookAgain() {
+        connection.tcpInput().reconsider();
+        connection.wake();
+    }
+
+    /** Acknowledges the peer's place. One that we have read past is like any other: the peer has passed it too. */
+    void onPeerPlace(int peerAnnouncement, long peerPlace) {
+        if (peerAnnouncement > acknowledged) {
+            acknowledged = peerAnnouncement;
+            requireNonNull(boundary).moveTo(peerPlace);
+            lookAgain();
+        }
+    }
+
+    /** Names the first place, or after a tick a nearer one, if the stream has stopped short of the last. */
+    void offerPlace(boolean tick) {
+        long offset = output.plainOffset();
+        boolean stalled = tick && offset == offsetAtTick && offset != place;
+        if (!output.carriesControl() && (announcement == 0 || stalled)) {
+            announce(0);
+        }
+        if (tick) {
+            offsetAtTick = offset;
+        }
+    }
+
+    void onAcknowledged(int peerAcknowledged, UUID peerTag) {
+        if (announcement == 0 || peerAcknowledged != announcement || placeAcknowledged) {
+            return;
+        }
+        if (output.plainOffset() > place) {
+            // The stream is moving, so the next place lies twice as far ahead as it moved while we waited.
+            announce(2 * (output.plainOffset() - offsetAtAnnouncement));
+        } else {
+            placeAcknowledged = true;
+            output.placeMarker(TokenBoundary.token(peerTag, secret), place);
             connection.wake();
         }
-    }
-
-    private void onOwnPlace(int peerAcknowledged) {
-        if (announcement == 0) {
-            announce(0);
-        } else if (peerAcknowledged == announcement && !placeAcknowledged) {
-            if (output.plainOffset() > place) {
-                announceBeyondMiss();
-            } else {
-                placeAcknowledged = true;
-                output.placeMarker(token(client), place);
-                connection.wake();
-            }
-        }
-    }
-
-    /** Returns what to repeat, now that nothing has been heard for a while, or null if the peer needs nothing. */
-    @Nullable
-    TokenDatagram onTick() {
-        if (output.carriesControl()) {
-            return null;
-        }
-        boolean still = output.plainOffset() == offsetAtTick;
-        offsetAtTick = output.plainOffset();
-        if (announcement > 0 && still && output.plainOffset() != place) {
-            announce(0);
-        }
-        return datagram(true);
-    }
-
-    /** The stream is moving, so the next place lies twice as far ahead as it moved while we waited. */
-    private void announceBeyondMiss() {
-        announce(2 * (output.plainOffset() - offsetAtAnnouncement));
     }
 
     private void announce(long lead) {
@@ -129,10 +128,33 @@ final class TokenExchange {
         place = offsetAtAnnouncement + lead;
     }
 
-    private byte[] token(boolean fromClient) {
-        ByteBuffer seed = ByteBuffer.allocate(33).put((byte) (fromClient ? 1 : 0));
-        TokenDatagram.put(seed, client ? nonce : peerNonce);
-        TokenDatagram.put(seed, client ? peerNonce : nonce);
-        return Arrays.copyOf(Secrets.sha256(seed.array()), TokenBoundary.TOKEN_SIZE);
+    /** The secret of the peer's token, once that has been taken from the stream. */
+    @Nullable
+    UUID peerSecret() {
+        return boundary == null ? null : boundary.secret();
+    }
+
+    int fd() {
+        return connection.fd();
+    }
+
+    UUID tag() {
+        return tag;
+    }
+
+    UUID secret() {
+        return secret;
+    }
+
+    int announcement() {
+        return announcement;
+    }
+
+    int acknowledged() {
+        return acknowledged;
+    }
+
+    long place() {
+        return place;
     }
 }

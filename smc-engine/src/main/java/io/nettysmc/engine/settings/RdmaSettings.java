@@ -2,6 +2,7 @@ package io.nettysmc.engine.settings;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.nettysmc.engine.status.StreamPath;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
@@ -25,6 +26,10 @@ public record RdmaSettings(
         int trafficClass,
         int serviceLevel,
         Duration ackTimeout) {
+    /** Why RDMA is not used on a host that has it, and the cure. */
+    public static final String NOT_NAMED = "This host has RDMA, which is neither encrypted nor authenticated, and is"
+            + " off until it is named. If its network is trusted, set -Dio.nettysmc.fabrics=shared_memory,rdma at both"
+            + " ends.";
     /** Devices count the time-out in this unit, times a power of two. */
     private static final long ACK_UNIT_NANOS = 4096;
 
@@ -44,6 +49,25 @@ public record RdmaSettings(
                 values.get(Settings.RDMA_ACK_TIMEOUT));
     }
 
+    /** Whether the operator has asked for RDMA on a connection with these settings. */
+    public boolean isNamed(SocketSettings connection) {
+        return !connection.excludes(StreamPath.RDMA)
+                && (connection.fabrics != null || port != null || !prefixes.isEmpty());
+    }
+
+    /** Whether RDMA may reach {@code peer} even if that is on none of this host's subnets. */
+    public boolean mayReachBeyondSubnets(InetAddress peer) {
+        return isPrivate(peer) || isInPrefixes(peer);
+    }
+
+    private static boolean isPrivate(InetAddress peer) {
+        return PRIVATE.stream().anyMatch(prefix -> prefix.contains(peer));
+    }
+
+    private boolean isInPrefixes(InetAddress peer) {
+        return prefixes.stream().anyMatch(prefix -> prefix.contains(peer));
+    }
+
     /** The least n for which the devices' unit, times two to the n, is {@link #ackTimeout} or more. */
     public int ackTimeoutExponent() {
         return Long.SIZE - Long.numberOfLeadingZeros((ackTimeout.toNanos() - 1) / ACK_UNIT_NANOS);
@@ -54,12 +78,11 @@ public record RdmaSettings(
      * network than that, the peer's address says nothing of where its own port is, which the handshake checks.
      */
     public boolean mayHaveRdma(Prefix subnet, InetAddress local, InetAddress peer) {
-        return reaches(subnet, peer)
-                || (!subnet.contains(local) && PRIVATE.stream().anyMatch(prefix -> prefix.contains(peer)));
+        return reaches(subnet, peer) || (!subnet.contains(local) && isPrivate(peer));
     }
 
     /** Whether packets from a port in {@code subnet} may be sent to {@code peer}. */
     public boolean reaches(Prefix subnet, InetAddress peer) {
-        return subnet.contains(peer) || prefixes.stream().anyMatch(prefix -> prefix.contains(peer));
+        return subnet.contains(peer) || isInPrefixes(peer);
     }
 }

@@ -19,7 +19,6 @@ import java.util.Set;
 
 /** The one definition of each setting. Options, properties, variables, arguments and the manual follow from it. */
 public final class Settings {
-    private static final List<StreamPath> ALL_FABRICS = List.of(StreamPath.SHARED_MEMORY, StreamPath.RDMA);
     private static final int MAX_COUNT = 1 << 20;
     private static final Size BUDGET = new Size(0, 1L << 40, false);
     private static final Size RING = new Size(Limits.MIN_RING_SIZE, Limits.LARGEST_RING_SIZE, true);
@@ -35,9 +34,10 @@ public final class Settings {
     public static final Setting<Set<StreamPath>> FABRICS = new Setting<>(
             "fabrics",
             Scope.CHANNEL,
-            new SomeOf<>(ALL_FABRICS),
-            Set.copyOf(ALL_FABRICS),
-            "The fabrics that may be used. Shared memory is tried first");
+            new SomeOf<>(List.of(StreamPath.SHARED_MEMORY, StreamPath.RDMA)),
+            null,
+            "The fabrics that may be used, shared memory first. If unset, shared memory, and RDMA only if rdmaPort or "
+                    + "rdmaPrefixes is set");
 
     public static final Setting<Long> UPGRADE_THRESHOLD = new Setting<>(
             "upgradeThreshold",

@@ -2,6 +2,7 @@ package io.nettysmc.engine.settings;
 
 import io.nettysmc.engine.status.StreamPath;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** One connection's settings. Any thread writes them, already checked; the loop reads them when it needs them. */
 public final class SocketSettings {
@@ -9,9 +10,12 @@ public final class SocketSettings {
     public static final int LEARNT = -1;
 
     public static final int DEFAULT_UPGRADE_THRESHOLD = 64 * 1024;
+    public static final long NOT_MARKED = Long.MIN_VALUE;
 
     public volatile Mode mode = Settings.UPGRADE.defaultValue();
-    public volatile Set<StreamPath> fabrics = Settings.FABRICS.defaultValue();
+    /** Null if none has been named. */
+    public volatile @Nullable Set<StreamPath> fabrics;
+
     public volatile int upgradeThreshold = LEARNT;
     public volatile int meetingTimeoutMillis = Settings.MEETING_TIMEOUT_MILLIS.defaultValue();
     /** SO_SNDBUF, or 0 if it was never set. */
@@ -33,11 +37,20 @@ public final class SocketSettings {
      */
     public volatile boolean flushesAtClose = true;
 
+    /** When the socket was told to mark its SYN, on {@link System#nanoTime}, or {@link #NOT_MARKED}. */
+    public volatile long markedAt = NOT_MARKED;
+
+    /** Whether {@code fabrics} has been given, and leaves {@code fabric} out. */
+    public boolean excludes(StreamPath fabric) {
+        Set<StreamPath> named = fabrics;
+        return named != null && !named.contains(fabric);
+    }
+
     public static SocketSettings of(SettingValues values) {
         SocketSettings settings = new SocketSettings();
         Long threshold = values.given(Settings.UPGRADE_THRESHOLD);
         settings.mode = values.get(Settings.UPGRADE);
-        settings.fabrics = values.get(Settings.FABRICS);
+        settings.fabrics = values.given(Settings.FABRICS);
         settings.upgradeThreshold = threshold == null ? LEARNT : threshold.intValue();
         settings.meetingTimeoutMillis = values.get(Settings.MEETING_TIMEOUT_MILLIS);
         settings.autocorkSize = values.get(Settings.AUTOCORK_SIZE).intValue();

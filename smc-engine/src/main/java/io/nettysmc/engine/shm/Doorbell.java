@@ -1,5 +1,6 @@
 package io.nettysmc.engine.shm;
 
+import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.loop.FdSelector;
@@ -11,13 +12,14 @@ import io.nettysmc.engine.rendezvous.SocketName;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A link's socket. A byte on it wakes the other loop, and its closing shows that the peer has gone. The server listens
  * at the link's name and the client connects, so that each makes its own end: a peer that held a copy of ours could
- * block our reads.
+ * block our reads. Anybody can find the name, so the client's first bytes are a password.
  */
 final class Doorbell {
     /** It is edge-triggered and rung once per sleep, so its bytes need to be dropped only now and then. */
@@ -36,6 +38,9 @@ final class Doorbell {
     private UnixSocket socket;
 
     private FdSelector.@Nullable Watch watch;
+    /** At the server, what the client must send first. */
+    private long password;
+
     private int sleepsSinceDrain;
 
     Doorbell(Loop loop, Owner owner, PeerProcess peer, long linkId, Runnable onEnd) throws IOException {
@@ -52,13 +57,17 @@ final class Doorbell {
         return "netty-smc/link/" + Long.toHexString(linkId);
     }
 
-    void listen() throws IOException {
+    /** Returns the secret that the client needs. */
+    long listen() throws IOException {
         if (!name.listen(socket)) {
             throw nameTaken();
         }
+        long secret = Linux.random();
+        password = name.password(secret);
+        return secret;
     }
 
-    void connect() throws IOException {
+    void connect(long secret) throws IOException {
         UnixSocket.Answer answer = name.connect(socket);
         if (answer == UnixSocket.Answer.NOBODY) {
             throw ShmLink.gone();
@@ -67,6 +76,8 @@ final class Doorbell {
                 || !socket.peerCredentials().equals(peer)) {
             throw nameTaken();
         }
+        socket.send(
+                ByteBuffer.allocate(Long.BYTES).putLong(name.password(secret)).array());
         watch(socket);
     }
 
@@ -85,7 +96,7 @@ final class Doorbell {
                 }
                 rollback.hold(accepted, UnixSocket::close);
                 // The client may have come for an earlier handshake, and have left again.
-                if (accepted.peerCredentials().equals(peer) && accepted.drain() != UnixSocket.END) {
+                if (hasPassword(accepted) && accepted.drain() != UnixSocket.END) {
                     watch(accepted);
                     rollback.commit();
                     name.release();
@@ -95,6 +106,11 @@ final class Doorbell {
             }
         }
         return watch != null;
+    }
+
+    private boolean hasPassword(UnixSocket visitor) throws IOException {
+        byte[] bytes = new byte[Long.BYTES];
+        return visitor.receive(bytes) == bytes.length && ByteBuffer.wrap(bytes).getLong() == password;
     }
 
     private void watch(UnixSocket connected) throws IOException {

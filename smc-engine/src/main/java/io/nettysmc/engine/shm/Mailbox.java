@@ -8,6 +8,7 @@ import java.util.function.IntConsumer;
  *
  * <pre>
  *    0  summary: a bit for each four words of the map
+ *   64  the doorbell's secret, in the client's half
  *  128  sleep count: odd while the owner sleeps
  *  256  map: a bit for each slot
  * </pre>
@@ -19,6 +20,7 @@ final class Mailbox {
     static final int FILE_SIZE = 2 * 4096;
 
     private static final int SUMMARY = 0;
+    private static final int SECRET = 64;
     private static final int SLEEP_COUNT = 128;
     private static final int MAP = 256;
     private static final int WORDS_PER_BIT = 4;
@@ -29,6 +31,15 @@ final class Mailbox {
 
     Mailbox(Memory file, boolean client) {
         this.memory = file.slice(client ? 0 : FILE_SIZE / 2, FILE_SIZE / 2);
+    }
+
+    /** The secret that the server has left for the client. Only a proven peer is given the file. */
+    long secret() {
+        return memory.getLongVolatile(SECRET);
+    }
+
+    void leaveSecret(long secret) {
+        memory.putLongRelease(SECRET, secret);
     }
 
     /**

@@ -14,7 +14,7 @@ import io.nettysmc.engine.linux.Memory;
  * 4096  client's RMB                                 128  attention
  *   ..  server's RMB                                 136  handover
  *
- *                                       in a reader block:  0  version     8  SO_RCVBUF     128  read offset
+ *                                       in a reader block:  0  SO_RCVBUF     128  read offset
  * </pre>
  *
  * A block's first four words are the end's latest CDC, which changes with every message. The byte with the count
@@ -26,8 +26,7 @@ import io.nettysmc.engine.linux.Memory;
  * first.
  *
  * <p>A <b>reader block</b> tells the writer what TCP's kernel would know. The read offset changes with every read, and
- * the peer looks at it only when it suspects a stall or a death. An end of version 1 leaves the whole block zero, so
- * ends of both versions work together.
+ * the peer looks at it only when it suspects a stall or a death. The block is zero until its end has mapped the file.
  */
 final class SegmentLayout {
     static final int PRODUCER = 0;
@@ -37,11 +36,9 @@ final class SegmentLayout {
     static final int ATTENTION = 128;
     static final int HANDOVER = 136;
 
-    static final int VERSION = 512;
-    static final int RECEIVE_BUFFER = 520;
+    static final int RECEIVE_BUFFER = 512;
     static final int READ_OFFSET = 640;
 
-    static final long CURRENT_VERSION = 2;
     static final int FLAGS_SHIFT = 48;
     static final long GONE = -1;
     static final long CANCELLED = -1;

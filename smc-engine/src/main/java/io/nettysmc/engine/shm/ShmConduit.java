@@ -45,6 +45,7 @@ final class ShmConduit implements Conduit {
     private final int own;
     private final int peer;
     private final Handover handover;
+    private final int receiveBufferSize;
 
     private @Nullable Listener listener;
     private @Nullable Trimming trimming;
@@ -83,7 +84,7 @@ final class ShmConduit implements Conduit {
         this.own = SegmentLayout.block(client);
         this.peer = SegmentLayout.block(!client);
         this.handover = new Handover(segment, peer);
-        segment.putLongRelease(own + SegmentLayout.RECEIVE_BUFFER, receiveBufferSize);
+        this.receiveBufferSize = receiveBufferSize;
     }
 
     InputBoundary boundary() {
@@ -124,7 +125,7 @@ final class ShmConduit implements Conduit {
     public void open(Listener newListener) {
         listener = newListener;
         trimming = new Trimming(link.loop, link.owner, peerRmb, newListener);
-        segment.putLongRelease(own + SegmentLayout.VERSION, SegmentLayout.CURRENT_VERSION);
+        segment.putLongRelease(own + SegmentLayout.RECEIVE_BUFFER, receiveBufferSize);
         link.add(this);
         poller.add(this);
     }
@@ -190,19 +191,13 @@ final class ShmConduit implements Conduit {
 
     @Override
     public long peerReadOffset() {
-        return hasReaderBlock() ? segment.getLongAcquire(peer + SegmentLayout.READ_OFFSET) : UNKNOWN;
+        // The peer states its buffer's size last, once its read offset is valid.
+        return peerReceiveBufferSize() != 0 ? segment.getLongAcquire(peer + SegmentLayout.READ_OFFSET) : UNKNOWN;
     }
 
     @Override
     public int peerReceiveBufferSize() {
-        return hasReaderBlock()
-                ? (int) segment.getLongAcquire(peer + SegmentLayout.RECEIVE_BUFFER)
-                : Conduit.super.peerReceiveBufferSize();
-    }
-
-    /** The peer states its version last, once the rest of its reader block is valid. */
-    private boolean hasReaderBlock() {
-        return segment.getLongAcquire(peer + SegmentLayout.VERSION) >= SegmentLayout.CURRENT_VERSION;
+        return (int) segment.getLongAcquire(peer + SegmentLayout.RECEIVE_BUFFER);
     }
 
     /** Asks for one signal when there is news. The caller fences, and looks again. */

@@ -71,9 +71,9 @@ final class ShmLink {
         try (Rollback rollback = new Rollback()) {
             doorbell = rollback.hold(new Doorbell(loop, owner, peer, id, this::close), Doorbell::close);
             if (key.client) {
-                doorbell.connect();
+                doorbell.connect(inbox.secret());
             } else {
-                doorbell.listen();
+                outbox.leaveSecret(doorbell.listen());
             }
             closeLaterIfIdle();
             rollback.commit();

@@ -8,11 +8,9 @@ import java.util.List;
 /**
  * A message of the side channel, in the order of SMC's CLC: Proposal, Accept, Confirm, or a Decline in place of any.
  * At first contact an Invitation to the link comes in place of the Accept, and the client proposes again. Big-endian.
- * The version covers these messages, the records, and what both ends must know of the shared layouts; its place never
- * changes.
  *
  * <pre>
- *  0  version   1  type   2  flags: 1 = requires a fabric   3  reason   4  slot (4)   8  id (8)
+ *  0  type   1  flags: 1 = requires a fabric   2  reason   3  zero   4  slot (4)   8  id (8)
  * 16  size of the client's RMB (4)   20  size of the server's RMB (4)
  * 24  default ring size (4)   28  the same for bulk (4)
  * </pre>
@@ -32,12 +30,10 @@ record ShmMessage(
         int bulkRing) {
 
     static final int SIZE = 32;
-    static final byte VERSION = 1;
 
     /** The reasons that a Decline can carry, by code: those that the other end should act on, or the general one. */
     private static final List<Reason> REASONS = List.of(
             Reason.PEER_DECLINED,
-            Reason.VERSION_MISMATCH,
             Reason.MEMORY_BUDGET,
             Reason.LINK_LIMIT,
             Reason.TOO_MANY_UPGRADES,
@@ -67,10 +63,10 @@ record ShmMessage(
 
     byte[] encode() {
         return ByteBuffer.allocate(SIZE)
-                .put(VERSION)
                 .put((byte) (type.ordinal() + 1))
                 .put((byte) (required ? 1 : 0))
                 .put((byte) Math.max(0, REASONS.indexOf(reason)))
+                .put((byte) 0)
                 .putInt(slot)
                 .putLong(id)
                 .putInt(clientRmb)
@@ -81,17 +77,14 @@ record ShmMessage(
     }
 
     static ShmMessage decode(byte[] bytes, int length) throws Refusal {
-        if (length > 0 && bytes[0] != VERSION) {
-            throw Refusal.versionMismatch("the shared-memory protocol", Byte.toUnsignedInt(bytes[0]), VERSION);
-        }
-        if (length != SIZE || bytes[1] < 1 || bytes[1] > Type.values().length) {
+        if (length != SIZE || bytes[0] < 1 || bytes[0] > Type.values().length) {
             throw Refusal.violation("a side-channel message has the wrong length or type");
         }
         ByteBuffer buffer = ByteBuffer.wrap(bytes);
-        int code = Byte.toUnsignedInt(bytes[3]);
+        int code = Byte.toUnsignedInt(bytes[2]);
         ShmMessage message = new ShmMessage(
-                Type.values()[bytes[1] - 1],
-                (bytes[2] & 1) != 0,
+                Type.values()[bytes[0] - 1],
+                (bytes[1] & 1) != 0,
                 REASONS.get(code < REASONS.size() ? code : 0),
                 buffer.getInt(4),
                 buffer.getLong(8),

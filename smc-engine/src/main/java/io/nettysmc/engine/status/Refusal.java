@@ -31,7 +31,7 @@ public final class Refusal extends IOException {
                 ? refusal
                 : new Refusal(
                         Reason.OUT_OF_RESOURCES,
-                        "The upgrade needs a resource that the system refused: " + cause.getMessage()
+                        "The upgrade needs a resource that the system refused: " + Log.describe(cause)
                                 + ". Check the limits on open files and memory.");
     }
 
@@ -60,14 +60,6 @@ public final class Refusal extends IOException {
     /** For a Decline from the peer. */
     public static Refusal declined(Reason reason) {
         return new Refusal(reason, "The peer declined the upgrade (" + reason + "). Its log gives the cause.");
-    }
-
-    /** For a peer whose {@code protocol} is of another version. */
-    public static Refusal versionMismatch(String protocol, int theirs, int ours) {
-        return new Refusal(
-                Reason.VERSION_MISMATCH,
-                "The peer speaks version " + theirs + " of " + protocol + ", and this end version " + ours
-                        + ". Use the same release on both.");
     }
 
     /** For a peer that has closed its side channel in the middle of an upgrade. */

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.linux.Gather;
-import io.nettysmc.engine.linux.TcpInfo;
 import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.loop.Job;
 import io.nettysmc.engine.loop.Owner;
@@ -468,8 +467,9 @@ public final class Connection {
         return owner;
     }
 
-    public TcpInfo tcpInfo() throws IOException {
-        return TcpInfo.of(socket.fd());
+    /** The descriptor of the TCP socket. */
+    public int fd() {
+        return socket.fd();
     }
 
     /** The kernel's SO_RCVBUF. */

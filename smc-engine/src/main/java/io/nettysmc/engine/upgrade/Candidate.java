@@ -6,7 +6,6 @@ import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.rendezvous.Rendezvous;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.status.StreamPath;
-import io.nettysmc.engine.stream.ControlProtocol;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -52,8 +51,7 @@ final class Candidate<P> implements Rendezvous.Listener<P> {
 
     /** Makes this the candidate whose messages the stream admits. */
     void select() {
-        ControlProtocol own = rendezvous().controlProtocol();
-        negotiation.connection().attachment().useControl(own != null ? own : negotiator.controlProtocol());
+        negotiation.connection().attachment().useControl(negotiator.controlProtocol());
     }
 
     void start() throws IOException {

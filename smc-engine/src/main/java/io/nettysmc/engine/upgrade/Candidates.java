@@ -36,6 +36,9 @@ final class Candidates {
     /** Why an earlier candidate of this attempt failed. */
     private @Nullable Refusal earlier;
 
+    /** Why a fabric that could reach the peer is no candidate, although there is another. */
+    private @Nullable Refusal barred;
+
     Candidates(Negotiation negotiation) {
         this.negotiation = negotiation;
     }
@@ -66,17 +69,14 @@ final class Candidates {
 
     private void find(UpgradeHost host) throws IOException {
         for (Pairing<?> pairing : host.pairings) {
-            if (negotiation
-                    .connection()
-                    .settings()
-                    .fabrics
-                    .contains(pairing.fabric().path())) {
+            if (!negotiation.connection().settings().excludes(pairing.fabric().path())) {
                 try {
                     add(Candidate.of(pairing, negotiation), host);
                 } catch (Refusal e) {
                     if (all.isEmpty()) {
                         throw e;
                     }
+                    barred = e;
                 }
             }
         }
@@ -124,6 +124,13 @@ final class Candidates {
         return earlier != null && (earlier.reason().isNoteworthy() || last.reason() == Reason.NO_FABRIC)
                 ? earlier
                 : last;
+    }
+
+    /** Adds what would let another fabric look for the peer. */
+    Refusal withAdvice(Refusal why) {
+        return barred != null && why.reason() == Reason.NO_ANSWER
+                ? new Refusal(why.reason(), why.sentence() + ' ' + barred.sentence())
+                : why;
     }
 
     void endAttempt() {

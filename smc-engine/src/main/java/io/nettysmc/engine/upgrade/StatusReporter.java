@@ -1,7 +1,5 @@
 package io.nettysmc.engine.upgrade;
 
-import static java.util.Objects.requireNonNull;
-
 import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Counters;
@@ -9,7 +7,6 @@ import io.nettysmc.engine.status.Log;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.status.Status;
 import io.nettysmc.engine.status.StreamPath;
-import java.time.ZoneId;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import jdk.jfr.FlightRecorder;
@@ -28,14 +25,6 @@ final class StatusReporter {
     private @Nullable Counters counters;
 
     private @Nullable Endpoints endpoints;
-
-    /**
-     * Loads the time zone, which a first log line needs and the JDK reads from a file. Left until the line that reports
-     * a lack of descriptors, that would throw an Error through the loop, and break time zones for the whole process.
-     */
-    static void prepareToLog() {
-        requireNonNull(ZoneId.systemDefault().getRules());
-    }
 
     Status status() {
         return status;

@@ -417,7 +417,8 @@ public final class Upgrade implements Connection.Observer, Negotiation {
     private void stayOnTcp(Refusal why) {
         endAttempt(State.WAITING);
         connection.attachment().leaveRings(why);
-        reporter.onRefused(why);
+        Refusal explained = candidates.withAdvice(why);
+        reporter.onRefused(explained);
         threshold.onStayingOnTcp();
         retries.onFailure(
                 why.reason(), threshold.hasAnyMovedHere(), host().wallClock.getAsLong());
@@ -425,7 +426,7 @@ public final class Upgrade implements Connection.Observer, Negotiation {
             if (isWorthRetrying(why)) {
                 host().loop.schedule(timer, REQUIRED_RETRY_NANOS);
             } else {
-                connection.fail(why);
+                connection.fail(explained);
             }
         }
         connection.wake();

@@ -2,6 +2,7 @@ package io.nettysmc.engine.upgrade;
 
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.Owner;
+import io.nettysmc.engine.status.Log;
 import io.nettysmc.engine.status.StreamPath;
 import java.util.List;
 import java.util.Set;
@@ -33,7 +34,7 @@ public final class UpgradeHost {
         this.reclaimer = new Reclaimer(loop);
         this.pairings = pairings;
         budget.join(reclaimer);
-        StatusReporter.prepareToLog();
+        Log.prepare();
     }
 
     public Budget budget() {
@@ -82,7 +83,7 @@ public final class UpgradeHost {
     }
 
     public void close() {
-        pairings.forEach(pairing -> pairing.fabric().close());
+        pairings.forEach(pairing -> loop.run(Owner.ofRepeatedWork(), pairing.fabric()::close));
         budget.leave(reclaimer);
     }
 }

@@ -38,7 +38,7 @@ final class DeviceEvents implements AutoCloseable {
                 awaitEvents();
             }
         } catch (IOException e) {
-            Log.debug(device.name() + " reports no more events: " + e.getMessage());
+            Log.debug(device.name() + " reports no more events: " + Log.describe(e));
             listener.accept(LOST);
         } finally {
             ended.complete(true);

@@ -1,5 +1,6 @@
 package io.nettysmc.engine.verbs;
 
+import io.nettysmc.engine.status.Log;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,7 +25,7 @@ public final class Verbs {
     public static void ensureAvailability() throws VerbsUnavailableException {
         VerbsUnavailableException cause = unavailabilityCause();
         if (cause != null) {
-            throw new VerbsUnavailableException(cause.reason(), String.valueOf(cause.getMessage()), cause);
+            throw new VerbsUnavailableException(cause.reason(), Log.describe(cause), cause);
         }
     }
 

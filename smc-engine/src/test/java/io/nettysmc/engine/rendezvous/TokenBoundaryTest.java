@@ -8,17 +8,23 @@ import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.stream.InputBoundary;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.util.UUID;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class TokenBoundaryTest {
-    private static final byte[] TOKEN = "0123456789abcdef".getBytes(StandardCharsets.US_ASCII);
+    private static final String SECRET = "the secret is 16";
 
     private final PipeSocket socket = new PipeSocket();
     private final Bytes discarded = new Bytes(1);
     private long now;
     private long wait;
-    private final TokenBoundary boundary = new TokenBoundary(TOKEN, () -> now, nanos -> wait = nanos);
+    private final TokenBoundary boundary =
+            new TokenBoundary(number("0123456789abcdef"), () -> now, nanos -> wait = nanos, () -> {});
+
+    private static UUID number(String text) {
+        return Secrets.get(StandardCharsets.US_ASCII.encode(text));
+    }
 
     @BeforeEach
     void acknowledgePlace() throws IOException {
@@ -37,13 +43,16 @@ class TokenBoundaryTest {
         assertThat(boundary.plainBytes(socket, 4, false)).isEqualTo(6);
         arrive("01234");
         assertThat(boundary.plainBytes(socket, 10, false)).isZero();
-        arrive("56789abcdefX");
+        arrive("56789abcdef" + SECRET.substring(0, 3));
+        assertThat(boundary.plainBytes(socket, 10, false)).isZero();
+        arrive(SECRET.substring(3) + 'X');
         assertThat(boundary.plainBytes(socket, 10, false)).isEqualTo(InputBoundary.REACHED);
         assertThat(socket.available()).isOne();
+        assertThat(boundary.secret()).isEqualTo(number(SECRET));
     }
 
     @Test
-    void keepsDataThatDiffersOnlyInItsLastByte() throws IOException {
+    void keepsDataThatDiffersOnlyInTheTagsLastByte() throws IOException {
         arrive("0123456789abcdeF");
         assertThat(boundary.plainBytes(socket, 10, false)).isGreaterThanOrEqualTo(16);
         assertThat(socket.available()).isEqualTo(16);
@@ -66,7 +75,7 @@ class TokenBoundaryTest {
         now += wait;
         assertThat(boundary.plainBytes(socket, 10, false)).isOne();
         socket.read(discarded.address, 1);
-        arrive("123456789abcdef");
+        arrive("123456789abcdef" + SECRET);
         assertThatThrownBy(() -> boundary.plainBytes(socket, 11, false)).isInstanceOf(Refusal.class);
     }
 }

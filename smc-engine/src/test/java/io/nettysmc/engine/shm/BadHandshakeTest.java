@@ -38,25 +38,19 @@ class BadHandshakeTest {
     static Stream<Arguments> messages() {
         return Stream.of(true, false)
                 .flatMap(client -> Stream.of(
-                        message(client, "a later version", Reason.VERSION_MISMATCH, bytes -> with(bytes, 0, 2)),
-                        message(
-                                client,
-                                "a later, longer one",
-                                Reason.VERSION_MISMATCH,
-                                b -> with(Arrays.copyOf(b, 200), 0, 2)),
                         message(client, "too short", Reason.PROTOCOL_ERROR, bytes -> Arrays.copyOf(bytes, 31)),
                         message(client, "one byte", Reason.PROTOCOL_ERROR, bytes -> Arrays.copyOf(bytes, 1)),
                         message(client, "too long", Reason.PROTOCOL_ERROR, bytes -> Arrays.copyOf(bytes, 3000)),
                         message(client, "empty", Reason.RINGS_RELEASED, bytes -> new byte[0]),
-                        message(client, "type 0", Reason.PROTOCOL_ERROR, bytes -> with(bytes, 1, 0)),
-                        message(client, "type 6", Reason.PROTOCOL_ERROR, bytes -> with(bytes, 1, 6)),
-                        message(client, "type 255", Reason.PROTOCOL_ERROR, bytes -> with(bytes, 1, 255)),
+                        message(client, "type 0", Reason.PROTOCOL_ERROR, bytes -> with(bytes, 0, 0)),
+                        message(client, "type 6", Reason.PROTOCOL_ERROR, bytes -> with(bytes, 0, 6)),
+                        message(client, "type 255", Reason.PROTOCOL_ERROR, bytes -> with(bytes, 0, 255)),
                         message(client, "a negative slot", Reason.PROTOCOL_ERROR, bytes -> withSlot(bytes, -1)),
                         message(client, "a slot too far", Reason.PROTOCOL_ERROR, b -> withSlot(b, Mailbox.SLOTS)),
-                        message(client, "an Invitation to rings", Reason.PROTOCOL_ERROR, b -> with(b, 1, 5)),
-                        message(client, "an early Confirm", Reason.PROTOCOL_ERROR, bytes -> with(bytes, 1, 3)),
-                        message(client, "the other role's", Reason.PROTOCOL_ERROR, b -> with(b, 1, client ? 2 : 1)),
-                        message(client, "an odd Decline", Reason.PEER_DECLINED, b -> with(with(b, 1, 4), 3, 200))));
+                        message(client, "an Invitation to rings", Reason.PROTOCOL_ERROR, b -> with(b, 0, 5)),
+                        message(client, "an early Confirm", Reason.PROTOCOL_ERROR, bytes -> with(bytes, 0, 3)),
+                        message(client, "the other role's", Reason.PROTOCOL_ERROR, b -> with(b, 0, client ? 2 : 1)),
+                        message(client, "an odd Decline", Reason.PEER_DECLINED, b -> with(with(b, 0, 4), 2, 200))));
     }
 
     private static Arguments message(boolean client, String name, Reason reason, UnaryOperator<byte[]> spoil) {
@@ -83,21 +77,12 @@ class BadHandshakeTest {
         }
     }
 
-    @Test
-    void aWrongVersionIsToldSo() throws Exception {
-        try (MockPeer peer = new MockPeer(true)) {
-            peer.side.send(with(MockPeer.proposal(RING), 0, 9));
-            assertThat(peer.receive(ShmMessage.Type.DECLINE).reason()).isEqualTo(Reason.VERSION_MISMATCH);
-        }
-    }
-
     static Stream<Arguments> inPlaceOfTheConfirm() {
         return Stream.of(
                 arguments(named("a second Proposal", MockPeer.proposal(RING)), Reason.PROTOCOL_ERROR),
                 arguments(named("an Accept", MockPeer.accept(1, RING)), Reason.PROTOCOL_ERROR),
                 arguments(named("an Invitation", ShmMessage.invitation(1).encode()), Reason.PROTOCOL_ERROR),
-                arguments(named("a fragment", new byte[] {ShmMessage.VERSION, 3}), Reason.PROTOCOL_ERROR),
-                arguments(named("a later version", with(ShmMessage.confirm().encode(), 0, 2)), Reason.VERSION_MISMATCH),
+                arguments(named("a fragment", new byte[] {3}), Reason.PROTOCOL_ERROR),
                 arguments(
                         named("a Decline", ShmMessage.decline(Reason.LINK_LIMIT).encode()), Reason.LINK_LIMIT));
     }
@@ -140,7 +125,7 @@ class BadHandshakeTest {
     @Test
     void aWishBeyondTheBudgetGetsTheDefault() throws Exception {
         try (MockPeer peer = new MockPeer(true)) {
-            peer.connectToLink(peer.awaitInvitation());
+            peer.enterLink(peer.awaitInvitation());
             peer.side.send(MockPeer.proposal(Integer.MAX_VALUE));
             ShmMessage accept = peer.receive(ShmMessage.Type.ACCEPT);
             assertThat(List.of(accept.clientRmb(), accept.serverRmb())).containsOnly(RING);

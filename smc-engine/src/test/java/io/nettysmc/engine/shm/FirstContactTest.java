@@ -18,6 +18,8 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** How two loops come to share a link, and what keeps them from it. */
 class FirstContactTest {
@@ -43,7 +45,7 @@ class FirstContactTest {
     void aDoorbellThatTheClientHasClosedIsPassedOver() throws Exception {
         try (MockPeer peer = new MockPeer(true)) {
             long id = peer.awaitInvitation();
-            peer.connectToLink(id).close();
+            peer.enterLink(id).close();
             peer.join(id);
             peer.finish().sendByRing("ping");
             peer.real.runUntil(() -> peer.real.received.length() == 4);
@@ -96,19 +98,18 @@ class FirstContactTest {
         peer.side.send(ShmMessage.invitation(peer.linkId).encode(), peer.own(SharedFile.create(Mailbox.FILE_SIZE)));
     }
 
-    @Test
-    void aServerTurnsAnotherProcessAway() throws Exception {
-        long id = ThreadLocalRandom.current().nextLong();
-        try (Rollback cleanUp = new Rollback()) {
-            Doorbell doorbell = cleanUp.hold(
-                    new Doorbell(Loops.strict(Loops.DEAF, () -> 0), Loops.NOBODY, ANOTHER_PROCESS, id, () -> {}),
-                    Doorbell::close);
-            doorbell.listen();
-            UnixSocket accepted = cleanUp.hold(UnixSocket.openStream(), UnixSocket::close);
-            assertThat(accepted.connect(Doorbell.name(id))).isEqualTo(UnixSocket.Answer.CONNECTED);
-
-            assertThat(doorbell.admit()).isFalse();
-            assertThat(accepted.drain()).isEqualTo(UnixSocket.END);
+    /** It has the very credentials of the peer, as any process of its user has whose pid is hidden. */
+    @ParameterizedTest(name = "with {0} bytes")
+    @ValueSource(ints = {0, 7, 8})
+    void aServerTurnsAwayWhoeverLacksThePassword(int length) throws Exception {
+        try (MockPeer peer = new MockPeer(true)) {
+            long id = peer.awaitInvitation();
+            UnixSocket stranger = peer.connectToLink(id);
+            stranger.send(new byte[length]);
+            peer.join(id);
+            assertThat(stranger.drain()).isEqualTo(UnixSocket.END);
+            peer.finish().sendByRing("ping");
+            peer.real.runUntil(() -> peer.real.received.length() == 4);
         }
     }
 
@@ -122,7 +123,7 @@ class FirstContactTest {
                     new Doorbell(Loops.strict(Loops.DEAF, () -> 0), Loops.NOBODY, ANOTHER_PROCESS, id, () -> {}),
                     Doorbell::close);
 
-            assertThatThrownBy(doorbell::connect)
+            assertThatThrownBy(() -> doorbell.connect(1))
                     .isInstanceOfSatisfying(
                             Refusal.class, e -> assertThat(e.reason()).isEqualTo(Reason.PEER_UNPROVEN));
         }

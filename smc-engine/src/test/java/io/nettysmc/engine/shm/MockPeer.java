@@ -5,20 +5,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.security.auth.module.UnixSystem;
 import io.nettysmc.engine.linux.Descriptors;
+import io.nettysmc.engine.linux.EpollWitness;
 import io.nettysmc.engine.linux.InetSocket;
+import io.nettysmc.engine.linux.JdkDescriptors;
 import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.linux.SharedFile;
 import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.rendezvous.Endpoints;
-import io.nettysmc.engine.rendezvous.UnixRendezvous;
+import io.nettysmc.engine.rendezvous.MockPossession;
+import io.nettysmc.engine.rendezvous.NamespaceChannel;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.StreamPath;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
+import java.nio.ByteBuffer;
+import java.nio.channels.ServerSocketChannel;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,9 +42,11 @@ final class MockPeer implements AutoCloseable {
 
     final RealEnd real;
     final java.net.Socket tcp;
+    final int tcpFd;
     final UnixSocket side;
 
     // These are set during the handshake.
+    int realWitness;
     Memory segment;
     Memory linkFile;
     UnixSocket doorbell;
@@ -52,29 +58,65 @@ final class MockPeer implements AutoCloseable {
     private Mailbox outbox;
     private int realSlot;
 
-    /** Connects by TCP, and meets the real end on the side channel. */
+    /** Connects by TCP, meets the real end on the side channel, and proves itself. */
     MockPeer(boolean client) throws Exception {
+        this(client, true);
+    }
+
+    /** Only connects to the side channel. */
+    static MockPeer unproven(boolean client) throws Exception {
+        return new MockPeer(client, false);
+    }
+
+    private MockPeer(boolean client, boolean proves) throws Exception {
         this.client = client;
         Linux.probe();
         // With its first socket the JDK opens others that it keeps, and those must not count as leaks.
-        new ServerSocket(0, 1, InetAddress.getLoopbackAddress()).close();
+        ServerSocketChannel.open().close();
         heldBefore = Descriptors.held();
         InetSocket socket = InetSocket.openTcp(false);
-        try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            socket.connect((InetSocketAddress) listener.getLocalSocketAddress());
-            tcp = listener.accept();
+        try (ServerSocketChannel listener = ServerSocketChannel.open()) {
+            listener.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+            socket.connect((InetSocketAddress) listener.getLocalAddress());
+            tcp = listener.accept().socket();
         }
+        tcpFd = JdkDescriptors.of(tcp.getChannel());
         tcp.setSoTimeout(30_000);
         tcp.setTcpNoDelay(true);
         InetSocketAddress own = (InetSocketAddress) tcp.getLocalSocketAddress();
         InetSocketAddress other = (InetSocketAddress) tcp.getRemoteSocketAddress();
         real = new RealEnd(socket, new Endpoints(other, own, !client));
         side = cleanUp.hold(UnixSocket.open(), UnixSocket::close);
-        assertThat(side.connect(client ? UnixRendezvous.name(own, other) : UnixRendezvous.name(other, own)))
+        assertThat(side.connect(client ? NamespaceChannel.name(own, other) : NamespaceChannel.name(other, own)))
                 .isEqualTo(UnixSocket.Answer.CONNECTED);
+        if (proves) {
+            prove();
+        }
+    }
+
+    private void prove() throws Exception {
+        side.send(MockPossession.message(client, true), witness(tcpFd, MockPossession.name(side)));
+        while (!MockPossession.isDone(nextOfMeeting())) {
+            assertThat(realWitness).isPositive();
+        }
         if (!client) {
             realSlot = receive(ShmMessage.Type.PROPOSAL).slot();
         }
+    }
+
+    /** The descriptor of a witness, which is revoked at the end. */
+    int witness(int socket, long data) throws IOException {
+        return cleanUp.hold(new EpollWitness(socket, data, ringsFile()), EpollWitness::revoke)
+                .fd();
+    }
+
+    /** The real end's next message of the meeting, or null once it has left. */
+    byte[] nextOfMeeting() throws Exception {
+        byte[] message = new byte[MockPossession.MESSAGE_SIZE];
+        List<Integer> fds = new ArrayList<>();
+        real.runUntil(() -> side.receive(message, fds) != 0);
+        fds.forEach(fd -> realWitness = own(fd));
+        return message[0] == 0 ? null : message;
     }
 
     static byte[] proposal(int ringSize) {
@@ -125,6 +167,15 @@ final class MockPeer implements AutoCloseable {
         return socket;
     }
 
+    /** As {@link #connectToLink}, with the password of the link to which this client has been invited. */
+    UnixSocket enterLink(long id) throws IOException {
+        UnixSocket socket = connectToLink(id);
+        socket.send(ByteBuffer.allocate(Long.BYTES)
+                .putLong(new Mailbox(linkFile, true).secret())
+                .array());
+        return socket;
+    }
+
     /** The server's first contact, up to the client's second Proposal. */
     void invite() throws Exception {
         UnixSocket listener = listenForLink();
@@ -149,7 +200,7 @@ final class MockPeer implements AutoCloseable {
     }
 
     void join(long id) throws Exception {
-        doorbell = connectToLink(id);
+        doorbell = enterLink(id);
         side.send(proposal(RING));
         realSlot = receive(ShmMessage.Type.ACCEPT).slot();
         assertThat(receivedFds).as("the link's file and the rings").hasSize(2);

@@ -10,7 +10,7 @@ import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.Loops;
 import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.rendezvous.LocalPeer;
-import io.nettysmc.engine.rendezvous.UnixRendezvous;
+import io.nettysmc.engine.rendezvous.NamespaceChannel;
 import io.nettysmc.engine.settings.Limits;
 import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.status.Reason;
@@ -26,7 +26,9 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 
 /** The engine under test: one connection, on a loop and a clock that the test turns. */
@@ -49,14 +51,14 @@ final class RealEnd {
     IOException readError;
 
     private final EpollWait epoll = new EpollWait();
-    private final Loop loop = Loops.strict(epoll, () -> this.now);
+    private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
+    private final Loop loop = Loops.strictBut(Void.class, epoll, tasks::add, () -> this.now);
     private final StreamContext context =
             new StreamContext(loop, ByteBuffer.allocateDirect(StreamContext.SCRATCH_SIZE));
     private final UpgradeHost host = new UpgradeHost(
             loop,
             budget,
-            List.of(new Pairing<LocalPeer>(
-                    (ignored, ends, listener) -> UnixRendezvous.create(ends, listener), new ShmFabric(loop, budget))),
+            List.of(new Pairing<LocalPeer>(NamespaceChannel::rendezvous, new ShmFabric(loop, budget))),
             System::currentTimeMillis);
     private final Bytes buffer = new Bytes(4096);
     private final Gather gather = new Gather();
@@ -96,6 +98,9 @@ final class RealEnd {
 
     /** Returns whether the loop found nothing to do, and could sleep. */
     private boolean turn() {
+        while (!tasks.isEmpty()) {
+            tasks.remove().run();
+        }
         loop.runTimers(now);
         loop.poll();
         loop.runJobs();

@@ -72,7 +72,7 @@ public class ShmFuzzTest {
         try {
             message = ShmMessage.decode(bytes, bytes.length);
         } catch (Refusal e) {
-            assertTrue(e.reason() == Reason.PROTOCOL_ERROR || e.reason() == Reason.VERSION_MISMATCH);
+            assertEquals(Reason.PROTOCOL_ERROR, e.reason());
             return;
         }
         assertTrue(message.slot() >= 0 && message.slot() < Mailbox.SLOTS);

@@ -15,8 +15,9 @@ import io.nettysmc.engine.loop.Loops;
 import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.rendezvous.LocalPeer;
+import io.nettysmc.engine.rendezvous.MockPossession;
+import io.nettysmc.engine.rendezvous.NamespaceChannel;
 import io.nettysmc.engine.rendezvous.Rendezvous;
-import io.nettysmc.engine.rendezvous.UnixRendezvous;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import java.io.IOException;
@@ -61,8 +62,19 @@ class SlowDescriptorsTest {
             peer.side.send(new byte[0]);
             sink.passLingering(peer.side, new byte[0]);
             // An empty message cannot be told from the end.
-            assertThat(peer.real.awaitRefusal())
-                    .isEqualTo(length == 0 ? Reason.RINGS_RELEASED : Reason.VERSION_MISMATCH);
+            assertThat(peer.real.awaitRefusal()).isEqualTo(length == 0 ? Reason.RINGS_RELEASED : Reason.PROTOCOL_ERROR);
+            peer.assertPlainTcp();
+            sink.assertStillClosing();
+        }
+    }
+
+    @Test
+    void inPlaceOfAWitness() throws Exception {
+        try (MockPeer peer = MockPeer.unproven(true);
+                Sink sink = new Sink()) {
+            MockPossession.name(peer.side);
+            sink.passLingering(peer.side, MockPossession.message(true, true));
+            peer.nextOfMeeting();
             peer.assertPlainTcp();
             sink.assertStillClosing();
         }
@@ -131,7 +143,7 @@ class SlowDescriptorsTest {
     void nobodyIsMetWhileTooManyAreClosing() throws Exception {
         try (Sink sink = new Sink()) {
             InetSocketAddress own = (InetSocketAddress) sink.listener.getLocalSocketAddress();
-            Rendezvous rendezvous = UnixRendezvous.create(new Endpoints(own, own, true), new NobodyComes());
+            Rendezvous rendezvous = NamespaceChannel.rendezvous(null, new Endpoints(own, own, true), new NobodyComes());
             while (Disposal.pending() < Disposal.MAX_PENDING) {
                 Disposal.close(sink.lingering());
             }

@@ -5,12 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.nettysmc.engine.linux.InetSocket;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.Loops;
-import io.nettysmc.engine.rendezvous.DirectoryRendezvous;
+import io.nettysmc.engine.rendezvous.DirectoryChannel;
 import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.rendezvous.LocalPeer;
+import io.nettysmc.engine.rendezvous.NamespaceChannel;
 import io.nettysmc.engine.rendezvous.Rendezvous;
 import io.nettysmc.engine.rendezvous.SharedDirectory;
-import io.nettysmc.engine.rendezvous.UnixRendezvous;
+import io.nettysmc.engine.rendezvous.Syn;
 import io.nettysmc.engine.settings.Limits;
 import io.nettysmc.engine.settings.SettingValues;
 import io.nettysmc.engine.settings.SocketSettings;
@@ -21,6 +22,7 @@ import io.nettysmc.engine.stream.KernelTcpSocket;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -35,13 +37,13 @@ class ProbeTest {
     @Test
     void aPeerThatIsNotInTheDirectoryMayBeOnAnotherHost(@TempDir Path folder) throws IOException {
         probe((connection, ends, listener) ->
-                new DirectoryRendezvous(new SharedDirectory(folder), connection, ends, listener));
+                DirectoryChannel.rendezvous(new SharedDirectory(folder), connection, ends, listener));
         assertThat(numProbesOfTheNext).isOne();
     }
 
     @Test
     void aPeerInThisNamespaceIsLookedForOnlyThere() throws IOException {
-        probe((connection, ends, listener) -> UnixRendezvous.create(ends, listener));
+        probe(NamespaceChannel::rendezvous);
         assertThat(numProbesOfTheNext).isZero();
     }
 
@@ -54,9 +56,13 @@ class ProbeTest {
         InetSocket socket = InetSocket.openTcp(false);
         Upgrade upgrade = new Upgrade(
                 new Connection(new KernelTcpSocket(socket), new SocketSettings(), Loops.NOBODY, () -> {}), null);
-        InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 1);
-        try {
-            upgrade.start(host, new Endpoints(address, address, true));
+        try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            InetSocketAddress address = (InetSocketAddress) listener.getLocalSocketAddress();
+            Syn syn = new Syn();
+            long markedAt = Syn.mark(socket.fd(), address.getAddress());
+            socket.connect(address);
+            syn.onConnected(socket.fd(), address.getAddress(), markedAt);
+            upgrade.start(host, new Endpoints(address, address, true, syn));
             now += TimeUnit.MILLISECONDS.toNanos(30);
             loop.runTimers(now);
         } finally {

@@ -4,9 +4,10 @@ import static io.nettysmc.testsuite.support.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nettysmc.engine.linux.UnixSocket;
-import io.nettysmc.engine.rendezvous.DirectoryRendezvous;
+import io.nettysmc.engine.rendezvous.DirectoryChannel;
 import io.nettysmc.engine.rendezvous.SharedDirectory;
 import io.nettysmc.engine.rendezvous.SocketName;
+import io.nettysmc.testsuite.support.MockTokens;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
@@ -28,7 +29,7 @@ final class Stranger {
     }
 
     static SocketName entryFor(InetSocketAddress client) {
-        return new SharedDirectory(Container.mountedDirectory()).entry(DirectoryRendezvous.name(client));
+        return new SharedDirectory(Container.mountedDirectory()).entry(DirectoryChannel.name(client));
     }
 
     /** Passes every message between the two ends, until one of them leaves. It keeps a copy of any descriptor. */
@@ -48,7 +49,7 @@ final class Stranger {
     }
 
     private boolean pass(int from) throws IOException {
-        byte[] message = new byte[100];
+        byte[] message = new byte[MockTokens.MESSAGE];
         while (true) {
             List<Integer> fds = new ArrayList<>();
             int length = visitors.get(from).receive(message, fds);

@@ -98,9 +98,32 @@ class WrongEndTest extends TwoContainers {
         client.peer().run(there -> {
             Proxy.start(new InetSocketAddress("127.0.0.1", 15_001), origin, back);
             End end = there.from(origin).connect(new InetSocketAddress(Network.SERVICE, back.getPort()));
-            Traffic.untilRefused(end, FallbackReason.PEER_UNPROVEN, "only connection");
+            Traffic.untilRefused(end, FallbackReason.NO_ANSWER, "proxy");
         });
         server.peer().run(Traffic::assertAllExact);
+    }
+
+    /** The server sees the client's own address and port, and the client the server's. Only the SYN is the proxy's. */
+    @Test
+    void aTransparentProxyInAnotherContainerKeepsSeeingTheBytes() {
+        server.peer().run(Node::eager);
+        InetSocketAddress address = server.serve();
+        InetSocketAddress origin = client.address(20_008);
+        InetSocketAddress front = third.address(address.getPort());
+        InetSocketAddress proxyOrigin = third.address(origin.getPort());
+        network.router.addRule("nat", "prerouting", "ip saddr 10.77.1.2 meta l4proto tcp dnat ip to 10.77.3.2");
+        network.router.addRule("nat", "postrouting", "ip saddr 10.77.3.2 meta l4proto tcp snat ip to 10.77.1.2");
+        third.peer().run(there -> Proxy.start(front, proxyOrigin, address));
+        client.peer().run(there -> {
+            End end = Traffic.lookingAtOnce(there).from(origin).connect(address);
+            end.awaitFallback(FallbackReason.NO_ANSWER);
+            assertThat(Traffic.exchange(end, MIB).receivedByFabric()).isZero();
+        });
+        server.peer().run(there -> {
+            Traffic.assertAllExact(there);
+            assertThat(there.accept().channel().remoteAddress()).isEqualTo(origin);
+            assertThat(there.end().smc().fallback().message()).contains("did not mark");
+        });
     }
 
     /** The end whose peer is plain looks, and so does the other connection's server. Neither has carried a byte. */
@@ -113,7 +136,7 @@ class WrongEndTest extends TwoContainers {
         InetSocketAddress origin = client.address(20_003);
         client.peer().run(there -> {
             End other = there.from(origin).mode(UpgradeMode.OFF).connect(ours);
-            End looking = there.mode(UpgradeMode.AUTO).eager().connect(plain);
+            End looking = Traffic.lookingAtOnce(there.mode(UpgradeMode.AUTO)).connect(plain);
             looking.awaitFallback(FallbackReason.PEER_UNPROVEN);
             assertThat(looking.smc().fallback().message()).contains("only connection");
             Traffic.exchange(looking, MIB);
@@ -122,14 +145,14 @@ class WrongEndTest extends TwoContainers {
         List.of(server, third).forEach(container -> container.peer().run(Traffic::assertAllExact));
     }
 
-    /** Both connections have the same addresses and ports and no bytes, and each has one plain end. */
+    /** Both connections have the same addresses and ports and no bytes, and each has one end that does not look. */
     @Test
-    void twinsWhosePeersArePlain() {
+    void twinsWhosePeersDoNotLook() {
         try (Network twins = new Network()) {
             Container twinClient = twins.add(directory, Container.User.ROOT);
             Container twinServer = twins.add(directory, Container.User.ROOT);
             server.peer().use(Node::epoll);
-            twinClient.peer().use(Node::epoll);
+            twinClient.peer().run(there -> there.mode(UpgradeMode.OFF));
             twinServer.peer().run(Node::eager);
             InetSocketAddress address = twinServer.serve(server.serve());
             InetSocketAddress origin = client.address(20_004);
@@ -169,23 +192,23 @@ class WrongEndTest extends TwoContainers {
         }
     }
 
-    /** A plain client is masqueraded behind ours, with the same port, and has carried other amounts. */
+    /** Another client that marks is masqueraded behind ours, with the same port. Neither has carried a byte. */
     @Test
     void anotherConnectionThatIsMasqueradedBehindTheClient() {
         Container gateway = network.addOnRouter(directory);
         InetSocketAddress origin = new InetSocketAddress("10.77.2.1", 20_006);
-        InetSocketAddress plainOrigin = third.address(origin.getPort());
+        InetSocketAddress otherOrigin = third.address(origin.getPort());
         network.router.addRule("nat", "postrouting", "ip daddr 10.77.2.2 masquerade");
-        third.peer().use(Node::epoll);
+        third.peer().run(there -> there.mode(UpgradeMode.OFF));
         server.peer().run(Node::eager);
         InetSocketAddress ours = server.serve();
         InetSocketAddress theirs = third.serve();
-        third.peer().run(there -> Traffic.exchange(there.from(plainOrigin).connect(ours), 100));
-        gateway.peer()
-                .run(there -> Traffic.lookingAtOnce(there)
-                        .from(origin)
-                        .connect(theirs)
-                        .awaitFallback(FallbackReason.PEER_UNPROVEN));
+        third.peer().run(there -> there.from(otherOrigin).connect(ours));
+        gateway.peer().run(there -> {
+            End end = Traffic.lookingAtOnce(there).from(origin).connect(theirs);
+            end.awaitFallback(FallbackReason.PEER_UNPROVEN);
+            assertThat(end.smc().fallback().message()).contains("another connection with the same addresses");
+        });
         List.of(gateway, third).forEach(each -> each.peer().run(there -> Traffic.exchange(there.end(), MIB)));
         List.of(server, third).forEach(each -> each.peer().run(Traffic::assertAllExact));
     }
@@ -204,12 +227,9 @@ class WrongEndTest extends TwoContainers {
         third.peer().run(there -> {
             stranger.relay();
             assertThat(stranger.descriptors()).isEmpty();
-            assertThat(stranger.numRelayed())
-                    .as("more than the Hellos and Counts")
-                    .isGreaterThan(4);
+            assertThat(stranger.numRelayed()).as("more than it takes to match").isGreaterThan(4);
         });
         client.peer().run(there -> {
-            there.end().awaitFallback(FallbackReason.HANDSHAKE_TIMEOUT);
             Traffic.untilMoved(there.end());
         });
         server.peer().run(Traffic::assertAllExact);

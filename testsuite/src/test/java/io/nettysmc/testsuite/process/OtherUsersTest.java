@@ -2,26 +2,23 @@ package io.nettysmc.testsuite.process;
 
 import static io.nettysmc.testsuite.support.Scale.KIB;
 import static io.nettysmc.testsuite.support.Scale.MIB;
-import static io.nettysmc.testsuite.support.Waiting.await;
 import static io.nettysmc.testsuite.support.Waiting.eventually;
 import static io.nettysmc.testsuite.support.Waiting.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.netty.channel.ChannelOption;
-import io.netty.channel.ManualIoEventLoop;
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.FallbackReason;
 import io.nettysmc.channel.SmcChannelOption;
-import io.nettysmc.channel.SmcIoHandler;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.UpgradeMode;
+import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.UnixSocket;
-import io.nettysmc.engine.rendezvous.UnixRendezvous;
+import io.nettysmc.engine.rendezvous.NamespaceChannel;
 import io.nettysmc.testsuite.support.Agent;
 import io.nettysmc.testsuite.support.Causes;
 import io.nettysmc.testsuite.support.End;
-import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Pair;
 import io.nettysmc.testsuite.support.Peer;
@@ -33,7 +30,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -155,29 +151,8 @@ class OtherUsersTest {
 
             pair.client().awaitFallback(FallbackReason.PEER_UNPROVEN);
             pair.server().awaitFallback(FallbackReason.PEER_UNPROVEN);
-            assertVisitorsLeftNothing(2);
+            assertVisitorsLeftNoMemory(2);
             assertThat(pair.exchange(MIB).server().receivedByFabric()).isZero();
-        }
-    }
-
-    /** Asked for the owner of a connection that has gone, the kernel names whoever listens on its port. */
-    @Test
-    void aStrangerCannotStandInForAClientThatHasGone() {
-        ManualIoEventLoop loop = new ManualIoEventLoop(Thread.currentThread(), SmcIoHandler.newFactory());
-        try (Node client = Node.epoll().withOwnPorts().option(ChannelOption.SO_REUSEADDR, true);
-                Node server = Node.smc(Fabric.sharedMemory(), loop)) {
-            server.option(ChannelOption.ALLOW_HALF_CLOSURE, true).option(SmcChannelOption.UPGRADE_THRESHOLD, 1);
-            Pair pair = Pair.connect(client, server);
-            pair.server().send(1);
-            takeName(pair, true);
-            await(pair.client().reset());
-
-            eventually(() -> {
-                loop.runNow();
-                assertThat(pair.server().fallbackReason()).isEqualTo(FallbackReason.PEER_CLOSED);
-            });
-
-            assertVisitorsLeftNothing(1);
         }
     }
 
@@ -193,7 +168,7 @@ class OtherUsersTest {
             peer.run(there -> {
                 UnixSocket visitor = UnixSocket.open();
                 eventually(() -> assertThat(visitor.connect(name)).isEqualTo(UnixSocket.Answer.CONNECTED));
-                assertEndsEmpty(visitor);
+                assertThat(descriptorsLeftAt(visitor)).isEmpty();
             });
 
             pair.exchangeUntil(DataPath.SHARED_MEMORY).assertUsesFabric();
@@ -202,13 +177,11 @@ class OtherUsersTest {
 
     /** In that namespace, the connection's owner and the stranger both appear as the overflow uid. */
     @Test
-    void aUserNamespaceTrustsOnlyTheUsersThatItMaps() throws Exception {
+    void aUserNamespaceTellsUnmappedUsersApart() throws Exception {
         assumeUserNamespaces();
         try (Peer server = Peer.start(IN_A_USER_NAMESPACE)) {
-            meetAStrangerAndThenAMappedUser(server, there -> {
-                there.accept().awaitFallback(FallbackReason.PEER_UNPROVEN);
-                assertThat(there.end().smc().fallback().message()).contains("user namespace");
-            });
+            meetAStrangerAndThenTheUnmappedPeer(
+                    server, there -> there.accept().awaitFallback(FallbackReason.PEER_UNPROVEN));
         }
     }
 
@@ -219,9 +192,8 @@ class OtherUsersTest {
                 new ProcessBuilder(probe).inheritIO().start().waitFor() == 0, "This system allows no user namespaces");
     }
 
-    private void meetAStrangerAndThenAMappedUser(Peer server, Peer.Action awaitRefusal) {
-        try (Peer owner = Peer.start(as(NOBODY - 1)).use(Node::epoll);
-                Node mapped = Node.smc().eager()) {
+    private void meetAStrangerAndThenTheUnmappedPeer(Peer server, Peer.Action awaitRefusal) {
+        try (Peer owner = Peer.start(as(NOBODY - 1)).use(Node::epoll)) {
             InetSocketAddress address = server.get(there -> there.answering().listen());
             InetSocketAddress client =
                     owner.get(there -> there.connect(address).channel().localAddress());
@@ -230,7 +202,7 @@ class OtherUsersTest {
                 there.end().send(1);
                 there.end().awaitReceived(1);
             });
-            takeName(UnixRendezvous.name(client, address), client, false);
+            takeName(NamespaceChannel.name(client, address), client, false);
 
             owner.run(there -> {
                 there.end().send(MIB);
@@ -238,18 +210,19 @@ class OtherUsersTest {
             });
 
             server.run(awaitRefusal);
-            assertVisitorsLeftNothing(1);
-            End end = mapped.connect(address);
-            end.send(MIB);
-            end.awaitPath(DataPath.SHARED_MEMORY);
+            assertVisitorsLeftNoMemory(1);
+            owner.use(() -> Node.smc().eager()).run(there -> {
+                there.connect(address).send(MIB);
+                there.end().awaitPath(DataPath.SHARED_MEMORY);
+            });
         }
     }
 
     @Test
-    void aUserNamespaceTrustsOnlyTheUsersThatItMapsUnderTheAgent() throws Exception {
+    void aUserNamespaceTellsUnmappedUsersApartUnderTheAgent() throws Exception {
         assumeUserNamespaces();
         try (Peer server = Agent.start(IN_A_USER_NAMESPACE, "-Dio.nettysmc.upgradeThreshold=64k")) {
-            meetAStrangerAndThenAMappedUser(server, there -> Agent.awaitCount("PEER_UNPROVEN", 1));
+            meetAStrangerAndThenTheUnmappedPeer(server, there -> Agent.awaitCount("PEER_UNPROVEN", 1));
         }
     }
 
@@ -290,11 +263,15 @@ class OtherUsersTest {
         });
     }
 
-    private void assertVisitorsLeftNothing(int atLeast) {
+    private void assertVisitorsLeftNoMemory(int atLeast) {
         peer.run(there -> {
             int visitors = 0;
             for (UnixSocket visitor; (visitor = meetingPlace.accept()) != null; visitors++) {
-                assertEndsEmpty(visitor);
+                for (int fd : descriptorsLeftAt(visitor)) {
+                    assertThat(Files.readSymbolicLink(Path.of("/proc/self/fd/" + fd)))
+                            .hasToString("anon_inode:[eventpoll]");
+                    Linux.close(fd);
+                }
             }
             assertThat(visitors).isGreaterThanOrEqualTo(atLeast);
             meetingPlace.close();
@@ -302,16 +279,11 @@ class OtherUsersTest {
         });
     }
 
-    /** The other side closes, having sent no byte and no descriptor. */
-    private static void assertEndsEmpty(UnixSocket socket) {
+    /** Waits until the other side has closed. */
+    private static List<Integer> descriptorsLeftAt(UnixSocket socket) {
         List<Integer> descriptors = new ArrayList<>();
-        AtomicInteger first = new AtomicInteger();
-        eventually(() -> {
-            first.set(socket.receive(new byte[100], descriptors));
-            assertThat(first.get()).isNotZero();
-        });
-        assertThat(first).hasValue(UnixSocket.END);
-        assertThat(descriptors).isEmpty();
+        eventually(() -> assertThat(socket.receive(new byte[100], descriptors)).isEqualTo(UnixSocket.END));
         socket.close();
+        return descriptors;
     }
 }

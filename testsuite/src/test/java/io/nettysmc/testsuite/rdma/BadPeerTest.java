@@ -24,6 +24,7 @@ import io.nettysmc.engine.wire.Llc;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Footprint;
+import io.nettysmc.testsuite.support.MockTokens;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Pair;
 import java.io.IOException;
@@ -151,7 +152,7 @@ class BadPeerTest {
     void aSideChannelOfAnotherVersion() throws IOException {
         MockEnd mock = connect(true);
         eventually(() -> {
-            mock.greet(2, MockEnd.nothingHeard());
+            mock.side.talk(MockTokens.VERSION + 1);
             assertThat(mock.real.fallbackReason()).isEqualTo(VERSION_MISMATCH);
         });
         mock.assertUsesTcp(false);

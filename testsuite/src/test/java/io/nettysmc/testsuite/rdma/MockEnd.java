@@ -1,6 +1,5 @@
 package io.nettysmc.testsuite.rdma;
 
-import static io.nettysmc.testsuite.support.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nettysmc.channel.DataPath;
@@ -8,19 +7,16 @@ import io.nettysmc.engine.wire.Cdc;
 import io.nettysmc.engine.wire.Clc;
 import io.nettysmc.engine.wire.RingElement;
 import io.nettysmc.testsuite.support.End;
+import io.nettysmc.testsuite.support.MockTokens;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Sequence;
 import io.nettysmc.testsuite.support.Waiting;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.net.PortUnreachableException;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.ByteBuffer;
-import java.nio.channels.DatagramChannel;
-import java.security.GeneralSecurityException;
-import java.security.MessageDigest;
+import java.nio.channels.ServerSocketChannel;
 import java.util.Arrays;
 import java.util.function.Consumer;
 
@@ -35,20 +31,15 @@ final class MockEnd implements AutoCloseable {
     private static final byte REPLAY = 2;
     private static final byte CLC = (byte) 0xE2;
 
-    private static final int MAGIC = 0x4E53_4D43;
-    private static final int GREETING = 56;
-    private static final int NONCE = 16;
-
     final End real;
     final MockLink link;
     final boolean client;
 
-    private final DatagramChannel udp = DatagramChannel.open();
+    final MockSideChannel side;
     private final Socket tcp;
     private final DataInputStream input;
     private final Sequence outgoing;
     private final Sequence incoming;
-    private final byte[] nonce = Arrays.copyOf(new byte[] {1}, NONCE);
 
     private RingElement ring;
     private Clc.Terms peer;
@@ -61,17 +52,16 @@ final class MockEnd implements AutoCloseable {
         this.client = client;
         if (client) {
             InetSocketAddress address = (InetSocketAddress) node.listener().localAddress();
-            tcp = new Socket(address.getAddress(), address.getPort());
+            tcp = MockTokens.connectMarked(address).socket();
             real = node.accept();
         } else {
-            try (ServerSocket listener = new ServerSocket(0, 1, node.fabric().address())) {
-                real = node.connect((InetSocketAddress) listener.getLocalSocketAddress());
-                tcp = listener.accept();
+            try (ServerSocketChannel listener = MockTokens.listen(node.fabric().address())) {
+                real = node.connect((InetSocketAddress) listener.getLocalAddress());
+                tcp = listener.accept().socket();
             }
         }
-        udp.bind(tcp.getLocalSocketAddress())
-                .connect(tcp.getRemoteSocketAddress())
-                .configureBlocking(false);
+        side = new MockSideChannel(
+                tcp, new MockTokens(client, client ? 0 : MockTokens.synTimestampOf(tcp.getChannel())));
         tcp.setSoTimeout((int) Waiting.DEADLINE.toMillis());
         tcp.setTcpNoDelay(true);
         input = new DataInputStream(tcp.getInputStream());
@@ -80,48 +70,27 @@ final class MockEnd implements AutoCloseable {
         ring = link.newRing(MockLink.RING);
     }
 
-    /** Answers {@code heard}, which takes the next greeting if one has come. The token's place is offset 0. */
-    void greet(int version, ByteBuffer heard) throws IOException {
-        ByteBuffer greeting = ByteBuffer.allocate(GREETING).putInt(MAGIC).put((byte) version);
-        greeting.put((byte) 1).putShort((short) 0).put(nonce).put(heard.array(), 8, NONCE);
-        greeting.putInt(1).putInt(heard.getInt(40)).putLong(0);
-        try {
-            udp.write(greeting.flip());
-            while (udp.read(heard.clear()) > 0) {
-                assertThat(heard.getInt(0)).isEqualTo(MAGIC);
-            }
-        } catch (PortUnreachableException ignored) {
-            // The other end is not there yet, or no longer.
-        }
-    }
-
-    static ByteBuffer nothingHeard() {
-        return ByteBuffer.allocate(GREETING);
-    }
-
     /** Turns both directions to records. A server then takes the Proposal. */
-    MockEnd exchangeTokens() throws IOException, GeneralSecurityException {
-        ByteBuffer heard = nothingHeard();
-        eventually(() -> {
-            greet(1, heard);
-            assertThat(heard.getInt(44) == 1 && input.available() > 0)
-                    .as("our place is acknowledged, and its token has come")
-                    .isTrue();
-        });
-        byte[] peerNonce = Arrays.copyOfRange(heard.array(), 8, 8 + NONCE);
-        assertThat(input.readNBytes(HEADER)).isEqualTo(token(!client, peerNonce));
-        sendByTcp(token(client, peerNonce));
+    MockEnd exchangeTokens() throws IOException {
+        if (client) {
+            takeToken();
+        }
+        side.talkUntil(side.tokens::isPlaceAcknowledged);
+        sendByTcp(side.tokens.token());
+        if (!client) {
+            takeToken();
+        }
+        side.talkUntil(side.tokens::isAccepted);
+        assertThat(side.tokens.isAnswerRight()).isTrue();
         if (!client) {
             receive(Clc.Proposal.class);
         }
         return this;
     }
 
-    private byte[] token(boolean fromClient, byte[] peerNonce) throws GeneralSecurityException {
-        MessageDigest digest = MessageDigest.getInstance("SHA-256");
-        digest.update((byte) (fromClient ? 1 : 0));
-        digest.update(client ? nonce : peerNonce);
-        return Arrays.copyOf(digest.digest(client ? peerNonce : nonce), HEADER);
+    private void takeToken() throws IOException {
+        side.talkUntil(() -> input.available() > 0);
+        side.tokens.take(input.readNBytes(MockTokens.TOKEN));
     }
 
     void claimRing(int size) {
@@ -264,7 +233,7 @@ final class MockEnd implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        udp.close();
+        side.close();
         tcp.setSoLinger(true, 0);
         tcp.close();
         real.awaitEvent(End.Event.INACTIVE);

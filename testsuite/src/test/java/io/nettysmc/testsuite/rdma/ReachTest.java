@@ -7,6 +7,7 @@ import static io.nettysmc.testsuite.support.Waiting.eventually;
 import static io.nettysmc.testsuite.support.Waiting.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import static org.junit.jupiter.api.Named.named;
 
 import io.netty.util.internal.logging.InternalLoggerFactory;
 import io.netty.util.internal.logging.JdkLoggerFactory;
@@ -98,6 +99,24 @@ class ReachTest extends TwoLoops {
         Pair.connect(client, server, server.listen(new InetSocketAddress(fabric.address(), 1022)))
                 .awaitPath(DataPath.RDMA)
                 .assertUsesFabric();
+    }
+
+    @Test
+    void rdmaIsUsedOnlyOnceItIsNamed() {
+        try (Node unnamed = Node.smc().eager();
+                Node byPort = Node.smc(config()).eager()) {
+            // Shared memory, which would reach this peer, is the server's to refuse.
+            InetSocketAddress address = server.mode(UpgradeMode.AUTO).eager().listen();
+            End end = unnamed.option(SmcChannelOption.MEETING_TIMEOUT_MILLIS, 2_000)
+                    .connect(address);
+            end.awaitFallback(FallbackReason.NO_ANSWER);
+            assertThat(end.smc().fallback().message()).contains("-Dio.nettysmc.fabrics=shared_memory,rdma");
+            server.accept().awaitFallback(FallbackReason.NO_ANSWER);
+
+            byPort.option(SmcChannelOption.MEETING_TIMEOUT_MILLIS, 10_000)
+                    .connect(address)
+                    .awaitPath(DataPath.RDMA);
+        }
     }
 
     @Test

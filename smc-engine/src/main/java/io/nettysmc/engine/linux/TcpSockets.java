@@ -13,9 +13,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the kernel about the TCP sockets of this network namespace (NETLINK_SOCK_DIAG, which needs no privilege). */
-public final class SocketOwners {
-    /** What {@link #ownerOf} returns if no process holds such a connection. */
-    public static final long NOBODY = -1;
+public final class TcpSockets {
+    /** What {@link #inodeOf} returns if no process holds such a connection. */
+    public static final long NONE = -1;
 
     private static final int NETLINK_SOCK_DIAG = 4;
     private static final short SOCK_DIAG_BY_FAMILY = 20;
@@ -37,13 +37,12 @@ public final class SocketOwners {
     private static final int ERRNO_END = 20;
     private static final int PORTS_AT = 20;
     private static final int ADDRESSES_AT = 24;
-    private static final int UID_AT = 80;
     private static final int INODE_AT = 84;
     private static final int ANSWER_SIZE = 88;
 
-    private SocketOwners() {}
+    private TcpSockets() {}
 
-    /** Whether the kernel has tcp_diag, and may be asked. If not, every socket seems to be {@link #NOBODY}'s. */
+    /** Whether the kernel has tcp_diag, and may be asked. If not, no socket seems to exist. */
     public static boolean canAnswer() throws IOException {
         InetSocketAddress nowhere = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
         // A listing of the sockets that are in no state is empty, and fails only for lack of the module.
@@ -71,24 +70,24 @@ public final class SocketOwners {
         }
     }
 
-    /** The uid of the connected socket with exactly these two addresses, or {@link #NOBODY}. */
-    public static long ownerOf(InetSocketAddress local, InetSocketAddress remote) throws IOException {
+    /** The inode of the connected socket with exactly these two addresses, or {@link #NONE}. */
+    public static long inodeOf(InetSocketAddress local, InetSocketAddress remote) throws IOException {
         ByteBuffer buffer = ask(local, remote, 0, CONNECTED);
         if (buffer == null) {
-            return NOBODY;
+            return NONE;
         }
         if (buffer.getShort(TYPE_AT) != SOCK_DIAG_BY_FAMILY) {
             int error = buffer.getInt(FAMILY_AT);
             if (error != -ErrnoException.ENOENT) {
                 Syscalls.check("sock_diag", error);
             }
-            return NOBODY;
+            return NONE;
         }
-        // With no such connection the kernel answers with a listener, and a closed socket shows uid 0 and no inode.
+        // With no such connection the kernel answers with a listener, and a closed socket has no inode.
         boolean held = (CONNECTED >>> buffer.get(STATE_AT) & 1) != 0 && buffer.getInt(INODE_AT) != 0;
         return held && local.equals(address(buffer, 0)) && remote.equals(address(buffer, 1))
-                ? Integer.toUnsignedLong(buffer.getInt(UID_AT))
-                : NOBODY;
+                ? Integer.toUnsignedLong(buffer.getInt(INODE_AT))
+                : NONE;
     }
 
     /** Whether exactly one connection is known to have this local address and port. It scans the host's table. */

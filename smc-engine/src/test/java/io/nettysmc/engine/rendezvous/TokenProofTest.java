@@ -13,14 +13,17 @@ import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.stream.Connection;
 import io.nettysmc.engine.stream.StreamContext;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 
 /** Two real connections pass their tokens while data flows, and datagrams are lost, repeated and reordered. */
-class TokenExchangeTest {
+class TokenProofTest {
     private static final class Side implements Connection.Observer {
         final PipeSocket socket = new PipeSocket();
         final Loop loop = Loops.strict(socket, () -> 0);
@@ -29,14 +32,16 @@ class TokenExchangeTest {
         final List<byte[]> datagrams = new ArrayList<>();
         final Bytes bytes = new Bytes(64);
         final Gather gather = new Gather();
-        final TokenExchange exchange;
+        final TokenProof proof;
         int written;
         int read;
 
-        Side(boolean client) throws IOException {
+        Side(boolean client, UUID binding) throws IOException {
             connection.enter(context);
             connection.open(this);
-            exchange = new TokenExchange(connection, client, token -> new TokenBoundary(token, () -> 0, nanos -> {}));
+            InetSocketAddress any = new InetSocketAddress(InetAddress.getLoopbackAddress(), 1);
+            proof = new TokenProof(
+                    new Endpoints(any, any, client), new TokenExchange(connection), binding, syn -> true);
         }
 
         /** All of it is taken at once: the exchange never holds data up. */
@@ -60,12 +65,11 @@ class TokenExchangeTest {
             }
         }
 
-        void tell(Side peer, TokenDatagram datagram) {
-            if (datagram != null) {
-                ByteBuffer encoded = ByteBuffer.allocate(TokenDatagram.SIZE);
-                datagram.encode(encoded);
-                peer.datagrams.add(encoded.array());
-            }
+        void tell(Side peer, boolean timePassed) {
+            proof.step(timePassed);
+            ByteBuffer encoded = ByteBuffer.allocate(TokenState.SIZE);
+            proof.state().encode(encoded);
+            peer.datagrams.add(encoded.array());
         }
 
         void hear(Side peer, Random random, int lossPercent) throws IOException {
@@ -73,7 +77,11 @@ class TokenExchangeTest {
                 int index = random.nextInt(datagrams.size());
                 byte[] datagram = random.nextInt(4) == 0 ? datagrams.get(index) : datagrams.remove(index);
                 if (random.nextInt(100) >= lossPercent) {
-                    tell(peer, exchange.onDatagram(TokenDatagram.decode(ByteBuffer.wrap(datagram))));
+                    TokenState before = proof.state();
+                    proof.onMessage(TokenState.decode(ByteBuffer.wrap(datagram)), List.of(), () -> {});
+                    if (!proof.state().equals(before)) {
+                        tell(peer, false);
+                    }
                 }
             }
         }
@@ -92,15 +100,15 @@ class TokenExchangeTest {
     void noTokenLeaksAndNoDataIsEaten() throws IOException {
         for (int seed = 0; seed < 300; seed++) {
             try {
-                play(new Random(seed));
+                play(new Random(seed), TokenState.ZERO);
             } catch (AssertionError | IOException e) {
                 throw new AssertionError("Seed " + seed, e);
             }
         }
     }
 
-    private static void play(Random random) throws IOException {
-        Side[] sides = {new Side(true), new Side(false)};
+    private static void play(Random random, UUID serversBinding) throws IOException {
+        Side[] sides = {new Side(true, TokenState.ZERO), new Side(false, serversBinding)};
         int loss = random.nextInt(70);
         int busySteps = random.nextInt(2000);
         for (int step = 0; step < busySteps || !isSettled(sides); step++) {
@@ -113,28 +121,32 @@ class TokenExchangeTest {
                 case 1, 2 -> side.socket.arrive(peer.socket, 1 + random.nextInt(40));
                 case 3, 4 -> side.read(1 + random.nextInt(60));
                 case 5, 6 -> side.hear(peer, random, loss);
-                default -> side.tell(peer, random.nextInt(4) == 0 ? side.exchange.onTick() : null);
+                default -> {
+                    if (random.nextInt(4) == 0) {
+                        side.tell(peer, true);
+                    }
+                }
             }
             side.loop.runJobs();
+            if (sides[0].connection.tcpOutput().carriesControl()) {
+                assertThat(sides[0].connection.tcpInput().isFramed())
+                        .as("the client has taken the server's token before it writes its own")
+                        .isTrue();
+            }
         }
     }
 
     private static boolean isSettled(Side[] sides) {
-        return sides[0].exchange.isDone()
-                && sides[1].exchange.isDone()
+        return sides[0].proof.progress() == Proof.Progress.COMPLETE
+                && sides[1].proof.progress() == Proof.Progress.COMPLETE
                 && sides[0].read == sides[1].written
                 && sides[1].read == sides[0].written;
     }
 
     @Test
-    void aDatagramOfAnotherVersionIsRefusedAndAStrangeOneIgnored() throws IOException {
-        ByteBuffer datagram = ByteBuffer.allocate(TokenDatagram.SIZE);
-        new Side(true).exchange.datagram(true).encode(datagram);
-        for (int length = 0; length < TokenDatagram.SIZE; length++) {
-            assertThat(TokenDatagram.decode(datagram.slice(0, length))).isNull();
-        }
-        assertThatThrownBy(() -> TokenDatagram.decode(datagram.put(4, (byte) 2).clear()))
+    void endsThatAreOnDifferentSideChannelsDoNotAcceptEachOther() {
+        assertThatThrownBy(() -> play(new Random(1), new UUID(0, 1)))
                 .isInstanceOfSatisfying(
-                        Refusal.class, e -> assertThat(e.reason()).isEqualTo(Reason.VERSION_MISMATCH));
+                        Refusal.class, e -> assertThat(e.reason()).isEqualTo(Reason.PEER_UNPROVEN));
     }
 }

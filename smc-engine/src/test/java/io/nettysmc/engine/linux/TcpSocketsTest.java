@@ -3,7 +3,6 @@ package io.nettysmc.engine.linux;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import com.sun.security.auth.module.UnixSystem;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -16,9 +15,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class SocketOwnersTest {
-    private static final long UID = new UnixSystem().getUid();
+class TcpSocketsTest {
     private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
+
+    private static void assertIsOurs(long inode) throws IOException {
+        assertThat(Descriptors.count("socket:\\[" + inode + "]")).isOne();
+    }
 
     private static InetSocketAddress local(Socket socket) {
         return (InetSocketAddress) socket.getLocalSocketAddress();
@@ -33,14 +35,14 @@ class SocketOwnersTest {
         try (ServerSocket listener = new ServerSocket(0, 1, address);
                 Socket client = new Socket(address, listener.getLocalPort());
                 Socket server = listener.accept()) {
-            assertThat(SocketOwners.ownerOf(local(client), local(server))).isEqualTo(UID);
-            assertThat(SocketOwners.ownerOf(local(server), local(client))).isEqualTo(UID);
+            assertIsOurs(TcpSockets.inodeOf(local(client), local(server)));
+            assertIsOurs(TcpSockets.inodeOf(local(server), local(client)));
         }
     }
 
     @Test
     void theKernelCanAnswer() throws IOException {
-        assertThat(SocketOwners.canAnswer()).isTrue();
+        assertThat(TcpSockets.canAnswer()).isTrue();
     }
 
     @Test
@@ -53,32 +55,32 @@ class SocketOwnersTest {
                 client.shutdownOutput();
                 assertThat(server.getInputStream().read()).isEqualTo(-1);
                 InetSocketAddress clientAddress = local(client.socket());
-                assertThat(SocketOwners.ownerOf(clientAddress, local(server))).isEqualTo(UID);
-                assertThat(SocketOwners.ownerOf(local(server), clientAddress)).isEqualTo(UID);
+                assertIsOurs(TcpSockets.inodeOf(clientAddress, local(server)));
+                assertIsOurs(TcpSockets.inodeOf(local(server), clientAddress));
             }
         }
     }
 
     @Test
-    void aListenerOwnsNoConnection() throws IOException {
+    void aListenerIsNoConnection() throws IOException {
         try (ServerSocket listener = new ServerSocket(0, 1, LOOPBACK);
                 Socket unconnected = new Socket()) {
             unconnected.bind(new InetSocketAddress(LOOPBACK, 0));
             InetSocketAddress listening = (InetSocketAddress) listener.getLocalSocketAddress();
-            assertThat(SocketOwners.ownerOf(listening, local(unconnected))).isEqualTo(SocketOwners.NOBODY);
-            assertThat(SocketOwners.ownerOf(local(unconnected), listening)).isEqualTo(SocketOwners.NOBODY);
+            assertThat(TcpSockets.inodeOf(listening, local(unconnected))).isEqualTo(TcpSockets.NONE);
+            assertThat(TcpSockets.inodeOf(local(unconnected), listening)).isEqualTo(TcpSockets.NONE);
         }
     }
 
     @Test
-    void aClosedSocketIsNobodysAndNotRoots() throws IOException {
+    void aClosedSocketIsNotFound() throws IOException {
         try (ServerSocket listener = new ServerSocket(0, 1, LOOPBACK)) {
             InetSocketAddress closed;
             try (Socket client = new Socket(LOOPBACK, listener.getLocalPort())) {
                 closed = local(client);
             }
             try (Socket server = listener.accept()) {
-                assertThat(SocketOwners.ownerOf(closed, local(server))).isEqualTo(SocketOwners.NOBODY);
+                assertThat(TcpSockets.inodeOf(closed, local(server))).isEqualTo(TcpSockets.NONE);
             }
         }
     }

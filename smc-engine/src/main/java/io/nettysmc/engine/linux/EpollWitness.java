@@ -1,0 +1,97 @@
+package io.nettysmc.engine.linux;
+
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+
+/**
+ * An epoll instance that watches one socket, and shows another process that its maker holds that socket. Only a holder
+ * can add the socket and choose the event's data, and {@code /proc/self/fdinfo} shows both to whoever is passed the
+ * instance. The instance gives no access to the socket, and does not keep it open.
+ *
+ * <p>Whoever holds an instance can keep it locked, which blocks reading it, changing it, and the last close of a socket
+ * in it. So none of these is left to a loop.
+ */
+public final class EpollWitness {
+    private static final int ADD = 1;
+    private static final int F_DUPFD_CLOEXEC = 1030;
+    private static final int NONE = -1;
+    /** An honest instance has one event, and its description is far shorter. */
+    private static final int MAX_DESCRIPTION = 4096;
+
+    private static final Pattern EVENT = Pattern.compile(
+            "^tfd:.* data: *(\\p{XDigit}+) .* ino:(\\p{XDigit}+) sdev:(\\p{XDigit}+)$", Pattern.MULTILINE);
+
+    private final int socket;
+    private int fd = NONE;
+    private int kept = NONE;
+
+    /**
+     * Witnesses {@code data} for {@code socket}. The file of the descriptor {@code outliving} stays open until the
+     * witness has been revoked.
+     */
+    public EpollWitness(int socket, long data, int outliving) throws IOException {
+        this.socket = socket;
+        try (Rollback rollback = new Rollback()) {
+            kept = rollback.hold(Syscalls.check("fcntl", duplicate(outliving)), Linux::close);
+            fd = rollback.hold(Syscalls.check("epoll_create1", Syscalls.epollCreate()), Linux::close);
+            Syscalls.check("epoll_ctl", Syscalls.epollCtl(fd, ADD, socket, 0, data));
+            rollback.commit();
+        }
+    }
+
+    private static int duplicate(int fd) {
+        return Syscalls.fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    }
+
+    /** The descriptor to pass. */
+    public int fd() {
+        return fd;
+    }
+
+    /** Takes the socket out of the instance, soon. It is called once, before the socket is closed. */
+    public void revoke() {
+        // If the socket is closed before the other thread runs, its last close is then that thread's too.
+        int last = duplicate(socket);
+        Disposal.release(() -> {
+            Syscalls.epollCtl(fd, Epoll.DELETE, socket, 0, 0);
+            Syscalls.close(last);
+            Syscalls.close(fd);
+            Syscalls.close(kept);
+        });
+    }
+
+    /** Whether {@code passed} witnesses {@code data} for the socket with this inode. It may block. */
+    public static boolean shows(int passed, long inode, long data) throws IOException {
+        if (!Files.readSymbolicLink(Path.of("/proc/self/fd/" + passed))
+                .toString()
+                .equals("anon_inode:[eventpoll]")) {
+            return false;
+        }
+        String description;
+        // Unlike a channel, a stream needs no direct memory, which may be used up.
+        try (InputStream input = new FileInputStream("/proc/self/fdinfo/" + passed)) {
+            description = new String(input.readNBytes(MAX_DESCRIPTION), StandardCharsets.US_ASCII);
+        }
+        long device = deviceOfSockets();
+        return EVENT.matcher(description)
+                .results()
+                .anyMatch(event -> Long.parseUnsignedLong(event.group(1), 16) == data
+                        && Long.parseUnsignedLong(event.group(2), 16) == inode
+                        && Long.parseUnsignedLong(event.group(3), 16) == device);
+    }
+
+    /** An inode names a socket only on this device. Another file system can have a file with any number. */
+    private static long deviceOfSockets() throws IOException {
+        UnixSocket any = UnixSocket.open();
+        try {
+            return (Long) Files.getAttribute(Path.of("/proc/self/fd/" + any.fd()), "unix:dev");
+        } finally {
+            any.close();
+        }
+    }
+}

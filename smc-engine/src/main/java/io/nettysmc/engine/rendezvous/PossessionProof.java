@@ -1,0 +1,143 @@
+package io.nettysmc.engine.rendezvous;
+
+import io.nettysmc.engine.linux.EpollWitness;
+import io.nettysmc.engine.linux.Linux;
+import io.nettysmc.engine.linux.TcpSockets;
+import io.nettysmc.engine.linux.UnixSocket;
+import io.nettysmc.engine.status.Reason;
+import io.nettysmc.engine.status.Refusal;
+import java.io.EOFException;
+import java.io.IOException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The proof within one network namespace, which writes nothing to the TCP stream. Each end passes an
+ * {@link EpollWitness} for its TCP socket, and the kernel says which socket the other end's must be.
+ *
+ * <p>A witness is good for one Unix connection only, so a stranger in the middle cannot pass it on. The end that
+ * connected gives its Unix socket a random name, and the witness's data are that name and which end made it. No other
+ * socket can have the name while that end holds it, which it does until its witness is revoked.
+ */
+final class PossessionProof implements Proof {
+    private static final String VISITOR = "netty-smc/visitor/";
+    private static final Pattern VISITOR_NAME = Pattern.compile(VISITOR + "([0-7][0-9a-f]{15})");
+    private static final Refusal NOT_THE_HOLDER = new Refusal(
+            Reason.PEER_UNPROVEN,
+            "A process that does not hold the connection's other end came to its meeting, and was given nothing of use."
+                    + " Find it with ss -xp.");
+
+    private final int tcpSocket;
+    private final Endpoints ends;
+    private final UnixSocket channel;
+    private final boolean listened;
+    private final Steps steps;
+    /** The number in the name of the end that connected. */
+    private long visitor;
+
+    private @Nullable EpollWitness witness;
+    private boolean heard;
+    private Progress progress = Progress.UNKNOWN;
+
+    PossessionProof(int tcpSocket, Endpoints ends, UnixSocket channel, boolean listened, Steps steps) {
+        this.tcpSocket = tcpSocket;
+        this.ends = ends;
+        this.channel = channel;
+        this.listened = listened;
+        this.steps = steps;
+    }
+
+    static String visitorName(long number) {
+        return VISITOR + HexFormat.of().toHexDigits(number);
+    }
+
+    static long data(long visitor, boolean listened) {
+        return visitor << 1 | (listened ? 1 : 0);
+    }
+
+    @Override
+    public Progress progress() {
+        return progress;
+    }
+
+    @Override
+    public TokenState state() {
+        return TokenState.NONE;
+    }
+
+    /** The end that connected speaks first, so the other has learnt its name by now. */
+    @Override
+    public int[] credentials() throws IOException {
+        if (!listened) {
+            visitor = Linux.random() >>> 1;
+            channel.bind(visitorName(visitor));
+        }
+        witness = new EpollWitness(tcpSocket, data(visitor, listened), channel.fd());
+        return new int[] {witness.fd()};
+    }
+
+    @Override
+    public void onMessage(TokenState theirs, List<Integer> fds, Steps.Step onProgress) throws IOException {
+        if (heard) {
+            return;
+        }
+        heard = true;
+        if (listened) {
+            Matcher name = VISITOR_NAME.matcher(channel.peerName());
+            if (!name.matches()) {
+                throw NOT_THE_HOLDER;
+            }
+            visitor = HexFormat.fromHexDigitsToLong(name.group(1));
+        }
+        if (fds.size() != 1) {
+            throw NOT_THE_HOLDER;
+        }
+        int passed = fds.get(0);
+        long expected = data(visitor, !listened);
+        steps.offLoop(() -> {
+            boolean holder = isHolder(passed, expected);
+            return () -> onChecked(holder, onProgress);
+        });
+        fds.clear();
+    }
+
+    /** Runs off the loop, and closes {@code passed}. */
+    private boolean isHolder(int passed, long data) throws IOException {
+        try {
+            long inode = ends.peerInode();
+            if (inode != TcpSockets.NONE) {
+                return EpollWitness.shows(passed, inode, data);
+            }
+            throw TcpSockets.canAnswer()
+                    ? new Refusal(Reason.PEER_CLOSED, "The other end of the connection has been closed.")
+                    : new Refusal(
+                            Reason.PEER_UNPROVEN,
+                            "The kernel does not say which socket is a TCP connection's other end. Load tcp_diag, and"
+                                    + " allow AF_NETLINK, which SELinux calls netlink_tcpdiag_socket. gVisor cannot"
+                                    + " say, and so has no shared memory.");
+        } finally {
+            Linux.close(passed);
+        }
+    }
+
+    private void onChecked(boolean holder, Steps.Step onProgress) throws IOException {
+        if (!holder) {
+            // A peer that gives up closes the channel before it revokes its witness, and is no stranger.
+            throw channel.hasPeerLeft() ? new EOFException() : NOT_THE_HOLDER;
+        }
+        progress = Progress.COMPLETE;
+        onProgress.run();
+    }
+
+    @Override
+    public void close() {
+        EpollWitness given = witness;
+        witness = null;
+        if (given != null) {
+            given.revoke();
+        }
+    }
+}

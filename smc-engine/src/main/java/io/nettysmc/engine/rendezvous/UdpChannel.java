@@ -1,0 +1,145 @@
+package io.nettysmc.engine.rendezvous;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nettysmc.engine.linux.ErrnoException;
+import io.nettysmc.engine.linux.InetSocket;
+import io.nettysmc.engine.linux.Rollback;
+import io.nettysmc.engine.linux.SocketOptions;
+import io.nettysmc.engine.settings.RdmaSettings;
+import io.nettysmc.engine.status.Log;
+import io.nettysmc.engine.status.Reason;
+import io.nettysmc.engine.status.Refusal;
+import java.io.IOException;
+import java.net.Inet6Address;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The side channel between hosts: a UDP socket with the same addresses and ports as the TCP connection. */
+public final class UdpChannel implements SideChannel<StreamPeer> {
+    private static final int FIRST_REGISTERED_PORT = 1024;
+    /** The most datagrams that are dropped in one go. */
+    private static final int MAX_DROPPED = 16;
+
+    private final Endpoints ends;
+    private final TokenExchange tokens;
+    private final InetSocket socket;
+    private @Nullable Receiver receiver;
+
+    private UdpChannel(Endpoints ends, TokenExchange tokens, InetSocket socket) {
+        this.ends = ends;
+        this.tokens = tokens;
+        this.socket = socket;
+    }
+
+    /** Reaches any peer but one on a loopback address, where {@code rdma} allows. */
+    public static Rendezvous.Factory<StreamPeer> factory(RdmaSettings rdma) {
+        return (connection, ends, listener) -> {
+            if (ends.remote().getAddress().isLoopbackAddress()) {
+                return null;
+            }
+            if (!rdma.isNamed(connection.settings())) {
+                throw new Refusal(Reason.NO_FABRIC, RdmaSettings.NOT_NAMED);
+            }
+            if (ends.serverAddress().getPort() < FIRST_REGISTERED_PORT && !rdma.wellKnownPorts()) {
+                throw new Refusal(
+                        Reason.NO_FABRIC,
+                        "The server's port is below 1024, where a UDP service may listen too."
+                                + " Set rdmaOnWellKnownPorts.");
+            }
+            TokenExchange tokens = new TokenExchange(connection);
+            return new Search<>(connection, ends, visitor -> join(ends, tokens, visitor), tokens, listener);
+        };
+    }
+
+    private static boolean join(Endpoints ends, TokenExchange tokens, Place.Visitor<StreamPeer> visitor)
+            throws IOException {
+        try (Rollback rollback = new Rollback()) {
+            InetSocket socket = rollback.hold(
+                    InetSocket.openUdp(ends.local().getAddress() instanceof Inet6Address), InetSocket::close);
+            if (!rollback.hold(visitor, Place.Visitor::onLeft).mayHold(socket.fd())) {
+                return false;
+            }
+            UdpChannel channel = new UdpChannel(ends, tokens, socket);
+            channel.connect();
+            visitor.onMet(channel, false);
+            rollback.commit();
+            return true;
+        }
+    }
+
+    /** SO_REUSEPORT lets a server's connections share the port, and fails if any other user or service holds it. */
+    private void connect() throws IOException {
+        socket.options().set(SocketOptions.SOL_SOCKET, SocketOptions.SO_REUSEPORT, 1);
+        try {
+            socket.bind(ends.local());
+        } catch (IOException e) {
+            String cause = ErrnoException.is(e, ErrnoException.EADDRINUSE)
+                    ? "has another owner"
+                    : "cannot be bound (" + Log.describe(e) + ')';
+            throw new Refusal(
+                    Reason.NO_FABRIC,
+                    "The UDP port with the connection's port number " + cause + ", so the ends cannot meet.");
+        }
+        socket.connect(ends.remote());
+        // Between bind and connect it may have taken datagrams of the port's other connections.
+        int dropped = 0;
+        while (dropped < MAX_DROPPED && take() != null) {
+            dropped++;
+        }
+    }
+
+    @Override
+    public Proof open(Steps steps, Receiver target) throws IOException {
+        receiver = target;
+        steps.whenReadable(socket.fd(), this::receive);
+        // Nothing of value follows on this channel, so it does not matter who relays it.
+        return new TokenProof(ends, tokens, TokenState.ZERO);
+    }
+
+    @Override
+    public boolean isReliable() {
+        return false;
+    }
+
+    @Override
+    public void send(MeetingMessage message, int... fds) {
+        try {
+            socket.send(message.encode());
+        } catch (IOException ignored) {
+            // It is as good as lost, and is repeated.
+        }
+    }
+
+    @Override
+    public boolean receive() throws IOException {
+        ByteBuffer datagram = take();
+        boolean ours = datagram != null && MeetingMessage.isOurs(datagram);
+        if (ours) {
+            requireNonNull(receiver).onMessage(MeetingMessage.decode(requireNonNull(datagram)), List.of());
+        }
+        return ours;
+    }
+
+    /** Returns null if nothing waits, and for an empty datagram or the ICMP answer of a host where nobody listens. */
+    private @Nullable ByteBuffer take() {
+        byte[] bytes = new byte[MeetingMessage.SIZE + 1]; // A longer datagram shows.
+        try {
+            int length = socket.receive(bytes);
+            return length > 0 ? ByteBuffer.wrap(bytes, 0, length) : null;
+        } catch (IOException e) {
+            return null;
+        }
+    }
+
+    @Override
+    public StreamPeer takePeer() {
+        return new StreamPeer(ends.remote().getAddress());
+    }
+
+    @Override
+    public void close() {
+        socket.close();
+    }
+}
