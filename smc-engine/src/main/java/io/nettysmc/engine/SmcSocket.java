@@ -464,6 +464,28 @@ public final class SmcSocket {
         }
     }
 
+    /**
+     * Works toward a plain stream whose unread bytes are all in the kernel, and returns whether that is reached. Until
+     * then the caller turns the loop and calls again, and neither reads nor writes. If it throws, the connection has
+     * either been reset or is as it was.
+     */
+    public boolean tryReturnToPlain() throws IOException {
+        return upgrade.tryReturnToPlain();
+    }
+
+    /**
+     * Gives up the descriptor, which stays open with the application's own options, and leaves this socket closed. It
+     * directly follows a {@link #tryReturnToPlain} that has succeeded.
+     */
+    public void disown() throws IOException {
+        socket.options().restore();
+        socket.options().setLinger(settings().linger);
+        state = State.CLOSED;
+        upgrade.stop();
+        socket.disown();
+        connection.closeNow();
+    }
+
     private void reportClosed() {
         Runnable then = onClosed;
         onClosed = null;

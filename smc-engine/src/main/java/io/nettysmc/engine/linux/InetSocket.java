@@ -15,6 +15,7 @@ public final class InetSocket {
     private static final int SHUT_WR = 1;
     private static final int SIOCOUTQ = 0x5411;
     private static final int SIOCINQ = 0x541B;
+    private static final int EPOLL_CTL_ADD = 1;
     private static final int F_GETFL = 3;
     private static final int F_SETFL = 4;
     private static final int O_NONBLOCK = 0x800;
@@ -238,6 +239,16 @@ public final class InetSocket {
 
     public void shutdownOutput() throws IOException {
         Syscalls.check("shutdown", Syscalls.shutdown(fd(), SHUT_WR));
+    }
+
+    /** Has another library's epoll instance watch it, as if that library had asked. */
+    public void addTo(ForeignEpoll epoll, int mask) throws IOException {
+        Syscalls.check("epoll_ctl", Syscalls.epollCtl(epoll.fd(), EPOLL_CTL_ADD, fd(), mask, fd()));
+    }
+
+    /** Leaves the descriptor open for somebody else. This object then behaves as closed. */
+    public void disown() {
+        fd.set(CLOSED);
     }
 
     /** A second call does nothing. Closing a socket has no error to report. */

@@ -64,6 +64,11 @@ public final class SocketOptions {
         return KeepAlive.Option.find(level, name) != null;
     }
 
+    /** The bytes of an option that another library has given by their address, for which the caller vouches. */
+    public static ByteBuffer valueAt(long address, int length) {
+        return AddressSpace.windowOf(address).slice(AddressSpace.indexOf(address), length);
+    }
+
     public synchronized int get(int level, int name) throws IOException {
         int inKernel = get(socket.fd(), level, name); // It fails if the socket is closed.
         KeepAlive.Option option = KeepAlive.Option.find(level, name);
@@ -135,8 +140,16 @@ public final class SocketOptions {
 
     /** Sets SO_LINGER to 0, or turns it off. Any other time would make the kernel block the loop in close. */
     public void setResetOnClose(boolean reset) throws IOException {
+        setLinger(reset ? 0 : -1);
+    }
+
+    /** Sets SO_LINGER in seconds, or turns it off for -1. */
+    public void setLinger(int seconds) throws IOException {
         ByteBuffer value = ByteBuffer.allocate(2 * Integer.BYTES).order(ByteOrder.nativeOrder());
-        setBytes(SOL_SOCKET, SO_LINGER, value.putInt(0, reset ? 1 : 0));
+        setBytes(
+                SOL_SOCKET,
+                SO_LINGER,
+                value.putInt(seconds < 0 ? 0 : 1).putInt(Math.max(0, seconds)).flip());
     }
 
     public int trafficClass() throws IOException {

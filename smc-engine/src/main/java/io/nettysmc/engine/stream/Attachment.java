@@ -52,7 +52,7 @@ public final class Attachment {
     }
 
     public boolean canAttach() {
-        return rings == null && receiver.canAttach();
+        return rings == null && receiver.canAttach() && !connection.isBoundToTcp();
     }
 
     /** Takes over {@code conduit}, and starts to receive through it. Sending waits for {@link #startSending}. */

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Accepted bytes that must be sent again. They end where the application's next byte begins. */
 final class Backlog {
     private @Nullable Memory memory;
+    private @Nullable Runnable onCleared;
     private int position;
 
     boolean isEmpty() {
@@ -36,6 +37,12 @@ final class Backlog {
         memory = joined;
     }
 
+    /** Takes over all of {@code bytes}, and runs {@code then} once they are gone. It must be empty. */
+    void fill(Memory bytes, Runnable then) {
+        memory = bytes;
+        onCleared = then;
+    }
+
     /** Drops the first {@code count} bytes. */
     void skip(int count) {
         position += count;
@@ -50,5 +57,10 @@ final class Backlog {
             memory = null;
         }
         position = 0;
+        Runnable then = onCleared;
+        onCleared = null;
+        if (then != null) {
+            then.run();
+        }
     }
 }

@@ -39,6 +39,14 @@ public final class Connection {
 
         /** The rings have been released, and the stream goes on without them. */
         void onDetached(Refusal why);
+
+        /** The stream is returning to plain TCP, and takes no rings ever again. */
+        default void onPlainForGood(Refusal why) {}
+
+        /** Counts bytes against the peer's share of memory, or refuses. Returns the action that refunds them. */
+        default Runnable takeMemory(int bytes) throws Refusal {
+            return () -> {};
+        }
     }
 
     private final TcpSocket socket;
@@ -62,6 +70,7 @@ public final class Connection {
     private @Nullable Observer observer;
 
     private @Nullable Closer closer;
+    private @Nullable ReturnToPlain returnToPlain;
     private @Nullable IOException failure;
 
     /** Whether some work has thrown, so that nothing but closing is safe. */
@@ -173,6 +182,9 @@ public final class Connection {
             attachment.detachIfOver();
         }
         updateUserTimeout();
+        if (returnToPlain != null) {
+            returnToPlain.step(current);
+        }
         try {
             if (!output.isFinished()) {
                 sender.flushBacklog(current);
@@ -344,7 +356,7 @@ public final class Connection {
     private long afterWrite(long count) {
         onTransfer(count);
         updateUserTimeout();
-        if (output.hasControl() && output.isWritable()) {
+        if ((output.hasControl() && output.isWritable()) || (count > 0 && isReturningToPlain())) {
             wake();
         }
         return count;
@@ -383,6 +395,9 @@ public final class Connection {
             attachment.raise(Snapshot.DONE_WRITING);
         }
         outputEnd.begin();
+        if (isReturningToPlain()) {
+            wake();
+        }
         if (output.isFinished()) {
             throw new ErrnoException("shutdown", ErrnoException.ENOTCONN);
         }
@@ -414,7 +429,8 @@ public final class Connection {
         }
         input.reconsider(); // Bytes may have arrived whose event the loop has not seen.
         catchUp();
-        boolean abort = settings.linger == 0 || failure != null || receiver.hasUnread();
+        boolean leaving = returnToPlain != null && returnToPlain.isLeaving();
+        boolean abort = settings.linger == 0 || failure != null || leaving || receiver.hasUnread();
         attachment.raise(abort ? Snapshot.ABORTED : Snapshot.CLOSED);
         if (!abort) {
             outputEnd.begin();
@@ -425,7 +441,7 @@ public final class Connection {
 
     /** Closes a connection that is on no loop, from any thread. Unless the stream is plain, the peer sees a reset. */
     public void closeNow() {
-        if (!output.isPlain() || !input.isPlain()) {
+        if (!isAllPlain()) {
             socket.reset();
         }
         dispose();
@@ -452,6 +468,9 @@ public final class Connection {
         }
         exit();
         userTimeout.stop();
+        if (returnToPlain != null) {
+            returnToPlain.discard();
+        }
         sender.discard();
         receiver.discard();
         socket.close();
@@ -527,9 +546,62 @@ public final class Connection {
         return receiver.hasTcpPayload();
     }
 
-    /** Whether there are no rings, and neither direction has turned to records or agreed to. */
+    /** Whether the kernel has the whole stream: there are no rings, and no direction has records or has agreed to. */
     public boolean isAllPlain() {
-        return !attachment.hasRings() && output.isPlain() && input.isPlain();
+        return !attachment.hasRings()
+                && output.isPlain()
+                && input.isPlain()
+                && (returnToPlain == null || !(isReturningToPlain() || sender.hasBacklog() || receiver.hasSaved()));
+    }
+
+    private boolean isReturningToPlain() {
+        return returnToPlain != null && returnToPlain.isUnderWay();
+    }
+
+    /** Whether it has returned to plain TCP, or begun to. */
+    boolean isBoundToTcp() {
+        return returnToPlain != null;
+    }
+
+    /**
+     * Works toward {@link #isAllPlain}, with the unread bytes back in the socket, and returns whether that is reached.
+     * Until then the caller turns the loop and calls again, and neither reads nor writes. If it throws, the connection
+     * either has a {@link #failure} or is as it was.
+     */
+    public boolean tryReturnToPlain(long timeoutNanos) throws IOException {
+        try {
+            if (failure == null && !isAllPlain()) {
+                stepTowardPlain(timeoutNanos);
+            }
+        } catch (RuntimeException | Error e) {
+            throw abortInCall(e);
+        }
+        if (failure != null) {
+            if (returnToPlain != null) {
+                returnToPlain.abandon();
+            }
+            throw failure;
+        }
+        return isAllPlain();
+    }
+
+    private void stepTowardPlain(long timeoutNanos) throws IOException {
+        input.reconsider(); // Bytes may have arrived whose event the loop has not seen.
+        catchUp();
+        advance();
+        if (failure != null || isAllPlain()) {
+            return;
+        }
+        if (returnToPlain == null) {
+            ReturnToPlain begun = newReturnToPlain();
+            begun.leave();
+            returnToPlain = begun;
+        }
+        returnToPlain.checkWorthWaiting(timeoutNanos);
+    }
+
+    private ReturnToPlain newReturnToPlain() {
+        return new ReturnToPlain(this, receiver, sender, outputEnd, observer);
     }
 
     /** Whether it has connected, and has not been closed. */
@@ -585,7 +657,14 @@ public final class Connection {
     }
 
     private void onControl(ByteBuffer message) {
-        attachment.onControl(message);
+        if (Records.isOfReturnToPlain(Records.type(message))) {
+            if (returnToPlain == null) {
+                returnToPlain = newReturnToPlain();
+            }
+            returnToPlain.onRecord(message);
+        } else {
+            attachment.onControl(message);
+        }
         wake();
     }
 }

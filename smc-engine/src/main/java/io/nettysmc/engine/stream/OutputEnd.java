@@ -15,6 +15,7 @@ final class OutputEnd {
     private final Sender sender;
     private final TcpOutput output;
     private State state = State.NOT_ASKED;
+    private boolean held;
 
     OutputEnd(Sender sender, TcpOutput output) {
         this.sender = sender;
@@ -32,9 +33,14 @@ final class OutputEnd {
         }
     }
 
+    /** While it is held, the end waits. It must not have got beyond delivering. */
+    void setHeld(boolean value) {
+        held = value;
+    }
+
     /** Goes as far as it can. The output must not be finished. */
     void step(StreamContext context, boolean closing) throws IOException {
-        if (state == State.DELIVERING && sender.isDelivered()) {
+        if (state == State.DELIVERING && !held && sender.isDelivered()) {
             state = State.FLUSHING_END;
             if (output.carriesControl()) {
                 output.sendControl(Records.bare(Records.END, sender.offset()));

@@ -39,6 +39,7 @@ final class Receiver {
     private boolean needsEnd;
 
     private boolean finished;
+    private boolean resetsOnClose;
     private long tcpBytes;
 
     /** SO_RCVBUF, once the input is ending. */
@@ -113,10 +114,26 @@ final class Receiver {
         }
     }
 
+    boolean hasSaved() {
+        return !saved.isEmpty();
+    }
+
+    /** Takes back the reads from {@code earlier} on, which were not the application's. */
+    void rewind(long earlier) {
+        offset = earlier;
+        finished = false;
+    }
+
+    /** Says whether bytes are held elsewhere whose loss with the process must show as a reset. */
+    void setResetOnClose(boolean reset) {
+        resetsOnClose = reset;
+        updateResetOnClose();
+    }
+
     /** The kernel resets for a process that dies with unread bytes, and knows nothing of the saved ones. */
     private void updateResetOnClose() {
         try {
-            socket.set(TcpSocket.Option.RESET_ON_CLOSE, !saved.isEmpty() || settings.linger == 0 ? 1 : 0);
+            socket.set(TcpSocket.Option.RESET_ON_CLOSE, resetsOnClose || hasSaved() || settings.linger == 0 ? 1 : 0);
         } catch (IOException ignored) {
             // It fails only for a closed descriptor.
         }

@@ -27,7 +27,28 @@ public final class Records {
     /** The stream ends at this offset. It tells a FIN that was meant from one left by a dying process. */
     static final byte END = 3;
 
+    /** The writer has left the rings, and sends no more bytes in records. They end at this offset. */
+    static final byte STOP = 6;
+
+    /** Bytes of the reader's own stream, which the writer's application has not read. */
+    static final byte UNREAD = 7;
+
+    /** The last record: plain bytes follow, for good. See {@link ReturnToPlain} for this type and the two before. */
+    static final byte PLAIN = 8;
+
+    /** With its header, such a record fits the scratch buffer, through which control messages pass. */
+    static final int MAX_UNREAD_PAYLOAD = StreamContext.SCRATCH_SIZE - HEADER_SIZE;
+
     private Records() {}
+
+    static boolean isOfReturnToPlain(byte type) {
+        return type == STOP || type == UNREAD || type == PLAIN;
+    }
+
+    /** Whether a stream could have this offset, so that sums with it cannot overflow. */
+    static boolean isOffset(long offset) {
+        return offset >= 0 && offset <= Long.MAX_VALUE / 2;
+    }
 
     /** A record with no payload. */
     public static byte[] bare(byte type, long offset) {

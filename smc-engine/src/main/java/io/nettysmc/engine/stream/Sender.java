@@ -2,6 +2,7 @@ package io.nettysmc.engine.stream;
 
 import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.linux.Gather;
+import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.loop.LoopTimer;
 import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.ring.CloseState;
@@ -54,6 +55,7 @@ final class Sender {
     private long tcpBytes;
     private boolean ringsOnly;
     private boolean closing;
+    private boolean held;
 
     Sender(TcpSocket socket, TcpOutput tcp, TcpInput input, SocketSettings settings, Owner owner, Runnable wake) {
         this.tcp = tcp;
@@ -89,7 +91,21 @@ final class Sender {
 
     /** Whether the next bytes go to the socket as they are. */
     boolean isPlain() {
-        return tcp.isPlain() && rings == null && !ringsOnly && state == State.TCP;
+        return tcp.isPlain() && rings == null && !ringsOnly && state == State.TCP && !held && backlog.isEmpty();
+    }
+
+    /** While it is held, it takes no bytes but those that complete a half-written record. */
+    void setHeld(boolean value) {
+        held = value;
+    }
+
+    boolean hasBacklog() {
+        return !backlog.isEmpty();
+    }
+
+    /** Sends the last bytes that it accepted once more, and then runs {@code then}. There must be no backlog. */
+    void sendAgain(Memory bytes, Runnable then) {
+        backlog.fill(bytes, then);
     }
 
     /** Whether the ring has taken all that was accepted, and nothing waits to go by TCP. */
@@ -171,6 +187,9 @@ final class Sender {
             if (state == State.PEER_CLOSED) {
                 failIfPeerAborted();
                 return Long.MAX_VALUE;
+            }
+            if (held && !tcp.isInRecord()) {
+                return 0;
             }
             resumeRingIfDrained();
             if (rings != null

@@ -10,7 +10,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The incoming TCP stream: plain bytes, then records.
+ * The incoming TCP stream: plain bytes, then records, and after a {@link ReturnToPlain} plain bytes again.
  *
  * <pre>
  *  EMPTY &lt;--&gt; READABLE --&gt; ENDING --&gt; ENDED or FAILED
@@ -69,6 +69,10 @@ public final class TcpInput {
     private byte payloadType;
     private long endOffset = -1;
     private boolean lateFin;
+    private boolean takesNewBoundary = true;
+
+    /** Whether records have come and gone, so that bytes before {@link #next} may be elsewhere. */
+    private boolean plainAgain;
 
     TcpInput(TcpSocket socket, Consumer<ByteBuffer> onControl, Runnable onEnding) {
         this.onEnding = onEnding;
@@ -78,10 +82,24 @@ public final class TcpInput {
 
     /** Watches for {@code candidate}, unless the stream has, or is about to reach, a boundary already. */
     public void expect(InputBoundary candidate) {
-        if (isPlain()) {
+        if (isPlain() && takesNewBoundary) {
             boundary = candidate;
             remaining = 0;
         }
+    }
+
+    /** Makes later calls to {@link #expect} do nothing. */
+    void expectNoBoundary() {
+        takesNewBoundary = false;
+    }
+
+    /** The last record has been read, and the next byte is a plain one at {@code offset}. */
+    void endRecords(long offset) {
+        plainAgain = true;
+        boundary = null;
+        record = null;
+        remaining = 0;
+        next = offset;
     }
 
     void useControl(@Nullable ControlProtocol protocol) {
@@ -184,9 +202,9 @@ public final class TcpInput {
         return isEnded() ? Math.max(endOffset, next) > offset : isDataAhead(offset);
     }
 
-    /** Whether a record has begun whose bytes lie beyond {@code offset}. */
+    /** Whether a record has begun, or the last has ended, and the bytes that follow lie beyond {@code offset}. */
     boolean isDataAhead(long offset) {
-        return record != null && remaining > 0 && next > offset;
+        return next > offset && (plainAgain || (record != null && remaining > 0));
     }
 
     /** Whether the stream ended in an error, reported or not. */
@@ -211,6 +229,7 @@ public final class TcpInput {
     boolean isEndDeliberate() {
         boolean inHeader = record != null && record.position() > 0;
         return endOffset >= 0
+                || plainAgain
                 || (inHeader ? Records.type(requireNonNull(record)) == Records.DATA : isInside(Records.DATA));
     }
 
@@ -297,7 +316,7 @@ public final class TcpInput {
         if (type == Records.DATA || type == Records.REPLAY) {
             int length = Records.length(header);
             long offset = Records.offset(header);
-            if (length <= 0 || length > Records.MAX_PAYLOAD || offset < 0 || offset > Long.MAX_VALUE / 2) {
+            if (length <= 0 || length > Records.MAX_PAYLOAD || !Records.isOffset(offset)) {
                 throw Refusal.violation("a record has an impossible length or offset");
             }
             if (endOffset >= 0 && offset + length > endOffset) {
@@ -313,16 +332,30 @@ public final class TcpInput {
                     onEnding.run();
                 }
             }
-        } else if (control == null) {
-            throw Records.unknownType();
         } else {
-            ByteBuffer message = ByteBuffer.allocate(control.lengthOf(header)).put(header.duplicate());
+            ByteBuffer message = ByteBuffer.allocate(lengthOfMessage(header)).put(header.duplicate());
             if (message.hasRemaining()) {
                 record = message;
             } else {
                 onControl.accept(message.flip());
             }
         }
+    }
+
+    private int lengthOfMessage(ByteBuffer header) throws Refusal {
+        byte type = Records.type(header);
+        if (Records.isOfReturnToPlain(type)) {
+            int length = Records.length(header);
+            boolean fits = type == Records.UNREAD ? length > 0 && length <= Records.MAX_UNREAD_PAYLOAD : length == 0;
+            if (!fits || endOffset >= 0) {
+                throw Refusal.violation("a record has an impossible length, or follows the end of its stream");
+            }
+            return Records.HEADER_SIZE + length;
+        }
+        if (control == null) {
+            throw Records.unknownType();
+        }
+        return control.lengthOf(header);
     }
 
     private int receive(long target, int limit) {

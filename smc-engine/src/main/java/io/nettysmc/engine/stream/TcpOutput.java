@@ -6,7 +6,10 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
-/** The outgoing TCP stream: plain bytes, then records. Control messages queue until no record is half written. */
+/**
+ * The outgoing TCP stream: plain bytes, then records, and after a {@link ReturnToPlain} plain bytes again. Control
+ * messages queue until no record is half written.
+ */
 public final class TcpOutput {
     private static final long NOWHERE = Long.MAX_VALUE;
     /**
@@ -33,6 +36,9 @@ public final class TcpOutput {
     private boolean writable = true;
 
     private Framing framing = Framing.PLAIN;
+
+    private boolean takesNewBoundary = true;
+    private boolean takesControl = true;
 
     private boolean finished;
     /** An error that a write of our own took from the socket, kept for the application. */
@@ -65,16 +71,34 @@ public final class TcpOutput {
 
     /** Turns to records, unless it has. The peer must be able to learn {@link #plainOffset} before it reads on. */
     public void beginRecords() {
-        if (isPlain()) {
+        if (isPlain() && takesNewBoundary) {
             framing = Framing.RECORDS;
         }
     }
 
     /** Sends {@code bytes}, and turns to records, once exactly {@code offset} plain bytes have been written. */
     public void placeMarker(byte[] bytes, long offset) {
-        marker = bytes;
-        markerOffset = offset;
-        advancePlain(0);
+        if (takesNewBoundary) {
+            marker = bytes;
+            markerOffset = offset;
+            advancePlain(0);
+        }
+    }
+
+    /** If the stream is plain now, or once it is again, it stays so. */
+    void expectNoBoundary() {
+        takesNewBoundary = false;
+        withdrawMarker();
+    }
+
+    /** The last record is queued, so later control messages are dropped. */
+    void refuseControl() {
+        takesControl = false;
+    }
+
+    /** The kernel has the last record, and plain bytes follow. */
+    void endRecords() {
+        framing = Framing.PLAIN;
     }
 
     /** Takes back a marker whose place has not been reached. */
@@ -89,7 +113,7 @@ public final class TcpOutput {
 
     /** Queues a control message. The stream must have turned to records. */
     public void sendControl(byte[] message) {
-        if (!finished && control.size() < MAX_CONTROL) {
+        if (!finished && takesControl && control.size() < MAX_CONTROL) {
             control.add(message);
         }
     }

@@ -76,7 +76,7 @@ public final class Upgrade implements Connection.Observer, Negotiation {
     private final LoopTimer timer = new LoopTimer(owner, this::onTimer);
 
     /** Why the connection can never leave TCP, if that is so. */
-    private final @Nullable Refusal obstacle;
+    private @Nullable Refusal obstacle;
 
     private State state = State.STOPPED;
     private @Nullable UpgradeHost host;
@@ -131,7 +131,7 @@ public final class Upgrade implements Connection.Observer, Negotiation {
     }
 
     private boolean mayLookForPeer() {
-        return settings.mode != Mode.OFF && !isSwitchedOff();
+        return settings.mode != Mode.OFF && !isSwitchedOff() && obstacle == null;
     }
 
     /** The kill switch has been thrown, or taken back. */
@@ -217,6 +217,31 @@ public final class Upgrade implements Connection.Observer, Negotiation {
         } else {
             stop();
         }
+    }
+
+    /**
+     * As {@link Connection#tryReturnToPlain}. An attempt that has touched the stream runs to its end first, since
+     * half-way only one direction may have records.
+     */
+    public boolean tryReturnToPlain() throws IOException {
+        boolean attempting = state == State.FINDING_PEER || state == State.NEGOTIATING;
+        if (attempting && !required && !connection.isAllPlain()) {
+            return false;
+        }
+        return connection.tryReturnToPlain(host().budget.limits().handshakeTimeoutNanos());
+    }
+
+    @Override
+    public void onPlainForGood(Refusal why) {
+        obstacle = why;
+        if (!isStopped()) {
+            stayOnTcp(why);
+        }
+    }
+
+    @Override
+    public Runnable takeMemory(int bytes) throws Refusal {
+        return host().budget.takeMemory(endpoints().remote().getAddress(), bytes)::release;
     }
 
     private void finishSuspending() {
@@ -361,6 +386,9 @@ public final class Upgrade implements Connection.Observer, Negotiation {
     private void beginAttempt() throws Refusal {
         if (isSwitchedOff()) {
             throw SWITCHED_OFF;
+        }
+        if (obstacle != null) {
+            throw obstacle;
         }
         state = State.FINDING_PEER;
         attemptStart = host().loop.nanoTime();

@@ -29,6 +29,7 @@ final class Application {
     long accepted;
     long received;
     boolean stalled;
+    boolean hasStalled;
     boolean outputShut;
     boolean inputEnded;
     boolean closed;
@@ -41,7 +42,7 @@ final class Application {
     Application peer;
 
     private final World world;
-    private final Host host;
+    final Host host;
     private final Connection connection;
     private final Gather gather = new Gather();
 
@@ -83,8 +84,9 @@ final class Application {
 
     /** On TCP, the end of input proves that nothing is missing unless some call has reported a reset. */
     boolean sawCleanEnd() {
-        boolean writeSawReset =
-                writeError instanceof Refusal || ErrnoException.is(writeError, ErrnoException.ECONNRESET);
+        boolean writeSawReset = writeError instanceof Refusal
+                || (writeError != null && writeError == connection.failure() && host.passing.failed)
+                || ErrnoException.is(writeError, ErrnoException.ECONNRESET);
         return inputEnded && readError == null && !writeSawReset;
     }
 
@@ -94,6 +96,9 @@ final class Application {
 
     void onReady() {
         check(!closed, "a closed connection called its application");
+        if (host.passing.isUnderWay()) {
+            host.passing.poll();
+        }
         flush();
         if (isReadDue()) {
             read();
@@ -114,7 +119,7 @@ final class Application {
 
     private void flush() {
         try {
-            for (int attempts = 0; pending() > 0; attempts++) {
+            for (int attempts = 0; pending() > 0 && !host.passing.isUnderWay(); attempts++) {
                 if (attempts == WRITE_ATTEMPTS) {
                     connection.wake();
                     return;
@@ -156,11 +161,12 @@ final class Application {
     void setStalled(boolean value) {
         world.log(host, value ? "stall" : "resume", received);
         stalled = value;
+        hasStalled |= value;
         wakeIfReadDue();
     }
 
     private boolean isReadDue() {
-        return !closed && !inputEnded && !stalled && isReadable();
+        return !closed && !inputEnded && !stalled && !host.passing.isUnderWay() && isReadable();
     }
 
     private boolean isReadable() {
@@ -203,6 +209,7 @@ final class Application {
             int expectedAt = peer.contentStart + (int) received;
             received += count;
             world.log(host, "received so far", received);
+            host.passing.checkRead();
             check(received <= peer.offered, host + " read bytes that were never written");
             check(
                     inbox.buffer.slice(0, count).equals(CONTENT.buffer.slice(expectedAt, count)),
@@ -250,6 +257,8 @@ final class Application {
         if (!closed) {
             world.log(host, aborted ? "abort" : "close", accepted);
             closed = true;
+            aborted |= host.passing.isUnderWay();
+            host.passing.cancel();
             outputShut = true;
             try {
                 long lingerEnd = world.now() + TimeUnit.SECONDS.toNanos(connection.settings().linger);

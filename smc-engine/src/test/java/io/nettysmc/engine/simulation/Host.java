@@ -15,6 +15,7 @@ final class Host {
     final SimulatedSocket socket;
     final Connection connection;
     final Application application;
+    final Passing passing = new Passing(this);
     final boolean ringsOnly;
     final boolean client;
 
@@ -72,9 +73,9 @@ final class Host {
         return !machine.dead && !application.closed && connection.failure() == null;
     }
 
-    /** Whether the connection was failed on purpose, because it may use only rings and cannot get any. */
+    /** Whether the connection was failed on purpose, because it cannot get the rings that it needs, or be passed. */
     boolean gaveUp() {
-        return ringsOnly && connection.failure() != null;
+        return passing.failed || (ringsOnly && connection.failure() != null);
     }
 
     void die() {

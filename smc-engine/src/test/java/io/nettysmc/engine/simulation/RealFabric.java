@@ -38,6 +38,11 @@ abstract class RealFabric implements ScenarioFabric {
     }
 
     @Override
+    public void pass(Host host) {
+        host.passing.begin(upgradesOf(host).of(host));
+    }
+
+    @Override
     public boolean isEstablished() {
         return hosts.stream().noneMatch(host -> upgradesOf(host).of(host).isAwaited());
     }

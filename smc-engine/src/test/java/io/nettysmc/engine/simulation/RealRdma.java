@@ -35,6 +35,7 @@ final class RealRdma extends RealFabric {
         if (open.isEmpty()) {
             return;
         }
+        world.hasBrokenLink = true;
         // The oldest is the one in use.
         SimulatedEndpoint endpoint = world.oneIn(4) ? world.pick(open) : open.get(0);
         if (world.oneIn(2)) {

@@ -40,6 +40,7 @@ final class Scenario {
     private final List<Host> hosts;
     private final ScenarioFabric fabric;
     private final int endingOdds;
+    private final int passingOdds;
     private int actionsLeft;
     private World.Action nextAction;
     private Host nextActor;
@@ -60,6 +61,7 @@ final class Scenario {
             case RDMA -> new RealRdma(world, client, server);
         };
         endingOdds = world.pick(8, 30, 1000);
+        passingOdds = world.pick(3, 10, Integer.MAX_VALUE, Integer.MAX_VALUE);
         for (Host host : hosts) {
             world.step(
                     host.machine,
@@ -135,6 +137,8 @@ final class Scenario {
             }
         } else if (world.oneIn(endingOdds)) {
             end(host);
+        } else if (real && world.oneIn(passingOdds)) {
+            fabric.pass(host);
         } else {
             switch (world.between(0, 15)) {
                 case 0, 1 -> application.setStalled(!application.stalled);
@@ -213,7 +217,8 @@ final class Scenario {
         Application from = writer.application;
         Application to = reader.application;
         boolean healthy = !world.hasThrown && writer.isOpen() && reader.isOpen() && !from.sawError() && !to.sawError();
-        if (healthy && !to.stalled && !fabric.isHalfDown()) {
+        boolean passing = writer.passing.isUnderWay() || reader.passing.isUnderWay();
+        if (healthy && !passing && !to.stalled && !fabric.isHalfDown()) {
             // A real handshake that is refused is tried again by a timer.
             boolean awaitsRings =
                     real && writer.ringsOnly && !writer.connection.attachment().hasRings();
@@ -254,7 +259,7 @@ final class Scenario {
                 || to.aborted
                 || writer.gaveUp()
                 || reader.gaveUp()
-                || (writer.machine.dead && !direct);
+                || (writer.machine.dead && (!direct || writer.passing.hasBegun || reader.passing.hasBegun));
         if (writerReadAll && readerStayed && !disturbed && !(writer.ringsOnly && fabric.hasLinkFailed())) {
             check(to.readError == null, reader + " failed for no reason: " + to.readError);
             check(to.received >= from.accepted, reader + " lost bytes that TCP would have delivered");

@@ -8,6 +8,9 @@ interface ScenarioFabric {
     /** Has {@code host} give up its rings, if it has any. */
     void leave(Host host);
 
+    /** Has {@code host} try to pass its descriptor on, if real upgrades serve this fabric. */
+    default void pass(Host host) {}
+
     /** Breaks the link beneath the rings, if this fabric has links that can break. */
     void breakLink(Host host);
 

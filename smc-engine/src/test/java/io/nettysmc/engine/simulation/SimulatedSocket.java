@@ -33,6 +33,9 @@ final class SimulatedSocket implements TcpSocket, FdSelector {
     private final int receiveCapacity;
     private SimulatedSocket peer;
 
+    /** All bytes that reads have taken, the engine's own too. */
+    long bytesRead;
+
     private int inFlight;
     private boolean finQueued;
     private boolean finSent;
@@ -175,6 +178,7 @@ final class SimulatedSocket implements TcpSocket, FdSelector {
         if (count > 0) {
             world.log(this, "recv", count);
             unread.takeTo(target, count);
+            bytesRead += count;
             return count;
         }
         if (finReceived && !disconnected) {

@@ -37,6 +37,7 @@ class SimulationTest {
         }
         Map<String, List<Long>> seedsByFailure = new TreeMap<>();
         Map<Counter, Integer> runsThatCounted = new EnumMap<>(Counter.class);
+        int runsThatPassed = 0;
         for (long seed = 0; seed < SEEDS; seed++) {
             Scenario scenario = new Scenario(seed, kind, ringsOnly, null);
             try {
@@ -47,6 +48,7 @@ class SimulationTest {
                     seeds.add(seed);
                 }
             }
+            runsThatPassed += scenario.hosts().stream().anyMatch(host -> host.passing.returnedToPlain) ? 1 : 0;
             for (Counter counter : Counter.values()) {
                 boolean counted = scenario.hosts().stream()
                         .anyMatch(host -> host.machine.loop.counters().get(counter) > 0);
@@ -55,6 +57,9 @@ class SimulationTest {
         }
 
         assertThat(seedsByFailure).as("failures, each with its first seeds").isEmpty();
+        if (kind.isReal() && !ringsOnly) {
+            assertThat(runsThatPassed).as("runs that returned to plain TCP").isGreaterThan(SEEDS / 20);
+        }
         for (Counter counter : pathsToCover(kind, ringsOnly)) {
             assertThat(runsThatCounted.get(counter)).as("runs with %s", counter).isGreaterThan(SEEDS / 50);
         }

@@ -42,6 +42,9 @@ final class World {
     /** Whether an {@link InjectedError} has been thrown, after which a connection may fail, but not silently. */
     boolean hasThrown;
 
+    /** Whether a scenario has broken a link on purpose. */
+    boolean hasBrokenLink;
+
     private long now;
     private int taken;
 

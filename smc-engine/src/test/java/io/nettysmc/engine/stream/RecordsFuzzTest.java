@@ -11,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Any stream of records, cut into any pieces, reads as it does to a plain parser that has it whole. */
@@ -23,9 +24,19 @@ public class RecordsFuzzTest {
             + "e2d4c3d9 01001200 0000000000000000 0000"
             + "03000000 00000000 0000000000000005";
 
+    /** The size of the pieces, then data, the two records of a return to plain TCP, and plain bytes. */
+    private static final String RETURN = "05"
+            + "01000000 00000003 0000000000000000 616263"
+            + "06000000 00000000 0000000000000003"
+            + "08000000 00000000 0000000000000003"
+            + "646566";
+
     @Test
     void fuzz() throws Exception {
-        Fuzzer.run(RecordsFuzzTest.class, 10_000, 400, List.of(HexFormat.of().parseHex(EXAMPLE.replace(" ", ""))));
+        List<byte[]> examples = Stream.of(EXAMPLE, RETURN)
+                .map(example -> HexFormat.of().parseHex(example.replace(" ", "")))
+                .toList();
+        Fuzzer.run(RecordsFuzzTest.class, 10_000, 400, examples);
     }
 
     public static void fuzzerTestOneInput(byte[] input) throws IOException {
@@ -48,8 +59,11 @@ public class RecordsFuzzTest {
             assertTrue(reader.ended);
             assertArrayEquals(expected.stream.toByteArray(), reader.received.toByteArray());
             assertEquals(expected.clcMessages, reader.clcMessages);
-            assertEquals(outcome == Outcome.CLEAN_END, reader.error == null);
-            assertEquals(outcome == Outcome.VIOLATION, socket.isReset());
+            // A stream that stops between STOP and PLAIN is reset too, unless its reader has found the end first.
+            if (expected.stop < 0 || outcome == Outcome.VIOLATION) {
+                assertEquals(outcome == Outcome.CLEAN_END, reader.error == null);
+                assertEquals(outcome == Outcome.VIOLATION, socket.isReset());
+            }
         }
     }
 
@@ -63,6 +77,7 @@ public class RecordsFuzzTest {
         final ByteArrayOutputStream stream = new ByteArrayOutputStream();
         int clcMessages;
         long end = -1;
+        long stop = -1;
 
         Outcome parse(ByteBuffer in) {
             while (in.remaining() >= 16) {
@@ -75,6 +90,9 @@ public class RecordsFuzzTest {
                         end = type == 3 && end < 0 ? Math.max(0, offset) : end;
                         yield null;
                     }
+                    case 6 -> stop(length, offset);
+                    case 7 -> unread(in, length);
+                    case 8 -> plain(in, length);
                     case 0xE2 -> clc(in, length >> 8 & 0xFFFF);
                     default -> Outcome.VIOLATION;
                 };
@@ -106,6 +124,41 @@ public class RecordsFuzzTest {
                 }
             }
             return null;
+        }
+
+        private Outcome stop(int length, long offset) {
+            if (length != 0 || end >= 0 || stop >= 0 || offset < 0 || offset >= 1L << 62) {
+                return Outcome.VIOLATION;
+            }
+            stop = offset;
+            return null;
+        }
+
+        /** The reader has written nothing that could be returned. */
+        private Outcome unread(ByteBuffer in, int length) {
+            if (length < 1 || length > 16 * 1024 - 16 || end >= 0 || in.remaining() >= length) {
+                return Outcome.VIOLATION;
+            }
+            in.position(in.limit());
+            return null;
+        }
+
+        private Outcome plain(ByteBuffer in, int length) {
+            if (length != 0 || end >= 0 || stop < 0) {
+                return Outcome.VIOLATION;
+            }
+            long at = stop;
+            stop = -1;
+            if (at > stream.size()) {
+                return Outcome.BYTES_MISSING;
+            }
+            for (; in.hasRemaining(); at++) {
+                byte value = in.get();
+                if (at == stream.size()) {
+                    stream.write(value);
+                }
+            }
+            return Outcome.CLEAN_END;
         }
 
         private Outcome clc(ByteBuffer in, int length) {

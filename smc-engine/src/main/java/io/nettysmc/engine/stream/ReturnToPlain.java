@@ -1,0 +1,339 @@
+package io.nettysmc.engine.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import io.nettysmc.engine.linux.ErrnoException;
+import io.nettysmc.engine.ring.CloseState;
+import io.nettysmc.engine.ring.Rings;
+import io.nettysmc.engine.status.Reason;
+import io.nettysmc.engine.status.Refusal;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns both directions of the TCP stream back to plain bytes for good, so that a <b>leaver</b> can give its descriptor
+ * to a process that knows nothing of records. Either end may be a leaver, or both.
+ *
+ * <p>Each end gives up the rings and sends STOP. Once it has the other's, a leaver returns what its application has not
+ * read, in UNREAD records, and each end sends PLAIN. An end that has sent and received PLAIN writes the returned bytes
+ * again, ahead of its application's. A direction that never turned to records carries none of these.
+ *
+ * <pre>
+ *  SETTLING --STOP--&gt; STOPPED --the peer's STOP--&gt; RETURNING --PLAIN--&gt; WAITING --the peer's PLAIN--&gt; PLAIN
+ *      +--the application of an end that stays has ended its output--&gt; ENDING
+ * </pre>
+ *
+ * Whatever goes wrong once it has begun resets the connection, and so does the death of an end that holds bytes.
+ */
+final class ReturnToPlain {
+    private static final Refusal PASSED = new Refusal(
+            Reason.DISABLED, "One end has passed its descriptor to another process, so the connection stays on TCP.");
+    private static final Refusal REQUIRED = new Refusal(
+            Reason.DISABLED, "One end requires a fabric. Set the upgrade to AUTO on both, so that TCP is allowed.");
+    private static final Refusal PEER_ENDED = new Refusal(
+            Reason.PEER_CLOSED,
+            "The peer has ended its output, and cannot send the unread bytes again. Read them first.");
+    private static final Refusal LATE = new Refusal(
+            Reason.HANDSHAKE_TIMEOUT,
+            "The peer did not return to plain TCP within handshakeTimeout. Is it stalled, or not reading?");
+
+    private enum Stage {
+        /** Until the rings are gone, and the kernel has all that was accepted. */
+        SETTLING,
+        STOPPED,
+        RETURNING,
+        WAITING,
+        PLAIN,
+        /** The FIN stands for this end's STOP and PLAIN. */
+        ENDING
+    }
+
+    /** The last of the two records that has come. */
+    private enum Heard {
+        NOTHING,
+        STOP,
+        PLAIN
+    }
+
+    private final Connection connection;
+    private final TcpInput input;
+    private final TcpOutput output;
+    private final Receiver receiver;
+    private final Sender sender;
+    private final OutputEnd outputEnd;
+
+    /** Null if the connection was closing already. It is kept, since the connection forgets it at a close. */
+    private final Connection.@Nullable Observer observer;
+
+    private Stage stage = Stage.SETTLING;
+    private Heard heard = Heard.NOTHING;
+    private long peerOffset;
+
+    /** Null until somebody waits here for the stream to be plain. */
+    private @Nullable Long deadline;
+
+    /** Only a leaver has it, until the stream is plain. */
+    private @Nullable UnreadBytes unread;
+
+    private @Nullable ReturnedBytes returned;
+
+    ReturnToPlain(
+            Connection connection,
+            Receiver receiver,
+            Sender sender,
+            OutputEnd outputEnd,
+            Connection.@Nullable Observer observer) {
+        this.connection = connection;
+        this.input = connection.tcpInput();
+        this.output = connection.tcpOutput();
+        this.receiver = receiver;
+        this.sender = sender;
+        this.outputEnd = outputEnd;
+        this.observer = observer;
+    }
+
+    /** Begins as a leaver, or throws and changes nothing. */
+    void leave() throws IOException {
+        checkPossible();
+        unread = new UnreadBytes(receiver);
+        begin();
+        holdEnd();
+    }
+
+    private void checkPossible() throws IOException {
+        Rings rings = connection.attachment().rings();
+        boolean peerEnded = connection.isInputEnding()
+                || (rings != null && rings.closeState().peer() != CloseState.Stage.OPEN);
+        boolean awaitsBoundary = rings == null && !input.isPlain() && !input.isFramed();
+        if (sender.isRingsOnly()) {
+            throw REQUIRED;
+        } else if (input.isReset()) {
+            throw new ErrnoException("recv", ErrnoException.ECONNRESET);
+        } else if (peerEnded && receiver.hasUnread()) {
+            throw PEER_ENDED;
+        } else if (outputEnd.hasBegun() || output.isFinished()) {
+            throw impossible("Its output is shut down, so the peer cannot be asked. Pass the descriptor before that.");
+        } else if (output.isPlain() || awaitsBoundary) {
+            throw impossible("A move was left half done. Read what is unread, or set upgrade=off in this process.");
+        }
+        checkNoWriteIsHalfDone();
+    }
+
+    /** Only the application has the rest of its record. */
+    private void checkNoWriteIsHalfDone() throws Refusal {
+        if (output.isInRecord() && !sender.hasBacklog()) {
+            throw impossible("A write is half done. Wait for it before the descriptor is passed.");
+        }
+    }
+
+    private static Refusal impossible(String why) {
+        return new Refusal(Reason.DISABLED, why);
+    }
+
+    private void begin() {
+        sender.setHeld(true);
+        input.expectNoBoundary();
+        output.expectNoBoundary();
+        if (observer != null) {
+            observer.onPlainForGood(PASSED);
+        }
+        connection.attachment().leaveRings(PASSED);
+        connection.wake();
+    }
+
+    /** From here on either end may hold bytes that the kernel does not know of, so no FIN may go. */
+    private void holdEnd() {
+        outputEnd.setHeld(true);
+        receiver.setResetOnClose(true);
+    }
+
+    /** Whether this end is a leaver, and the stream is not plain yet. */
+    boolean isLeaving() {
+        return unread != null;
+    }
+
+    boolean isUnderWay() {
+        return stage != Stage.PLAIN;
+    }
+
+    /** Throws if waiting cannot bring a plain stream with nothing held, and fails the connection if the time is up. */
+    void checkWorthWaiting(long timeoutNanos) throws IOException {
+        if (!isLeaving() && (stage == Stage.ENDING || receiver.hasSaved())) {
+            throw impossible("The peer has passed its descriptor too, and this end has shut its output or has"
+                    + " bytes unread. Read them first.");
+        }
+        checkNoWriteIsHalfDone();
+        long now = connection.context().loop.nanoTime();
+        if (deadline == null) {
+            deadline = now + timeoutNanos;
+        } else if (now - deadline >= 0) {
+            connection.fail(LATE);
+        }
+    }
+
+    /** A record of one of the three types. It is called in the middle of reads. */
+    void onRecord(ByteBuffer record) {
+        try {
+            byte type = Records.type(record);
+            if (type == Records.STOP && heard == Heard.NOTHING) {
+                onStop(Records.offset(record));
+            } else if (type == Records.UNREAD && heard == Heard.STOP && hasStopped() && !output.isPlain()) {
+                if (returned == null) {
+                    returned = new ReturnedBytes(Records.offset(record), sender.offset(), requireNonNull(observer));
+                }
+                returned.add(record);
+            } else if (type == Records.PLAIN && heard == Heard.STOP && (returned == null || returned.isComplete())) {
+                onPlain();
+            } else {
+                throw Refusal.violation("a record of the return to plain TCP came out of turn");
+            }
+        } catch (IOException e) {
+            connection.fail(e);
+        }
+    }
+
+    private boolean hasStopped() {
+        return stage != Stage.SETTLING && stage != Stage.ENDING;
+    }
+
+    private void onStop(long offset) throws Refusal {
+        if (sender.isRingsOnly()) {
+            throw REQUIRED;
+        }
+        if (!Records.isOffset(offset)) {
+            throw Refusal.violation("a record has an impossible length or offset");
+        }
+        heard = Heard.STOP;
+        peerOffset = offset;
+        if (!isLeaving()) {
+            begin();
+        }
+    }
+
+    /** The peer's plain bytes begin with any that this end returns. */
+    private void onPlain() {
+        heard = Heard.PLAIN;
+        input.endRecords(unread != null ? unread.start : peerOffset);
+    }
+
+    /** Goes as far as it can. */
+    void step(StreamContext context) {
+        if (stage == Stage.SETTLING && !isLeaving() && (observer == null || outputEnd.hasBegun())) {
+            stage = Stage.ENDING;
+            sender.setHeld(false);
+        }
+        // While there are rings and no records yet, it is open whether the input will ever have any.
+        if (stage == Stage.PLAIN
+                || stage == Stage.ENDING
+                || (connection.attachment().hasRings() && !input.isFramed() && heard == Heard.NOTHING)
+                || connection.failure() != null) {
+            return;
+        }
+        try {
+            if (unread != null && (stage == Stage.SETTLING || stage == Stage.STOPPED)) {
+                gather(unread, context);
+            }
+            if (output.isFinished() || (heard != Heard.PLAIN && input.isEnded())) {
+                throw new ErrnoException("recv", ErrnoException.ECONNRESET);
+            }
+            boolean moved = !connection.attachment().hasRings();
+            while (moved && sender.flushBacklog(context) && output.flushControl(context) && !output.isInRecord()) {
+                moved = tryNextStage();
+            }
+        } catch (IOException e) {
+            connection.fail(e);
+        }
+    }
+
+    private void gather(UnreadBytes bytes, StreamContext context) throws IOException {
+        boolean neverFramed = heard == Heard.NOTHING && input.isPlain();
+        if (neverFramed || bytes.gather(context)) {
+            if (!bytes.isEmpty() || heard == Heard.STOP) {
+                throw PEER_ENDED;
+            }
+            peerOffset = bytes.start;
+            onPlain();
+        }
+    }
+
+    /** The kernel has all that was queued. Returns whether there is more to send, or to try. */
+    private boolean tryNextStage() throws Refusal {
+        switch (stage) {
+            case SETTLING -> {
+                holdEnd();
+                send(Records.bare(Records.STOP, sender.offset()));
+                stage = Stage.STOPPED;
+            }
+            case STOPPED -> {
+                if (heard == Heard.NOTHING) {
+                    return false;
+                }
+                if (unread != null) {
+                    unread.endAt(peerOffset);
+                }
+                stage = Stage.RETURNING;
+            }
+            case RETURNING -> {
+                byte[] record = unread == null ? null : unread.takeRecord();
+                send(record != null ? record : Records.bare(Records.PLAIN, sender.offset()));
+                if (record == null) {
+                    output.refuseControl();
+                    stage = Stage.WAITING;
+                }
+            }
+            case WAITING -> {
+                if (heard == Heard.PLAIN) {
+                    finish();
+                }
+                return false;
+            }
+            case PLAIN, ENDING -> throw new IllegalStateException("No stage follows " + stage);
+        }
+        return true;
+    }
+
+    private void send(byte[] record) {
+        if (!output.isPlain()) {
+            output.sendControl(record);
+        }
+    }
+
+    private void finish() {
+        stage = Stage.PLAIN;
+        output.endRecords();
+        sender.setHeld(false);
+        outputEnd.setHeld(false);
+        ReturnedBytes again = returned;
+        returned = null;
+        discard();
+        if (again == null) {
+            receiver.setResetOnClose(false);
+        } else {
+            sender.sendAgain(again.memory, () -> {
+                again.release();
+                receiver.setResetOnClose(false);
+            });
+        }
+    }
+
+    /** The connection has failed. The application's next read must not pass over the gathered bytes, or the error. */
+    void abandon() {
+        if (unread != null) {
+            receiver.rewind(unread.start);
+        }
+        discard();
+    }
+
+    /** Frees the bytes that it holds. */
+    void discard() {
+        if (unread != null) {
+            unread.release();
+            unread = null;
+        }
+        if (returned != null) {
+            returned.release();
+            returned = null;
+        }
+    }
+}
