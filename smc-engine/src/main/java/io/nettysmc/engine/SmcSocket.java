@@ -338,6 +338,11 @@ public final class SmcSocket {
         return connection.mayBeReadable();
     }
 
+    /** Whether the peer is known to have sent bytes that have not been read. It may cost a system call. */
+    public boolean hasUnread() {
+        return connection.hasUnread();
+    }
+
     /** False from a write that took nothing until the next {@link Listener#onReady}. */
     public boolean isWritable() {
         return !writeRefused;

@@ -111,10 +111,8 @@ public final class AdoptedSocket {
     }
 
     private void leaveHome() {
-        if (retained) {
-            retained = false;
-            home.release(this);
-        }
+        retained = false;
+        home.release(this);
     }
 
     boolean holdsDescriptor() {
@@ -123,6 +121,10 @@ public final class AdoptedSocket {
 
     boolean hasFailed() {
         return failure != null;
+    }
+
+    boolean isWantedIn(@Nullable AppEpoll epoll) {
+        return target == epoll;
     }
 
     SocketOptions options() {
@@ -158,14 +160,19 @@ public final class AdoptedSocket {
     }
 
     private void arrive() {
-        if (place == Place.ARRIVING && !socket.isClosed() && failure == null) {
-            try {
+        if (place != Place.ARRIVING || socket.isClosed()) {
+            return;
+        }
+        try {
+            if (failure == null) {
                 attach();
                 moveIfDue();
-            } catch (Throwable t) {
-                reset(t);
             }
+        } catch (Throwable t) {
+            reset(t);
         }
+        retained = true; // Even off the engine's loop, it has a failure to report.
+        list();
     }
 
     /** Ends the connection after a fault, so that both ends see a reset. It never throws. */
@@ -212,6 +219,9 @@ public final class AdoptedSocket {
         if (epoll != home) {
             prepare(epoll);
         }
+        if (epoll == target) {
+            mask = events; // Should the rest throw, the failure is reported as one of these.
+        }
         AppEpoll locked = enter();
         try {
             target = epoll;
@@ -241,11 +251,17 @@ public final class AdoptedSocket {
             place = Place.DETACHING;
             // The engine is in the middle of its work when it reports, so no other thread may have the socket yet.
             AppEpoll old = home;
-            socket.detach(() -> old.execute(() -> {
-                if (home == old) {
-                    handOver();
-                }
-            }));
+            try {
+                socket.detach(() -> old.execute(() -> {
+                    if (home == old) {
+                        handOver();
+                    }
+                }));
+            } catch (Throwable t) {
+                target = old; // It will never arrive, and must not be awaited.
+                mask = 0;
+                throw t;
+            }
         }
     }
 
@@ -288,7 +304,9 @@ public final class AdoptedSocket {
             return 0;
         }
         // Netty splices once more after a hang-up, and drops the rest. So the hang-up waits behind the bytes.
-        boolean hungUp = inputShut || (socket.isInputEnding() && !splicing);
+        boolean hungUp = inputShut
+                || (socket.isInputEnding()
+                        && !(splicing && ((wanted & FdSelector.READABLE) != 0 || socket.hasUnread())));
         if ((wanted & FdSelector.READABLE) != 0 && !knownReadable) {
             knownReadable = inputShut || socket.isReadable();
         }

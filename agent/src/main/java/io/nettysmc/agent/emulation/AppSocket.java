@@ -1,5 +1,6 @@
 package io.nettysmc.agent.emulation;
 
+import io.nettysmc.engine.SmcEngine;
 import io.nettysmc.engine.SmcSocket;
 import io.nettysmc.engine.linux.InetSocket;
 import io.nettysmc.engine.linux.SocketOptions;
@@ -37,6 +38,7 @@ final class AppSocket {
 
     // Guarded by this.
     private boolean client;
+    private boolean tcp;
     private int mask;
 
     AppSocket(int fd) {
@@ -87,11 +89,31 @@ final class AppSocket {
         return socket != null && !socket.holdsDescriptor();
     }
 
-    synchronized void beforeConnect(InetSocketAddress remote) {
+    /** Netty's NIO registers a channel before it connects, and its epoll may do so only afterwards. */
+    synchronized void beforeConnect(InetSocketAddress remote, boolean nettys) {
         if (state == State.UNCONNECTED) {
             state = State.UNUSED;
             client = true;
+            AppEpoll home = epoll;
+            SmcEngine engine = (home == null ? nettys : home.acceptsFromThisThread()) ? checkAdoptable() : null;
+            if (engine != null) {
+                engine.beforeConnect(fd, remote, settings);
+            }
         }
+    }
+
+    /** Returns the engine, if there is one and this socket is TCP. It bars one that is not. */
+    private @Nullable SmcEngine checkAdoptable() {
+        SmcEngine engine = Engine.get();
+        if (engine == null) {
+            return null;
+        }
+        tcp = tcp || InetSocket.isTcp(fd);
+        if (!tcp) {
+            state = State.BARRED;
+            return null;
+        }
+        return engine;
     }
 
     synchronized void onAccepted() {
@@ -109,24 +131,29 @@ final class AppSocket {
     }
 
     /** Returns whether the kernel must not hear of it. */
-    boolean onInterest(@Nullable AppEpoll target, int newMask) throws IOException {
-        AdoptedSocket socket;
-        synchronized (this) {
-            socket = adopted;
-            // The JDK tells an earlier selector of its loss only when that next runs. A socket whose registration
-            // has failed is on no loop there, so the kernel reports its reset.
-            if (target == null || target != epoll) {
-                return socket != null && (newMask == 0 || !socket.hasFailed());
+    boolean onInterest(@Nullable AppEpoll target, int newMask) {
+        try {
+            if (target != null && noteInterest(target, newMask) && adopted != null) {
+                adopted.watch(target, newMask);
             }
-            mask = newMask;
-            if (state == State.UNUSED) {
-                target.expect(this); // A change of interest follows the end of a connect.
-            }
+        } catch (Throwable t) {
+            onFault(t);
         }
-        if (socket != null) {
-            socket.watch(target, newMask);
+        // If a fault has kept the socket from that instance's loop, only the kernel can report its reset there.
+        AdoptedSocket socket = adopted;
+        return socket != null && (newMask == 0 || !socket.hasFailed() || socket.isWantedIn(target));
+    }
+
+    /** Returns false for an earlier selector, which the JDK tells of its loss only when that next runs. */
+    private synchronized boolean noteInterest(AppEpoll target, int newMask) {
+        if (target != epoll) {
+            return false;
         }
-        return socket != null;
+        mask = newMask;
+        if (state == State.UNUSED) {
+            target.expect(this); // A change of interest follows the end of a connect.
+        }
+        return true;
     }
 
     /** Adopts the socket, or moves it to {@code waiting}, on the thread that is about to wait there. */
@@ -180,11 +207,7 @@ final class AppSocket {
     /** If this throws, the socket has not been touched. */
     private void tryToAdopt() throws IOException {
         AppEpoll home = epoll;
-        if (state != State.UNUSED || home == null || !home.acceptsFromThisThread() || Engine.get() == null) {
-            return;
-        }
-        if (!InetSocket.isTcp(fd)) {
-            state = State.BARRED;
+        if (state != State.UNUSED || home == null || !home.acceptsFromThisThread() || checkAdoptable() == null) {
             return;
         }
         InetSocket kernel = InetSocket.adoptTcp(fd);

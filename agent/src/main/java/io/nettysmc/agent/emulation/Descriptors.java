@@ -1,6 +1,8 @@
 package io.nettysmc.agent.emulation;
 
+import io.nettysmc.engine.SmcEngine;
 import io.nettysmc.engine.linux.ErrnoException;
+import io.nettysmc.engine.linux.InetSocket;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
@@ -51,13 +53,29 @@ public final class Descriptors {
 
     /** One of Netty's sockets is about to listen. */
     public static void beforeListen(int fd) {
-        Engine.get();
+        try {
+            SmcEngine engine = Engine.get();
+            if (engine != null && InetSocket.isTcp(fd)) {
+                engine.beforeListen(fd, Engine.newSettings());
+            }
+        } catch (Throwable t) {
+            onFault(fd, t);
+        }
     }
 
-    /** The socket is about to connect, and all its calls are hooked. */
-    public static void beforeConnect(int fd, InetSocketAddress remote) {
+    /** The socket is about to connect, and all its calls are hooked. One of the JDK's is not known to be Netty's. */
+    public static void beforeConnect(int fd, InetSocketAddress remote, boolean nettys) {
         try {
-            findOrAdd(fd).beforeConnect(remote);
+            findOrAdd(fd).beforeConnect(remote, nettys);
+        } catch (Throwable t) {
+            onFault(fd, t);
+        }
+    }
+
+    /** The socket is about to send in a way that the engine cannot follow. */
+    public static void bar(int fd) {
+        try {
+            findOrAdd(fd).barUnlessAdopted();
         } catch (Throwable t) {
             onFault(fd, t);
         }
@@ -136,13 +154,8 @@ public final class Descriptors {
 
     /** Precedes each change of interest, to 0 for a removal. Returns whether the kernel must not hear of it. */
     public static boolean beforeInterest(int epollFd, int fd, int mask) {
-        try {
-            AppSocket socket = find(fd);
-            return socket != null && socket.onInterest(EPOLLS.get(epollFd), mask);
-        } catch (Throwable t) {
-            // If the socket could not join this instance's loop, only the kernel can report its reset there.
-            return onFault(fd, t) && mask == 0;
-        }
+        AppSocket socket = find(fd);
+        return socket != null && socket.onInterest(EPOLLS.get(epollFd), mask);
     }
 
     /** Precedes each wait, and returns whether that must be {@link #await}. */

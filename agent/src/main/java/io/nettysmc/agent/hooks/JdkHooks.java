@@ -82,7 +82,7 @@ public final class JdkHooks {
     @Hook
     public static void onChannelConnect(ProtocolFamily family, FileDescriptor fd, SocketAddress remote) {
         if (fullyHooked && remote instanceof InetSocketAddress address) {
-            Descriptors.beforeConnect(numberOf(fd), address);
+            Descriptors.beforeConnect(numberOf(fd), address, false);
         }
     }
 

@@ -24,7 +24,18 @@ public final class NettyHooks {
     public static void onConnect(Class<?> caller, int fd, boolean ipv6, byte[] address, int scope, int port) {
         try {
             if (NettyCopies.isFullyHooked(caller)) {
-                Descriptors.beforeConnect(fd, new InetSocketAddress(InetAddress.getByAddress(address), port));
+                Descriptors.beforeConnect(fd, new InetSocketAddress(InetAddress.getByAddress(address), port), true);
+            }
+        } catch (Throwable t) {
+            Descriptors.onFault(fd, t);
+        }
+    }
+
+    @Hook
+    public static void onListen(Class<?> caller, int fd) {
+        try {
+            if (NettyCopies.isFullyHooked(caller)) {
+                Descriptors.beforeListen(fd);
             }
         } catch (Throwable t) {
             Descriptors.onFault(fd, t);
@@ -45,7 +56,7 @@ public final class NettyHooks {
     /** On a TCP socket this is Fast Open. A connect follows if it has sent only the SYN, and must not be tracked. */
     @Hook
     public static void onSendTo(int fd) {
-        Descriptors.beforeUse(fd);
+        Descriptors.bar(fd);
     }
 
     @Hook

@@ -18,7 +18,7 @@ final class NettySites {
             "channel/unix/FileDescriptor",
             Set.of("close", "read", "readAddress", "write", "writeAddress", "writev", "writevAddresses"),
             "channel/unix/Socket",
-            Set.of("accept", "connect", "shutdown", "setSoLinger"),
+            Set.of("listen", "accept", "connect", "shutdown", "setSoLinger"),
             "channel/epoll/Native",
             Set.of("epollWait", "epollWait0", "epollCtlAdd0", "epollCtlMod0", "epollCtlDel0"),
             "channel/epoll/LinuxSocket",
@@ -38,7 +38,7 @@ final class NettySites {
             getTcpUserTimeout getTimeToLive getTrafficClass isBroadcast isIpBindAddressNoPort isIpFreeBind
             isIpMulticastAll isIpRecvOrigDestAddr isIpTransparent isIPv6 isIPv6Preferred0 isKeepAlive isReuseAddress
             isReusePort isSupportingUdpSegment isTcpCork isTcpNoDelay isTcpQuickAck isUdpGro joinGroup joinSsmGroup
-            leaveGroup leaveSsmGroup listen localAddress localDomainSocketAddress localVSockAddress msgFastopen
+            leaveGroup leaveSsmGroup localAddress localDomainSocketAddress localVSockAddress msgFastopen
             newPipe newSocketDgramFd newSocketDomainDgramFd newSocketDomainFd newSocketStreamFd newVSockStreamFd
             offsetofEpollData open recvFd recvFrom recvFromAddress recvFromAddressDomainSocket recvFromDomainSocket
             recvmmsg0 recvmsg0 registerUnix remoteAddress remoteDomainSocketAddress remoteVSockAddress sendFd
@@ -85,6 +85,7 @@ final class NettySites {
                     "sendToAddress(IZJII[BIII)I",
                     "sendToAddresses(IZJI[BIII)I" -> Wrappers.of(Prologue.noting("onSendTo"));
             case "connect(IZ[BII)I" -> afterTelling("onConnect", 5, Wrappers::callOriginal);
+            case "listen(II)I" -> afterTelling("onListen", 1, Wrappers::callOriginal);
             case "accept(I[B)I" ->
                 (code, original) -> {
                     Wrappers.callOriginal(code, original);

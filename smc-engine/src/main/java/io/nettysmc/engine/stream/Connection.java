@@ -452,7 +452,8 @@ public final class Connection {
         return output.isFinished();
     }
 
-    boolean hasUnread() {
+    /** Whether the peer is known to have sent bytes that have not been read. */
+    public boolean hasUnread() {
         return receiver.hasUnread();
     }
 
