@@ -110,11 +110,8 @@ public final class Stock {
         }
 
         channel.writeAndFlush(Unpooled.wrappedBuffer(next(STEP))).sync();
-        // A channel that splices stops reading at its peer's hang-up, on plain TCP too, whatever is still unread.
-        int inFlight = SPLICE ? 0 : STEP;
-        await(STEP - inFlight);
         channel.shutdownOutput().sync();
-        await(inFlight);
+        await(STEP);
         channel.closeFuture().sync();
         int mismatch = Arrays.mismatch(sent.toByteArray(), received.toByteArray());
         System.out.println("exact=" + (mismatch < 0 ? "true" : "only before byte " + mismatch));
