@@ -11,6 +11,7 @@ import io.nettysmc.engine.rendezvous.NamespaceChannel;
 import io.nettysmc.engine.rendezvous.Rendezvous;
 import io.nettysmc.engine.rendezvous.SharedDirectory;
 import io.nettysmc.engine.rendezvous.Syn;
+import io.nettysmc.engine.settings.DefaultBudget;
 import io.nettysmc.engine.settings.Limits;
 import io.nettysmc.engine.settings.RdmaSettings;
 import io.nettysmc.engine.settings.SettingValues;
@@ -20,6 +21,7 @@ import io.nettysmc.engine.status.Log;
 import io.nettysmc.engine.status.StreamPath;
 import io.nettysmc.engine.stream.Connection;
 import io.nettysmc.engine.upgrade.Budget;
+import io.nettysmc.engine.upgrade.ProcessBudget;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -40,19 +42,21 @@ public final class SmcEngine {
     public SmcEngine(SettingValues values) {
         Path sharedDirectory = values.given(Settings.SHARED_DIRECTORY);
         this.values = values;
-        this.budget = new Budget(Limits.of(values));
+        this.budget = new Budget(
+                Limits.of(values), values.given(Settings.MEMORY_BUDGET) == null ? ProcessBudget.INSTANCE : null);
         this.rdma = RdmaSettings.of(values);
         this.directory = sharedDirectory == null ? null : new SharedDirectory(sharedDirectory);
     }
 
     /**
-     * Loads the native library. It precedes every other use of the engine.
+     * Loads the native library, and reads the memory limit. It precedes every other use of the engine.
      *
      * @throws UnsatisfiedLinkError with the cause and the cure
      */
     public static void load(Log.Sink log) {
         Log.sendTo(log);
         Linux.probe();
+        DefaultBudget.prepare();
     }
 
     /** Answers the status command for the rest of the process's life, for a front end whose loops come and go. */

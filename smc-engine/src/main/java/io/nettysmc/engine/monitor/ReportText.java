@@ -88,7 +88,7 @@ final class ReportText {
                 List.of("LOOPS", "BUDGET", "LINKS", "UPGRADING", "SETTINGS"),
                 group -> List.of(
                         group.loops(),
-                        share(group.ringMemory(), group.memoryBudget()),
+                        share(group.budgetUsed(), group.memoryBudget()) + (group.budgetShared() ? ", shared" : ""),
                         group.links() + " of " + group.maxLinks(),
                         group.pendingUpgrades(),
                         group.settings().isEmpty()

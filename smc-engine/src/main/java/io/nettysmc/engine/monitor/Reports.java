@@ -91,7 +91,9 @@ final class Reports {
         return new StatusReport.Group(
                 loops,
                 budget.memoryUsed(),
+                budget.budgetUsed(),
                 budget.limits().memoryBudget(),
+                budget.isShared(),
                 budget.linksUsed(),
                 budget.limits().maxLinks(),
                 budget.pendingUpgrades(),

@@ -52,14 +52,19 @@ public record StatusReport(
     public record Peer(String name, long links, long ringMemory) {}
 
     /**
-     * The loops that share a budget.
+     * The loops that share their settings and limits.
      *
+     * @param ringMemory what these loops use
+     * @param budgetUsed the same, with that of all other groups that share the budget
+     * @param budgetShared whether the budget is the process's, and not the group's own
      * @param settings those that were given
      */
     public record Group(
             int loops,
             long ringMemory,
+            long budgetUsed,
             long memoryBudget,
+            boolean budgetShared,
             long links,
             long maxLinks,
             long pendingUpgrades,

@@ -5,6 +5,7 @@ import io.nettysmc.engine.linux.Disposal;
 import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.status.Log;
+import io.nettysmc.engine.upgrade.ProcessBudget;
 import java.io.IOException;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
@@ -47,7 +48,7 @@ final class StatusServer {
                 throw new IOException("its socket's name is taken");
             }
             StatusServer server = new StatusServer(listener);
-            server.thread.start();
+            OtherCopies.joinAndStart(server.thread);
             rollback.commit();
             return server;
         } catch (IOException e) {
@@ -57,6 +58,7 @@ final class StatusServer {
     }
 
     private void run() {
+        Runnable withdrawIdleRings = ProcessBudget.INSTANCE.offerIdleRings();
         BeanRegistration bean = new BeanRegistration();
         while (!stopped) {
             try {
@@ -76,6 +78,7 @@ final class StatusServer {
             privateName.remove();
         }
         requests.hangUpAll();
+        withdrawIdleRings.run();
         bean.close();
     }
 

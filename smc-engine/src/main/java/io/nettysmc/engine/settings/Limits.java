@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 /**
  * A group's settings, already checked. Sizes are in bytes.
  *
- * @param memoryBudget ring memory in all
+ * @param memoryBudget ring memory in all, which is the {@link DefaultBudget} unless it was given
  * @param peerMemoryBudget ring memory for any one local user or remote host
  * @param ringSize the size of a ring for which no socket option is set
  * @param bulkRingSize the same for a direction that carries bulk, while memory is plentiful
@@ -38,7 +38,8 @@ public record Limits(
 
     /** Throws {@link IllegalArgumentException} if the values contradict each other. */
     public static Limits of(SettingValues values) {
-        long budget = values.get(Settings.MEMORY_BUDGET);
+        long budget = requireNonNullElse(
+                values.given(Settings.MEMORY_BUDGET), DefaultBudget.ofProcess().bytes());
         long ringSize = values.get(Settings.RING_SIZE);
         long maxRingSize = values.get(Settings.MAX_RING_SIZE);
         int maxLinks = values.get(Settings.MAX_LINKS);
@@ -59,7 +60,8 @@ public record Limits(
                 values.get(Settings.LINK_IDLE_TIMEOUT).toNanos());
     }
 
-    private static long peerShareOf(long total) {
+    /** What one peer may take of a limit, unless a setting says otherwise. */
+    public static long peerShareOf(long total) {
         return total - total / 4;
     }
 

@@ -61,8 +61,12 @@ public final class Settings {
             64L << 10,
             "On RDMA, the most that flushes gather while one is in flight. 0 sends each at once");
 
-    public static final Setting<Long> MEMORY_BUDGET =
-            new Setting<>("memoryBudget", Scope.GROUP, BUDGET, 512L << 20, "Ring memory in all");
+    public static final Setting<Long> MEMORY_BUDGET = new Setting<>(
+            "memoryBudget",
+            Scope.GROUP,
+            BUDGET,
+            null,
+            "Ring memory in all. If unset, the group shares the process's budget, which follows its memory limit");
 
     public static final Setting<Long> PEER_MEMORY_BUDGET = new Setting<>(
             "peerMemoryBudget",

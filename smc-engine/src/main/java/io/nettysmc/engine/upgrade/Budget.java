@@ -8,8 +8,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
-/** The memory, links and pending upgrades that the loops of one group share. Thread-safe. */
+/**
+ * The memory, links and pending upgrades that the loops of one group share. Unless the group was given a memory budget,
+ * its rings also count in the {@link ProcessBudget}. Thread-safe.
+ */
 public final class Budget {
     /** The budgets that have a live loop. */
     private static final Set<Budget> IN_USE = ConcurrentHashMap.newKeySet();
@@ -19,13 +24,20 @@ public final class Budget {
 
     private final Limits limits;
     private final Quota memory;
+    private final @Nullable ProcessBudget process;
     private final Quota links;
     private final Quota upgrades;
     private final Quota searches;
     private final List<Reclaimer> reclaimers = new CopyOnWriteArrayList<>();
 
+    /** A budget whose memory is its own. */
     public Budget(Limits limits) {
+        this(limits, null);
+    }
+
+    public Budget(Limits limits, @Nullable ProcessBudget process) {
         this.limits = limits;
+        this.process = process;
         this.memory = new Quota(limits.memoryBudget(), limits.peerMemoryBudget());
         this.links = new Quota(limits.maxLinks(), limits.maxPeerLinks());
         this.upgrades = new Quota(limits.maxPendingUpgrades(), limits.maxPendingUpgrades());
@@ -35,12 +47,26 @@ public final class Budget {
 
     /** The ring memory that this process uses. */
     public static long totalMemoryUsed() {
-        return IN_USE.stream().mapToLong(Budget::memoryUsed).sum();
+        return total(Budget::budgetUsed);
     }
 
     /** The ring memory that this process may use. */
     public static long totalMemoryLimit() {
-        return IN_USE.stream().mapToLong(budget -> budget.limits.memoryBudget()).sum();
+        return total(budget -> budget.limits.memoryBudget());
+    }
+
+    /** Counts the process's budget once, however many groups share it. */
+    private static long total(ToLongFunction<Budget> amount) {
+        long own = 0;
+        long shared = 0;
+        for (Budget budget : IN_USE) {
+            if (budget.isShared()) {
+                shared = amount.applyAsLong(budget);
+            } else {
+                own += amount.applyAsLong(budget);
+            }
+        }
+        return own + shared;
     }
 
     public Limits limits() {
@@ -57,8 +83,19 @@ public final class Budget {
         return links.byPeer();
     }
 
+    /** Whether its memory is the process's. */
+    public boolean isShared() {
+        return process != null;
+    }
+
+    /** The ring memory of this group. */
     public long memoryUsed() {
         return memory.used();
+    }
+
+    /** The ring memory of this group, and of all that share its budget. */
+    public long budgetUsed() {
+        return process == null ? memory.used() : process.used();
     }
 
     public long linksUsed() {
@@ -74,7 +111,7 @@ public final class Budget {
      * connections.
      */
     public int defaultRingSize() {
-        long used = memory.used();
+        long used = budgetUsed();
         long eighth = limits.memoryBudget() / 8;
         return limits.fit(limits.ringSize() / (used < 2 * eighth ? 1 : used < 3 * eighth ? 4 : 16));
     }
@@ -82,9 +119,7 @@ public final class Budget {
     /** The same for a direction that carries bulk. Only the first eighth of one peer's share goes to large rings. */
     public int bulkRingSize() {
         int size = limits.fit(limits.bulkRingSize());
-        return memory.used() + size <= onePeersShare() / 8
-                ? size
-                : Math.max(defaultRingSize(), limits.fit(limits.ringSize() / 4));
+        return fitsInShare(size, 8) ? size : Math.max(defaultRingSize(), limits.fit(limits.ringSize() / 4));
     }
 
     /**
@@ -92,11 +127,22 @@ public final class Budget {
      */
     public int grantPeerWish(int bytes) {
         int size = limits.fit(bytes);
-        return memory.used() + size <= onePeersShare() / 2 ? size : Math.min(size, defaultRingSize());
+        return fitsInShare(size, 2) ? size : Math.min(size, defaultRingSize());
     }
 
-    private long onePeersShare() {
-        return Math.min(limits.memoryBudget(), limits.peerMemoryBudget());
+    /** Whether the memory in use, with {@code size} more, is within the first of so many parts of one peer's share. */
+    private boolean fitsInShare(int size, int parts) {
+        return fitsInShare(memory, size, parts) && (process == null || fitsInShare(quotaOf(process), size, parts));
+    }
+
+    private static boolean fitsInShare(Quota quota, int size, int parts) {
+        return quota.used() + size <= quota.onePeersShare() / parts;
+    }
+
+    /** A low {@code peerMemoryBudget} limits what a peer takes in this group, and not what it has in others. */
+    private Quota quotaOf(ProcessBudget shared) {
+        long limit = limits.memoryBudget();
+        return shared.quota(limit, Math.max(Limits.peerShareOf(limit), limits.peerMemoryBudget()));
     }
 
     /**
@@ -105,18 +151,37 @@ public final class Budget {
      * of this size meanwhile.
      */
     public Lease takeMemory(Object peer, long bytes) throws Refusal {
-        Lease lease = memory.take(peer, bytes);
-        long reserve = onePeersShare() / 8;
-        if (lease == null || (bytes <= reserve / 64 && memory.used() > onePeersShare() - reserve)) {
-            reclaimers.forEach(Reclaimer::request);
+        if (process == null) {
+            return take(memory, peer, bytes, this::requestIdleRings);
         }
+        Lease shared = take(quotaOf(process), peer, bytes, process::requestIdleRings);
+        try {
+            return take(memory, peer, bytes, this::requestIdleRings).and(shared);
+        } catch (Refusal | RuntimeException | Error e) {
+            shared.release();
+            throw e;
+        }
+    }
+
+    private Lease take(Quota quota, Object peer, long bytes, Runnable requestIdleRings) throws Refusal {
+        long reserve = quota.onePeersShare() / 8;
+        if (bytes <= reserve / 64 && quota.used() + bytes > quota.onePeersShare() - reserve) {
+            requestIdleRings.run();
+        }
+        Lease lease = quota.take(peer, bytes);
         if (lease == null) {
+            requestIdleRings.run();
             throw new Refusal(
                     Reason.MEMORY_BUDGET,
-                    "The ring memory budget (" + limits.memoryBudget() + " bytes, " + limits.peerMemoryBudget()
+                    (process == null ? "The ring memory budget (" : "The process's default ring memory budget (")
+                            + limits.memoryBudget() + " bytes, " + limits.peerMemoryBudget()
                             + " for one peer) is used up. Raise memoryBudget, or use smaller rings.");
         }
         return lease;
+    }
+
+    private void requestIdleRings() {
+        reclaimers.forEach(Reclaimer::request);
     }
 
     /**
@@ -124,13 +189,19 @@ public final class Budget {
      * that refunds it.
      */
     public Runnable chargeMemory(Object peer, long bytes) {
-        return memory.force(peer, bytes);
+        Lease own = memory.force(peer, bytes);
+        try {
+            return (process == null ? own : own.and(quotaOf(process).force(peer, bytes)))::release;
+        } catch (OutOfMemoryError e) {
+            own.release();
+            throw e;
+        }
     }
 
     public Lease takeLink(Object peer) throws Refusal {
         Lease lease = links.take(peer, 1);
         if (lease == null) {
-            reclaimers.forEach(Reclaimer::request); // A link whose connections are all idle can then end.
+            requestIdleRings(); // A link whose connections are all idle can then end.
             throw new Refusal(
                     Reason.LINK_LIMIT,
                     "The limit on links (" + limits.maxLinks() + ", " + limits.maxPeerLinks()
@@ -169,11 +240,17 @@ public final class Budget {
 
     synchronized void join(Reclaimer reclaimer) {
         reclaimers.add(reclaimer);
+        if (process != null) {
+            process.reclaimers.add(reclaimer);
+        }
         IN_USE.add(this);
     }
 
     synchronized void leave(Reclaimer reclaimer) {
         reclaimers.remove(reclaimer);
+        if (process != null) {
+            process.reclaimers.remove(reclaimer);
+        }
         if (reclaimers.isEmpty()) {
             IN_USE.remove(this);
         }

@@ -2,61 +2,74 @@ package io.nettysmc.engine.upgrade;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** An amount that loops draw on, limited in all and per peer. Thread-safe, and used only when setting up. */
 final class Quota {
     private final long limit;
     private final long peerLimit;
-    /** An array holds each amount, so that giving back allocates nothing. */
-    private final Map<Object, long[]> byPeer = new HashMap<>();
 
-    private long used;
+    /** An array holds each amount, so that giving back allocates nothing. Its lock guards changes to both counts. */
+    private final Map<Object, long[]> byPeer;
+
+    private final AtomicLong used;
 
     Quota(long limit, long peerLimit) {
+        this(limit, peerLimit, new HashMap<>(), new AtomicLong());
+    }
+
+    /** All quotas that are given the same counts draw on one amount. */
+    Quota(long limit, long peerLimit, Map<Object, long[]> byPeer, AtomicLong used) {
         this.limit = limit;
         this.peerLimit = peerLimit;
+        this.byPeer = byPeer;
+        this.used = used;
     }
 
-    synchronized long used() {
-        return used;
+    long used() {
+        return used.get();
     }
 
-    synchronized Map<Object, Long> byPeer() {
+    long onePeersShare() {
+        return Math.min(limit, peerLimit);
+    }
+
+    Map<Object, Long> byPeer() {
         Map<Object, Long> copy = new HashMap<>();
-        byPeer.forEach((peer, held) -> copy.put(peer, held[0]));
+        synchronized (byPeer) {
+            byPeer.forEach((peer, held) -> copy.put(peer, held[0]));
+        }
         return copy;
     }
 
-    synchronized @Nullable Lease take(Object peer, long amount) {
-        long held = byPeer.containsKey(peer) ? byPeer.get(peer)[0] : 0;
-        if (amount > limit - used || amount > peerLimit - held) {
-            return null;
+    @Nullable
+    Lease take(Object peer, long amount) {
+        synchronized (byPeer) {
+            long held = byPeer.containsKey(peer) ? byPeer.get(peer)[0] : 0;
+            return amount > limit - used() || amount > peerLimit - held ? null : force(peer, amount);
         }
+    }
+
+    /** Takes it even beyond the limits. */
+    Lease force(Object peer, long amount) {
         Lease lease = new Lease(() -> subtract(peer, amount));
-        add(peer, amount);
+        synchronized (byPeer) {
+            byPeer.computeIfAbsent(peer, absent -> new long[1])[0] += amount;
+            used.addAndGet(amount);
+        }
         return lease;
     }
 
-    /** Returns what gives it back, which must run once. */
-    Runnable force(Object peer, long amount) {
-        Runnable giveBack = () -> subtract(peer, amount);
-        add(peer, amount);
-        return giveBack;
-    }
-
-    private synchronized void add(Object peer, long amount) {
-        byPeer.computeIfAbsent(peer, absent -> new long[1])[0] += amount;
-        used += amount;
-    }
-
-    private synchronized void subtract(Object peer, long amount) {
-        long[] held = byPeer.get(peer);
-        used -= amount;
-        if (held != null) {
-            held[0] -= amount;
-            if (held[0] == 0) {
-                byPeer.remove(peer);
+    private void subtract(Object peer, long amount) {
+        synchronized (byPeer) {
+            long[] held = byPeer.get(peer);
+            used.addAndGet(-amount);
+            if (held != null) {
+                held[0] -= amount;
+                if (held[0] == 0) {
+                    byPeer.remove(peer);
+                }
             }
         }
     }

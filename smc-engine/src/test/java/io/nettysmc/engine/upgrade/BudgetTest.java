@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.settings.Limits;
 import io.nettysmc.engine.settings.SettingValues;
+import io.nettysmc.engine.settings.Settings;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import java.util.ArrayList;
@@ -89,7 +90,7 @@ class BudgetTest {
 
     @Test
     void idleRingsAreLookedForBeforeALargeBudgetRunsOut() throws Refusal {
-        Budget large = new Budget(Limits.of(SettingValues.DEFAULTS));
+        Budget large = new Budget(Limits.of(SettingValues.DEFAULTS.with(Settings.MEMORY_BUDGET, 512L << 20)));
         List<Runnable> tasks = new ArrayList<>();
         Reclaimer reclaimer = new Reclaimer(new Loop(null, tasks::add, () -> 0));
         large.join(reclaimer);

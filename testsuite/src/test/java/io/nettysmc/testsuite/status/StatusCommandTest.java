@@ -1,7 +1,6 @@
 package io.nettysmc.testsuite.status;
 
 import static io.nettysmc.testsuite.support.Scale.KIB;
-import static io.nettysmc.testsuite.support.Scale.MIB;
 import static io.nettysmc.testsuite.support.Waiting.await;
 import static io.nettysmc.testsuite.support.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,6 +12,7 @@ import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.linux.UserIds;
 import io.nettysmc.engine.monitor.StatusMXBean;
 import io.nettysmc.engine.monitor.StatusReport;
+import io.nettysmc.engine.settings.DefaultBudget;
 import io.nettysmc.testsuite.support.Agent;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Node;
@@ -93,12 +93,12 @@ class StatusCommandTest {
             assertThat(report.groups())
                     .singleElement()
                     .extracting("memoryBudget")
-                    .isEqualTo(512L * MIB);
+                    .isEqualTo(service.get(there -> DefaultBudget.ofProcess().bytes()));
             assertThat(report.totals()).containsEntry("UPGRADES", 1L);
             assertThat(status(0))
                     .containsPattern(addressOf(fast) + " +SHARED_MEMORY +- +0 B +1000 B +25% of 256 KiB +0% of 256 KiB")
                     .containsPattern(addressOf(slow) + " +TCP +NO(T_YET|_ANSWER) +300 B")
-                    .contains("Links: 1 on shared memory, 0 on RDMA", "1 upgrades");
+                    .contains("Links: 1 on shared memory, 0 on RDMA", "1 upgrades", " MiB, shared");
         }
     }
 
