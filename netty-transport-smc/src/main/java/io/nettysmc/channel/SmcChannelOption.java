@@ -20,9 +20,9 @@ public final class SmcChannelOption<T> extends UnixChannelOption<T> {
     public static final ChannelOption<UpgradeMode> UPGRADE = valueOf(SmcChannelOption.class, "UPGRADE");
 
     /**
-     * The fabrics that may be used. Shared memory is preferred where both reach the peer. Until this is set, it reads as
-     * shared memory alone, and RDMA is used only by a group that has an RDMA port or prefixes. A client sets it before
-     * it connects.
+     * The fabrics that may be used. Shared memory is preferred where both reach the peer. Until this is set, it
+     * reads as shared memory alone, and RDMA is used only by a group that has an RDMA port or prefixes. A client sets
+     * it before it connects.
      */
     public static final ChannelOption<Set<DataPath>> FABRICS = valueOf(SmcChannelOption.class, "FABRICS");
 
