@@ -5,7 +5,7 @@ import io.nettysmc.engine.linux.Epoll;
 import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.status.Log;
 import java.io.IOException;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -18,7 +18,7 @@ final class DeviceEvents implements AutoCloseable {
     private final Device device;
     private final Consumer<AsyncEvent> listener;
     private final Epoll epoll;
-    private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+    private final Semaphore ended = new Semaphore(0);
     private volatile boolean closing;
 
     DeviceEvents(Device device, Consumer<AsyncEvent> listener) throws IOException {
@@ -41,7 +41,7 @@ final class DeviceEvents implements AutoCloseable {
             Log.debug(device.name() + " reports no more events: " + Log.describe(e));
             listener.accept(LOST);
         } finally {
-            ended.complete(true);
+            ended.release();
         }
     }
 
@@ -62,7 +62,7 @@ final class DeviceEvents implements AutoCloseable {
     public void close() {
         closing = true;
         epoll.signal();
-        ended.join();
+        ended.acquireUninterruptibly();
         epoll.close();
     }
 }
