@@ -40,7 +40,7 @@ public final class SocketSettings {
     /** When the socket was told to mark its SYN, on {@link System#nanoTime}, or {@link #NOT_MARKED}. */
     public volatile long markedAt = NOT_MARKED;
 
-    /** Whether {@code fabrics} has been given, and leaves {@code fabric} out. */
+    /** Whether {@link #fabrics} has been given, and leaves {@code fabric} out. */
     public boolean excludes(StreamPath fabric) {
         Set<StreamPath> named = fabrics;
         return named != null && !named.contains(fabric);

@@ -20,6 +20,7 @@ public final class Attachment {
                     + " New ones follow when there is traffic.");
 
     private final Connection connection;
+    private final TcpSocket socket;
     private final Receiver receiver;
     private final Sender sender;
     private final OutputEnd outputEnd;
@@ -28,8 +29,15 @@ public final class Attachment {
     private @Nullable ControlProtocol control;
     private Refusal leaveReason = PEER_LEFT;
 
-    Attachment(Connection connection, Receiver receiver, Sender sender, OutputEnd outputEnd, UserTimeout userTimeout) {
+    Attachment(
+            Connection connection,
+            TcpSocket socket,
+            Receiver receiver,
+            Sender sender,
+            OutputEnd outputEnd,
+            UserTimeout userTimeout) {
         this.connection = connection;
+        this.socket = socket;
         this.receiver = receiver;
         this.sender = sender;
         this.outputEnd = outputEnd;
@@ -52,7 +60,9 @@ public final class Attachment {
     }
 
     public boolean canAttach() {
-        return rings == null && receiver.canAttach() && !connection.isBoundToTcp();
+        return rings == null
+                && receiver.canAttach()
+                && !connection.returnToPlain().hasBegun();
     }
 
     /** Takes over {@code conduit}, and starts to receive through it. Sending waits for {@link #startSending}. */
@@ -81,8 +91,17 @@ public final class Attachment {
         Rings attached = requireNonNull(rings);
         sender.start(attached);
         attached.send();
-        connection.keepAlive();
+        keepAlive();
         connection.wake();
+    }
+
+    /** The socket is about to fall silent, however busy the connection is, and a NAT forgets silent connections. */
+    private void keepAlive() {
+        try {
+            socket.set(TcpSocket.Option.KEEP_ALIVE, 1);
+        } catch (IOException ignored) {
+            // It fails only for a closed descriptor.
+        }
     }
 
     /**
@@ -142,8 +161,12 @@ public final class Attachment {
     }
 
     void onControl(ByteBuffer message) {
-        detachIfOver(); // The message may bring new rings.
-        requireNonNull(control).onMessage(message);
+        if (Records.isOfReturnToPlain(Records.type(message))) {
+            connection.returnToPlain().onRecord(message);
+        } else {
+            detachIfOver(); // The message may bring new rings.
+            requireNonNull(control).onMessage(message);
+        }
     }
 
     /** Once nothing more will pass through the rings, it saves what they hold and releases them. */

@@ -39,14 +39,6 @@ public final class Connection {
 
         /** The rings have been released, and the stream goes on without them. */
         void onDetached(Refusal why);
-
-        /** The stream is returning to plain TCP, and takes no rings ever again. */
-        default void onPlainForGood(Refusal why) {}
-
-        /** Counts bytes against the peer's share of memory, or refuses. Returns the action that refunds them. */
-        default Runnable takeMemory(int bytes) throws Refusal {
-            return () -> {};
-        }
     }
 
     private final TcpSocket socket;
@@ -61,6 +53,7 @@ public final class Connection {
     private final OutputEnd outputEnd;
     private final Attachment attachment;
     private final UserTimeout userTimeout;
+    private final ReturnToPlain returnToPlain;
     private final ReportedErrors reported = new ReportedErrors();
 
     private @Nullable StreamContext context;
@@ -70,7 +63,6 @@ public final class Connection {
     private @Nullable Observer observer;
 
     private @Nullable Closer closer;
-    private @Nullable ReturnToPlain returnToPlain;
     private @Nullable IOException failure;
 
     /** Whether some work has thrown, so that nothing but closing is safe. */
@@ -95,7 +87,8 @@ public final class Connection {
         this.sender = new Sender(socket, output, input, settings, owner, this::wake);
         this.userTimeout = new UserTimeout(socket, settings, sender, owner, this::fail);
         this.outputEnd = new OutputEnd(sender, output);
-        this.attachment = new Attachment(this, receiver, sender, outputEnd, userTimeout);
+        this.attachment = new Attachment(this, socket, receiver, sender, outputEnd, userTimeout);
+        this.returnToPlain = new ReturnToPlain(this, receiver, sender, outputEnd);
     }
 
     /** Starts waiting for the socket, which is connected or connecting, on the loop of {@code target}. */
@@ -170,7 +163,7 @@ public final class Connection {
     }
 
     /** Does the work that needs no call from the application: control records, CDCs, the backlog and the FIN. */
-    private void advance() {
+    void advance() {
         StreamContext current = context();
         receiver.seek(current);
         if (receiver.needsSeek()) {
@@ -182,9 +175,7 @@ public final class Connection {
             attachment.detachIfOver();
         }
         updateUserTimeout();
-        if (returnToPlain != null) {
-            returnToPlain.step(current);
-        }
+        returnToPlain.step(current);
         try {
             if (!output.isFinished()) {
                 sender.flushBacklog(current);
@@ -356,7 +347,7 @@ public final class Connection {
     private long afterWrite(long count) {
         onTransfer(count);
         updateUserTimeout();
-        if ((output.hasControl() && output.isWritable()) || (count > 0 && isReturningToPlain())) {
+        if ((output.hasControl() && output.isWritable()) || (count > 0 && returnToPlain.isUnderWay())) {
             wake();
         }
         return count;
@@ -395,9 +386,7 @@ public final class Connection {
             attachment.raise(Snapshot.DONE_WRITING);
         }
         outputEnd.begin();
-        if (isReturningToPlain()) {
-            wake();
-        }
+        returnToPlain.onOutputEnding();
         if (output.isFinished()) {
             throw new ErrnoException("shutdown", ErrnoException.ENOTCONN);
         }
@@ -429,8 +418,7 @@ public final class Connection {
         }
         input.reconsider(); // Bytes may have arrived whose event the loop has not seen.
         catchUp();
-        boolean leaving = returnToPlain != null && returnToPlain.isLeaving();
-        boolean abort = settings.linger == 0 || failure != null || leaving || receiver.hasUnread();
+        boolean abort = settings.linger == 0 || failure != null || returnToPlain.isLeaving() || receiver.hasUnread();
         attachment.raise(abort ? Snapshot.ABORTED : Snapshot.CLOSED);
         if (!abort) {
             outputEnd.begin();
@@ -469,9 +457,7 @@ public final class Connection {
         }
         exit();
         userTimeout.stop();
-        if (returnToPlain != null) {
-            returnToPlain.discard();
-        }
+        returnToPlain.discard();
         sender.discard();
         receiver.discard();
         socket.close();
@@ -505,6 +491,10 @@ public final class Connection {
         return attachment;
     }
 
+    public ReturnToPlain returnToPlain() {
+        return returnToPlain;
+    }
+
     public TcpInput tcpInput() {
         return input;
     }
@@ -516,15 +506,6 @@ public final class Connection {
     /** Notes that the peer may write to the socket of its own accord, which a close must allow for. */
     public void expectControl() {
         expectsControl = true;
-    }
-
-    /** The socket is about to fall silent, however busy the connection is, and a NAT forgets silent connections. */
-    void keepAlive() {
-        try {
-            socket.set(TcpSocket.Option.KEEP_ALIVE, 1);
-        } catch (IOException ignored) {
-            // It fails only for a closed descriptor.
-        }
     }
 
     /** Bars application bytes from TCP. */
@@ -549,60 +530,7 @@ public final class Connection {
 
     /** Whether the kernel has the whole stream: there are no rings, and no direction has records or has agreed to. */
     public boolean isAllPlain() {
-        return !attachment.hasRings()
-                && output.isPlain()
-                && input.isPlain()
-                && (returnToPlain == null || !(isReturningToPlain() || sender.hasBacklog() || receiver.hasSaved()));
-    }
-
-    private boolean isReturningToPlain() {
-        return returnToPlain != null && returnToPlain.isUnderWay();
-    }
-
-    /** Whether it has returned to plain TCP, or begun to. */
-    boolean isBoundToTcp() {
-        return returnToPlain != null;
-    }
-
-    /**
-     * Works toward {@link #isAllPlain}, with the unread bytes back in the socket, and returns whether that is reached.
-     * Until then the caller turns the loop and calls again, and neither reads nor writes. If it throws, the connection
-     * either has a {@link #failure} or is as it was.
-     */
-    public boolean tryReturnToPlain(long timeoutNanos) throws IOException {
-        try {
-            if (failure == null && !isAllPlain()) {
-                stepTowardPlain(timeoutNanos);
-            }
-        } catch (RuntimeException | Error e) {
-            throw abortInCall(e);
-        }
-        if (failure != null) {
-            if (returnToPlain != null) {
-                returnToPlain.abandon();
-            }
-            throw failure;
-        }
-        return isAllPlain();
-    }
-
-    private void stepTowardPlain(long timeoutNanos) throws IOException {
-        input.reconsider(); // Bytes may have arrived whose event the loop has not seen.
-        catchUp();
-        advance();
-        if (failure != null || isAllPlain()) {
-            return;
-        }
-        if (returnToPlain == null) {
-            ReturnToPlain begun = newReturnToPlain();
-            begun.leave();
-            returnToPlain = begun;
-        }
-        returnToPlain.checkWorthWaiting(timeoutNanos);
-    }
-
-    private ReturnToPlain newReturnToPlain() {
-        return new ReturnToPlain(this, receiver, sender, outputEnd, observer);
+        return !attachment.hasRings() && output.isPlain() && input.isPlain() && !returnToPlain.holdsStream();
     }
 
     /** Whether it has connected, and has not been closed. */
@@ -636,7 +564,7 @@ public final class Connection {
         input.abort(cause);
     }
 
-    private IOException abortInCall(Throwable fault) {
+    IOException abortInCall(Throwable fault) {
         context().loop.report(fault);
         abort(fault);
         wake();
@@ -658,14 +586,7 @@ public final class Connection {
     }
 
     private void onControl(ByteBuffer message) {
-        if (Records.isOfReturnToPlain(Records.type(message))) {
-            if (returnToPlain == null) {
-                returnToPlain = newReturnToPlain();
-            }
-            returnToPlain.onRecord(message);
-        } else {
-            attachment.onControl(message);
-        }
+        attachment.onControl(message);
         wake();
     }
 }

@@ -20,13 +20,13 @@ import org.jspecify.annotations.Nullable;
  * again, ahead of its application's. A direction that never turned to records carries none of these.
  *
  * <pre>
- *  SETTLING --STOP--&gt; STOPPED --the peer's STOP--&gt; RETURNING --PLAIN--&gt; WAITING --the peer's PLAIN--&gt; PLAIN
- *      +--the application of an end that stays has ended its output--&gt; ENDING
+ *  NONE --&gt; SETTLING --&gt; STOPPED --the peer's STOP--&gt; RETURNING --&gt; WAITING --the peer's PLAIN--&gt; PLAIN
+ *              +--the application of an end that stays has ended its output--&gt; ENDING
  * </pre>
  *
  * Whatever goes wrong once it has begun resets the connection, and so does the death of an end that holds bytes.
  */
-final class ReturnToPlain {
+public final class ReturnToPlain {
     private static final Refusal PASSED = new Refusal(
             Reason.DISABLED, "One end has passed its descriptor to another process, so the connection stays on TCP.");
     private static final Refusal REQUIRED = new Refusal(
@@ -38,7 +38,17 @@ final class ReturnToPlain {
             Reason.HANDSHAKE_TIMEOUT,
             "The peer did not return to plain TCP within handshakeTimeout. Is it stalled, or not reading?");
 
+    /** Whoever finds rings for the connection. It is called in the middle of reads, and runs no handlers. */
+    public interface Listener {
+        /** The connection takes no rings ever again. */
+        void onPlainForGood(Refusal why);
+
+        /** Counts bytes against the peer's share of memory, or refuses. Returns the action that refunds them. */
+        Runnable takeMemory(int bytes) throws Refusal;
+    }
+
     private enum Stage {
+        NONE,
         /** Until the rings are gone, and the kernel has all that was accepted. */
         SETTLING,
         STOPPED,
@@ -63,10 +73,8 @@ final class ReturnToPlain {
     private final Sender sender;
     private final OutputEnd outputEnd;
 
-    /** Null if the connection was closing already. It is kept, since the connection forgets it at a close. */
-    private final Connection.@Nullable Observer observer;
-
-    private Stage stage = Stage.SETTLING;
+    private @Nullable Listener listener;
+    private Stage stage = Stage.NONE;
     private Heard heard = Heard.NOTHING;
     private long peerOffset;
 
@@ -78,23 +86,57 @@ final class ReturnToPlain {
 
     private @Nullable ReturnedBytes returned;
 
-    ReturnToPlain(
-            Connection connection,
-            Receiver receiver,
-            Sender sender,
-            OutputEnd outputEnd,
-            Connection.@Nullable Observer observer) {
+    ReturnToPlain(Connection connection, Receiver receiver, Sender sender, OutputEnd outputEnd) {
         this.connection = connection;
         this.input = connection.tcpInput();
         this.output = connection.tcpOutput();
         this.receiver = receiver;
         this.sender = sender;
         this.outputEnd = outputEnd;
-        this.observer = observer;
+    }
+
+    public void setListener(Listener newListener) {
+        listener = newListener;
+    }
+
+    /**
+     * Works toward {@link Connection#isAllPlain}, as a leaver, and returns whether that is reached. Until then the
+     * caller turns the loop and calls again, and neither reads nor writes. If it throws, the connection has either
+     * failed or is as it was.
+     */
+    public boolean tryLeave(long timeoutNanos) throws IOException {
+        try {
+            if (isWorkLeft()) {
+                input.reconsider(); // Bytes may have arrived whose event the loop has not seen.
+                connection.catchUp();
+                connection.advance();
+            }
+            if (isWorkLeft()) {
+                if (stage == Stage.NONE) {
+                    leave();
+                }
+                checkWorthWaiting(timeoutNanos);
+            }
+        } catch (RuntimeException | Error e) {
+            throw connection.abortInCall(e);
+        }
+        IOException failure = connection.failure();
+        if (failure == null) {
+            return connection.isAllPlain();
+        }
+        if (unread != null) {
+            receiver.rewind(unread.start); // The next read must not pass over the gathered bytes, or the error.
+        }
+        discard();
+        throw failure;
+    }
+
+    private boolean isWorkLeft() {
+        return connection.failure() == null && !connection.isAllPlain();
     }
 
     /** Begins as a leaver, or throws and changes nothing. */
-    void leave() throws IOException {
+    private void leave() throws IOException {
         checkPossible();
         unread = new UnreadBytes(receiver);
         begin();
@@ -132,11 +174,12 @@ final class ReturnToPlain {
     }
 
     private void begin() {
+        stage = Stage.SETTLING;
         sender.setHeld(true);
         input.expectNoBoundary();
         output.expectNoBoundary();
-        if (observer != null) {
-            observer.onPlainForGood(PASSED);
+        if (listener != null) {
+            listener.onPlainForGood(PASSED);
         }
         connection.attachment().leaveRings(PASSED);
         connection.wake();
@@ -153,12 +196,28 @@ final class ReturnToPlain {
         return unread != null;
     }
 
+    boolean hasBegun() {
+        return stage != Stage.NONE;
+    }
+
     boolean isUnderWay() {
-        return stage != Stage.PLAIN;
+        return stage != Stage.NONE && stage != Stage.PLAIN;
+    }
+
+    /** Whether it is under way, or has left bytes of a plain stream outside the kernel. */
+    boolean holdsStream() {
+        return stage != Stage.NONE && (stage != Stage.PLAIN || sender.hasBacklog() || receiver.hasSaved());
+    }
+
+    /** The application has shut its output down, and will not complete a half-written record. */
+    void onOutputEnding() {
+        if (stage == Stage.SETTLING) {
+            connection.wake();
+        }
     }
 
     /** Throws if waiting cannot bring a plain stream with nothing held, and fails the connection if the time is up. */
-    void checkWorthWaiting(long timeoutNanos) throws IOException {
+    private void checkWorthWaiting(long timeoutNanos) throws IOException {
         if (!isLeaving() && (stage == Stage.ENDING || receiver.hasSaved())) {
             throw impossible("The peer has passed its descriptor too, and this end has shut its output or has"
                     + " bytes unread. Read them first.");
@@ -180,7 +239,7 @@ final class ReturnToPlain {
                 onStop(Records.offset(record));
             } else if (type == Records.UNREAD && heard == Heard.STOP && hasStopped() && !output.isPlain()) {
                 if (returned == null) {
-                    returned = new ReturnedBytes(Records.offset(record), sender.offset(), requireNonNull(observer));
+                    returned = new ReturnedBytes(Records.offset(record), sender.offset(), requireNonNull(listener));
                 }
                 returned.add(record);
             } else if (type == Records.PLAIN && heard == Heard.STOP && (returned == null || returned.isComplete())) {
@@ -206,7 +265,7 @@ final class ReturnToPlain {
         }
         heard = Heard.STOP;
         peerOffset = offset;
-        if (!isLeaving()) {
+        if (stage == Stage.NONE) {
             begin();
         }
     }
@@ -219,12 +278,12 @@ final class ReturnToPlain {
 
     /** Goes as far as it can. */
     void step(StreamContext context) {
-        if (stage == Stage.SETTLING && !isLeaving() && (observer == null || outputEnd.hasBegun())) {
+        if (stage == Stage.SETTLING && !isLeaving() && (!connection.isOpen() || outputEnd.hasBegun())) {
             stage = Stage.ENDING;
             sender.setHeld(false);
         }
         // While there are rings and no records yet, it is open whether the input will ever have any.
-        if (stage == Stage.PLAIN
+        if (!isUnderWay()
                 || stage == Stage.ENDING
                 || (connection.attachment().hasRings() && !input.isFramed() && heard == Heard.NOTHING)
                 || connection.failure() != null) {
@@ -288,7 +347,7 @@ final class ReturnToPlain {
                 }
                 return false;
             }
-            case PLAIN, ENDING -> throw new IllegalStateException("No stage follows " + stage);
+            case NONE, PLAIN, ENDING -> throw new IllegalStateException("No stage follows " + stage);
         }
         return true;
     }
@@ -315,14 +374,6 @@ final class ReturnToPlain {
                 receiver.setResetOnClose(false);
             });
         }
-    }
-
-    /** The connection has failed. The application's next read must not pass over the gathered bytes, or the error. */
-    void abandon() {
-        if (unread != null) {
-            receiver.rewind(unread.start);
-        }
-        discard();
     }
 
     /** Frees the bytes that it holds. */

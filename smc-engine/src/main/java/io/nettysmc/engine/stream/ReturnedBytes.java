@@ -18,7 +18,7 @@ final class ReturnedBytes {
     private long next;
 
     /** Makes room for the stream from {@code start}, which the peer has stated, to the application's next byte. */
-    ReturnedBytes(long start, long end, Connection.Observer accountant) throws IOException {
+    ReturnedBytes(long start, long end, ReturnToPlain.Listener accountant) throws IOException {
         if (start < 0 || start >= end || end - start > UnreadBytes.MAX_SIZE) {
             throw Refusal.violation("it returns bytes that it was not sent, or too many");
         }

@@ -14,6 +14,7 @@ import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.status.Status;
 import io.nettysmc.engine.status.StreamPath;
 import io.nettysmc.engine.stream.Connection;
+import io.nettysmc.engine.stream.ReturnToPlain;
 import java.io.IOException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * A failure that the next candidate may not share leads to FINDING_PEER instead. Any state becomes STOPPED when the
  * connection closes or leaves its loop, by way of SUSPENDING if it has rings to give up first.
  */
-public final class Upgrade implements Connection.Observer, Negotiation {
+public final class Upgrade implements Connection.Observer, ReturnToPlain.Listener, Negotiation {
     private static final long REQUIRED_RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
     /** A silent connection probes after this, then at four times the interval, in case its peer requires a fabric. */
     private static final long FIRST_PROBE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
@@ -158,6 +159,7 @@ public final class Upgrade implements Connection.Observer, Negotiation {
         host = newHost;
         endpoints = addresses;
         connection.open(this);
+        connection.returnToPlain().setListener(this);
         reporter.enter(newHost.loop.counters(), addresses);
         newHost.open.add(this);
         state = State.WAITING;
@@ -220,7 +222,7 @@ public final class Upgrade implements Connection.Observer, Negotiation {
     }
 
     /**
-     * As {@link Connection#tryReturnToPlain}. An attempt that has touched the stream runs to its end first, since
+     * As {@link ReturnToPlain#tryLeave}. An attempt that has touched the stream runs to its end first, since
      * half-way only one direction may have records.
      */
     public boolean tryReturnToPlain() throws IOException {
@@ -228,7 +230,7 @@ public final class Upgrade implements Connection.Observer, Negotiation {
         if (attempting && !required && !connection.isAllPlain()) {
             return false;
         }
-        return connection.tryReturnToPlain(host().budget.limits().handshakeTimeoutNanos());
+        return connection.returnToPlain().tryLeave(host().budget.limits().handshakeTimeoutNanos());
     }
 
     @Override

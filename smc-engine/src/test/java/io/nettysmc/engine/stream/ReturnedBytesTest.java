@@ -20,7 +20,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** What a mock peer that returns to plain TCP can make this end hold, and send again. */
-class ReturnedBytesTest implements Connection.Observer, InputBoundary {
+class ReturnedBytesTest implements Connection.Observer, ReturnToPlain.Listener, InputBoundary {
     private static final String WRITTEN = "0123456789";
 
     private final ByteArrayOutputStream wire = new ByteArrayOutputStream();
@@ -55,6 +55,7 @@ class ReturnedBytesTest implements Connection.Observer, InputBoundary {
         connection = new Connection(socket, new SocketSettings(), Loops.NOBODY, () -> {});
         connection.enter(new StreamContext(loop, ByteBuffer.allocateDirect(StreamContext.SCRATCH_SIZE)));
         connection.open(this);
+        connection.returnToPlain().setListener(this);
         connection.tcpInput().expect(this);
         connection.tcpOutput().beginRecords();
         write(WRITTEN);
@@ -146,6 +147,9 @@ class ReturnedBytesTest implements Connection.Observer, InputBoundary {
         socket.feedEnd();
         assertThat(connection.failure()).hasMessageContaining("reset");
     }
+
+    @Override
+    public void onPlainForGood(Refusal why) {}
 
     @Override
     public Runnable takeMemory(int bytes) throws Refusal {
