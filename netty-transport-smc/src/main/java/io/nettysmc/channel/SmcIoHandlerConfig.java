@@ -41,8 +41,9 @@ public final class SmcIoHandlerConfig {
     }
 
     /**
-     * The ring memory of all connections, in bytes; 512 MiB by default. When it runs short, idle connections give up
-     * their rings, and those that find none use TCP.
+     * The ring memory of all this group's connections, in bytes. Groups that are given none share one budget, which
+     * follows the process's memory limit. When it runs short, idle connections give up their rings, and those that find
+     * none use TCP.
      */
     public SmcIoHandlerConfig setMemoryBudget(long bytes) {
         return set(Settings.MEMORY_BUDGET, bytes);
