@@ -18,6 +18,9 @@ final class AgentLoader extends ClassLoader {
         registerAsParallelCapable();
     }
 
+    /** Kept, since {@link #getParent} asks a security manager. */
+    private final ClassLoader jdk = getPlatformClassLoader();
+
     private final Map<String, byte[]> files;
     private final ProtectionDomain domain;
 
@@ -35,7 +38,7 @@ final class AgentLoader extends ClassLoader {
     protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
         byte[] bytes = files.get(name.replace('.', '/').concat(".class"));
         if (bytes == null) {
-            return getParent().loadClass(name);
+            return jdk.loadClass(name);
         }
         synchronized (getClassLoadingLock(name)) {
             Class<?> loaded = findLoadedClass(name);

@@ -7,7 +7,6 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.lang.invoke.MethodHandles;
-import java.lang.reflect.InvocationTargetException;
 import java.net.URISyntaxException;
 import java.util.Collections;
 import java.util.HashMap;
@@ -23,6 +22,9 @@ public final class Premain {
 
     /** Whether the JVM has come to the first of the agent's flags. It takes them in turn, on one thread. */
     private static boolean begun;
+
+    /** Null until the first use. The status command may run under the agent, and then shares it. */
+    private static ClassLoader loader;
 
     /** Null unless the agent has started. */
     private static volatile Class<?> installer;
@@ -40,7 +42,11 @@ public final class Premain {
                 installer.getMethod("addArguments", String.class).invoke(null, arguments == null ? "" : arguments);
             }
         } catch (Throwable t) {
-            stayOff((t instanceof InvocationTargetException ? t.getCause() : t).toString());
+            Throwable cause = t;
+            while (cause.getMessage() == null && cause.getCause() != null) {
+                cause = cause.getCause();
+            }
+            stayOff(cause.toString());
         }
     }
 
@@ -53,7 +59,7 @@ public final class Premain {
             return;
         }
         Map<String, byte[]> files = readJar();
-        ClassLoader loader = newLoader(files);
+        loader = newLoader(files);
         loader.loadClass("io.nettysmc.agent.layer.AgentModule")
                 .getMethod("define", Iterable.class)
                 .invoke(null, files.keySet());
@@ -64,7 +70,7 @@ public final class Premain {
 
     /** Runs the status command, for {@code java -jar}. */
     public static void main(String[] args) throws ReflectiveOperationException, IOException, URISyntaxException {
-        System.exit((Integer) newLoader(readJar())
+        System.exit((Integer) (loader != null ? loader : newLoader(readJar()))
                 .loadClass("io.nettysmc.engine.monitor.StatusCommand")
                 .getMethod("run", String[].class)
                 .invoke(null, (Object) args));
@@ -99,7 +105,7 @@ public final class Premain {
         }
     }
 
-    /** No loader can reach the loader's own class, so it is defined beside this one. Java 8 lacks the method for that. */
+    /** No loader can reach the loader's own class, so it is defined beside this one, by a method of Java 9's. */
     private static ClassLoader newLoader(Map<String, byte[]> files) throws ReflectiveOperationException {
         Class<?> type = (Class<?>) MethodHandles.Lookup.class
                 .getMethod("defineClass", byte[].class)
