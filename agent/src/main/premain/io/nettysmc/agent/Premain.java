@@ -101,7 +101,8 @@ public final class Premain {
             }
             return bytes;
         } catch (IOException e) {
-            throw new IOException(jar.getName() + " is damaged, or is being replaced: " + entry.getName() + ": " + e, e);
+            throw new IOException(
+                    jar.getName() + " is damaged, or is being replaced: " + entry.getName() + ": " + e, e);
         }
     }
 

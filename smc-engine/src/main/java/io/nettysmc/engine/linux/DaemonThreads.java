@@ -10,9 +10,9 @@ import java.util.concurrent.ThreadFactory;
  * so it takes nothing from that thread, and nothing that it throws reaches the program's handlers.
  */
 public record DaemonThreads(String name) implements ThreadFactory {
-    /** Up to Java 23, a thread keeps the class loaders of all the code that called its constructor, unless privileged. */
+    /** Up to Java 23, a thread made without privilege keeps the class loaders of all the code on the stack. */
     @Override
-    @SuppressWarnings("removal")
+    @SuppressWarnings({"removal", "ThreadPriorityCheck"})
     public Thread newThread(Runnable task) {
         return AccessController.doPrivileged((PrivilegedAction<Thread>) () -> {
             Thread thread = new Thread(rootGroup(), task, name, 0, false);

@@ -19,9 +19,9 @@ public final class Log {
         }
 
         /**
-         * Loads the time zone, which a logger's first line needs and the JDK reads from a file. Left until the line that
-         * reports a lack of descriptors, that would throw an Error through the loop, and break time zones for the whole
-         * process.
+         * Loads the time zone, which a logger's first line needs and the JDK reads from a file. Left until the line
+         * that reports a lack of descriptors, that would throw an Error through the loop, and break time zones for the
+         * whole process.
          */
         default void prepare() {
             requireNonNull(ZoneId.systemDefault().getRules());
