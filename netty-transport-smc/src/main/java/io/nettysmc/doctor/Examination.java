@@ -5,6 +5,7 @@ import io.nettysmc.channel.Smc;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.doctor.Finding.Status;
 import io.nettysmc.engine.SmcEngine;
+import io.nettysmc.engine.settings.DefaultBudget;
 import io.nettysmc.engine.settings.Limits;
 import io.nettysmc.engine.settings.RdmaSettings;
 import io.nettysmc.engine.settings.SettingSources;
@@ -40,6 +41,7 @@ final class Examination {
         examination.checkJava();
         if (examination.checkLibraries() && examination.checkProperties()) {
             examination.selfTest(DataPath.SHARED_MEMORY, InetAddress.getLoopbackAddress(), null);
+            examination.checkBudget();
             examination.checkSharedDirectory();
             examination.checkRdma();
         }
@@ -89,6 +91,16 @@ final class Examination {
         } catch (IllegalArgumentException e) {
             add("properties", Status.FAILED, "Correct the io.nettysmc settings: " + e.getMessage());
             return false;
+        }
+    }
+
+    private void checkBudget() {
+        if (SettingSources.read().given(Settings.MEMORY_BUDGET) == null) {
+            DefaultBudget budget = DefaultBudget.ofProcess();
+            add(
+                    "memory",
+                    budget.bytes() == 0 ? Status.WARNING : Status.OK,
+                    "The default ring budget is " + budget.explain() + ". For a service's figure, give this its -Xmx");
         }
     }
 

@@ -19,7 +19,6 @@ import java.util.regex.Pattern;
 public final class EpollWitness {
     private static final int ADD = 1;
     private static final int F_DUPFD_CLOEXEC = 1030;
-    private static final int NONE = -1;
     /** An honest instance has one event, and its description is far shorter. */
     private static final int MAX_DESCRIPTION = 4096;
 
@@ -27,8 +26,12 @@ public final class EpollWitness {
             "^tfd:.* data: *(\\p{XDigit}+) .* ino:(\\p{XDigit}+) sdev:(\\p{XDigit}+)$", Pattern.MULTILINE);
 
     private final int socket;
-    private int fd = NONE;
-    private int kept = NONE;
+    private final int fd;
+    private final int kept;
+    /** Made in advance, so that a lack of memory leaks no descriptor. */
+    private final Runnable finishRevoking = this::finishRevoking;
+
+    private int socketCopy;
 
     /**
      * Witnesses {@code data} for {@code socket}. The file of the descriptor {@code outliving} stays open until the
@@ -56,13 +59,15 @@ public final class EpollWitness {
     /** Takes the socket out of the instance, soon. It is called once, before the socket is closed. */
     public void revoke() {
         // If the socket is closed before the other thread runs, its last close is then that thread's too.
-        int last = duplicate(socket);
-        Disposal.release(() -> {
-            Syscalls.epollCtl(fd, Epoll.DELETE, socket, 0, 0);
-            Syscalls.close(last);
-            Syscalls.close(fd);
-            Syscalls.close(kept);
-        });
+        socketCopy = duplicate(socket);
+        Disposal.release(finishRevoking);
+    }
+
+    private void finishRevoking() {
+        Syscalls.epollCtl(fd, Epoll.DELETE, socket, 0, 0);
+        Syscalls.close(socketCopy);
+        Syscalls.close(fd);
+        Syscalls.close(kept);
     }
 
     /** Whether {@code passed} witnesses {@code data} for the socket with this inode. It may block. */

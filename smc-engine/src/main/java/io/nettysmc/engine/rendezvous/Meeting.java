@@ -36,7 +36,7 @@ final class Meeting<P> {
     private static final int BACKOFF = 4;
 
     static final Refusal SILENT_LISTENER = new Refusal(
-            Reason.PEER_UNPROVEN,
+            Reason.HANDSHAKE_TIMEOUT,
             "The process that holds the name of the connection's meeting does not answer. It is a stalled peer, or a"
                     + " stranger, who was given nothing of use. Find it with ss -xlp.");
 
@@ -160,7 +160,7 @@ final class Meeting<P> {
             if (channel.isReliable()) {
                 steps.cancel();
             }
-            listener.onProven(channel.takePeer());
+            channel.handOver(listener);
         }
     }
 

@@ -31,8 +31,8 @@ interface SideChannel<P> {
      */
     boolean receive() throws IOException;
 
-    /** Describes the proven peer. A reliable channel's socket goes with it, and {@link #close} leaves that open. */
-    P takePeer() throws IOException;
+    /** Reports the proven peer. A reliable channel's socket goes with it, and {@link #close} then leaves that open. */
+    void handOver(Meeting.Listener<P> listener) throws IOException;
 
     /** A second call does nothing. */
     void close();

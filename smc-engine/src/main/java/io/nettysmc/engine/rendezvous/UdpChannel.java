@@ -134,8 +134,8 @@ public final class UdpChannel implements SideChannel<StreamPeer> {
     }
 
     @Override
-    public StreamPeer takePeer() {
-        return new StreamPeer(ends.remote().getAddress());
+    public void handOver(Meeting.Listener<StreamPeer> listener) throws IOException {
+        listener.onProven(new StreamPeer(ends.remote().getAddress()));
     }
 
     @Override

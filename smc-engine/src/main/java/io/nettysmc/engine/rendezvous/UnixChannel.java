@@ -3,6 +3,7 @@ package io.nettysmc.engine.rendezvous;
 import static java.util.Objects.requireNonNull;
 
 import io.nettysmc.engine.linux.Disposal;
+import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.linux.UnixSocket;
 import java.io.EOFException;
 import java.io.IOException;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 abstract class UnixChannel implements SideChannel<LocalPeer> {
     final UnixSocket socket;
     private @Nullable Receiver receiver;
-    private boolean taken;
+    private boolean handedOver;
 
     UnixChannel(UnixSocket socket) {
         this.socket = socket;
@@ -62,15 +63,18 @@ abstract class UnixChannel implements SideChannel<LocalPeer> {
     }
 
     @Override
-    public final LocalPeer takePeer() throws IOException {
-        LocalPeer peer = new LocalPeer(socket, process());
-        taken = true;
-        return peer;
+    public final void handOver(Meeting.Listener<LocalPeer> listener) throws IOException {
+        try (Rollback rollback = new Rollback()) {
+            rollback.hold(socket, UnixSocket::close);
+            handedOver = true;
+            listener.onProven(new LocalPeer(socket, process()));
+            rollback.commit();
+        }
     }
 
     @Override
     public void close() {
-        if (!taken) {
+        if (!handedOver) {
             socket.close();
         }
     }

@@ -99,7 +99,7 @@ class FaultInjectionTest {
 
     private static int findSites(boolean atClient, Path file) {
         Logger.getLogger("").setLevel(Level.OFF); // Each fault would print its stack.
-        Trial.run(atClient, file); // A first run initialises the classes, which happens once in a process's life.
+        Trial.warmUp(atClient, file);
         Faults.aimAt(null);
         assertThat(Trial.run(atClient, file)).isEqualTo(Trial.Outcome.ON_SHARED_MEMORY);
         sites = List.copyOf(Faults.passed());

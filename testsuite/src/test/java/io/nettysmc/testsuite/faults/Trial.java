@@ -61,32 +61,41 @@ final class Trial {
     }
 
     private final Path file;
-    private final ManualIoEventLoop clientLoop = newLoop();
-    private final ManualIoEventLoop serverLoop = newLoop();
+    private final long patienceMillis;
+    private final ManualIoEventLoop clientLoop;
+    private final ManualIoEventLoop serverLoop;
     private Party client;
     private Party server;
     private Channel listener;
 
-    private Trial(Path file) {
+    private Trial(Path file, long patienceMillis) {
         this.file = file;
+        this.patienceMillis = patienceMillis;
+        this.clientLoop = newLoop();
+        this.serverLoop = newLoop();
+    }
+
+    /** Initialises the classes, which happens once in a process's life, and can take longer than a move may. */
+    static void warmUp(boolean clientIsVictim, Path file) {
+        new Trial(file, Waiting.DEADLINE.toMillis()).play(clientIsVictim);
     }
 
     /** Runs one trial, which overwrites {@code file}. */
     static Outcome run(boolean clientIsVictim, Path file) {
         long mapped = Memory.totalMapped();
-        Outcome outcome = new Trial(file).play(clientIsVictim);
+        Outcome outcome = new Trial(file, MEETING_MILLIS).play(clientIsVictim);
         assertThat(Memory.totalMapped()).as("mapped memory").isEqualTo(mapped);
         return outcome;
     }
 
-    private static ManualIoEventLoop newLoop() {
+    private ManualIoEventLoop newLoop() {
         return new ManualIoEventLoop(
                 Thread.currentThread(),
                 SmcIoHandler.newFactory(new SmcIoHandlerConfig()
                         .setRingSize(RING)
                         .setSpinLimit(Duration.ZERO)
                         .setLinkIdleTimeout(Duration.ofMillis(1))
-                        .setHandshakeTimeout(Duration.ofMillis(MEETING_MILLIS))));
+                        .setHandshakeTimeout(Duration.ofMillis(patienceMillis))));
     }
 
     private Outcome play(boolean clientIsVictim) {
@@ -128,7 +137,7 @@ final class Trial {
 
     private Outcome live() {
         boolean moved = false;
-        if (connect(MEETING_MILLIS) && upgrade()) {
+        if (connect(patienceMillis) && upgrade()) {
             moved = server.channel.dataPath() == DataPath.SHARED_MEMORY;
             if (exchange(100) && exchange(3 * RING) && sendFiles() && overflow() && changeLoops() && end()) {
                 return moved ? Outcome.ON_SHARED_MEMORY : Outcome.ON_TCP;

@@ -14,11 +14,11 @@ import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.testsuite.support.Causes;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Meters;
+import io.nettysmc.testsuite.support.MockTokens;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Pair;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
@@ -188,16 +188,16 @@ class MetersTest {
     @Test
     @Causes("fallbacks reason=version_mismatch")
     void aPeerOfALaterRelease() throws IOException {
-        meetPeerThatSays(proposal -> new byte[] {(byte) (proposal[0] + 1)}, FallbackReason.VERSION_MISMATCH);
+        meetPeerThatSays(ours -> new byte[] {(byte) (ours[0] + 1)}, FallbackReason.VERSION_MISMATCH);
     }
 
     @Test
     @Causes("fallbacks reason=protocol_error")
     void aPeerThatCutsAMessageShort() throws IOException {
-        meetPeerThatSays(proposal -> Arrays.copyOf(proposal, 1), FallbackReason.PROTOCOL_ERROR);
+        meetPeerThatSays(ours -> Arrays.copyOf(ours, 1), FallbackReason.PROTOCOL_ERROR);
     }
 
-    /** Stands in for a plain server on the side channel, and answers the client's Proposal. */
+    /** Stands in for a plain server on the side channel, with what {@code answer} makes of a true message. */
     private void meetPeerThatSays(UnaryOperator<byte[]> answer, FallbackReason reason) throws IOException {
         Pair pair = Pair.connect(client.option(SmcChannelOption.UPGRADE_THRESHOLD, 1), plain);
         UnixSocket visitor = UnixSocket.open();
@@ -206,10 +206,7 @@ class MetersTest {
                 pair.exchange(1);
                 assertThat(visitor.connect(pair.meetingName())).isEqualTo(UnixSocket.Answer.CONNECTED);
             });
-            byte[] proposal = new byte[32];
-            eventually(() ->
-                    assertThat(visitor.receive(proposal, new ArrayList<>())).isPositive());
-            visitor.send(answer.apply(proposal));
+            visitor.send(answer.apply(new MockTokens(false, 0).message(MockTokens.VERSION)));
             pair.client().awaitFallback(reason);
         } finally {
             visitor.close();

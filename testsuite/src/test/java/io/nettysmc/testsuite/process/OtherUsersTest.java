@@ -2,6 +2,7 @@ package io.nettysmc.testsuite.process;
 
 import static io.nettysmc.testsuite.support.Scale.KIB;
 import static io.nettysmc.testsuite.support.Scale.MIB;
+import static io.nettysmc.testsuite.support.Waiting.await;
 import static io.nettysmc.testsuite.support.Waiting.eventually;
 import static io.nettysmc.testsuite.support.Waiting.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,6 +20,7 @@ import io.nettysmc.engine.rendezvous.NamespaceChannel;
 import io.nettysmc.testsuite.support.Agent;
 import io.nettysmc.testsuite.support.Causes;
 import io.nettysmc.testsuite.support.End;
+import io.nettysmc.testsuite.support.MockTokens;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Pair;
 import io.nettysmc.testsuite.support.Peer;
@@ -30,6 +32,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -49,6 +52,7 @@ class OtherUsersTest {
 
     // In the peer: the stranger's sockets.
     private static UnixSocket meetingPlace;
+    private static FutureTask<List<Integer>> passed;
     private static ServerSocket portHolder;
 
     private Peer peer;
@@ -255,6 +259,8 @@ class OtherUsersTest {
         peer.run(there -> {
             meetingPlace = UnixSocket.open();
             assertThat(meetingPlace.listen(name)).isTrue();
+            passed = new FutureTask<>(OtherUsersTest::answerVisitors);
+            new Thread(passed).start();
             portHolder = new ServerSocket();
             if (holdsPort) {
                 portHolder.setReuseAddress(true);
@@ -263,17 +269,28 @@ class OtherUsersTest {
         });
     }
 
+    /** Answers each visitor as its peer would, but with no proof, until the name is shut. Returns what they passed. */
+    private static List<Integer> answerVisitors() throws IOException {
+        List<Integer> descriptors = new ArrayList<>();
+        for (UnixSocket visitor; meetingPlace.awaitReadable(-1) && (visitor = meetingPlace.accept()) != null; ) {
+            byte[] first = new byte[MockTokens.MESSAGE];
+            visitor.awaitReadable(-1);
+            visitor.receive(first, descriptors);
+            boolean fromClient = (first[4] & 1) != 0;
+            visitor.send(new MockTokens(!fromClient, 0).message(MockTokens.VERSION));
+            descriptors.addAll(descriptorsLeftAt(visitor));
+        }
+        return descriptors;
+    }
+
     private void assertVisitorsLeftNoMemory(int atLeast) {
         peer.run(there -> {
-            int visitors = 0;
-            for (UnixSocket visitor; (visitor = meetingPlace.accept()) != null; visitors++) {
-                for (int fd : descriptorsLeftAt(visitor)) {
-                    assertThat(Files.readSymbolicLink(Path.of("/proc/self/fd/" + fd)))
-                            .hasToString("anon_inode:[eventpoll]");
-                    Linux.close(fd);
-                }
-            }
-            assertThat(visitors).isGreaterThanOrEqualTo(atLeast);
+            meetingPlace.shutdown();
+            assertThat(await(passed)).hasSizeGreaterThanOrEqualTo(atLeast).allSatisfy(fd -> {
+                assertThat(Files.readSymbolicLink(Path.of("/proc/self/fd/" + fd)))
+                        .hasToString("anon_inode:[eventpoll]");
+                Linux.close(fd);
+            });
             meetingPlace.close();
             portHolder.close();
         });
