@@ -3,6 +3,7 @@ package io.nettysmc.compatibility;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import app.FaultyHooks;
+import app.LateChange;
 import app.Stock;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -45,7 +46,7 @@ class AgentHooksTest {
             throws Exception {
         Output output = Child.java(
                         NETTY,
-                        faultyAgent(folder),
+                        agent(FaultyHooks.class, folder),
                         Agent.FLAG + "=upgradeThreshold=0",
                         FaultyHooks.class.getName(),
                         transport)
@@ -59,12 +60,23 @@ class AgentHooksTest {
                 .doesNotContain(": null");
     }
 
+    @Test
+    void aClassOfTheJdkKeepsItsHooksIfItsNewFormCannotBeRead(@TempDir Path folder) throws Exception {
+        Output output = Child.java(NETTY, agent(LateChange.class, folder), Agent.FLAG, LateChange.class.getName())
+                .succeeds();
+
+        assertThat(output.text("result")).isEqualTo("exact");
+        assertThat(output.number("sentByTheAgent")).isPositive();
+        assertThat(output.err()).containsOnlyOnce("sun/nio/ch/SocketDispatcher is kept as it was");
+    }
+
     /** The jar needs only a manifest, since the agent's class is on the class path. */
-    private static String faultyAgent(Path folder) throws IOException {
+    private static String agent(Class<?> type, Path folder) throws IOException {
         Manifest manifest = new Manifest();
         manifest.getMainAttributes().putValue("Manifest-Version", "1.0");
-        manifest.getMainAttributes().putValue("Premain-Class", FaultyHooks.class.getName());
-        Path jar = folder.resolve("faults.jar");
+        manifest.getMainAttributes().putValue("Premain-Class", type.getName());
+        manifest.getMainAttributes().putValue("Can-Retransform-Classes", "true");
+        Path jar = folder.resolve("other.jar");
         new JarOutputStream(Files.newOutputStream(jar), manifest).close();
         return "-javaagent:" + jar;
     }

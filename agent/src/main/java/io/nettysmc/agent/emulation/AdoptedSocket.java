@@ -29,8 +29,6 @@ public final class AdoptedSocket {
     /** Made beforehand, since the fault may be a full heap. */
     private static final IOException RESET = new ErrnoException("socket", ErrnoException.ECONNRESET);
 
-    private static final Runnable NOTHING = () -> {};
-
     /** Whether the socket is on its home's loop, is leaving it, or has yet to join it. */
     private enum Place {
         ATTACHED,
@@ -95,7 +93,7 @@ public final class AdoptedSocket {
             return adopted;
         } catch (Throwable e) {
             adopted.leaveHome();
-            socket.detach(NOTHING);
+            socket.detach(() -> {});
             throw e;
         } finally {
             epoll.unlock();
@@ -442,7 +440,7 @@ public final class AdoptedSocket {
     /** Closes a socket on RDMA as the process ends, which the kernel cannot do for it. Under the home's lock. */
     void closeForExit() {
         if (socket.status().path() == StreamPath.RDMA) {
-            socket.close(NOTHING);
+            socket.close(() -> {});
         }
     }
 
@@ -475,7 +473,7 @@ public final class AdoptedSocket {
         fail(fault);
         try {
             socket.settings().linger = 0;
-            close(NOTHING);
+            close(() -> {});
         } catch (Throwable t) {
             Fault.RESET.tell(t);
         }

@@ -66,7 +66,7 @@ public final class JdkHooks {
         fullyHooked = true;
     }
 
-    /** Until every hook is in place, {@link JdkInternals} may be broken, and -1 is a number of which nothing is known. */
+    /** Until every hook is in place, {@link JdkInternals} may be broken. Nothing is known of the number -1. */
     private static int numberOf(FileDescriptor fd) {
         return fullyHooked ? JdkInternals.numberOf(fd) : -1;
     }

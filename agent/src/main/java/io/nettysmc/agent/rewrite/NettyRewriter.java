@@ -97,7 +97,7 @@ public final class NettyRewriter implements ClassFileTransformer {
         }
     }
 
-    /** Checks a class's members against what is known, and that every way to a hooked native is a call that is wrapped. */
+    /** Checks a class's members against what is known, and that only wrapped calls reach a hooked native. */
     private static final class Members extends ClassVisitor {
         /** Only for such a method are all the calls in this class, where they are wrapped. */
         private static final int PRIVATE_STATIC = Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC;

@@ -5,7 +5,6 @@ import static io.nettysmc.testsuite.support.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.SelectStrategy;
@@ -83,12 +82,11 @@ class AgentEventsTest {
         }
     }
 
-    /** Netty splices only a buffer's worth after a hang-up, and a ring holds many. */
+    /** Netty splices only a buffer's worth after a hang-up and then closes, and a ring holds many. */
     @Test
     @SuppressWarnings("deprecation") // Programs still splice.
     void aChannelThatSplicesGetsAllThatCameBeforeTheHangUp() {
-        InetSocketAddress address = agent.get(
-                there -> there.option(ChannelOption.ALLOW_HALF_CLOSURE, true).listen());
+        InetSocketAddress address = agent.get(Node::listen);
         End end = smc.connect(address);
         end.expectEcho();
         end.awaitPath(DataPath.SHARED_MEMORY);
@@ -111,7 +109,7 @@ class AgentEventsTest {
         await(end.channel().shutdownOutput());
         agent.run(there -> {
             RELEASE.complete(null);
-            there.end().awaitEvent(End.Event.INPUT_SHUTDOWN);
+            there.end().awaitEvent(End.Event.INACTIVE);
             assertThat(Agent.count("SHARED_MEMORY_BYTES_RECEIVED") + Agent.count("TCP_BYTES_RECEIVED"))
                     .isEqualTo(1 + 30 * KIB);
         });
