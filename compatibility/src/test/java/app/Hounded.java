@@ -6,6 +6,8 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import reactor.blockhound.BlockHound;
 import reactor.blockhound.BlockingOperationError;
 
@@ -14,6 +16,8 @@ final class Hounded {
     private Hounded() {}
 
     public static void main(String[] args) throws Exception {
+        // Netty logs a rebuilt selector on each loop, and on Java 21 the second may park for the handler's lock.
+        Logger.getLogger("").setLevel(Level.WARNING);
         // The callback throws as the default one does, but a caught error cannot hide.
         Queue<Error> calls = new ConcurrentLinkedQueue<>();
         BlockHound.install(builder -> builder.blockingMethodCallback(method -> {

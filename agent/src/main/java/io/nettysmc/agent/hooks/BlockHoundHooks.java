@@ -8,7 +8,6 @@ import java.util.function.Consumer;
  */
 public final class BlockHoundHooks {
     private static final StackWalker STACK = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
-    private static final Consumer<Object> IGNORE = call -> {};
 
     private BlockHoundHooks() {}
 
@@ -20,7 +19,7 @@ public final class BlockHoundHooks {
             boolean inAgent = STACK.walk(frames -> frames.map(StackWalker.StackFrame::getDeclaringClass)
                     .dropWhile(type -> !type.getName().endsWith(".BlockHoundRuntime"))
                     .anyMatch(type -> type.getClassLoader() == BlockHoundHooks.class.getClassLoader()));
-            return inAgent ? IGNORE : reporter;
+            return inAgent ? call -> {} : reporter;
         } catch (Throwable t) {
             return reporter;
         }
