@@ -13,6 +13,7 @@ import io.nettysmc.engine.rendezvous.SharedDirectory;
 import io.nettysmc.engine.rendezvous.Syn;
 import io.nettysmc.engine.settings.DefaultBudget;
 import io.nettysmc.engine.settings.Limits;
+import io.nettysmc.engine.settings.Mode;
 import io.nettysmc.engine.settings.RdmaSettings;
 import io.nettysmc.engine.settings.SettingValues;
 import io.nettysmc.engine.settings.Settings;
@@ -87,7 +88,7 @@ public final class SmcEngine {
     /** Precedes the connect of a socket that will have {@code settings}. It marks the SYN if tokens may follow. */
     public void beforeConnect(int fd, InetSocketAddress remote, SocketSettings settings) {
         InetAddress server = remote.getAddress();
-        if (server == null || server.isLoopbackAddress()) {
+        if (server == null || server.isLoopbackAddress() || settings.mode == Mode.OFF) {
             return;
         }
         try {

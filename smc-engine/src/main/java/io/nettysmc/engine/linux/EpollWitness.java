@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 /**
  * An epoll instance that watches one socket, and shows another process that its maker holds that socket. Only a holder
  * can add the socket and choose the event's data, and {@code /proc/self/fdinfo} shows both to whoever is passed the
- * instance. The instance gives no access to the socket, and does not keep it open.
+ * instance. The instance gives no access to the socket.
  *
  * <p>Whoever holds an instance can keep it locked, which blocks reading it, changing it, and the last close of a socket
  * in it. So none of these is left to a loop.
@@ -25,30 +25,30 @@ public final class EpollWitness {
     private static final Pattern EVENT = Pattern.compile(
             "^tfd:.* data: *(\\p{XDigit}+) .* ino:(\\p{XDigit}+) sdev:(\\p{XDigit}+)$", Pattern.MULTILINE);
 
+    /** A descriptor of the witness's own, so that the event can be deleted even after the socket's owner has closed. */
     private final int socket;
+
     private final int fd;
     private final int kept;
     /** Made in advance, so that a lack of memory leaks no descriptor. */
     private final Runnable finishRevoking = this::finishRevoking;
 
-    private int socketCopy;
-
     /**
-     * Witnesses {@code data} for {@code socket}. The file of the descriptor {@code outliving} stays open until the
-     * witness has been revoked.
+     * Witnesses {@code data} for the socket {@code original}. That and the file of the descriptor {@code outliving} stay
+     * open until the witness has been revoked.
      */
-    public EpollWitness(int socket, long data, int outliving) throws IOException {
-        this.socket = socket;
+    public EpollWitness(int original, long data, int outliving) throws IOException {
         try (Rollback rollback = new Rollback()) {
-            kept = rollback.hold(Syscalls.check("fcntl", duplicate(outliving)), Linux::close);
+            socket = rollback.hold(duplicate(original), Linux::close);
+            kept = rollback.hold(duplicate(outliving), Linux::close);
             fd = rollback.hold(Syscalls.check("epoll_create1", Syscalls.epollCreate()), Linux::close);
             Syscalls.check("epoll_ctl", Syscalls.epollCtl(fd, ADD, socket, 0, data));
             rollback.commit();
         }
     }
 
-    private static int duplicate(int fd) {
-        return Syscalls.fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    private static int duplicate(int fd) throws IOException {
+        return Syscalls.check("fcntl", Syscalls.fcntl(fd, F_DUPFD_CLOEXEC, 0));
     }
 
     /** The descriptor to pass. */
@@ -56,16 +56,14 @@ public final class EpollWitness {
         return fd;
     }
 
-    /** Takes the socket out of the instance, soon. It is called once, before the socket is closed. */
+    /** Takes the socket out of the instance, soon. It is called once. */
     public void revoke() {
-        // If the socket is closed before the other thread runs, its last close is then that thread's too.
-        socketCopy = duplicate(socket);
         Disposal.release(finishRevoking);
     }
 
     private void finishRevoking() {
         Syscalls.epollCtl(fd, Epoll.DELETE, socket, 0, 0);
-        Syscalls.close(socketCopy);
+        Syscalls.close(socket);
         Syscalls.close(fd);
         Syscalls.close(kept);
     }

@@ -35,7 +35,7 @@ final class Meeting<P> {
 
     private static final int BACKOFF = 4;
 
-    static final Refusal SILENT_LISTENER = new Refusal(
+    private static final Refusal SILENT_LISTENER = new Refusal(
             Reason.HANDSHAKE_TIMEOUT,
             "The process that holds the name of the connection's meeting does not answer. It is a stalled peer, or a"
                     + " stranger, who was given nothing of use. Find it with ss -xlp.");
@@ -197,6 +197,7 @@ final class Meeting<P> {
 
     private void onExpiry() throws IOException {
         // A loop that was held up runs its timers before it sees what has arrived meanwhile.
+        steps.schedule(expiry, timeoutNanos);
         if (lastReceived != null || !channel.receive()) {
             listener.onMismatch(lastSent != null && lastReceived == null ? SILENT_LISTENER : null);
         }

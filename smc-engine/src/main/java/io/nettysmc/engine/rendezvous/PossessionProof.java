@@ -7,7 +7,9 @@ import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import java.io.EOFException;
+import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -118,6 +120,11 @@ final class PossessionProof implements Proof {
                             "The kernel does not say which socket is a TCP connection's other end. Load tcp_diag, and"
                                     + " allow AF_NETLINK, which SELinux calls netlink_tcpdiag_socket. gVisor cannot"
                                     + " say, and so has no shared memory.");
+        } catch (FileNotFoundException | FileSystemException e) {
+            throw new Refusal(
+                    Reason.OUT_OF_RESOURCES,
+                    "The peer's proof cannot be read in /proc/self/fdinfo. Mount /proc, and check ulimit -n. An old"
+                            + " kernel also hides it from a JVM that has been given capabilities.");
         } finally {
             Linux.close(passed);
         }

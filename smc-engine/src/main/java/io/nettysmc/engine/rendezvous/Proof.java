@@ -43,6 +43,6 @@ interface Proof {
         return null;
     }
 
-    /** It follows the closing of the side channel, and precedes that of the TCP socket. */
+    /** It follows the closing of the side channel. */
     default void close() {}
 }

@@ -24,6 +24,11 @@ final class Search<P> implements Rendezvous, Place.Visitor<P>, Meeting.Listener<
 
     private static final long SLOWEST_RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(320);
 
+    private static final Refusal DISPOSAL_FULL = new Refusal(
+            Reason.OUT_OF_RESOURCES,
+            "A process on this host has passed descriptors that will not close, and " + Disposal.MAX_PENDING
+                    + " are waiting. End that process.");
+
     private final Connection connection;
     private final Endpoints ends;
     private final Place<P> place;
@@ -37,7 +42,10 @@ final class Search<P> implements Rendezvous, Place.Visitor<P>, Meeting.Listener<
     private @Nullable Meeting<P> meeting;
     /** Whether the side channel of the meeting stays with it once the peer is proven. */
     private boolean keepsChannel;
-    /** A peer whose handshakes need no side channel, and which is therefore proven only once. */
+    /**
+     * At a client, a server whose handshakes need no side channel, and which is therefore proven only once. A server
+     * goes on meeting, since it cannot know that its last message has arrived.
+     */
     private @Nullable P provenForGood;
     /** Whether it has been started, and does not only probe. */
     private boolean started;
@@ -93,16 +101,16 @@ final class Search<P> implements Rendezvous, Place.Visitor<P>, Meeting.Listener<
 
     @Override
     public void probe() throws IOException {
-        if (meeting == null && provenForGood == null) {
-            checkMayMeet();
+        if (meeting == null && provenForGood == null && !isDisposalFull()) {
+            checkMarked();
             place.join(this);
         }
     }
 
     private void look() throws IOException {
         if (meeting == null) {
-            checkMayMeet();
-            if (!place.await(this) && !place.join(this)) {
+            checkMarked();
+            if (isDisposalFull() || !(place.await(this) || place.join(this))) {
                 retryLater();
             }
         }
@@ -111,18 +119,16 @@ final class Search<P> implements Rendezvous, Place.Visitor<P>, Meeting.Listener<
         }
     }
 
-    private void checkMayMeet() throws IOException {
+    private void checkMarked() throws IOException {
         if (tokens != null) {
             ends.syn().checkMarked(connection.fd(), ends.client());
             Secrets.prepareHash();
         }
-        // Whoever is met could pass more.
-        if (Disposal.pending() >= Disposal.MAX_PENDING) {
-            throw new Refusal(
-                    Reason.OUT_OF_RESOURCES,
-                    "A process on this host has passed descriptors that will not close, and " + Disposal.MAX_PENDING
-                            + " are waiting. End that process.");
-        }
+    }
+
+    /** Nobody is met meanwhile, since whoever is could pass more descriptors. After a mere burst it soon ends. */
+    private static boolean isDisposalFull() {
+        return Disposal.pending() >= Disposal.MAX_PENDING;
     }
 
     private void retryLater() {
@@ -183,10 +189,10 @@ final class Search<P> implements Rendezvous, Place.Visitor<P>, Meeting.Listener<
 
     @Override
     public void onProven(P peer) throws IOException {
-        if (keepsChannel) {
-            provenForGood = peer;
-        } else {
+        if (!keepsChannel) {
             endMeeting();
+        } else if (ends.client()) {
+            provenForGood = peer;
         }
         listener.onPeerProven(peer);
     }
@@ -220,8 +226,12 @@ final class Search<P> implements Rendezvous, Place.Visitor<P>, Meeting.Listener<
 
     @Override
     public @Nullable Refusal hindrance() {
+        if (isDisposalFull()) {
+            return DISPOSAL_FULL;
+        }
         if (required) {
-            return mismatch == Meeting.SILENT_LISTENER ? null : mismatch; // A stalled peer is worth waiting for.
+            // A peer that has stalled or left is worth waiting for.
+            return mismatch != null && mismatch.reason() == Reason.PEER_UNPROVEN ? mismatch : null;
         }
         return mismatch != null ? mismatch : permit.refusal();
     }

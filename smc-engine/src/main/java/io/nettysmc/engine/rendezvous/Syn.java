@@ -33,8 +33,8 @@ public final class Syn {
 
     private static final Refusal NOT_MARKED_HERE = new Refusal(
             Reason.NO_FABRIC,
-            "The connection was not prepared for another network namespace when it connected. Name sharedDirectory or"
-                    + " RDMA before the connect, put a public RDMA peer in rdmaPrefixes, and leave the TTL alone.");
+            "The connection was not prepared for another network namespace when it connected. Set upgrade and fabrics"
+                    + " before the connect, put a public RDMA peer in rdmaPrefixes, and leave the TTL alone.");
     private static final Refusal NOT_MARKED_THERE = new Refusal(
             Reason.NO_ANSWER,
             "The client did not mark its SYN. It does not use this transport, has named neither sharedDirectory nor"

@@ -30,9 +30,9 @@ final class TokenProof implements Proof {
             "The end that answered belongs to another connection with the same addresses, as it may behind a NAT. A new"
                     + " connection gets another port.");
     private static final Refusal LEFT_UNMATCHED = new Refusal(
-            Reason.PEER_UNPROVEN,
-            "The end that was met in the shared directory could not match its connection with this one. Its log gives"
-                    + " the cause.");
+            Reason.NO_ANSWER,
+            "The end that was met in the shared directory left before it had matched its connection with this one. The"
+                    + " reason that it gives for its own connection says why.");
     private static final Refusal WRONG_ANSWER = new Refusal(
             Reason.PEER_UNPROVEN,
             "The end that was met could not answer this end's token. A process that is not the peer has posed as it, or"

@@ -31,7 +31,7 @@ public final class ShmFabric implements Fabric<LocalPeer> {
     final Loop loop;
     final Budget budget;
     final ShmPoller poller = new ShmPoller();
-    /** Tells this loop from the process's others. The kernel vouches for the process. */
+    /** Tells this loop from the process's others. */
     final long loopId = ThreadLocalRandom.current().nextLong();
 
     private final Map<ShmLink.Key, ShmLink> links = new HashMap<>();

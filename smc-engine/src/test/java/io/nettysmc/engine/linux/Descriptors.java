@@ -31,8 +31,12 @@ public final class Descriptors {
     /** A descriptor for what {@code channel} holds, which is then closed. */
     public static int takeFrom(java.nio.channels.Channel channel) throws IOException {
         try (channel) {
-            return Syscalls.check("fcntl", Syscalls.fcntl(JdkDescriptors.of(channel), F_DUPFD_CLOEXEC, 0));
+            return duplicate(JdkDescriptors.of(channel));
         }
+    }
+
+    public static int duplicate(int fd) throws IOException {
+        return Syscalls.check("fcntl", Syscalls.fcntl(fd, F_DUPFD_CLOEXEC, 0));
     }
 
     /** Waits until all that was to be closed in the background has been. */

@@ -3,8 +3,10 @@ package io.nettysmc.engine.shm;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Named.named;
 
+import io.nettysmc.engine.linux.Descriptors;
 import io.nettysmc.engine.linux.EpollWitness;
 import io.nettysmc.engine.linux.JdkDescriptors;
+import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.TcpSockets;
 import io.nettysmc.engine.rendezvous.MockPossession;
 import io.nettysmc.engine.status.Reason;
@@ -102,6 +104,23 @@ class BadMeetingTest {
             peer.side.send(Arrays.copyOf(MockPossession.message(true, false), length));
             assertThat(peer.real.awaitRefusal()).isEqualTo(Reason.PROTOCOL_ERROR);
             peer.assertPlainTcp();
+        }
+    }
+
+    @Test
+    void aWitnessIsRevokedEvenIfItsSocketLivesOnUnderAnotherDescriptor() throws Exception {
+        try (MockPeer peer = MockPeer.unproven(true)) {
+            int closedEarly = Descriptors.duplicate(peer.tcpFd);
+            EpollWitness witness = new EpollWitness(closedEarly, 7, peer.side.fd());
+            int passed = peer.own(Descriptors.duplicate(witness.fd()));
+            long inode = TcpSockets.inodeOf((InetSocketAddress) peer.tcp.getLocalSocketAddress(), (InetSocketAddress)
+                    peer.tcp.getRemoteSocketAddress());
+            Linux.close(closedEarly);
+            assertThat(EpollWitness.shows(passed, inode, 7)).isTrue();
+
+            witness.revoke();
+            Descriptors.awaitDisposal();
+            assertThat(EpollWitness.shows(passed, inode, 7)).isFalse();
         }
     }
 

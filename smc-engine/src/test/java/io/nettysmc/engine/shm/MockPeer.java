@@ -54,6 +54,7 @@ final class MockPeer implements AutoCloseable {
     private final boolean client;
     private final long heldBefore;
     private final Rollback cleanUp = new Rollback();
+    private final Rollback witnesses = new Rollback();
     private final List<Integer> receivedFds = new ArrayList<>();
     private Mailbox outbox;
     private int realSlot;
@@ -99,14 +100,17 @@ final class MockPeer implements AutoCloseable {
         while (!MockPossession.isDone(nextOfMeeting())) {
             assertThat(realWitness).isPositive();
         }
+        witnesses.close(); // They hold the TCP socket open.
+        Descriptors.awaitDisposal();
         if (!client) {
             realSlot = receive(ShmMessage.Type.PROPOSAL).slot();
         }
     }
 
-    /** The descriptor of a witness, which is revoked at the end. */
+    /** The descriptor of a witness, which is revoked once the real end has accepted it, or at the end. */
     int witness(int socket, long data) throws IOException {
-        return cleanUp.hold(new EpollWitness(socket, data, ringsFile()), EpollWitness::revoke)
+        return witnesses
+                .hold(new EpollWitness(socket, data, ringsFile()), EpollWitness::revoke)
                 .fd();
     }
 
@@ -274,6 +278,7 @@ final class MockPeer implements AutoCloseable {
     @Override
     public void close() throws Exception {
         tcp.close();
+        witnesses.close();
         real.close();
         receivedFds.forEach(Linux::close);
         cleanUp.close();

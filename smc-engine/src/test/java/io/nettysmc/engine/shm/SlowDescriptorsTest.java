@@ -2,7 +2,6 @@ package io.nettysmc.engine.shm;
 
 import static io.nettysmc.engine.shm.RealEnd.RING;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.nettysmc.engine.linux.Descriptors;
 import io.nettysmc.engine.linux.Disposal;
@@ -19,7 +18,6 @@ import io.nettysmc.engine.rendezvous.MockPossession;
 import io.nettysmc.engine.rendezvous.NamespaceChannel;
 import io.nettysmc.engine.rendezvous.Rendezvous;
 import io.nettysmc.engine.status.Reason;
-import io.nettysmc.engine.status.Refusal;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -28,6 +26,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.UUID;
+import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -148,13 +147,31 @@ class SlowDescriptorsTest {
                 Disposal.close(sink.lingering());
             }
 
-            assertThatThrownBy(() -> rendezvous.start(false))
-                    .isInstanceOfSatisfying(
-                            Refusal.class, e -> assertThat(e.reason()).isEqualTo(Reason.OUT_OF_RESOURCES));
-            assertThatThrownBy(rendezvous::probe).isInstanceOf(Refusal.class).hasMessageContaining("will not close");
+            rendezvous.attach(Loops.strict(Loops.DEAF, () -> 0));
+            rendezvous.start(false);
+            UnixSocket visitor = UnixSocket.open();
+            assertThat(visitor.connect(NamespaceChannel.name(own, own))).isEqualTo(UnixSocket.Answer.NOBODY);
+            visitor.close();
+            assertThat(rendezvous.hindrance().reason()).isEqualTo(Reason.OUT_OF_RESOURCES);
+            assertThat(rendezvous.hindrance()).hasMessageContaining("will not close");
+            rendezvous.cancel();
         }
         try (MockPeer peer = new MockPeer(true)) {
             peer.upgrade();
+        }
+    }
+
+    /** The check of a proof needs the same threads. */
+    @Test
+    void aQuickTaskDoesNotWaitForThem() throws Exception {
+        try (Sink sink = new Sink()) {
+            for (int i = 0; i < 20; i++) {
+                Disposal.close(sink.lingering());
+            }
+            CountDownLatch ran = new CountDownLatch(1);
+            Disposal.run(ran::countDown);
+            ran.await();
+            assertThat(Disposal.pending()).isGreaterThanOrEqualTo(20);
         }
     }
 

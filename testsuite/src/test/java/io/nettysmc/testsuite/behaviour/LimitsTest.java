@@ -26,6 +26,9 @@ import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Footprint;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Pair;
+import io.nettysmc.testsuite.support.Peer;
+import io.nettysmc.testsuite.support.Waiting;
+import java.lang.management.ManagementFactory;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
@@ -156,6 +159,26 @@ class LimitsTest {
             eventually(() -> {
                 stalling.runNow();
                 assertThat(patient.smc().dataPath()).isEqualTo(DataPath.SHARED_MEMORY);
+            });
+        }
+    }
+
+    /** Each meeting gives other threads work, of which a new JVM's first pieces are slow. */
+    @Test
+    void aBurstOfConnectionsThatRequireAFabricAllGetOneOnAFewThreads() {
+        try (Peer peer = Peer.start()) {
+            peer.run(there -> {
+                SmcIoHandlerConfig config = config().setRingSize(16 * KIB).setHandshakeTimeout(Waiting.DEADLINE);
+                try (Node client = Node.smc(config).mode(UpgradeMode.REQUIRED);
+                        Node server = Node.smc(config).eager()) {
+                    InetSocketAddress address = server.listen();
+                    Stream.generate(() -> client.startConnecting(address))
+                            .limit(1000)
+                            .toList()
+                            .forEach(Waiting::await);
+                }
+                assertThat(ManagementFactory.getThreadMXBean().getPeakThreadCount())
+                        .isLessThan(100);
             });
         }
     }

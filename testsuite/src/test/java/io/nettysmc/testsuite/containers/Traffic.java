@@ -5,9 +5,12 @@ import static io.nettysmc.testsuite.support.Scale.MIB;
 import static io.nettysmc.testsuite.support.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.FallbackReason;
 import io.nettysmc.channel.SmcChannelOption;
+import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Node;
 
@@ -19,6 +22,17 @@ final class Traffic {
     static Node lookingAtOnce(Node node) {
         return node.option(SmcChannelOption.UPGRADE_THRESHOLD, 0)
                 .option(SmcChannelOption.MEETING_TIMEOUT_MILLIS, System.getenv("LAB_ROLE") == null ? 2_000 : 20_000);
+    }
+
+    /** Makes clients that mark their SYN, and then never come to a meeting, so that a token would spoil their stream. */
+    static Node markingButNotLooking(Node node) {
+        return node.initializing(channel -> channel.pipeline().addLast(new ChannelInboundHandlerAdapter() {
+            @Override
+            public void channelActive(ChannelHandlerContext ctx) {
+                channel.config().setOption(SmcChannelOption.UPGRADE, UpgradeMode.OFF);
+                ctx.fireChannelActive();
+            }
+        }));
     }
 
     static End exchange(End end, int size) {

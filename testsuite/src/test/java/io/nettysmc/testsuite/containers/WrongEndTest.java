@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.netty.channel.ChannelOption;
 import io.nettysmc.channel.FallbackReason;
 import io.nettysmc.channel.SmcIoHandlerConfig;
-import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Node;
 import java.net.InetSocketAddress;
@@ -59,7 +58,10 @@ class WrongEndTest extends TwoContainers {
         InetSocketAddress address = server.serve();
         client.peer()
                 .run(there -> Traffic.untilRefused(there.connect(address), FallbackReason.PEER_UNPROVEN, "firewall"));
-        server.peer().run(there -> there.accept().awaitFallback(FallbackReason.PEER_UNPROVEN));
+        server.peer().run(there -> {
+            there.accept().awaitFallback(FallbackReason.NO_ANSWER);
+            assertThat(there.end().smc().fallback().message()).contains("left before it had matched");
+        });
     }
 
     @Test
@@ -135,8 +137,9 @@ class WrongEndTest extends TwoContainers {
         InetSocketAddress plain = network.expose(third.serve());
         InetSocketAddress origin = client.address(20_003);
         client.peer().run(there -> {
-            End other = there.from(origin).mode(UpgradeMode.OFF).connect(ours);
-            End looking = Traffic.lookingAtOnce(there.mode(UpgradeMode.AUTO)).connect(plain);
+            End other = Traffic.markingButNotLooking(there).from(origin).connect(ours);
+            End looking =
+                    Traffic.lookingAtOnce(there.initializing(channel -> {})).connect(plain);
             looking.awaitFallback(FallbackReason.PEER_UNPROVEN);
             assertThat(looking.smc().fallback().message()).contains("only connection");
             Traffic.exchange(looking, MIB);
@@ -152,7 +155,7 @@ class WrongEndTest extends TwoContainers {
             Container twinClient = twins.add(directory, Container.User.ROOT);
             Container twinServer = twins.add(directory, Container.User.ROOT);
             server.peer().use(Node::epoll);
-            twinClient.peer().run(there -> there.mode(UpgradeMode.OFF));
+            twinClient.peer().run(Traffic::markingButNotLooking);
             twinServer.peer().run(Node::eager);
             InetSocketAddress address = twinServer.serve(server.serve());
             InetSocketAddress origin = client.address(20_004);
@@ -199,7 +202,7 @@ class WrongEndTest extends TwoContainers {
         InetSocketAddress origin = new InetSocketAddress("10.77.2.1", 20_006);
         InetSocketAddress otherOrigin = third.address(origin.getPort());
         network.router.addRule("nat", "postrouting", "ip daddr 10.77.2.2 masquerade");
-        third.peer().run(there -> there.mode(UpgradeMode.OFF));
+        third.peer().run(Traffic::markingButNotLooking);
         server.peer().run(Node::eager);
         InetSocketAddress ours = server.serve();
         InetSocketAddress theirs = third.serve();

@@ -15,6 +15,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.nettysmc.channel.FallbackReason;
 import io.nettysmc.channel.SmcException;
+import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.engine.ring.Snapshot;
 import io.nettysmc.engine.upgrade.Budget;
 import io.nettysmc.engine.wire.Cdc;
@@ -29,6 +30,7 @@ import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Pair;
 import java.io.IOException;
 import java.nio.channels.DatagramChannel;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -146,6 +148,24 @@ class BadPeerTest {
                 .isInstanceOfSatisfying(
                         SmcException.class, e -> assertThat(e.reason()).isEqualTo(PROTOCOL_ERROR));
         assertThat(mock.real.received()).isEqualTo(MESSAGE);
+    }
+
+    /** The mock acts as if the server's last message was lost, until that attempt has ended. */
+    @Test
+    void aServerAnswersAgainInALaterMeeting() throws IOException {
+        try (Node server =
+                Node.smc(node.fabric(), new SmcIoHandlerConfig().setHandshakeTimeout(Duration.ofSeconds(5)))) {
+            server.eager().listen();
+            try (MockEnd mock = new MockEnd(server, link, true).exchangeTokens()) {
+                mock.real.awaitFallback(FallbackReason.HANDSHAKE_TIMEOUT);
+                mock.side.talk(MockTokens.VERSION);
+                mock.side.tokens.forgetMeeting();
+                mock.side.talkUntil(() -> {
+                    mock.real.send(1);
+                    return mock.side.tokens.isAccepted() && mock.side.tokens.isAnswerRight();
+                });
+            }
+        }
     }
 
     @Test

@@ -24,7 +24,6 @@ public final class MockTokens {
     private static final int NUMBER = 16;
     private static final int FLAGS_AT = 4;
     private static final int NONCE_AT = 8;
-    private static final int ECHO_AT = 24;
     private static final int TAG_AT = 40;
     private static final int ANSWER_AT = 56;
     private static final int SERVER_AT = 72;
@@ -104,6 +103,11 @@ public final class MockTokens {
         heard = ByteBuffer.wrap(message);
     }
 
+    /** Forgets what it has heard, and keeps the secret that it has taken. */
+    public void forgetMeeting() {
+        heard = ByteBuffer.allocate(MESSAGE);
+    }
+
     private byte[] numberAt(int offset) {
         return Arrays.copyOfRange(heard.array(), offset, offset + NUMBER);
     }
@@ -112,20 +116,11 @@ public final class MockTokens {
         return heard.get(0) != 0;
     }
 
-    public boolean isEchoed() {
-        return Arrays.equals(numberAt(ECHO_AT), nonce);
-    }
-
     public boolean isPlaceAcknowledged() {
         return heard.getInt(ACKNOWLEDGED_AT) == 1;
     }
 
-    /** Whether the other end has answered this end's token, and so has taken it. It says so on any side channel. */
-    public boolean hasAnswer() {
-        return !Arrays.equals(numberAt(ANSWER_AT), filled(0));
-    }
-
-    /** Whether that answer is right for UDP. */
+    /** Whether the other end has answered this end's token as it must on UDP. */
     public boolean isAnswerRight() {
         return Arrays.equals(numberAt(ANSWER_AT), answer(secret, nonce));
     }
