@@ -5,6 +5,7 @@ import io.nettysmc.agent.emulation.Messages;
 import io.nettysmc.agent.hooks.BlockHoundHooks;
 import io.nettysmc.agent.hooks.JdkHooks;
 import io.nettysmc.agent.hooks.NettyHooks;
+import io.nettysmc.agent.hooks.OptionHooks;
 import io.nettysmc.agent.rewrite.BlockHoundRewriter;
 import io.nettysmc.agent.rewrite.Bridge;
 import io.nettysmc.agent.rewrite.JdkRewriter;
@@ -36,7 +37,7 @@ public final class Installer {
                 EXIT_SLOT,
                 false,
                 (Runnable) Engine::onExit);
-        Bridge.define(List.of(NettyHooks.class, JdkHooks.class, BlockHoundHooks.class));
+        Bridge.define(List.of(NettyHooks.class, JdkHooks.class, OptionHooks.class, BlockHoundHooks.class));
         BlockHoundRewriter.install(instrumentation);
         NettyRewriter.install(instrumentation);
         String obstacle = JdkRewriter.install(instrumentation);

@@ -4,6 +4,7 @@ import io.nettysmc.engine.SmcLoop;
 import io.nettysmc.engine.SmcSocket;
 import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.linux.InetSocket;
+import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.SocketOptions;
 import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.status.Status;
@@ -23,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 public final class AdoptedSocket {
     private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
+    /** A peer on this host that is awake answers within this time. */
+    private static final long FIRST_PAUSE_NANOS = TimeUnit.MICROSECONDS.toNanos(20);
+
     /** One call takes about as much as TCP could, since a close may follow before the next. */
     private static final int MAX_BYTES_PER_CALL = 4 * 1024 * 1024;
 
@@ -34,6 +38,15 @@ public final class AdoptedSocket {
         ATTACHED,
         DETACHING,
         ARRIVING
+    }
+
+    /** Who moves the socket's bytes. */
+    private enum Custody {
+        ENGINE,
+        /** It is returning to plain TCP, and to the application it is neither readable nor writable. */
+        RETURNING,
+        /** The kernel has it again. Only a call that was waiting for the lock still gets here. */
+        KERNEL
     }
 
     /** A write of what follows the first {@code done} bytes at an address or a position in a file. */
@@ -60,6 +73,7 @@ public final class AdoptedSocket {
 
     // Guarded by the home's lock.
     private Place place = Place.ARRIVING;
+    private Custody custody = Custody.ENGINE;
     private boolean retained;
     private boolean knownReadable;
 
@@ -125,7 +139,8 @@ public final class AdoptedSocket {
         return target == epoll;
     }
 
-    SocketOptions options() {
+    /** The options as the application has set them. */
+    public SocketOptions options() {
         return socket.options();
     }
 
@@ -298,7 +313,7 @@ public final class AdoptedSocket {
     }
 
     private int readiness(int wanted) {
-        if (!socket.isEstablished()) {
+        if (!socket.isEstablished() || custody != Custody.ENGINE) {
             return 0;
         }
         // Netty splices once more after a hang-up, and drops the rest. So the hang-up waits behind the bytes.
@@ -327,12 +342,19 @@ public final class AdoptedSocket {
     }
 
     private boolean isUsable() throws IOException {
+        if (custody != Custody.ENGINE) {
+            return false;
+        }
+        checkSound();
+        return socket.isEstablished();
+    }
+
+    private void checkSound() throws IOException {
         checkOpen();
         IOException failed = failure;
         if (failed != null) {
             throw failed;
         }
-        return socket.isEstablished();
     }
 
     public int read(long address, int length) throws IOException {
@@ -437,6 +459,48 @@ public final class AdoptedSocket {
         LockSupport.parkNanos(PAUSE_NANOS);
     }
 
+    /**
+     * Returns the stream to plain TCP, and the descriptor to the kernel and the application's epoll instance. It waits
+     * for the peer, which may be on the loop of the calling thread, {@code callers}, so it turns that one too. If it
+     * throws, the connection has either been reset or is as it was.
+     */
+    void giveBack(@Nullable AppEpoll callers) throws IOException {
+        for (long nanos = FIRST_PAUSE_NANOS; !tryToGiveBack(); nanos = Math.min(2 * nanos, PAUSE_NANOS)) {
+            home.help();
+            if (callers != null) {
+                callers.help();
+            }
+            LockSupport.parkNanos(nanos);
+        }
+    }
+
+    private boolean tryToGiveBack() throws IOException {
+        AppEpoll locked = enter();
+        try {
+            if (custody == Custody.KERNEL) {
+                return true;
+            }
+            custody = Custody.ENGINE; // It stays so if anything throws.
+            checkSound();
+            if (!socket.tryReturnToPlain()) {
+                custody = Custody.RETURNING;
+                return false;
+            }
+            if (mask != 0) {
+                target.addToKernel(kernel, mask);
+            }
+            socket.disown();
+            custody = Custody.KERNEL;
+            leaveHome();
+            return true;
+        } finally {
+            if (custody == Custody.ENGINE) {
+                list();
+            }
+            locked.unlock();
+        }
+    }
+
     /** Closes a socket on RDMA as the process ends, which the kernel cannot do for it. Under the home's lock. */
     void closeForExit() {
         if (socket.status().path() == StreamPath.RDMA) {
@@ -449,6 +513,10 @@ public final class AdoptedSocket {
         int linger = linger();
         AppEpoll locked = enter();
         try {
+            if (custody == Custody.KERNEL) {
+                Linux.close(fd);
+                return;
+            }
             if (linger > 0) {
                 stopKernelLingering();
             }

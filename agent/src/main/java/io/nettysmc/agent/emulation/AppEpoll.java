@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.nettysmc.engine.SmcLoop;
 import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.linux.ForeignEpoll;
+import io.nettysmc.engine.linux.InetSocket;
 import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.loop.Tasks;
@@ -171,6 +172,10 @@ final class AppEpoll implements Tasks {
             socket.listed = false;
             listed.remove(socket);
         }
+    }
+
+    void addToKernel(InetSocket socket, int mask) throws IOException {
+        socket.addTo(kernel, mask);
     }
 
     void removeFromKernel(int fd) {

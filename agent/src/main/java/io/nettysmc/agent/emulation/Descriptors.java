@@ -3,6 +3,7 @@ package io.nettysmc.agent.emulation;
 import io.nettysmc.engine.SmcEngine;
 import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.linux.InetSocket;
+import java.io.IOException;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
@@ -189,6 +190,20 @@ public final class Descriptors {
         AppEpoll epoll = registered != null ? registered.epoll() : EPOLLS.get(fd);
         if (epoll != null) {
             epoll.onWakeUp();
+        }
+    }
+
+    /**
+     * Leaves the socket to the kernel for good, as plain TCP, since it is about to be sent through the Unix socket
+     * {@code carrier}. See {@link AdoptedSocket#giveBack}.
+     */
+    public static void giveBack(int fd, int carrier) throws IOException {
+        AppSocket socket = find(fd);
+        AdoptedSocket adopted = socket == null ? null : socket.barUnlessAdopted();
+        if (socket != null && adopted != null) {
+            AppSocket sender = find(carrier);
+            adopted.giveBack(sender == null ? null : sender.epoll());
+            SOCKETS.remove(fd, socket);
         }
     }
 

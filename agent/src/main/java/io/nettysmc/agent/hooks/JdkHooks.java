@@ -67,7 +67,7 @@ public final class JdkHooks {
     }
 
     /** Until every hook is in place, {@link JdkInternals} may be broken. Nothing is known of the number -1. */
-    private static int numberOf(FileDescriptor fd) {
+    static int numberOf(FileDescriptor fd) {
         return fullyHooked ? JdkInternals.numberOf(fd) : -1;
     }
 

@@ -6,6 +6,7 @@ import io.nettysmc.engine.linux.AddressSpace;
 import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.linux.Pipe;
 import io.nettysmc.engine.linux.SocketOptions;
+import io.nettysmc.engine.status.Log;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -14,7 +15,7 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * The hooks under Netty's epoll. As its natives do, they return a count or {@code -errno}, and Netty words the error.
- * None throws.
+ * None throws, but for {@link #beforePassing}.
  */
 public final class NettyHooks {
     private NettyHooks() {}
@@ -226,6 +227,23 @@ public final class NettyHooks {
     public static long waitWithTimer(int epoll, long events, int capacity, int timer, int seconds, int nanos) {
         long timeout = TimeUnit.SECONDS.toNanos(seconds) + nanos;
         return (long) Descriptors.await(epoll, events, capacity, timeout > 0 ? timeout : -1) << Integer.SIZE;
+    }
+
+    /**
+     * The descriptor {@code fd} is about to go to another process, by the Unix socket {@code carrier}. If it cannot,
+     * Netty fails the write with this exception, which says more than an errno could.
+     */
+    @Hook
+    public static void beforePassing(int carrier, int fd) throws IOException {
+        try {
+            Descriptors.giveBack(fd, carrier);
+        } catch (Throwable t) {
+            if (!(t instanceof IOException)) {
+                Descriptors.onFault(fd, t);
+            }
+            throw new IOException("The SMC agent cannot return the connection to plain TCP, so its descriptor was not"
+                    + " passed: " + Log.describe(t));
+        }
     }
 
     @Hook

@@ -89,15 +89,18 @@ public final class JdkRewriter implements ClassFileTransformer {
                 net + "connect(" + FAMILY + FD + "Ljava/net/SocketAddress;)I",
                 Wrappers.of(Prologue.noting("onChannelConnect")));
         calls.put(net + "shutdown(" + FD + "I)V", Wrappers.divert("beforeShutdown", "shutdownChannel"));
-        calls.put(net + "setSocketOption(" + FD + OPTION + OBJECT + ")V", Wrappers.followedBy("onChannelOption"));
         calls.put(
-                net + "setSocketOption(" + FD + FAMILY + OPTION + OBJECT + ")V", Wrappers.followedBy("onFamilyOption"));
+                net + "setSocketOption(" + FD + OPTION + OBJECT + ")V",
+                OptionSites.channelSetter(1, Wrappers.followedBy("onChannelOption")));
+        calls.put(
+                net + "setSocketOption(" + FD + FAMILY + OPTION + OBJECT + ")V",
+                OptionSites.channelSetter(2, Wrappers.followedBy("onFamilyOption")));
         calls.put(
                 net + "getSocketOption(" + FD + OPTION + ')' + OBJECT,
-                Wrappers.divert("beforeChannelOptionRead", "channelLinger"));
+                OptionSites.channelGetter(1, Wrappers.divert("beforeChannelOptionRead", "channelLinger")));
         calls.put(
                 net + "getSocketOption(" + FD + FAMILY + OPTION + ')' + OBJECT,
-                Wrappers.divert("beforeFamilyOptionRead", "channelLinger"));
+                OptionSites.channelGetter(2, Wrappers.divert("beforeFamilyOptionRead", "channelLinger")));
         return Map.copyOf(calls);
     }
 

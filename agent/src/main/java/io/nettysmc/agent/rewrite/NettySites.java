@@ -32,21 +32,20 @@ final class NettySites {
     /** The natives that need no hook: other options, addresses, and the calls of datagram and Unix sockets. */
     private static final Set<String> HARMLESS = Set.of("""
             bind bindDomainSocket bindVSock connectDomainSocket connectVSock disconnect epollCreate eventFd
-            eventFdRead eventFdWrite finishConnect getInterface getIntOpt getIpMulticastLoop getPeerCredentials
-            getRawOptAddress getRawOptArray getReceiveBufferSize getSendBufferSize getSoBusyPoll getSoError
-            getTcpDeferAccept getTcpInfo getTcpKeepCnt getTcpKeepIdle getTcpKeepIntvl getTcpNotSentLowAt
-            getTcpUserTimeout getTimeToLive getTrafficClass isBroadcast isIpBindAddressNoPort isIpFreeBind
-            isIpMulticastAll isIpRecvOrigDestAddr isIpTransparent isIPv6 isIPv6Preferred0 isKeepAlive isReuseAddress
-            isReusePort isSupportingUdpSegment isTcpCork isTcpNoDelay isTcpQuickAck isUdpGro joinGroup joinSsmGroup
-            leaveGroup leaveSsmGroup localAddress localDomainSocketAddress localVSockAddress msgFastopen
-            newPipe newSocketDgramFd newSocketDomainDgramFd newSocketDomainFd newSocketStreamFd newVSockStreamFd
+            eventFdRead eventFdWrite finishConnect getInterface getIpMulticastLoop getPeerCredentials
+            getReceiveBufferSize getSendBufferSize getSoBusyPoll getSoError getTcpDeferAccept getTcpInfo
+            getTcpNotSentLowAt getTimeToLive getTrafficClass isBroadcast isIpBindAddressNoPort isIpFreeBind
+            isIpMulticastAll isIpRecvOrigDestAddr isIpTransparent isIPv6 isIPv6Preferred0 isReuseAddress isReusePort
+            isSupportingUdpSegment isTcpCork isTcpNoDelay isTcpQuickAck isUdpGro joinGroup joinSsmGroup leaveGroup
+            leaveSsmGroup localAddress localDomainSocketAddress localVSockAddress msgFastopen newPipe
+            newSocketDgramFd newSocketDomainDgramFd newSocketDomainFd newSocketStreamFd newVSockStreamFd
             offsetofEpollData open recvFd recvFrom recvFromAddress recvFromAddressDomainSocket recvFromDomainSocket
-            recvmmsg0 recvmsg0 registerUnix remoteAddress remoteDomainSocketAddress remoteVSockAddress sendFd
-            sendmmsg0 sendToAddressDomainSocket sendToAddressesDomainSocket sendToDomainSocket setBroadcast
-            setInterface setIpBindAddressNoPort setIpFreeBind setIpMulticastAll setIpMulticastLoop
-            setIpRecvOrigDestAddr setIpTransparent setKeepAlive setReuseAddress setReusePort setSoBusyPoll setTcpCork
-            setTcpDeferAccept setTcpFastOpen setTcpKeepCnt setTcpKeepIdle setTcpKeepIntvl setTcpMd5Sig setTcpNoDelay
-            setTcpNotSentLowAt setTcpQuickAck setTimeToLive setTrafficClass setUdpGro sizeofEpollEvent timerFd
+            recvmmsg0 recvmsg0 registerUnix remoteAddress remoteDomainSocketAddress remoteVSockAddress sendmmsg0
+            sendToAddressDomainSocket sendToAddressesDomainSocket sendToDomainSocket setBroadcast setInterface
+            setIpBindAddressNoPort setIpFreeBind setIpMulticastAll setIpMulticastLoop setIpRecvOrigDestAddr
+            setIpTransparent setReuseAddress setReusePort setSoBusyPoll setTcpCork setTcpDeferAccept setTcpFastOpen
+            setTcpMd5Sig setTcpNoDelay setTcpNotSentLowAt setTcpQuickAck setTimeToLive setTrafficClass setUdpGro
+            sizeofEpollEvent timerFd
             """.split("\\s+"));
 
     private NettySites() {}
@@ -78,9 +77,7 @@ final class NettySites {
             case "setReceiveBufferSize(II)V" -> Wrappers.followedBy("onReceiveBuffer");
             case "setSoLinger(II)V" -> Wrappers.followedBy("onLinger");
             case "getSoLinger(I)I" -> divert("beforeOptionRead", "linger");
-            case "setTcpUserTimeout(II)V" -> Wrappers.followedBy("onUserTimeout");
-            case "setIntOpt(IIII)V" -> Wrappers.followedBy("onIntOption");
-            case "setRawOptArray(III[BII)V", "setRawOptAddress(IIIJI)V" -> Wrappers.followedBy("onRawOption");
+            case "sendFd(II)I" -> Wrappers.of(Prologue.noting("beforePassing"));
             case "sendTo(IZLjava/nio/ByteBuffer;II[BIII)I",
                     "sendToAddress(IZJII[BIII)I",
                     "sendToAddresses(IZJI[BIII)I" -> Wrappers.of(Prologue.noting("onSendTo"));
@@ -93,7 +90,7 @@ final class NettySites {
                     code.visitLdcInsn(Type.getObjectType(original.owner()));
                     Bridge.call(code, "onAccepted");
                 };
-            default -> null;
+            default -> OptionSites.inNetty(name + type);
         };
     }
 

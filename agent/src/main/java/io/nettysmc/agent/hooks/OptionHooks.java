@@ -1,0 +1,150 @@
+package io.nettysmc.agent.hooks;
+
+import io.nettysmc.agent.emulation.AdoptedSocket;
+import io.nettysmc.agent.emulation.Descriptors;
+import io.nettysmc.engine.linux.SocketOptions;
+import java.io.FileDescriptor;
+import java.io.IOException;
+import java.net.SocketOption;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/**
+ * The hooks under the options that the engine {@linkplain SocketOptions#isKeptApart keeps apart} from the kernel's. A
+ * value that is set goes to the engine instead, and one that was read is replaced. Whatever fails here is left to the
+ * original call, so that the program gets the error that it would have. None throws.
+ */
+public final class OptionHooks {
+    private static final int OTHER = -1;
+
+    private OptionHooks() {}
+
+    private static boolean isEngines(int fd, int level, int name) {
+        return Descriptors.isAdopted(fd) && SocketOptions.isKeptApart(level, name);
+    }
+
+    /** Returns whether the engine has taken the value, so that the kernel must not get it. */
+    @Hook
+    public static boolean trySetOption(int fd, int level, int name, int value) {
+        try {
+            if (!isEngines(fd, level, name)) {
+                return false;
+            }
+            Descriptors.adopted(fd).options().set(level, name, value);
+            Descriptors.onOption(fd, level, name, value);
+            return true;
+        } catch (IOException e) {
+            return false;
+        } catch (Throwable t) {
+            return Descriptors.onFault(fd, t);
+        }
+    }
+
+    @Hook
+    public static boolean trySetOptionInArray(int fd, int level, int name, byte[] array, int offset, int length) {
+        try {
+            return isEngines(fd, level, name) && trySet(fd, level, name, ByteBuffer.wrap(array, offset, length));
+        } catch (Throwable t) {
+            return Descriptors.onFault(fd, t);
+        }
+    }
+
+    @Hook
+    public static boolean trySetOptionAtAddress(int fd, int level, int name, long address, int length) {
+        try {
+            return isEngines(fd, level, name) && trySet(fd, level, name, SocketOptions.valueAt(address, length));
+        } catch (Throwable t) {
+            return Descriptors.onFault(fd, t);
+        }
+    }
+
+    private static boolean trySet(int fd, int level, int name, ByteBuffer value) {
+        return value.remaining() >= Integer.BYTES
+                && trySetOption(
+                        fd, level, name, value.order(ByteOrder.nativeOrder()).getInt());
+    }
+
+    /** The application's value, given the one that the kernel has just returned. */
+    @Hook
+    public static int ownOption(int inKernel, int fd, int level, int name) {
+        try {
+            return isEngines(fd, level, name)
+                    ? Descriptors.adopted(fd).options().get(level, name)
+                    : inKernel;
+        } catch (Throwable t) {
+            return inKernel; // Another thread has just closed it, or the heap is full.
+        }
+    }
+
+    @Hook
+    public static void putOwnOptionInArray(int fd, int level, int name, byte[] array, int offset, int length) {
+        try {
+            if (Descriptors.isAdopted(fd)) {
+                putOwn(fd, level, name, ByteBuffer.wrap(array, offset, length));
+            }
+        } catch (Throwable ignored) {
+            // As in ownOption.
+        }
+    }
+
+    @Hook
+    public static void putOwnOptionAtAddress(int fd, int level, int name, long address, int length) {
+        try {
+            if (Descriptors.isAdopted(fd)) {
+                putOwn(fd, level, name, SocketOptions.valueAt(address, length));
+            }
+        } catch (Throwable ignored) {
+            // As in ownOption.
+        }
+    }
+
+    /** The engine changes the kernel's SO_LINGER too, which by name has hooks of its own. */
+    private static void putOwn(int fd, int level, int name, ByteBuffer target) throws IOException {
+        AdoptedSocket socket = Descriptors.adopted(fd);
+        ByteBuffer own = ByteBuffer.allocate(2 * Integer.BYTES).order(ByteOrder.nativeOrder());
+        if (SocketOptions.isKeptApart(level, name)) {
+            own.putInt(socket.options().get(level, name));
+        } else if (level == SocketOptions.SOL_SOCKET && name == SocketOptions.SO_LINGER) {
+            int seconds = socket.linger();
+            own.putInt(seconds < 0 ? 0 : 1).putInt(Math.max(0, seconds));
+        }
+        target.put(target.position(), own, 0, Math.min(own.position(), target.remaining()));
+    }
+
+    /** The JDK has checked that the option is one of its own, and the type of the value. */
+    @Hook
+    public static boolean trySetChannelOption(FileDescriptor fd, SocketOption<?> option, Object value) {
+        int name = nameOf(option);
+        return name != OTHER && trySetOption(JdkHooks.numberOf(fd), levelOf(name), name, toInt(value));
+    }
+
+    /** As {@link #ownOption}. */
+    @Hook
+    public static Object ownChannelOption(Object inKernel, FileDescriptor fd, SocketOption<?> option) {
+        int name = nameOf(option);
+        if (name == OTHER) {
+            return inKernel;
+        }
+        int own = ownOption(toInt(inKernel), JdkHooks.numberOf(fd), levelOf(name), name);
+        return inKernel instanceof Boolean ? (Object) (own != 0) : (Object) own;
+    }
+
+    /** By the option's name, since a runtime may lack the module of {@code jdk.net.ExtendedSocketOptions}. */
+    private static int nameOf(SocketOption<?> option) {
+        return switch (option.name()) {
+            case "SO_KEEPALIVE" -> SocketOptions.SO_KEEPALIVE;
+            case "TCP_KEEPIDLE" -> SocketOptions.TCP_KEEPIDLE;
+            case "TCP_KEEPINTERVAL" -> SocketOptions.TCP_KEEPINTVL;
+            case "TCP_KEEPCOUNT" -> SocketOptions.TCP_KEEPCNT;
+            default -> OTHER;
+        };
+    }
+
+    private static int levelOf(int name) {
+        return name == SocketOptions.SO_KEEPALIVE ? SocketOptions.SOL_SOCKET : SocketOptions.IPPROTO_TCP;
+    }
+
+    private static int toInt(Object value) {
+        return value instanceof Boolean on ? (on ? 1 : 0) : (Integer) value;
+    }
+}
