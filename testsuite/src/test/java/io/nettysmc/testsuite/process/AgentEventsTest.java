@@ -70,6 +70,7 @@ class AgentEventsTest {
             ExecutorService virtual = (ExecutorService)
                     Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
             EventLoopGroup other = new MultiThreadIoEventLoopGroup(1, virtual, NioIoHandler.newFactory());
+            other.schedule(() -> {}, 1, TimeUnit.HOURS); // With no timer, Netty would look again each second.
             await(channel.deregister());
             await(other.register(channel));
         });
