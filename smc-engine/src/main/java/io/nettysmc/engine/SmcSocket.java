@@ -22,6 +22,7 @@ import io.nettysmc.engine.stream.Connection;
 import io.nettysmc.engine.stream.KernelTcpSocket;
 import io.nettysmc.engine.upgrade.Upgrade;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
@@ -138,6 +139,11 @@ public final class SmcSocket {
             InetSocket socket, InetSocketAddress remote, boolean client, SocketSettings settings) throws IOException {
         takeOverOptions(socket, settings);
         return new SmcSocket(socket, remote, client, settings, null);
+    }
+
+    /** Undoes {@link SmcEngine#beforeConnect} for a socket that will not be taken over after all. */
+    public static void removeMark(int fd, InetAddress server, SocketSettings settings) {
+        new Syn().onConnected(fd, server, settings.markedAt);
     }
 
     private static void takeOverOptions(InetSocket socket, SocketSettings settings) throws IOException {

@@ -6,6 +6,7 @@ import io.nettysmc.engine.linux.InetSocket;
 import io.nettysmc.engine.linux.SocketOptions;
 import io.nettysmc.engine.settings.SocketSettings;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +41,9 @@ final class AppSocket {
     private boolean client;
     private boolean tcp;
     private int mask;
+
+    /** Whom the engine has prepared it to connect to, until it is barred. */
+    private @Nullable InetAddress server;
 
     AppSocket(int fd) {
         this.fd = fd;
@@ -97,6 +101,7 @@ final class AppSocket {
             AppEpoll home = epoll;
             SmcEngine engine = (home == null ? nettys : home.acceptsFromThisThread()) ? checkAdoptable() : null;
             if (engine != null) {
+                server = remote.getAddress();
                 engine.beforeConnect(fd, remote, settings);
             }
         }
@@ -189,8 +194,21 @@ final class AppSocket {
     synchronized @Nullable AdoptedSocket barUnlessAdopted() {
         if (state != State.ADOPTED) {
             state = State.BARRED;
+            removeMark();
         }
         return adopted;
+    }
+
+    private void removeMark() {
+        InetAddress markedFor = server;
+        server = null;
+        try {
+            if (markedFor != null) {
+                SmcSocket.removeMark(fd, markedFor, settings);
+            }
+        } catch (Throwable ignored) {
+            // The heap is full. The mark is a hop limit like any other, and harms no packet.
+        }
     }
 
     /** See {@link Descriptors#onFault}. */

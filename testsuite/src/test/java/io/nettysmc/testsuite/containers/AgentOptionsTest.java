@@ -47,6 +47,8 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag(Namespaces.TAG)
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class AgentOptionsTest {
+    private static final int IPPROTO_IP = 0;
+    private static final int IP_TTL = 2;
     private static final int SOL_SOCKET = 1;
     private static final int SO_LINGER = 13;
     private static final int IPPROTO_TCP = 6;
@@ -162,6 +164,25 @@ class AgentOptionsTest {
             assertThat(value.array()).containsOnly(0);
         });
         server.peer().run(there -> await(there.group().register(there.end().channel())));
+    }
+
+    @Test
+    void aSocketThatIsLeftToTheKernelLosesTheMarkOfItsSyn() {
+        InetSocketAddress address = server.serve();
+        client.peer().use(Node::epoll).run(there -> {
+            Socket socket = Socket.newSocketStream();
+            try {
+                int usual = socket.getIntOpt(IPPROTO_IP, IP_TTL);
+                socket.connect(address);
+                assertThat(socket.getIntOpt(IPPROTO_IP, IP_TTL)).isNotEqualTo(usual);
+
+                socket.read(ByteBuffer.allocateDirect(1), 0, 1); // It is on no loop.
+
+                assertThat(socket.getIntOpt(IPPROTO_IP, IP_TTL)).isEqualTo(usual);
+            } finally {
+                socket.close();
+            }
+        });
     }
 
     @Test
