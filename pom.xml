@@ -18,19 +18,19 @@
 
   <modules>
     <module>testsuite/leak-check</module>
-    <module>default-netty/level-1.xml</module>
-    <module>default-netty/level-2.xml</module>
-    <module>default-netty/level-3.xml</module>
-    <module>default-netty/level-4.xml</module>
+    <module>netty-transport-smc/default-netty/level-1.xml</module>
+    <module>netty-transport-smc/default-netty/level-2.xml</module>
+    <module>netty-transport-smc/default-netty/level-3.xml</module>
+    <module>netty-transport-smc/default-netty/level-4.xml</module>
     <module>smc-engine</module>
     <module>netty-transport-smc</module>
     <module>integrations</module>
-    <module>spring-boot-starter</module>
+    <module>integrations/spring-boot-starter</module>
     <module>agent</module>
     <module>examples</module>
-    <module>benchmarks</module>
+    <module>testsuite/benchmarks</module>
     <module>testsuite</module>
-    <module>compatibility</module>
+    <module>testsuite/compatibility</module>
   </modules>
 
   <properties>
@@ -286,7 +286,7 @@
               </dependency>
             </dependencies>
             <configuration>
-              <configLocation>${maven.multiModuleProjectDirectory}/config/checkstyle.xml</configLocation>
+              <configLocation>${maven.multiModuleProjectDirectory}/scripts/checkstyle.xml</configLocation>
               <includeTestSourceDirectory>true</includeTestSourceDirectory>
               <consoleOutput>true</consoleOutput>
             </configuration>

@@ -30,7 +30,7 @@ lab_bench() {
     local flags=(-XX:TieredStopAtLevel=1 -XX:+UseSerialGC)
     # Compiling is slow there too. So is an upgrade while a stream keeps the only core busy: it is made first instead.
     local both=(--rdma --host 10.99.0.1 --jvm=-Dio.nettysmc.upgrade=required "${flags[@]/#/--jvm=}")
-    local sources=$project/benchmarks/src/main/c tools=$project/benchmarks/target
+    local sources=$project/testsuite/benchmarks/src/main/c tools=$project/testsuite/benchmarks/target
     ${CC:-cc} -O2 -Wall -Werror -shared -fPIC -o "$tools/af-smc.so" "$sources/af-smc.c"
     ${CC:-cc} -O2 -Wall -Werror -o "$tools/kernel-smc" "$sources/kernel-smc.c"
     # The probe counts the kernel's work requests.

@@ -190,7 +190,7 @@ class BoundariesTest {
 
     /** These modules are not on this one's class path, so it reads their sources. */
     @ParameterizedTest
-    @ValueSource(strings = {"integrations", "spring-boot-starter", "examples"})
+    @ValueSource(strings = {"integrations", "integrations/spring-boot-starter", "examples"})
     void otherModulesUseOnlyTheApi(String module) throws IOException {
         try (Stream<Path> files = Files.walk(Path.of("..", module, "src/main/java"))) {
             assertThat(files.filter(Files::isRegularFile))

@@ -1,0 +1,247 @@
+package io.nettysmc.benchmarks;
+
+import io.netty.channel.uring.IoUring;
+import io.nettysmc.benchmarks.load.Transport;
+import io.nettysmc.benchmarks.plan.AgentWorkloads;
+import io.nettysmc.benchmarks.plan.ContainerWorkloads;
+import io.nettysmc.benchmarks.plan.LeadingWorkloads;
+import io.nettysmc.benchmarks.plan.RdmaWorkloads;
+import io.nettysmc.benchmarks.plan.TrafficWorkloads;
+import io.nettysmc.benchmarks.plan.Workload;
+import io.nettysmc.benchmarks.report.Report;
+import io.nettysmc.benchmarks.run.Containers;
+import io.nettysmc.benchmarks.run.Jvms;
+import io.nettysmc.benchmarks.run.Runner;
+import io.nettysmc.benchmarks.run.Settings;
+import io.nettysmc.benchmarks.run.WorkerServer;
+import io.nettysmc.channel.DataPath;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** The command line of {@code ./smc bench}. */
+@Command(
+        name = "./smc bench",
+        description = "Measures SMC beside Netty's other transports. See docs/performance.md.",
+        footer = "%nThe exit status is 1 if a case failed or took the wrong path, but 0 for a missed target.",
+        abbreviateSynopsis = true,
+        usageHelpWidth = 110,
+        sortOptions = false)
+public final class Bench implements Callable<Integer> {
+    private static final String DEFAULT = " Default: ${DEFAULT-VALUE}.";
+
+    @Spec
+    @SuppressWarnings("NullAway.Init") // Picocli sets it.
+    private CommandSpec spec;
+
+    @Parameters(paramLabel = "WORKLOAD", description = "Names from --list, or the part before a slash. Default: all.")
+    private List<String> selectors = new ArrayList<>();
+
+    @Option(names = "--list", description = "List the workloads.")
+    private boolean list;
+
+    @Option(
+            names = "--rdma",
+            description = "Use the RDMA workloads: in the lab, or on the adapter that has the address of --host.")
+    private boolean rdma;
+
+    @Option(names = "--transports", split = ",", paramLabel = "NAME", description = "Of ${COMPLETION-CANDIDATES}.")
+    private List<Transport> transports = new ArrayList<>();
+
+    @Option(names = "--repeats", paramLabel = "N", description = "Rounds of each case, in each fork." + DEFAULT)
+    private int repeats = 15;
+
+    @Option(names = "--forks", paramLabel = "N", description = "Times to run it all in new JVMs." + DEFAULT)
+    private int forks = 1;
+
+    @Option(names = "--duration", paramLabel = "SECONDS", description = "The length of a round." + DEFAULT)
+    private double duration = 0.2;
+
+    @Option(
+            names = "--warmup",
+            paramLabel = "SECONDS",
+            description = "The longest warm-up of a case; gRPC gets six times that." + DEFAULT)
+    private double warmUp = 8;
+
+    @Option(names = "--rate", paramLabel = "N", description = "Requests a second, in the workload paced." + DEFAULT)
+    private int rate = 1000;
+
+    @Option(names = "--jvm", paramLabel = "FLAG", description = "A flag for each JVM. {name} becomes the JVM's name.")
+    private List<String> flags = new ArrayList<>();
+
+    @Option(names = "--wrap", split = " +", paramLabel = "WORD", description = "A command to put before each java.")
+    private List<String> wrapper = new ArrayList<>();
+
+    @Option(names = "--counters", description = "Show the SMC engine's counters, per operation.")
+    private boolean counters;
+
+    @Option(names = "--output", paramLabel = "FOLDER", description = "Default: testsuite/benchmarks/target/results.")
+    private Path output = Path.of(System.getProperty("smc.project", ""), "testsuite/benchmarks/target/results");
+
+    @Option(names = "--host", paramLabel = "ADDRESS", description = "The servers' address." + DEFAULT)
+    private String host = "127.0.0.1";
+
+    @Option(names = "--serve", description = "Run the servers for another host. Anyone who can connect may use them.")
+    private boolean serve;
+
+    @Option(names = "--remote", description = "Use the servers of --host, which runs --serve.")
+    private boolean remote;
+
+    @Option(names = "--port", paramLabel = "PORT", description = "The port of --serve." + DEFAULT)
+    private int port = 8099;
+
+    @Option(
+            names = "--expect",
+            paramLabel = "PATH",
+            description = "The path that SMC must take. Default: SHARED_MEMORY, or RDMA with --rdma or --remote.")
+    private @Nullable DataPath expected;
+
+    @Option(names = "--help", usageHelp = true, description = "Show this help.")
+    boolean help;
+
+    public static void main(String[] args) {
+        System.exit(commandLine().execute(args));
+    }
+
+    static CommandLine commandLine() {
+        return new CommandLine(new Bench())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setOverwrittenOptionsAllowed(true)
+                .setParameterExceptionHandler((failure, args) -> {
+                    failure.getCommandLine().getErr().println(failure.getMessage() + "; see ./smc bench --help");
+                    return CommandLine.ExitCode.USAGE;
+                })
+                .setExecutionExceptionHandler((failure, command, parsed) -> {
+                    command.getErr().println("The benchmarks failed: " + failure);
+                    return 1;
+                });
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        checkOptions();
+        PrintWriter out = spec.commandLine().getOut();
+        if (rdma) {
+            // On one host, shared memory would win.
+            flags.add(0, "-Dio.nettysmc.fabrics=rdma");
+        }
+        Jvms jvms = new Jvms(wrapper, flags);
+        if (list) {
+            workloads().forEach(workload -> out.printf("%-24s %s%n", workload.name(), workload.title()));
+            return 0;
+        }
+        if (serve) {
+            new WorkerServer(host, jvms).serve(port);
+            return 0;
+        }
+        DataPath fabric = expected != null ? expected : remote || rdma ? DataPath.RDMA : DataPath.SHARED_MEMORY;
+        Settings settings = new Settings(
+                host, remote ? port : 0, fabric, forks, repeats, (long) (duration * 1e9), (long) (warmUp * 1e9), jvms);
+        return run(select(), settings, out);
+    }
+
+    private int run(List<Workload> workloads, Settings settings, PrintWriter out)
+            throws IOException, InterruptedException {
+        Report report = new Report(settings, output, counters);
+        out.println(report.heading());
+        for (int index = 0; index < workloads.size(); index++) {
+            Workload workload = workloads.get(index);
+            PrintWriter err = spec.commandLine().getErr();
+            String place = "[" + (index + 1) + "/" + workloads.size() + "] " + workload.name() + ": ";
+            Progress progress = new Progress(err, place);
+            var measurements = new Runner(settings, workload, progress::show).run();
+            progress.end();
+            out.println(report.add(workload, measurements));
+        }
+        if (workloads.size() > 1) {
+            out.println(report.targets());
+        }
+        out.println("The tables, JSON and chart are in " + output);
+        if (report.failedCases() > 0) {
+            out.println(report.failedCases() + " of the cases FAILED.");
+            return 1;
+        }
+        return 0;
+    }
+
+    private void checkOptions() {
+        require(repeats >= 1 && forks >= 1, "--repeats and --forks must be at least 1");
+        require(duration >= 0.001 && duration <= 3600, "--duration must be from 0.001 to 3600");
+        require(warmUp >= 0.001 && warmUp <= 3600, "--warmup must be from 0.001 to 3600");
+        require(rate >= 1 && rate <= 1_000_000, "--rate must be from 1 to 1000000");
+        require(port >= (serve ? 0 : 1) && port <= 65535, "--port must be from 1 to 65535");
+        require(!(serve && remote), "--serve is for one host, and --remote for the other");
+        require(!rdma || expected == null, "--rdma expects RDMA, so leave out --expect");
+    }
+
+    private List<Workload> workloads() throws IOException, InterruptedException {
+        if (rdma) {
+            return RdmaWorkloads.all();
+        }
+        List<Workload> all = new ArrayList<>(LeadingWorkloads.all());
+        all.addAll(TrafficWorkloads.all(rate));
+        if (Jvms.hasAgent() && !remote) {
+            all.addAll(AgentWorkloads.all());
+        }
+        if (!remote) {
+            String obstacle = Containers.obstacle();
+            if (obstacle == null) {
+                all.addAll(ContainerWorkloads.all());
+            } else {
+                spec.commandLine().getErr().println("Leaving out the containers. " + obstacle);
+            }
+        }
+        return all;
+    }
+
+    private List<Workload> select() throws IOException, InterruptedException {
+        List<Workload> all = workloads();
+        for (String selector : selectors) {
+            require(
+                    all.stream().anyMatch(workload -> workload.matches(selector)),
+                    "There is no workload " + selector + ", only "
+                            + all.stream().map(Workload::name).toList());
+        }
+        Set<Transport> wanted = transports.isEmpty() ? usableTransports() : EnumSet.copyOf(transports);
+        List<Workload> workloads = all.stream()
+                .filter(workload -> selectors.isEmpty() || selectors.stream().anyMatch(workload::matches))
+                .filter(workload -> !remote || workload.host() == Workload.Host.QUIET)
+                .map(workload -> workload.only(each -> wanted.contains(each.transport())
+                        && (!remote || each.transport().crossesHosts())))
+                .filter(workload -> !workload.cases().isEmpty())
+                .toList();
+        require(!workloads.isEmpty(), "These workloads have no case for these transports and hosts");
+        return workloads;
+    }
+
+    private Set<Transport> usableTransports() {
+        Set<Transport> usable = EnumSet.allOf(Transport.class);
+        if (!Jvms.hasKernelSmc()) {
+            usable.remove(Transport.KERNEL);
+        }
+        if (!IoUring.isAvailable()) {
+            usable.remove(Transport.IO_URING);
+            spec.commandLine().getErr().println("Leaving out io_uring: " + IoUring.unavailabilityCause());
+        }
+        return usable;
+    }
+
+    private void require(boolean condition, String complaint) {
+        if (!condition) {
+            throw new ParameterException(spec.commandLine(), complaint);
+        }
+    }
+}

@@ -1,0 +1,184 @@
+package io.nettysmc.benchmarks;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+import io.nettysmc.benchmarks.run.Containers;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import javax.xml.parsers.DocumentBuilderFactory;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Runs each benchmark very briefly, and checks everything but the times. */
+@Timeout(600)
+class BenchTest {
+    /** Keeps a stream off TCP, even if a loaded machine stalls its reader for a whole round. */
+    private static final String REQUIRED = "--jvm=-Dio.nettysmc.upgrade=required";
+
+    static {
+        System.setProperty("smc.project", "../..");
+        System.setProperty(
+                "smc.agent",
+                Path.of("../../agent/target/netty-transport-smc-agent.jar")
+                        .toAbsolutePath()
+                        .toString());
+    }
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void reportsInEveryFormat() throws Exception {
+        String text = bench(0, "stream", "--transports=smc,unix,ring", REQUIRED);
+
+        assertThat(cases()).containsExactly("smc SHARED_MEMORY", "unix UNIX", "ring-256k RING", "ring-slots RING");
+        assertThat(text).contains("twice the best peer", "smc / unix");
+        assertThat(folder.resolve("results.md")).content().contains("smc / unix");
+        assertThat(textOf("results.svg")).contains("64 B writeAndFlush", "ring-slots");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "http/manual, SHARED_MEMORY",
+        "grpc/direct, SHARED_MEMORY",
+        "paced, SHARED_MEMORY",
+        "connect/1, TCP",
+        "connect/100, SHARED_MEMORY",
+        "busy/pool, SHARED_MEMORY"
+    })
+    void takesThePathOfItsWorkload(String workload, String path) throws IOException {
+        bench(0, workload, "--transports=smc");
+        assertThat(cases()).containsExactly("smc " + path);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "agent/pingpong, agent_nio, agent-nio SHARED_MEMORY",
+        "agent/start, agent_epoll, agent-epoll TCP",
+        "pingpong, aeron, aeron AERON"
+    })
+    void takesThePathOfItsTransport(String workload, String transport, String expected) throws IOException {
+        bench(0, workload, "--transports=" + transport);
+
+        assertThat(cases()).containsExactly(expected);
+    }
+
+    @Test
+    void movesBetweenContainers() throws Exception {
+        assumeTrue(Containers.obstacle() == null, "This host cannot make namespaces");
+        bench(0, "containers/pingpong");
+        assertThat(cases()).containsExactly("smc SHARED_MEMORY", "epoll TCP", "smc-local SHARED_MEMORY");
+    }
+
+    @Test
+    void plotsLifetimes() throws Exception {
+        bench(0, "connect/3");
+
+        assertThat(textOf("lifetimes.svg")).contains("Exchanges of 64 B");
+    }
+
+    @Test
+    void failsOnTheWrongPath() throws IOException {
+        assertThat(bench(1, "pingpong", "--transports=smc,epoll", "--jvm=-Dio.nettysmc.upgrade=off"))
+                .contains("smc FAILED. The path should be SHARED_MEMORY, but is [TCP]", "not measured");
+        assertThat(cases()).containsExactly("epoll TCP");
+    }
+
+    @Test
+    void usesTheServersOfAnAgent() throws Exception {
+        Process agent = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Bench.class.getName(),
+                        "--serve",
+                        "--port=0")
+                .redirectErrorStream(true)
+                .start();
+        try {
+            String port = agent.inputReader(StandardCharsets.UTF_8)
+                    .lines()
+                    .filter(line -> line.startsWith("Serving."))
+                    .findFirst()
+                    .orElseThrow()
+                    .replaceFirst(".* ", "");
+            bench(0, "pingpong", "--transports=smc,unix", "--remote", "--port", port, "--expect=shared_memory");
+            assertThat(cases()).containsExactly("smc SHARED_MEMORY");
+        } finally {
+            agent.destroyForcibly().waitFor();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "sprint, There is no workload sprint",
+        "--rate=0, --rate must be from 1",
+        "--forks=0, must be at least 1",
+        "--transports=kqueue, kqueue"
+    })
+    void explainsBadUsage(String argument, String complaint) {
+        assertThat(bench(2, argument)).contains(complaint);
+    }
+
+    @Test
+    @Timeout(2400)
+    @EnabledIfSystemProperty(named = "smc.full", matches = "true")
+    void measuresEveryTarget() {
+        assertThat(bench(0, "--duration=0.2")).contains("### Targets").doesNotContain("not measured");
+    }
+
+    private String textOf(String svg) throws Exception {
+        return DocumentBuilderFactory.newInstance()
+                .newDocumentBuilder()
+                .parse(folder.resolve(svg).toFile())
+                .getDocumentElement()
+                .getTextContent();
+    }
+
+    private String bench(int expectedStatus, String... arguments) {
+        List<String> all = new ArrayList<>(List.of("--repeats=2", "--duration=0.05", "--warmup=0.05"));
+        all.addAll(List.of("--jvm=-XX:TieredStopAtLevel=1", "--output=" + folder));
+        all.addAll(List.of(arguments));
+        StringWriter text = new StringWriter();
+        int status = Bench.commandLine()
+                .setOut(new PrintWriter(text))
+                .setErr(new PrintWriter(text))
+                .execute(all.toArray(String[]::new));
+        assertThat(status).as("%s", text).isEqualTo(expectedStatus);
+        return text.toString();
+    }
+
+    /** The label and path of each case in the JSON, once its figures have been found plausible. */
+    private List<String> cases() throws IOException {
+        JsonObject workload = JsonParser.parseString(Files.readString(folder.resolve("results.json")))
+                .getAsJsonObject()
+                .getAsJsonArray("workloads")
+                .get(0)
+                .getAsJsonObject();
+        List<String> cases = new ArrayList<>();
+        for (JsonElement element : workload.getAsJsonArray("cases")) {
+            JsonObject row = element.getAsJsonObject();
+            assertThat(row.getAsJsonArray("rounds").asList())
+                    .hasSize(2)
+                    .allSatisfy(rate -> assertThat(rate.getAsDouble()).isPositive());
+            assertThat(row.getAsJsonObject("cpuNanosPerOperation").get("min").getAsDouble())
+                    .isPositive();
+            cases.add(row.get("label").getAsString() + " " + row.get("path").getAsString());
+        }
+        return cases;
+    }
+}

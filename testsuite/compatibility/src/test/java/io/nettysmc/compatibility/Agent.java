@@ -1,0 +1,54 @@
+package io.nettysmc.compatibility;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Runs programs that know nothing of SMC under this build's agent. */
+final class Agent {
+    static final Path JAR =
+            Path.of("../..", "agent", "target", "netty-transport-smc-agent.jar").toAbsolutePath();
+    static final String FLAG = "-javaagent:" + JAR;
+
+    /** With these flags the agent prints its report at the exit, and the JDK asks no name server. */
+    static final List<String> FLAGS = List.of(FLAG, "-Dio.nettysmc.report=true", "-Djdk.net.hosts.file=/etc/hosts");
+
+    private Agent() {}
+
+    /** A project that has none of our artifacts. Each dependency is {@code group:artifact:version[:classifier]}. */
+    static Project project(String name, String... dependencies) {
+        return new Project("stock", name)
+                .with("first", Stream.of(dependencies).map(Agent::declare).collect(joining()));
+    }
+
+    private static String declare(String coordinates) {
+        return "<dependency><groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version>"
+                .concat("<classifier>%s</classifier></dependency>")
+                .formatted((Object[]) (coordinates + ':').split(":", -1));
+    }
+
+    static String epollOf(String netty) {
+        return "io.netty:netty-transport-native-epoll:" + netty + ':' + Project.NATIVE;
+    }
+
+    /** As {@link Child#java}, with the agent. */
+    static Child java(ClassPath classPath, String... arguments) throws IOException {
+        return java(List.of(), classPath, arguments);
+    }
+
+    static Child java(List<String> launcher, ClassPath classPath, String... arguments) throws IOException {
+        List<String> all = new ArrayList<>(FLAGS);
+        all.addAll(List.of("-cp", classPath.toString()));
+        all.addAll(List.of(arguments));
+        return Child.java(launcher, all);
+    }
+
+    /** One of the numbers in the agent's report. */
+    static long reported(Output output, String name) {
+        return new Output(output.err().replace(' ', '\n'), "").number(name);
+    }
+}
