@@ -17,7 +17,7 @@
   </licenses>
 
   <modules>
-    <module>testsuite/leak-check</module>
+    <module>testsuite/support</module>
     <module>netty-transport-smc/default-netty/level-1.xml</module>
     <module>netty-transport-smc/default-netty/level-2.xml</module>
     <module>netty-transport-smc/default-netty/level-3.xml</module>

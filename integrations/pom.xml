@@ -101,7 +101,7 @@
     </dependency>
     <dependency>
       <groupId>io.nettysmc</groupId>
-      <artifactId>smc-leak-check</artifactId>
+      <artifactId>smc-test-support</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>

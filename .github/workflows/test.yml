@@ -12,10 +12,11 @@ jobs:
   test:
     runs-on: ubuntu-24.04
     timeout-minutes: 90
-    # The RDMA lab takes its kernel from Debian. GitHub sets CI=true, so the run fails if the lab cannot be had.
+    # The RDMA lab takes its kernel from Debian. GitHub sets CI=true, so the run fails if the lab or
+    # namespaces cannot be had, and only a privileged container can make those.
     container:
       image: debian:13
-      options: --init
+      options: --init --privileged
     steps:
       - uses: actions/checkout@v4
       - run: ./smc test

@@ -68,6 +68,8 @@ class ReactorNettyTest {
             .host(NameServer.HOST)
             .port(server.port());
 
+    ReactorNettyTest() throws IOException {}
+
     @AfterEach
     void dispose() {
         pool.disposeLater().block(DEADLINE);

@@ -45,6 +45,8 @@ class VertxTest {
             .withTransport(new SmcTransport())
             .build();
 
+    VertxTest() throws IOException {}
+
     @AfterEach
     void close() throws Exception {
         await(vertx.close());

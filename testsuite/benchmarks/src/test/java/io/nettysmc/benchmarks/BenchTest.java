@@ -30,12 +30,10 @@ class BenchTest {
     private static final String REQUIRED = "--jvm=-Dio.nettysmc.upgrade=required";
 
     static {
-        System.setProperty("smc.project", "../..");
+        System.setProperty("smc.project", Checkout.ROOT.toString());
         System.setProperty(
                 "smc.agent",
-                Path.of("../../agent/target/netty-transport-smc-agent.jar")
-                        .toAbsolutePath()
-                        .toString());
+                Checkout.AGENT_JAR.toString());
     }
 
     @TempDir
@@ -79,7 +77,7 @@ class BenchTest {
 
     @Test
     void movesBetweenContainers() throws Exception {
-        assumeTrue(Containers.obstacle() == null, "This host cannot make namespaces");
+        Needs.containers();
         bench(0, "containers/pingpong");
         assertThat(cases()).containsExactly("smc SHARED_MEMORY", "epoll TCP", "smc-local SHARED_MEMORY");
     }

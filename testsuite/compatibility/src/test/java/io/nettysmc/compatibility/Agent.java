@@ -10,12 +10,8 @@ import java.util.stream.Stream;
 
 /** Runs programs that know nothing of SMC under this build's agent. */
 final class Agent {
-    static final Path JAR =
-            Path.of("../..", "agent", "target", "netty-transport-smc-agent.jar").toAbsolutePath();
-    static final String FLAG = "-javaagent:" + JAR;
-
     /** With these flags the agent prints its report at the exit, and the JDK asks no name server. */
-    static final List<String> FLAGS = List.of(FLAG, "-Dio.nettysmc.report=true", "-Djdk.net.hosts.file=/etc/hosts");
+    static final List<String> FLAGS = List.of(Checkout.AGENT_FLAG, "-Dio.nettysmc.report=true", "-Djdk.net.hosts.file=/etc/hosts");
 
     private Agent() {}
 

@@ -47,7 +47,7 @@ class AgentHooksTest {
         Output output = Child.java(
                         NETTY,
                         agent(FaultyHooks.class, folder),
-                        Agent.FLAG + "=upgradeThreshold=0",
+                        Checkout.AGENT_FLAG + "=upgradeThreshold=0",
                         FaultyHooks.class.getName(),
                         transport)
                 .succeeds();
@@ -62,7 +62,7 @@ class AgentHooksTest {
 
     @Test
     void aClassOfTheJdkKeepsItsHooksIfItsNewFormCannotBeRead(@TempDir Path folder) throws Exception {
-        Output output = Child.java(NETTY, agent(LateChange.class, folder), Agent.FLAG, LateChange.class.getName())
+        Output output = Child.java(NETTY, agent(LateChange.class, folder), Checkout.AGENT_FLAG, LateChange.class.getName())
                 .succeeds();
 
         assertThat(output.text("result")).isEqualTo("exact");

@@ -12,12 +12,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The running agent leaves the program its class loaders, its threads, its output streams and its exit. */
 class AgentHostingTest {
     /** With these settings, lines come from the event loops and at the exit. */
-    private static final String TALKATIVE = Agent.FLAG + "=debug=true,report=true";
+    private static final String TALKATIVE = Checkout.AGENT_FLAG + "=debug=true,report=true";
 
     @Test
     void keepsNothingOfAProgramThatHasBeenDropped() throws Exception {
         Output output = Jdk.OWN
-                .run("-XX:SoftRefLRUPolicyMSPerMB=0", Agent.FLAG, "app.Redeployed", Jdk.NETTY_PROGRAMS.toString())
+                .run("-XX:SoftRefLRUPolicyMSPerMB=0", Checkout.AGENT_FLAG, "app.Redeployed", Jdk.NETTY_PROGRAMS.toString())
                 .succeeds();
         assertThat(output.out().lines()).containsExactly("moved=true", "collected=true", "threadsLeft=0");
     }

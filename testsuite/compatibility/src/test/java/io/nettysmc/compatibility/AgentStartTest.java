@@ -58,7 +58,7 @@ class AgentStartTest {
     @ParameterizedTest
     @ValueSource(strings = {"remove", "rename", "overwrite"})
     void outlivesItsJar(String how) throws Exception {
-        Path jar = Files.copy(Agent.JAR, folder.resolve("an agent.jar"));
+        Path jar = Files.copy(Checkout.AGENT_JAR, folder.resolve("an agent.jar"));
         Output output = Jdk.OWN
                 .run("-javaagent:" + jar + "=report=true", "app.ReplacedJar", how, jar.toString())
                 .succeeds();
@@ -68,7 +68,7 @@ class AgentStartTest {
 
     @Test
     void aJarThatIsHalfWrittenLeavesTheProgramOnTcp() throws Exception {
-        byte[] bytes = Files.readAllBytes(Agent.JAR);
+        byte[] bytes = Files.readAllBytes(Checkout.AGENT_JAR);
         int entry = new String(bytes, ISO_8859_1).indexOf("smc-agent/io/nettysmc/engine/stream/Connection.class");
         bytes[entry + 500] ^= 1;
         String flag = "-javaagent:" + Files.write(folder.resolve("agent.jar"), bytes);
@@ -78,7 +78,7 @@ class AgentStartTest {
     @Test
     void aLaterFlagOverridesOnlyWhatItSets() throws Exception {
         Output output = Jdk.OWN
-                .run(Agent.FLAG + "=upgrade=off,report=true", Agent.FLAG + "=upgrade=auto", Agent.FLAG, "app.SelfEcho")
+                .run(Checkout.AGENT_FLAG + "=upgrade=off,report=true", Checkout.AGENT_FLAG + "=upgrade=auto", Checkout.AGENT_FLAG, "app.SelfEcho")
                 .succeeds();
         assertThat(output.text("moved")).isEqualTo("true");
         assertThat(linesOfAgent(output))
@@ -90,15 +90,15 @@ class AgentStartTest {
     @ParameterizedTest
     @CsvSource({"'',upgrade=off,upgrade is off", "'',spinLimt=0,spinLimt", "spinLimt=0,upgrade=auto,spinLimt"})
     void eitherFlagCanLeaveTheProgramOnTcp(String first, String second, String cause) throws Exception {
-        Path copy = Files.copy(Agent.JAR, folder.resolve("copy.jar"));
+        Path copy = Files.copy(Checkout.AGENT_JAR, folder.resolve("copy.jar"));
         assertStaysOnTcp(
-                Jdk.OWN.run(Agent.FLAG + '=' + first, "-javaagent:" + copy + '=' + second, "app.SelfEcho"), cause);
+                Jdk.OWN.run(Checkout.AGENT_FLAG + '=' + first, "-javaagent:" + copy + '=' + second, "app.SelfEcho"), cause);
     }
 
     @Test
     void aProgramWithoutNettyIsToldOfABadSetting() throws Exception {
         assertThat(linesOfAgent(
-                        Jdk.OWN.run(Agent.FLAG + "=spinLimt=0", "-version").succeeds()))
+                        Jdk.OWN.run(Checkout.AGENT_FLAG + "=spinLimt=0", "-version").succeeds()))
                 .singleElement()
                 .asString()
                 .startsWith(ON_TCP + "There is no setting spinLimt");
@@ -111,14 +111,14 @@ class AgentStartTest {
         "io.netty.native.workdir=\\u0000,InvalidPathException"
     })
     void saysOnceWhyItDoesNotWork(String property, String cause) throws Exception {
-        assertStaysOnTcp(Jdk.OWN.run(Agent.FLAG, "app.PropertiesInMain", file("properties", property)), cause);
+        assertStaysOnTcp(Jdk.OWN.run(Checkout.AGENT_FLAG, "app.PropertiesInMain", file("properties", property)), cause);
     }
 
     @Test
     void securityPropertiesCanBeNamedInMain() throws Exception {
         String properties = file("properties", "java.security.properties=" + file("security", "own.property=read"));
         Output output =
-                Jdk.OWN.run(Agent.FLAG, "app.PropertiesInMain", properties).succeeds();
+                Jdk.OWN.run(Checkout.AGENT_FLAG, "app.PropertiesInMain", properties).succeeds();
         assertThat(output.text("security")).isEqualTo("read");
         assertThat(output.text("moved")).isEqualTo("true");
     }
@@ -127,7 +127,7 @@ class AgentStartTest {
     @ParameterizedTest
     @MethodSource(EACH_JDK)
     void initialisesNothingConfigurableBeforeMain(Jdk jdk) throws Exception {
-        String flag = Agent.FLAG + "=rdmaPrefixes=127.0.0.0/8,sharedDirectory=" + folder;
+        String flag = Checkout.AGENT_FLAG + "=rdmaPrefixes=127.0.0.0/8,sharedDirectory=" + folder;
         Set<String> added = initialised(jdk, flag, "main");
         added.removeAll(initialised(jdk, idleAgent(), "main"));
         assertThat(added)
@@ -140,7 +140,7 @@ class AgentStartTest {
     @ParameterizedTest
     @MethodSource(EACH_JDK)
     void initialisesNothingConfigurableForAConnection(Jdk jdk) throws Exception {
-        Set<String> added = initialised(jdk, Agent.FLAG, "exchange");
+        Set<String> added = initialised(jdk, Checkout.AGENT_FLAG, "exchange");
         added.removeAll(initialised(jdk, idleAgent(), "exchange"));
         assertThat(added)
                 .contains("io/nettysmc/engine/linux/Syscalls")
@@ -152,7 +152,7 @@ class AgentStartTest {
     @Test
     void theMxBeanWaitsForTheProgramToStartJmx() throws Exception {
         Output output = Jdk.OWN
-                .run(Agent.FLAG, "app.LateJmx", Child.tool("java"), Agent.FLAG, "-jar", Agent.JAR.toString())
+                .run(Checkout.AGENT_FLAG, "app.LateJmx", Child.tool("java"), Checkout.AGENT_FLAG, "-jar", Checkout.AGENT_JAR.toString())
                 .succeeds();
         assertThat(output.out().lines())
                 .contains("moved=true", "status=0", "servers=0", "chosen=true", "connections=2");
@@ -161,7 +161,7 @@ class AgentStartTest {
     @ParameterizedTest
     @MethodSource(EACH_JDK)
     void givesTheClassPathNoPrivilege(Jdk jdk) throws Exception {
-        Output output = jdk.run(Agent.FLAG, "app.Privileges").succeeds();
+        Output output = jdk.run(Checkout.AGENT_FLAG, "app.Privileges").succeeds();
         assertThat(output.out().lines()).contains("moved=true", "native=false", "internals=false");
         assertThat(output.err()).doesNotContain("restricted", "nettysmc");
     }
@@ -176,16 +176,16 @@ class AgentStartTest {
                 .collect(joining("\n"));
         String policy = "-Djava.security.policy=" + file("policy", grants);
         Output late = Jdk.OWN
-                .run(policy, "-Djava.security.manager=allow", Agent.FLAG, "app.Sandboxed")
+                .run(policy, "-Djava.security.manager=allow", Checkout.AGENT_FLAG, "app.Sandboxed")
                 .succeeds();
         assertThat(late.text("moved")).as(late.err()).isEqualTo("true");
-        assertStaysOnTcp(Jdk.OWN.run(policy, "-Djava.security.manager", Agent.FLAG, "app.SelfEcho"), "access denied");
+        assertStaysOnTcp(Jdk.OWN.run(policy, "-Djava.security.manager", Checkout.AGENT_FLAG, "app.SelfEcho"), "access denied");
     }
 
     @Test
     void needsNoModuleButThatOfAgents() throws Exception {
         Output output = Jdk.OWN
-                .run("--limit-modules=java.instrument,java.logging", Agent.FLAG, "app.SelfEcho")
+                .run("--limit-modules=java.instrument,java.logging", Checkout.AGENT_FLAG, "app.SelfEcho")
                 .succeeds();
         assertThat(output.text("moved")).isEqualTo("true");
         assertThat(linesOfAgent(output)).singleElement().asString().startsWith("smc-agent: hooked");
@@ -228,7 +228,7 @@ class AgentStartTest {
         Output output = jdk.run("-Xlog:class+init=info:file=" + log + "::filecount=0", agent, "app.Halting", until)
                 .succeeds();
         if (until.equals("exchange")) {
-            assertThat(output.text("moved")).isEqualTo(Boolean.toString(agent.equals(Agent.FLAG)));
+            assertThat(output.text("moved")).isEqualTo(Boolean.toString(agent.equals(Checkout.AGENT_FLAG)));
         }
         return INITIALISED
                 .matcher(Files.readString(log))

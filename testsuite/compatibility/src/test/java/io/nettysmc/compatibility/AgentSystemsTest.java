@@ -44,8 +44,8 @@ class AgentSystemsTest {
 
     @Test
     void vertx45BetweenContainers() throws Exception {
-        String containers = "../../scripts/containers";
-        assumeTrue(new ProcessBuilder(containers, "check").start().waitFor() == 0, "This host cannot make namespaces");
+        String containers = Checkout.ROOT + "/scripts/containers";
+        Needs.containers();
         Process holder = new ProcessBuilder(containers, "hold").start();
         try {
             String[] ids = holder.inputReader().readLine().split(" ");

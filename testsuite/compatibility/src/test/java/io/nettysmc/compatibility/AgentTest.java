@@ -75,7 +75,7 @@ class AgentTest {
         ClassPath classPath = on("4.2").plus(ClassPath.PROGRAMS).plus(ClassPath.OWN.only("asm-"));
         try (Child server = Agent.java(on("4.2"), STOCK, transport)) {
             Output client = assertExact(
-                    Child.java(classPath, otherAgent(handling), Agent.FLAG, STOCK, transport, server.port()));
+                    Child.java(classPath, otherAgent(handling), Checkout.AGENT_FLAG, STOCK, transport, server.port()));
             assertThat(client.err()).containsOnlyOnce(line);
             assertAdoptedOnTcp(server.succeeds());
         }
@@ -86,7 +86,7 @@ class AgentTest {
     void hooksClassesOfTheJdkThatWereLoadedBeforeIt() throws Exception {
         ClassPath classPath = on("4.2").plus(ClassPath.PROGRAMS).plus(ClassPath.OWN.only("asm-"));
         try (Child server = Agent.java(on("4.2"), STOCK, "nio")) {
-            assertExact(Child.java(classPath, otherAgent("load-early"), Agent.FLAG, STOCK, "nio", server.port()));
+            assertExact(Child.java(classPath, otherAgent("load-early"), Checkout.AGENT_FLAG, STOCK, "nio", server.port()));
             assertOnSharedMemory(server.succeeds());
         }
     }
@@ -117,7 +117,7 @@ class AgentTest {
 
     @Test
     void putsOneClassOnTheClassPath() throws IOException {
-        try (JarFile jar = new JarFile(Agent.JAR.toFile())) {
+        try (JarFile jar = new JarFile(Checkout.AGENT_JAR.toFile())) {
             assertThat(jar.stream()
                             .map(ZipEntry::getName)
                             .filter(name -> name.endsWith(".class") && !name.startsWith("smc-agent/")))
@@ -127,7 +127,7 @@ class AgentTest {
 
     @Test
     void runReachesEveryJvmAndPassesOnTheStatus() throws Exception {
-        Output output = new Child(Duration.ofMinutes(5), List.of("../../smc", "run", "sh", "-c", "java -version; exit 7"))
+        Output output = new Child(Duration.ofMinutes(5), List.of(Checkout.ROOT + "/smc", "run", "sh", "-c", "java -version; exit 7"))
                 .exitsWith(7);
         assertThat(output.err()).contains("smc-agent: hooked");
     }

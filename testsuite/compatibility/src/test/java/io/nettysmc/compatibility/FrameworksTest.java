@@ -90,11 +90,11 @@ class FrameworksTest {
         Application application = build("vertx", version, INTEGRATIONS);
         try (NameServer names = new NameServer();
                 Child server =
-                        Child.java(application.server(), fileFlag, "-Ddns=" + names.address(), "app.Main", "server")) {
+                        Child.java(application.server(), fileFlag, "-Ddns=127.0.0.1:" + names.address().getPort(), "app.Main", "server")) {
             String port = server.port();
             assertServesTheJdkClient(port);
             assertBySharedMemory(
-                    Child.java(application.client(), "-Ddns=" + names.address(), "app.Main", "client", port));
+                    Child.java(application.client(), "-Ddns=127.0.0.1:" + names.address().getPort(), "app.Main", "client", port));
         }
         assertThat(application.client().names()).noneMatch(jar -> jar.contains("epoll"));
     }

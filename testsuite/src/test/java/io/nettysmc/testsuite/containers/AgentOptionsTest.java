@@ -66,7 +66,7 @@ class AgentOptionsTest {
         client = network.add(
                 directory,
                 Container.User.ROOT,
-                Agent.FLAG,
+                Checkout.AGENT_FLAG,
                 "-Dio.nettysmc.upgradeThreshold=0",
                 "-Dio.nettysmc.meetingTimeoutMillis=20000");
         server = network.add(directory, Container.User.ROOT);

@@ -190,8 +190,8 @@ class MovingTest extends TwoContainers {
     @Test
     void aProgramOnEpollUnderTheAgent() {
         try (Network other = new Network()) {
-            Container first = other.add(directory, Container.User.ORDINARY, Agent.FLAG);
-            Container second = other.add(directory, Container.User.IN_USER_NAMESPACE, Agent.FLAG);
+            Container first = other.add(directory, Container.User.ORDINARY, Checkout.AGENT_FLAG);
+            Container second = other.add(directory, Container.User.IN_USER_NAMESPACE, Checkout.AGENT_FLAG);
             first.peer().use(Node::epoll);
             second.peer().use(Node::epoll);
             InetSocketAddress address = other.expose(second.serve());

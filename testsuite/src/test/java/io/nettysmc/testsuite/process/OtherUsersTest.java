@@ -59,15 +59,7 @@ class OtherUsersTest {
 
     @BeforeAll
     void startPeer() throws IOException {
-        boolean root = uid() == 0;
-        String problem = "Tests between two users did NOT run: starting a process as another user needs root";
-        assertThat(root || !Boolean.parseBoolean(System.getenv("CI")))
-                .as(problem)
-                .isTrue();
-        if (!root) {
-            System.err.println(problem);
-        }
-        assumeTrue(root, problem);
+        Needs.that(uid() == 0, "Only root can start a process as another user");
 
         peer = Peer.start(as(NOBODY));
         assertThat(peer.<Integer>get(there -> uid())).isEqualTo(NOBODY);
@@ -190,10 +182,7 @@ class OtherUsersTest {
     }
 
     private static void assumeUserNamespaces() throws Exception {
-        List<String> probe =
-                Stream.concat(IN_A_USER_NAMESPACE.stream(), Stream.of("true")).toList();
-        assumeTrue(
-                new ProcessBuilder(probe).inheritIO().start().waitFor() == 0, "This system allows no user namespaces");
+        Needs.command("This system allows no user namespaces", "unshare", "--user", "--map-root-user", "true");
     }
 
     private void meetAStrangerAndThenTheUnmappedPeer(Peer server, Peer.Action awaitRefusal) {

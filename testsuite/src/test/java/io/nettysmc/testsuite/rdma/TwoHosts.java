@@ -14,7 +14,7 @@ import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Counters;
-import io.nettysmc.leakcheck.Leaks;
+import io.nettysmc.testsupport.Leaks;
 import io.nettysmc.testsuite.support.Commands;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;

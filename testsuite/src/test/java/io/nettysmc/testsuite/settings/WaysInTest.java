@@ -121,7 +121,7 @@ class WaysInTest {
             }
         }
         if (agent) {
-            flags.add(Agent.FLAG + arguments);
+            flags.add(Checkout.AGENT_FLAG + arguments);
         }
         service = Peer.start(launcher, flags.toArray(String[]::new)).use(agent ? Node::epoll : Node::smc);
 
@@ -195,7 +195,7 @@ class WaysInTest {
                                 "IO_NETTYSMC_RING_SIZE=32k"),
                         "-Dio.nettysmc.maxLinks=22",
                         "-Dio.nettysmc.max-peer-links=22",
-                        Agent.FLAG + "=MaxLinks=33")
+                        Checkout.AGENT_FLAG + "=MaxLinks=33")
                 .use(Node::epoll);
         service.run(there -> Pair.connect(there, there).exchange(1));
 
@@ -211,7 +211,7 @@ class WaysInTest {
             })
     void aMistakeLeavesTheAgentsProgramOnTcp(String arguments, String words) throws IOException {
         Path log = folder.resolve("log");
-        service = Peer.start(Peer.loggingTo(log), Agent.FLAG + "=upgradeThreshold=0," + arguments)
+        service = Peer.start(Peer.loggingTo(log), Checkout.AGENT_FLAG + "=upgradeThreshold=0," + arguments)
                 .use(Node::epoll);
 
         service.run(there -> {

@@ -10,11 +10,6 @@ import java.util.stream.Stream;
 
 /** This build's agent, which a {@link Peer} may run under. Its epoll nodes then look for their peers at once. */
 public final class Agent {
-    static final Path JAR =
-            Path.of("..", "agent", "target", "netty-transport-smc-agent.jar").toAbsolutePath();
-
-    public static final String FLAG = "-javaagent:" + JAR;
-
     private Agent() {}
 
     public static Peer start(String... jvmOptions) {
@@ -23,7 +18,7 @@ public final class Agent {
 
     /** See {@link Peer#start(List, String...)}. Its node is on epoll. */
     public static Peer start(List<String> launcher, String... jvmOptions) {
-        Stream<String> own = Stream.of(FLAG, "-Dio.nettysmc.upgradeThreshold=0");
+        Stream<String> own = Stream.of(Checkout.AGENT_FLAG, "-Dio.nettysmc.upgradeThreshold=0");
         return Peer.start(launcher, Stream.concat(own, Stream.of(jvmOptions)).toArray(String[]::new))
                 .use(Node::epoll);
     }

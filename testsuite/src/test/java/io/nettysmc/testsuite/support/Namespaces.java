@@ -11,7 +11,7 @@ public final class Namespaces {
     private Namespaces() {}
 
     public static void assumeAvailable() throws IOException, InterruptedException {
-        Process check = new ProcessBuilder("sh", "-c", "[ $(id -u) = 0 ] && ../scripts/containers check").start();
-        assumeTrue(check.waitFor() == 0, "Only root makes these namespaces");
+        Needs.command("Only root makes these namespaces", "sh", "-c", "[ $(id -u) = 0 ]");
+        Needs.containers();
     }
 }

@@ -4,7 +4,7 @@ import static io.nettysmc.testsuite.support.Waiting.await;
 import static io.nettysmc.testsuite.support.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nettysmc.leakcheck.Leaks;
+import io.nettysmc.testsupport.Leaks;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;

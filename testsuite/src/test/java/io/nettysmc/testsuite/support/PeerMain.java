@@ -1,7 +1,7 @@
 package io.nettysmc.testsuite.support;
 
 import io.nettysmc.channel.Smc;
-import io.nettysmc.leakcheck.Leaks;
+import io.nettysmc.testsupport.Leaks;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.ObjectInputStream;

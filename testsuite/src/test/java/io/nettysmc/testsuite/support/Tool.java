@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 public final class Tool {
     public static final Tool DOCTOR = new Tool("-cp", classPath(), "io.nettysmc.doctor.Doctor");
     public static final Tool STATUS = new Tool("-cp", classPath(), "io.nettysmc.status.Status");
-    public static final Tool AGENT_JAR = new Tool("-jar", Agent.JAR.toString());
+    public static final Tool AGENT_JAR = new Tool("-jar", Checkout.AGENT_JAR.toString());
 
     private final List<String> program;
 

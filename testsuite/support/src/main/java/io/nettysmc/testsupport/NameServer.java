@@ -1,4 +1,4 @@
-package io.nettysmc.compatibility;
+package io.nettysmc.testsupport;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -10,7 +10,10 @@ import java.nio.channels.DatagramChannel;
 import java.util.HexFormat;
 
 /** A DNS server on loopback that answers each query for an IPv4 address with 127.0.0.1, and any other with nothing. */
-final class NameServer implements AutoCloseable {
+public final class NameServer implements AutoCloseable {
+    /** A name that nothing else resolves. */
+    public static final String HOST = "echo.test";
+
     private static final int HEADER = 12;
     private static final short TYPE_A = 1;
     private static final short RESPONSE_FLAGS = (short) 0x8180;
@@ -21,12 +24,14 @@ final class NameServer implements AutoCloseable {
 
     private final DatagramChannel socket = DatagramChannel.open().bind(new InetSocketAddress("127.0.0.1", 0));
 
-    NameServer() throws IOException {
+    /** Starts to serve, on a free port. */
+    public NameServer() throws IOException {
         new Thread(this::serve, "name-server").start();
     }
 
-    String address() {
-        return "127.0.0.1:" + socket.socket().getLocalPort();
+    /** Where it listens. */
+    public InetSocketAddress address() {
+        return (InetSocketAddress) socket.socket().getLocalSocketAddress();
     }
 
     private void serve() {

@@ -1,4 +1,4 @@
-package io.nettysmc.leakcheck;
+package io.nettysmc.testsupport;
 
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.UnpooledByteBufAllocator;

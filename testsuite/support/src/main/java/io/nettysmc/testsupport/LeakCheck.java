@@ -1,4 +1,4 @@
-package io.nettysmc.leakcheck;
+package io.nettysmc.testsupport;
 
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;

@@ -10,8 +10,8 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
 
-  <artifactId>smc-leak-check</artifactId>
-  <description>Fails any test class that leaks a Netty buffer.  Every module whose tests use Netty has it.</description>
+  <artifactId>smc-test-support</artifactId>
+  <description>What the tests of several modules share. It also fails any test class that leaks a Netty buffer.</description>
 
   <dependencies>
     <dependency>
