@@ -29,9 +29,8 @@ build() {
         --enable-native-access=ALL-UNNAMED "${options[@]}" -cp "$project/$1/target/classes:$(<"$file")")
 }
 
-# Leaves the path of the agent's jar in the variable agent.
+# Brings the jar at $agent up to date.
 build_agent() {
-    agent=$project/agent/target/netty-transport-smc-agent.jar
     if [ ! -f "$agent" ] ||
         [ -n "$(find "$project"/{pom.xml,{smc-engine,agent}/{pom.xml,src/main}} -newer "$agent")" ]; then
         need_build_tools

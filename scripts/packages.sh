@@ -6,6 +6,15 @@ has() {
     command -v "$1" >/dev/null
 }
 
+# Whether the user allows it. Under CI nobody can be asked, and elsewhere no terminal means no. may_sudo PACKAGE...
+may_sudo() {
+    local answer
+    [ "${CI-}" != true ] || return 0
+    { : </dev/tty; } 2>/dev/null || return 1
+    read -r -p "smc: install $* with sudo apt-get? [y/N] " answer </dev/tty || return 1
+    [[ ${answer,,} =~ ^y(es)?$ ]]
+}
+
 # Returns non-zero, having said what to do, if it cannot install them. install_packages PACKAGE...
 install_packages() {
     [ $# -gt 0 ] || return 0
@@ -15,8 +24,8 @@ install_packages() {
     fi
     local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300) packages=("$@")
     [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
-    echo "smc: installing with apt-get: $*" >&2
-    if has "${apt[0]}"; then
+    if [ "${apt[0]}" != sudo ] || { has sudo && may_sudo "$@"; }; then
+        echo "smc: installing with apt-get: $*" >&2
         # One unreachable source fails the update, though the others may have all that is needed.
         "${apt[@]}" update >&2 || true
         # Where the default JDK is older than 17, that release is packaged beside it.
@@ -25,7 +34,7 @@ install_packages() {
         fi
         "${apt[@]}" install -y --no-install-recommends "${packages[@]}" >/dev/null && return
     fi
-    echo "smc: could not install them; as root, run: apt-get install ${packages[*]}" >&2
+    echo "smc: some packages are missing; as root, run: apt-get install ${packages[*]}" >&2
     return 1
 }
 
