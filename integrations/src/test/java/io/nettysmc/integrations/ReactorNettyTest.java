@@ -20,6 +20,8 @@ import io.netty.resolver.dns.DnsAddressResolverGroup;
 import io.netty.resolver.dns.SingletonDnsServerAddressStreamProvider;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.reactor.SmcLoopResources;
+import io.nettysmc.testsupport.NameServer;
+import java.io.IOException;
 import java.net.http.HttpClient.Version;
 import java.nio.file.Path;
 import java.time.Duration;

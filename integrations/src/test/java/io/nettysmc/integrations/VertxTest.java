@@ -5,6 +5,7 @@ import static io.nettysmc.integrations.Echoes.assertLeavesTcp;
 import static io.nettysmc.integrations.Echoes.assertServedByTcp;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nettysmc.testsupport.NameServer;
 import io.nettysmc.vertx.SmcTransport;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -20,6 +21,7 @@ import io.vertx.core.http.RequestOptions;
 import io.vertx.core.http.WebSocket;
 import io.vertx.core.http.WebSocketClient;
 import io.vertx.core.net.SocketAddress;
+import java.io.IOException;
 import java.net.http.HttpClient.Version;
 import java.nio.file.Path;
 import java.util.List;

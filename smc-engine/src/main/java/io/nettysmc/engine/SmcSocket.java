@@ -143,7 +143,9 @@ public final class SmcSocket {
 
     /** Undoes {@link SmcEngine#beforeConnect} for a socket that will not be taken over after all. */
     public static void removeMark(int fd, InetAddress server, SocketSettings settings) {
-        new Syn().onConnected(fd, server, settings.markedAt);
+        if (settings.markedAt != SocketSettings.NOT_MARKED) {
+            Syn.unmark(fd, server);
+        }
     }
 
     private static void takeOverOptions(InetSocket socket, SocketSettings settings) throws IOException {

@@ -20,8 +20,11 @@ public final class Disposal {
     private static final AtomicInteger PENDING = new AtomicInteger();
     private static final AtomicBoolean WATCHING = new AtomicBoolean();
     private static final DaemonThreads THREADS = new DaemonThreads("smc-disposal");
+
+    @SuppressWarnings("ErroneousThreadPoolConstructorChecker") // The core size is what grows.
     private static final ThreadPoolExecutor WORKERS =
             new ThreadPoolExecutor(1, Integer.MAX_VALUE, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), THREADS);
+
     private static final ScheduledThreadPoolExecutor WATCHER = new ScheduledThreadPoolExecutor(1, THREADS);
 
     static {

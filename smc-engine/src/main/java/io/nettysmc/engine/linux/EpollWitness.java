@@ -34,8 +34,8 @@ public final class EpollWitness {
     private final Runnable finishRevoking = this::finishRevoking;
 
     /**
-     * Witnesses {@code data} for the socket {@code original}. That and the file of the descriptor {@code outliving} stay
-     * open until the witness has been revoked.
+     * Witnesses {@code data} for the socket {@code original}. That and the file of the descriptor {@code outliving}
+     * stay open until the witness has been revoked.
      */
     public EpollWitness(int original, long data, int outliving) throws IOException {
         try (Rollback rollback = new Rollback()) {

@@ -74,13 +74,18 @@ public final class Syn {
         if (markedAt != earliest) {
             earliest = markedAt;
             latest = System.nanoTime();
-            try {
-                if (SynOptions.hopLimit(fd, server) == MARK) {
-                    SynOptions.setHopLimit(fd, server, SynOptions.DEFAULT_HOP_LIMIT);
-                }
-            } catch (IOException ignored) {
-                // The mark is a hop limit like any other, and harms no packet.
+            unmark(fd, server);
+        }
+    }
+
+    /** Undoes {@link #mark}, unless the application has chosen a hop limit since. */
+    public static void unmark(int fd, InetAddress server) {
+        try {
+            if (SynOptions.hopLimit(fd, server) == MARK) {
+                SynOptions.setHopLimit(fd, server, SynOptions.DEFAULT_HOP_LIMIT);
             }
+        } catch (IOException ignored) {
+            // The mark is a hop limit like any other, and harms no packet.
         }
     }
 

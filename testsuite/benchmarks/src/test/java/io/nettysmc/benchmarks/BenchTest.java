@@ -1,12 +1,12 @@
 package io.nettysmc.benchmarks;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
-import io.nettysmc.benchmarks.run.Containers;
+import io.nettysmc.testsupport.Checkout;
+import io.nettysmc.testsupport.Needs;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -31,9 +31,7 @@ class BenchTest {
 
     static {
         System.setProperty("smc.project", Checkout.ROOT.toString());
-        System.setProperty(
-                "smc.agent",
-                Checkout.AGENT_JAR.toString());
+        System.setProperty("smc.agent", Checkout.AGENT_JAR.toString());
     }
 
     @TempDir

@@ -2,8 +2,8 @@ package io.nettysmc.compatibility;
 
 import static java.util.stream.Collectors.joining;
 
+import io.nettysmc.testsupport.Checkout;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -11,7 +11,8 @@ import java.util.stream.Stream;
 /** Runs programs that know nothing of SMC under this build's agent. */
 final class Agent {
     /** With these flags the agent prints its report at the exit, and the JDK asks no name server. */
-    static final List<String> FLAGS = List.of(Checkout.AGENT_FLAG, "-Dio.nettysmc.report=true", "-Djdk.net.hosts.file=/etc/hosts");
+    static final List<String> FLAGS =
+            List.of(Checkout.AGENT_FLAG, "-Dio.nettysmc.report=true", "-Djdk.net.hosts.file=/etc/hosts");
 
     private Agent() {}
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import app.FaultyHooks;
 import app.LateChange;
 import app.Stock;
+import io.nettysmc.testsupport.Checkout;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -62,7 +63,8 @@ class AgentHooksTest {
 
     @Test
     void aClassOfTheJdkKeepsItsHooksIfItsNewFormCannotBeRead(@TempDir Path folder) throws Exception {
-        Output output = Child.java(NETTY, agent(LateChange.class, folder), Checkout.AGENT_FLAG, LateChange.class.getName())
+        Output output = Child.java(
+                        NETTY, agent(LateChange.class, folder), Checkout.AGENT_FLAG, LateChange.class.getName())
                 .succeeds();
 
         assertThat(output.text("result")).isEqualTo("exact");

@@ -2,6 +2,7 @@ package io.nettysmc.compatibility;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nettysmc.testsupport.Checkout;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -17,7 +18,11 @@ class AgentHostingTest {
     @Test
     void keepsNothingOfAProgramThatHasBeenDropped() throws Exception {
         Output output = Jdk.OWN
-                .run("-XX:SoftRefLRUPolicyMSPerMB=0", Checkout.AGENT_FLAG, "app.Redeployed", Jdk.NETTY_PROGRAMS.toString())
+                .run(
+                        "-XX:SoftRefLRUPolicyMSPerMB=0",
+                        Checkout.AGENT_FLAG,
+                        "app.Redeployed",
+                        Jdk.NETTY_PROGRAMS.toString())
                 .succeeds();
         assertThat(output.out().lines()).containsExactly("moved=true", "collected=true", "threadsLeft=0");
     }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toCollection;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nettysmc.testsupport.Checkout;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -78,7 +79,11 @@ class AgentStartTest {
     @Test
     void aLaterFlagOverridesOnlyWhatItSets() throws Exception {
         Output output = Jdk.OWN
-                .run(Checkout.AGENT_FLAG + "=upgrade=off,report=true", Checkout.AGENT_FLAG + "=upgrade=auto", Checkout.AGENT_FLAG, "app.SelfEcho")
+                .run(
+                        Checkout.AGENT_FLAG + "=upgrade=off,report=true",
+                        Checkout.AGENT_FLAG + "=upgrade=auto",
+                        Checkout.AGENT_FLAG,
+                        "app.SelfEcho")
                 .succeeds();
         assertThat(output.text("moved")).isEqualTo("true");
         assertThat(linesOfAgent(output))
@@ -92,13 +97,15 @@ class AgentStartTest {
     void eitherFlagCanLeaveTheProgramOnTcp(String first, String second, String cause) throws Exception {
         Path copy = Files.copy(Checkout.AGENT_JAR, folder.resolve("copy.jar"));
         assertStaysOnTcp(
-                Jdk.OWN.run(Checkout.AGENT_FLAG + '=' + first, "-javaagent:" + copy + '=' + second, "app.SelfEcho"), cause);
+                Jdk.OWN.run(Checkout.AGENT_FLAG + '=' + first, "-javaagent:" + copy + '=' + second, "app.SelfEcho"),
+                cause);
     }
 
     @Test
     void aProgramWithoutNettyIsToldOfABadSetting() throws Exception {
-        assertThat(linesOfAgent(
-                        Jdk.OWN.run(Checkout.AGENT_FLAG + "=spinLimt=0", "-version").succeeds()))
+        assertThat(linesOfAgent(Jdk.OWN
+                        .run(Checkout.AGENT_FLAG + "=spinLimt=0", "-version")
+                        .succeeds()))
                 .singleElement()
                 .asString()
                 .startsWith(ON_TCP + "There is no setting spinLimt");
@@ -117,8 +124,9 @@ class AgentStartTest {
     @Test
     void securityPropertiesCanBeNamedInMain() throws Exception {
         String properties = file("properties", "java.security.properties=" + file("security", "own.property=read"));
-        Output output =
-                Jdk.OWN.run(Checkout.AGENT_FLAG, "app.PropertiesInMain", properties).succeeds();
+        Output output = Jdk.OWN
+                .run(Checkout.AGENT_FLAG, "app.PropertiesInMain", properties)
+                .succeeds();
         assertThat(output.text("security")).isEqualTo("read");
         assertThat(output.text("moved")).isEqualTo("true");
     }
@@ -152,7 +160,13 @@ class AgentStartTest {
     @Test
     void theMxBeanWaitsForTheProgramToStartJmx() throws Exception {
         Output output = Jdk.OWN
-                .run(Checkout.AGENT_FLAG, "app.LateJmx", Child.tool("java"), Checkout.AGENT_FLAG, "-jar", Checkout.AGENT_JAR.toString())
+                .run(
+                        Checkout.AGENT_FLAG,
+                        "app.LateJmx",
+                        Child.tool("java"),
+                        Checkout.AGENT_FLAG,
+                        "-jar",
+                        Checkout.AGENT_JAR.toString())
                 .succeeds();
         assertThat(output.out().lines())
                 .contains("moved=true", "status=0", "servers=0", "chosen=true", "connections=2");
@@ -179,7 +193,8 @@ class AgentStartTest {
                 .run(policy, "-Djava.security.manager=allow", Checkout.AGENT_FLAG, "app.Sandboxed")
                 .succeeds();
         assertThat(late.text("moved")).as(late.err()).isEqualTo("true");
-        assertStaysOnTcp(Jdk.OWN.run(policy, "-Djava.security.manager", Checkout.AGENT_FLAG, "app.SelfEcho"), "access denied");
+        assertStaysOnTcp(
+                Jdk.OWN.run(policy, "-Djava.security.manager", Checkout.AGENT_FLAG, "app.SelfEcho"), "access denied");
     }
 
     @Test

@@ -1,9 +1,10 @@
 package io.nettysmc.compatibility;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import app.Traffic;
+import io.nettysmc.testsupport.Checkout;
+import io.nettysmc.testsupport.Needs;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

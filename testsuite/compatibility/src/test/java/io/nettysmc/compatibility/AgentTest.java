@@ -3,6 +3,7 @@ package io.nettysmc.compatibility;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import app.Stock;
+import io.nettysmc.testsupport.Checkout;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -86,7 +87,8 @@ class AgentTest {
     void hooksClassesOfTheJdkThatWereLoadedBeforeIt() throws Exception {
         ClassPath classPath = on("4.2").plus(ClassPath.PROGRAMS).plus(ClassPath.OWN.only("asm-"));
         try (Child server = Agent.java(on("4.2"), STOCK, "nio")) {
-            assertExact(Child.java(classPath, otherAgent("load-early"), Checkout.AGENT_FLAG, STOCK, "nio", server.port()));
+            assertExact(
+                    Child.java(classPath, otherAgent("load-early"), Checkout.AGENT_FLAG, STOCK, "nio", server.port()));
             assertOnSharedMemory(server.succeeds());
         }
     }
@@ -127,7 +129,9 @@ class AgentTest {
 
     @Test
     void runReachesEveryJvmAndPassesOnTheStatus() throws Exception {
-        Output output = new Child(Duration.ofMinutes(5), List.of(Checkout.ROOT + "/smc", "run", "sh", "-c", "java -version; exit 7"))
+        Output output = new Child(
+                        Duration.ofMinutes(5),
+                        List.of(Checkout.ROOT + "/smc", "run", "sh", "-c", "java -version; exit 7"))
                 .exitsWith(7);
         assertThat(output.err()).contains("smc-agent: hooked");
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import app.Download;
 import app.Traffic;
+import io.nettysmc.testsupport.NameServer;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -89,12 +90,16 @@ class FrameworksTest {
     void vertx(String version) throws Exception {
         Application application = build("vertx", version, INTEGRATIONS);
         try (NameServer names = new NameServer();
-                Child server =
-                        Child.java(application.server(), fileFlag, "-Ddns=127.0.0.1:" + names.address().getPort(), "app.Main", "server")) {
+                Child server = Child.java(
+                        application.server(),
+                        fileFlag,
+                        "-Ddns=127.0.0.1:" + names.address().getPort(),
+                        "app.Main",
+                        "server")) {
             String port = server.port();
             assertServesTheJdkClient(port);
-            assertBySharedMemory(
-                    Child.java(application.client(), "-Ddns=127.0.0.1:" + names.address().getPort(), "app.Main", "client", port));
+            assertBySharedMemory(Child.java(
+                    application.client(), "-Ddns=127.0.0.1:" + names.address().getPort(), "app.Main", "client", port));
         }
         assertThat(application.client().names()).noneMatch(jar -> jar.contains("epoll"));
     }

@@ -28,6 +28,7 @@ import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Namespaces;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Successor;
+import io.nettysmc.testsupport.Checkout;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;

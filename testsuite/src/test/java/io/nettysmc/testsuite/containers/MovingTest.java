@@ -15,6 +15,7 @@ import io.nettysmc.testsuite.support.Agent;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Waiting;
+import io.nettysmc.testsupport.Checkout;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;

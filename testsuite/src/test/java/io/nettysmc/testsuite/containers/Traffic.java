@@ -24,7 +24,7 @@ final class Traffic {
                 .option(SmcChannelOption.MEETING_TIMEOUT_MILLIS, System.getenv("LAB_ROLE") == null ? 2_000 : 20_000);
     }
 
-    /** Makes clients that mark their SYN, and then never come to a meeting, so that a token would spoil their stream. */
+    /** Makes clients that mark their SYN, and never come to a meeting, so that a token would spoil their stream. */
     static Node markingButNotLooking(Node node) {
         return node.initializing(channel -> channel.pipeline().addLast(new ChannelInboundHandlerAdapter() {
             @Override

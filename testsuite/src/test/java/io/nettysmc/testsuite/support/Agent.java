@@ -3,7 +3,7 @@ package io.nettysmc.testsuite.support;
 import static io.nettysmc.testsuite.support.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Path;
+import io.nettysmc.testsupport.Checkout;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;

@@ -1,7 +1,6 @@
 package io.nettysmc.testsuite.support;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
+import io.nettysmc.testsupport.Needs;
 import java.io.IOException;
 
 /** Whether tests can make namespaces here. Where they cannot, the lab runs those that have the tag. */

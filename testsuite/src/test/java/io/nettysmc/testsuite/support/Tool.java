@@ -3,6 +3,7 @@ package io.nettysmc.testsuite.support;
 import static io.nettysmc.testsuite.support.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nettysmc.testsupport.Checkout;
 import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;

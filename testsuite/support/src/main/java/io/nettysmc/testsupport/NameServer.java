@@ -2,6 +2,7 @@ package io.nettysmc.testsupport;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.nio.ByteBuffer;
@@ -22,7 +23,8 @@ public final class NameServer implements AutoCloseable {
     private static final byte[] ANSWER =
             HexFormat.of().parseHex("c00c" + "0001" + "0001" + "0000003c" + "00047f000001");
 
-    private final DatagramChannel socket = DatagramChannel.open().bind(new InetSocketAddress("127.0.0.1", 0));
+    private final DatagramChannel socket =
+            DatagramChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
 
     /** Starts to serve, on a free port. */
     public NameServer() throws IOException {
