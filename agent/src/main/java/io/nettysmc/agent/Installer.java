@@ -56,7 +56,7 @@ public final class Installer {
 
     /** See {@link Premain#counters}. */
     public static Map<String, Long> counters() {
-        return Counters.totals();
+        return Engine.hasFailed() ? Map.of() : Counters.totals();
     }
 
     /** Opens the JDK's packages, and gives native access, to the agent's module alone. */

@@ -237,6 +237,11 @@ public final class AdoptedSocket {
         }
         AppEpoll locked = enter();
         try {
+            if (custody == Custody.KERNEL) {
+                epoll.removeFromKernel(fd);
+                addToKernel(epoll, events);
+                return;
+            }
             target = epoll;
             mask = events;
             moveIfDue();
@@ -246,6 +251,12 @@ public final class AdoptedSocket {
         }
         for (int turns = 0; turns < 3 && home != epoll; turns++) {
             locked.help(); // A few turns end the move, except on RDMA, where the peer must answer.
+        }
+    }
+
+    private void addToKernel(AppEpoll epoll, int events) throws IOException {
+        if (events != 0) {
+            epoll.addToKernel(InetSocket.adoptTcp(fd), events);
         }
     }
 
@@ -431,6 +442,12 @@ public final class AdoptedSocket {
     public void shutdown(boolean input, boolean output) throws IOException {
         AppEpoll locked = enter();
         try {
+            if (custody == Custody.KERNEL) {
+                if (output) {
+                    InetSocket.adoptTcp(fd).shutdownOutput();
+                }
+                return;
+            }
             checkOpen();
             inputShut |= input;
             if (output && !outputShut) {
@@ -486,9 +503,7 @@ public final class AdoptedSocket {
                 custody = Custody.RETURNING;
                 return false;
             }
-            if (mask != 0) {
-                target.addToKernel(kernel, mask);
-            }
+            addToKernel(target, mask);
             socket.disown();
             custody = Custody.KERNEL;
             leaveHome();

@@ -3,6 +3,7 @@ package io.nettysmc.agent.emulation;
 import io.nettysmc.engine.SmcEngine;
 import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.linux.InetSocket;
+import io.nettysmc.engine.linux.Linux;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
@@ -236,6 +237,7 @@ public final class Descriptors {
         AppSocket socket = find(fd);
         AdoptedSocket adopted = socket == null ? null : socket.adopted();
         if (socket == null || adopted == null) {
+            Linux.close(fd); // Another thread has given it back to the kernel since beforeClose.
             return;
         }
         try {

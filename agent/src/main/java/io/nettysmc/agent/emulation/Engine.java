@@ -48,6 +48,12 @@ public final class Engine {
         }
     }
 
+    /** Whether a setting is bad, or the engine could not load. It reads the settings if nothing has yet. */
+    public static boolean hasFailed() {
+        settings();
+        return state == State.FAILED;
+    }
+
     static SocketSettings newSettings() {
         SocketSettings settings = SocketSettings.of(settings());
         settings.flushesAtClose = false;

@@ -4,26 +4,29 @@ import io.nettysmc.engine.status.Log;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Registers the {@link StatusBean} once the program or a JMX client has started JMX. To start it here would fix the
- * choice of the MBean server and of the log manager, which a program may make late. One thread uses it.
+ * Registers the {@link StatusBean}. To start JMX fixes the choice of the MBean server and of the log manager, which a
+ * program may make late. So the agent waits until the program or a JMX client has started it. One thread uses this.
  */
 final class BeanRegistration {
-    private static final int RETRY_MILLIS = 1000;
-
+    private final boolean mayStartJmx;
     /** Null while JMX has not started. */
     private @Nullable Runnable undo;
 
-    /** Registers the bean if that is due. Returns the milliseconds until the next call, or -1 if none is needed. */
-    int attempt() {
+    BeanRegistration(boolean mayStartJmx) {
+        this.mayStartJmx = mayStartJmx;
+    }
+
+    /** Registers the bean if that is due. Returns false if it must be called again. */
+    boolean tryRegister() {
         if (undo == null) {
             try {
-                undo = StatusBean.registerIfJmxRuns();
+                undo = StatusBean.register(mayStartJmx);
             } catch (LinkageError | RuntimeException e) {
                 undo = () -> {};
                 Log.debug("There is no status MXBean: " + e);
             }
         }
-        return undo == null ? RETRY_MILLIS : -1;
+        return undo != null;
     }
 
     void close() {

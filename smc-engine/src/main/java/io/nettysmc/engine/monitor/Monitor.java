@@ -25,7 +25,7 @@ public final class Monitor {
 
     private Monitor() {}
 
-    /** Serves from now on, with or without a loop. */
+    /** Serves from now on, with or without a loop, as the agent needs. It leaves the start of JMX to the program. */
     public static void keepRunning() {
         synchronized (LOOPS) {
             keptRunning = true;
@@ -44,7 +44,7 @@ public final class Monitor {
 
     private static void startServer() {
         if (server == null) {
-            server = StatusServer.start();
+            server = StatusServer.start(/* mayStartJmx= */ !keptRunning);
         }
     }
 

@@ -85,6 +85,10 @@ record PrivateName(Path folder) {
         return folder.resolve(FILE).toString();
     }
 
+    boolean exists() {
+        return Files.exists(folder.resolve(FILE));
+    }
+
     /** Anybody can make a folder or a link that is named like ours. */
     boolean isOwn() {
         try {

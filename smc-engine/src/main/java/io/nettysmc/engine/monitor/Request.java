@@ -3,7 +3,7 @@ package io.nettysmc.engine.monitor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
-/** What the status command asks, by name. The process words the answer, so their releases need not match. */
+/** What the status command asks, by name. The process words the answer. */
 enum Request {
     TEXT,
     ALL,

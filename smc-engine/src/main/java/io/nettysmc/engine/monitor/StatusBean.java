@@ -3,6 +3,7 @@ package io.nettysmc.engine.monitor;
 import io.nettysmc.engine.settings.SettingSources;
 import io.nettysmc.engine.status.Counters;
 import io.nettysmc.engine.status.Log;
+import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.Map;
 import javax.management.InstanceAlreadyExistsException;
@@ -19,12 +20,12 @@ final class StatusBean implements StatusMXBean {
     private StatusBean() {}
 
     /**
-     * Registers it, and returns what takes that back, or null if nobody has started JMX yet. A copy of the engine in
+     * Registers it, and returns what takes that back, or null if it must wait for JMX to start. A copy of the engine in
      * another class loader gets a number.
      */
-    static @Nullable Runnable registerIfJmxRuns() {
+    static @Nullable Runnable register(boolean mayStartJmx) {
         try {
-            MBeanServer server = platformServer();
+            MBeanServer server = mayStartJmx ? ManagementFactory.getPlatformMBeanServer() : platformServer();
             if (server == null) {
                 return null;
             }

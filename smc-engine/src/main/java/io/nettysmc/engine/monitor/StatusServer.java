@@ -22,8 +22,10 @@ import org.jspecify.annotations.Nullable;
 final class StatusServer {
     private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long STOP_MILLIS = 1000;
+    private static final int RECHECK_MILLIS = 1000;
 
     private final StatusRequests requests = new StatusRequests();
+    private final BeanRegistration bean;
     private final Thread thread;
 
     /** Only the thread replaces or closes it, under this object's lock. */
@@ -34,24 +36,25 @@ final class StatusServer {
     /** Set under this object's lock, which keeps the listener open until {@link #stop} has woken the thread. */
     private volatile boolean stopped;
 
-    private StatusServer(UnixSocket listener) {
+    private StatusServer(UnixSocket listener, boolean mayStartJmx) {
         this.listener = listener;
+        this.bean = new BeanRegistration(mayStartJmx);
         this.thread = new DaemonThreads("smc-status").newThread(this::run);
     }
 
     /** Returns null if it cannot listen, which must not keep the program from running. */
-    static @Nullable StatusServer start() {
+    static @Nullable StatusServer start(boolean mayStartJmx) {
         try (Rollback rollback = new Rollback()) {
             UnixSocket listener = rollback.hold(UnixSocket.open(), UnixSocket::close);
             if (!listener.listen(StatusSocket.namePrefix()
                     + Long.toHexString(ThreadLocalRandom.current().nextLong()))) {
                 throw new IOException("its socket's name is taken");
             }
-            StatusServer server = new StatusServer(listener);
+            StatusServer server = new StatusServer(listener, mayStartJmx);
             OtherCopies.joinAndStart(server.thread);
             rollback.commit();
             return server;
-        } catch (IOException e) {
+        } catch (IOException | SecurityException e) {
             Log.warn("The status command cannot reach this process: " + Log.describe(e));
             return null;
         }
@@ -59,10 +62,11 @@ final class StatusServer {
 
     private void run() {
         Runnable withdrawIdleRings = ProcessBudget.INSTANCE.offerIdleRings();
-        BeanRegistration bean = new BeanRegistration();
         while (!stopped) {
             try {
-                listener.awaitReadable(bean.attempt());
+                boolean again = !bean.tryRegister() || privateName != null;
+                listener.awaitReadable(again ? RECHECK_MILLIS : -1);
+                replaceLostName();
                 acceptNext();
             } catch (IOException | OutOfMemoryError e) {
                 // Descriptors or memory are short. The command tells its user, and the next may work.
@@ -101,6 +105,15 @@ final class StatusServer {
             } else if (privateName == null) {
                 shutOutOtherUsers();
             }
+        }
+    }
+
+    /** Others may clear the folder, as systemd does with a user's files in /dev/shm when that user logs out. */
+    private void replaceLostName() throws IOException {
+        PrivateName former = privateName;
+        if (former != null && !former.exists()) {
+            moveToPrivateName();
+            former.remove();
         }
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.ring.CloseState;
+import io.nettysmc.engine.ring.Conduit;
 import io.nettysmc.engine.ring.Rings;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
@@ -111,10 +112,7 @@ public final class ReturnToPlain {
                 connection.catchUp();
                 connection.advance();
             }
-            if (isWorkLeft()) {
-                if (stage == Stage.NONE) {
-                    leave();
-                }
+            if (isWorkLeft() && (stage != Stage.NONE || tryBegin(timeoutNanos))) {
                 checkWorthWaiting(timeoutNanos);
             }
         } catch (RuntimeException | Error e) {
@@ -135,12 +133,30 @@ public final class ReturnToPlain {
         return connection.failure() == null && !connection.isAllPlain();
     }
 
-    /** Begins as a leaver, or throws and changes nothing. */
-    private void leave() throws IOException {
+    /** Begins as a leaver once the peer can hear of that. If it throws, nothing has changed. */
+    private boolean tryBegin(long timeoutNanos) throws IOException {
+        Long limit = deadline;
+        deadline = null;
         checkPossible();
+        if (isPeerBehindOnTcp()) {
+            long now = connection.context().loop.nanoTime();
+            if (limit != null && now - limit >= 0) {
+                throw impossible("The peer has not read within handshakeTimeout what was written. Wait until it has.");
+            }
+            deadline = limit != null ? limit : now + timeoutNanos;
+            return false;
+        }
         unread = new UnreadBytes(receiver);
         begin();
         holdEnd();
+        return true;
+    }
+
+    /** Whether a STOP is known to have to wait behind bytes that the peer's application has not read. */
+    private boolean isPeerBehindOnTcp() {
+        Rings rings = connection.attachment().rings();
+        long read = rings == null ? Conduit.UNKNOWN : rings.conduit().peerReadOffset();
+        return read != Conduit.UNKNOWN && read < output.payloadEnd();
     }
 
     private void checkPossible() throws IOException {

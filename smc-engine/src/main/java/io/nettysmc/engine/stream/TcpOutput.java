@@ -64,6 +64,11 @@ public final class TcpOutput {
         return plainOffset;
     }
 
+    /** The stream offset that follows the last of the application's bytes that went this way. */
+    long payloadEnd() {
+        return Math.max(plainOffset, recordOffset + recordLength);
+    }
+
     /** Whether the stream has ended or failed, so that it can carry no more messages. */
     public boolean isFinished() {
         return finished;

@@ -204,6 +204,25 @@ class PassedDescriptorTest {
     }
 
     @Test
+    void aReaderThatIsFarBehindRefusesAndGoesOn() {
+        try (Peer server = Agent.start("-Dio.nettysmc.handshakeTimeout=2s", "-Dio.nettysmc.ringSize=16k")) {
+            End client = node.connect(server.get(Node::listen));
+            eventually(() -> {
+                await(client.send(KIB));
+                assertThat(client.smc().dataPath()).isEqualTo(DataPath.SHARED_MEMORY);
+            });
+            client.setReading(false);
+            server.run(there -> await(there.accept().send(48 * KIB)));
+
+            assertRefused(server, "has not read");
+
+            client.setReading(true);
+            server.run(there -> await(there.end().send(KIB)));
+            client.awaitReceived(49 * KIB);
+        }
+    }
+
+    @Test
     void aStalledPeerIsReset() {
         try (Peer server = Agent.start("-Dio.nettysmc.handshakeTimeout=1s");
                 Peer client = Peer.start()) {

@@ -14,6 +14,7 @@ import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.engine.monitor.StatusReport;
 import io.nettysmc.engine.settings.Setting;
 import io.nettysmc.engine.settings.Settings;
+import io.nettysmc.testsuite.support.Agent;
 import io.nettysmc.testsuite.support.Footprint;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Pair;
@@ -217,6 +218,7 @@ class WaysInTest {
         service.run(there -> {
             Pair.connect(there, there).exchange(MIB);
             assertThat(Footprint.mappedBytes()).isZero();
+            assertThat(Agent.counters()).isEmpty();
         });
         assertThat(Files.readString(log)).contains("everything stays on TCP", words);
     }

@@ -31,6 +31,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import javax.management.JMX;
 import javax.management.MBeanServer;
+import javax.management.MBeanServerFactory;
 import javax.management.ObjectName;
 import javax.management.openmbean.CompositeData;
 import org.junit.jupiter.api.AutoClose;
@@ -215,6 +216,9 @@ class StatusCommandTest {
         String address = addressOf(connectOnSharedMemory());
 
         service.run(there -> {
+            // The channel has started JMX, so that a client's very first query finds the bean.
+            eventually(
+                    () -> assertThat(MBeanServerFactory.findMBeanServer(null)).isNotEmpty());
             MBeanServer beans = ManagementFactory.getPlatformMBeanServer();
             ObjectName name = new ObjectName("io.nettysmc:type=Status");
             eventually(() -> assertThat(beans.isRegistered(name)).isTrue());

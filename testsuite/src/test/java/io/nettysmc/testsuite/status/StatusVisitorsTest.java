@@ -231,6 +231,9 @@ class StatusVisitorsTest {
         UnixSocket again = UnixSocket.open();
         visitors.add(again);
         assertThat(again.connect(name)).isEqualTo(UnixSocket.Answer.NOBODY);
+        Files.delete(Path.of(socketName())); // As a cleaner of temporary files may.
+        eventually(() -> assertThat(Path.of(socketName())).exists());
+        assertTheSwitchWorks(AS_ANOTHER_USER);
         Path folder = Path.of(socketName()).getParent();
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(folder)))
                 .isEqualTo("rwx------");

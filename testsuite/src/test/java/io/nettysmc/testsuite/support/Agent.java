@@ -30,11 +30,14 @@ public final class Agent {
 
     /** One of its counters in this JVM. */
     public static long count(String name) {
+        return (Long) counters().get(name);
+    }
+
+    public static Map<?, ?> counters() {
         try {
-            return (Long) ((Map<?, ?>) Class.forName("io.nettysmc.agent.Premain")
-                            .getMethod("counters")
-                            .invoke(null))
-                    .get(name);
+            return (Map<?, ?>) Class.forName("io.nettysmc.agent.Premain")
+                    .getMethod("counters")
+                    .invoke(null);
         } catch (ReflectiveOperationException e) {
             throw new AssertionError("This JVM has no agent", e);
         }
