@@ -172,10 +172,14 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
         if (required || (mode == Mode.AUTO && (settings.upgradeThreshold == 0 || obstacle != null))) {
             attempt();
         } else if (mode == Mode.AUTO && !everUpgraded) {
-            state = State.SILENT;
-            probeInterval = FIRST_PROBE_NANOS;
-            newHost.loop.schedule(timer, probeInterval);
+            startProbing();
         }
+    }
+
+    private void startProbing() {
+        state = State.SILENT;
+        probeInterval = FIRST_PROBE_NANOS;
+        host().loop.schedule(timer, probeInterval);
     }
 
     @Override
@@ -458,6 +462,8 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
             } else {
                 connection.fail(explained);
             }
+        } else if (!required && !everUpgraded && connection.numTransfers() == 0 && isPassing(why)) {
+            startProbing(); // A peer that requires a fabric sends no traffic, which would bring the next attempt.
         }
         connection.wake();
     }
@@ -468,7 +474,11 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
             // A peer that has had rings is between loops, for as long as it likes.
             return inTime || (everUpgraded && !connection.tcpInput().isEnding());
         }
-        return inTime && (why.reason() == Reason.RINGS_RELEASED || why.reason() == Reason.TOO_MANY_UPGRADES);
+        return inTime && isPassing(why);
+    }
+
+    private static boolean isPassing(Refusal why) {
+        return why.reason() == Reason.RINGS_RELEASED || why.reason() == Reason.TOO_MANY_UPGRADES;
     }
 
     private void endSearch() {

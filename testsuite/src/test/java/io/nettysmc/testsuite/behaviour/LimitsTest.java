@@ -17,6 +17,7 @@ import io.nettysmc.channel.SmcException;
 import io.nettysmc.channel.SmcIoHandler;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.UpgradeMode;
+import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.status.Counters;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.upgrade.Budget;
@@ -28,6 +29,7 @@ import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Pair;
 import io.nettysmc.testsuite.support.Peer;
 import io.nettysmc.testsuite.support.Waiting;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -163,6 +165,24 @@ class LimitsTest {
         }
     }
 
+    /** Its peer may require a fabric, and then sends no traffic that would bring another attempt. */
+    @Test
+    void aSilentConnectionThatFoundNoRoomGoesOnLookingForItsPeer() throws IOException {
+        UnixSocket waiting = UnixSocket.open();
+        try (Node client = Node.epoll();
+                Node server = Node.smc(config().setMaxPendingUpgrades(1)).eager()) {
+            Pair.connect(client, server);
+            Pair refused = Pair.connect(client, server);
+            refused.server().awaitFallback(FallbackReason.TOO_MANY_UPGRADES);
+            refused.server().onLoop(() -> {}); // The look that follows a refusal at once is over.
+
+            assertThat(waiting.listen(refused.meetingName())).isTrue();
+            assertThat(waiting.awaitReadable((int) Waiting.DEADLINE.toMillis())).isTrue();
+        } finally {
+            waiting.close();
+        }
+    }
+
     /** Each meeting gives other threads work, of which a new JVM's first pieces are slow. */
     @Test
     void aBurstOfConnectionsThatRequireAFabricAllGetOneOnAFewThreads() {
@@ -170,7 +190,7 @@ class LimitsTest {
             peer.run(there -> {
                 SmcIoHandlerConfig config = config().setRingSize(16 * KIB).setHandshakeTimeout(Waiting.DEADLINE);
                 try (Node client = Node.smc(config).mode(UpgradeMode.REQUIRED);
-                        Node server = Node.smc(config).eager()) {
+                        Node server = Node.smc(config).mode(UpgradeMode.REQUIRED)) {
                     InetSocketAddress address = server.listen();
                     Stream.generate(() -> client.startConnecting(address))
                             .limit(1000)
