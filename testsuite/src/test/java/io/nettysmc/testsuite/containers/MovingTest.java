@@ -137,13 +137,13 @@ class MovingTest extends TwoContainers {
     void aKilledContainerRestartsOnTheSameAddress() {
         InetSocketAddress address = server.serve();
         connectAndMove(address);
-        // The server dies as it waits for two plain clients, and leaves their entries.
+        // The server dies as it waits for two clients that do not look, and leaves their entries.
         List<InetSocketAddress> origins = List.of(client.address(20_001), client.address(20_002));
         InetSocketAddress second = server.address(20_000);
         server.peer().run(there -> there.eager().listen(second));
         client.peer()
                 .run(there -> origins.forEach(
-                        origin -> there.mode(UpgradeMode.OFF).from(origin).connect(second)));
+                        origin -> Traffic.markingButNotLooking(there).from(origin).connect(second)));
         eventually(() -> assertThat(directory.toFile().list()).hasSize(2));
         server.kill();
         client.peer()
@@ -155,7 +155,7 @@ class MovingTest extends TwoContainers {
         server.serve(address);
         client.peer()
                 .run(there -> Traffic.untilMoved(
-                        there.mode(UpgradeMode.AUTO).from(origins.get(0)).connect(address)));
+                        there.initializing(channel -> {}).from(origins.get(0)).connect(address)));
         eventually(() -> assertThat(directory).isEmptyDirectory());
     }
 
