@@ -4,6 +4,8 @@ on:
   push:
     branches: [main]
   pull_request:
+  schedule:
+    - cron: "0 3 * * *"
 
 permissions:
   contents: read
@@ -11,7 +13,7 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-24.04
-    timeout-minutes: 90
+    timeout-minutes: 240
     # The RDMA lab takes its kernel from Debian. GitHub sets CI=true, so the run fails if the lab or
     # namespaces cannot be had, and only a privileged container can make those.
     container:
@@ -19,4 +21,4 @@ jobs:
       options: --init --privileged
     steps:
       - uses: actions/checkout@v4
-      - run: ./smc test
+      - run: ./smc test ${{ github.event_name == 'schedule' && '--full' || '' }}

@@ -84,7 +84,8 @@ final class StatusSocket implements AutoCloseable {
 
     private void checkInTime(boolean inTime) throws IOException {
         if (!inTime) {
-            throw new IOException("it did not answer in " + timeLimit.toSeconds() + " s. Is it stopped?");
+            throw new IOException(
+                    "it did not answer in " + timeLimit.toSeconds() + " s. Is it stopped, or of another release?");
         }
     }
 

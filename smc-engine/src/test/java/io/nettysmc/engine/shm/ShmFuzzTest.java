@@ -33,11 +33,13 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /**
  * The fuzzer is the peer of a real connection on shared memory, and also its application. Whatever it writes, and in
  * whatever order, the engine throws nothing unchecked, reads only its ring, goes to sleep, and gives everything back.
  */
+@EnabledIfSystemProperty(named = "smc.full", matches = "true", disabledReason = "It is long: use -Dsmc.full=true")
 public class ShmFuzzTest {
     private static final int MAX_TURNS = 100;
     private static final byte IN_RING = 0x52;

@@ -13,8 +13,10 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** Any stream of records, cut into any pieces, reads as it does to a plain parser that has it whole. */
+@EnabledIfSystemProperty(named = "smc.full", matches = "true", disabledReason = "It is long: use -Dsmc.full=true")
 public class RecordsFuzzTest {
     /** The size of the pieces, then data, a replay that overlaps it, a lost link, a CLC message and the end. */
     private static final String EXAMPLE = "05"

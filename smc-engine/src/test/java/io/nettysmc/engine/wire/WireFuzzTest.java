@@ -8,8 +8,10 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** Any bytes are either refused as malformed, or give a message that survives being encoded and decoded again. */
+@EnabledIfSystemProperty(named = "smc.full", matches = "true", disabledReason = "It is long: use -Dsmc.full=true")
 public class WireFuzzTest {
     @Test
     void fuzz() throws Exception {

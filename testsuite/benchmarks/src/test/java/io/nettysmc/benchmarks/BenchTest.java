@@ -6,6 +6,7 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import io.nettysmc.testsupport.Checkout;
+import io.nettysmc.testsupport.FullOnly;
 import io.nettysmc.testsupport.Needs;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -18,13 +19,13 @@ import java.util.List;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Runs each benchmark very briefly, and checks everything but the times. */
 @Timeout(600)
+@FullOnly
 class BenchTest {
     /** Keeps a stream off TCP, even if a loaded machine stalls its reader for a whole round. */
     private static final String REQUIRED = "--jvm=-Dio.nettysmc.upgrade=required";
@@ -132,7 +133,6 @@ class BenchTest {
 
     @Test
     @Timeout(2400)
-    @EnabledIfSystemProperty(named = "smc.full", matches = "true")
     void measuresEveryTarget() {
         assertThat(bench(0, "--duration=0.2")).contains("### Targets").doesNotContain("not measured");
     }

@@ -2,6 +2,7 @@ package io.nettysmc.compatibility;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nettysmc.testsupport.FullOnly;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -10,6 +11,7 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Netty's socket testsuite under the agent. */
+@FullOnly
 class AgentSuiteTest {
     /** Netty 4.1 makes its self-signed certificates with the JDK's internals. */
     private static final String CERTIFICATES = "--add-exports=java.base/sun.security.x509=ALL-UNNAMED";
@@ -56,11 +58,10 @@ class AgentSuiteTest {
     /** Netty, its suite's release of the JUnit Platform, and the transport. */
     static Stream<Arguments> rows() {
         return Stream.of(
-                        Arguments.of("4.1.137.Final", "1.12.1", "nio"),
-                        Arguments.of("4.1.137.Final", "1.12.1", "epoll"),
-                        Arguments.of("4.2.21.Final", "1.14.3", "nio"),
-                        Arguments.of("4.2.21.Final", "1.14.3", "epoll"))
-                .limit(Boolean.getBoolean("smc.full") ? Long.MAX_VALUE : 1);
+                Arguments.of("4.1.137.Final", "1.12.1", "nio"),
+                Arguments.of("4.1.137.Final", "1.12.1", "epoll"),
+                Arguments.of("4.2.21.Final", "1.14.3", "nio"),
+                Arguments.of("4.2.21.Final", "1.14.3", "epoll"));
     }
 
     @ParameterizedTest(name = "{0} on {2}")
@@ -78,10 +79,8 @@ class AgentSuiteTest {
         ClassPath classPath = project.classes().plus(project.jars());
 
         assertEachOnTheFabric(classPath, transport, ON_THE_FABRIC);
-        if (Boolean.getBoolean("smc.full")) {
-            for (String name : LONG) {
-                assertEachOnTheFabric(classPath, transport, List.of(name));
-            }
+        for (String name : LONG) {
+            assertEachOnTheFabric(classPath, transport, List.of(name));
         }
 
         List<String> all = new ArrayList<>(ON_THE_FABRIC);

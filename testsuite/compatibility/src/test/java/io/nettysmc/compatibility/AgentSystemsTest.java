@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import app.Traffic;
 import io.nettysmc.testsupport.Checkout;
+import io.nettysmc.testsupport.FullOnly;
 import io.nettysmc.testsupport.Needs;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,10 +13,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Stock systems under the agent, each on the Netty that it brings, with the default settings. */
+@FullOnly
 class AgentSystemsTest {
     private static final String VERTX = "io.vertx:vertx-core:4.5.27";
 
@@ -73,7 +74,6 @@ class AgentSystemsTest {
 
     /** Each executor's report is in its log, under Spark's home. */
     @Test
-    @EnabledIfSystemProperty(named = "smc.full", matches = "true", disabledReason = "It starts a cluster")
     void spark35() throws Exception {
         Project project = Agent.project("Shuffle", "org.apache.spark:spark-core_2.12:3.5.10")
                 .withSources("Shuffle");

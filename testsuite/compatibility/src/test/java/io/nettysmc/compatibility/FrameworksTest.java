@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import app.Download;
 import app.Traffic;
+import io.nettysmc.testsupport.FullOnly;
 import io.nettysmc.testsupport.NameServer;
 import java.io.IOException;
 import java.net.URI;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Stock applications, each on the Netty that its framework brings. */
+@FullOnly
 class FrameworksTest {
     private static final String TRANSPORT = "netty-transport-smc";
     private static final String INTEGRATIONS = "netty-transport-smc-integrations";
@@ -82,7 +84,7 @@ class FrameworksTest {
     }
 
     static List<String> bootVersionsForTheStarter() {
-        return Boolean.getBoolean("smc.full") ? List.of("4.0.4", "4.2.0") : List.of("4.0.4");
+        return List.of("4.0.4", "4.2.0");
     }
 
     @ParameterizedTest(name = "Vert.x {0}")

@@ -2,6 +2,7 @@ package io.nettysmc.compatibility;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nettysmc.testsupport.FullOnly;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -11,17 +12,16 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs {@code app.Contract} on releases of Netty 4.2, and on whatever state their epoll is in. */
+@FullOnly
 class NettyReleasesTest {
     private static final int NEWEST_PATCH = 22;
     private static final String OLDEST = "4.2.0.Final";
     private static final String NEWEST = "4.2." + NEWEST_PATCH + ".Final";
 
     static List<String> releases() {
-        return Boolean.getBoolean("smc.full")
-                ? IntStream.rangeClosed(0, NEWEST_PATCH)
-                        .mapToObj(patch -> "4.2." + patch + ".Final")
-                        .toList()
-                : Stream.of(OLDEST, Project.DEFAULT_NETTY, NEWEST).distinct().toList();
+        return IntStream.rangeClosed(0, NEWEST_PATCH)
+                .mapToObj(patch -> "4.2." + patch + ".Final")
+                .toList();
     }
 
     @BeforeAll

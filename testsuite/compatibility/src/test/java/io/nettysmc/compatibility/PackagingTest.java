@@ -4,6 +4,7 @@ import static io.nettysmc.compatibility.ClassPath.NETTY;
 import static io.nettysmc.compatibility.ClassPath.PROGRAMS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nettysmc.testsupport.FullOnly;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -15,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs {@code app.Echo} in each of the ways in which applications are packaged and loaded. */
+@FullOnly
 class PackagingTest {
     private static final String ECHOED = "Echoed by SHARED_MEMORY\n";
     private static final String NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED";

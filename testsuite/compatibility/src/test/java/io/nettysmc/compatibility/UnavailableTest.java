@@ -2,6 +2,7 @@ package io.nettysmc.compatibility;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nettysmc.testsupport.FullOnly;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
@@ -15,6 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Where the transport cannot work, each way in says why at once. */
+@FullOnly
 class UnavailableTest {
     private static final String NETTY_4_1 = "4.1.138.Final";
     private static final String OTHER_4_2 = "4.2.18.Final";

@@ -2,14 +2,14 @@ package io.nettysmc.testsuite.behaviour;
 
 import io.netty.channel.ManualIoEventLoop;
 import io.nettysmc.testsuite.support.Fabric;
+import io.nettysmc.testsupport.FullOnly;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 @Tag("rdma")
-@EnabledIfSystemProperty(named = "smc.full", matches = "true", disabledReason = "It takes minutes in the lab")
+@FullOnly
 class RdmaEndingTest extends EndingAtEveryStepContract {
     /** The adapter and the set-up thread work between turns. A slow one makes for more turns, and no failure. */
     private static final Duration PAUSE = Duration.ofMillis(10);

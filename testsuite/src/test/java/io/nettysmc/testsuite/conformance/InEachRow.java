@@ -14,7 +14,4 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @Nested
 @ClassTemplate
 @ExtendWith(Matrix.class)
-@interface InEachRow {
-    /** The rows that take too long for a run without {@code -Dsmc.full=true}. */
-    Row[] fullOnly() default {};
-}
+@interface InEachRow {}

@@ -12,7 +12,10 @@ import org.junit.jupiter.api.extension.ClassTemplateInvocationContextProvider;
 import org.junit.jupiter.api.extension.Extension;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
-/** Chooses the rows in which a class runs. {@code -Dsmc.rows=A,B} narrows them to those named. */
+/**
+ * Chooses the rows in which a class runs: one for each fabric, all with {@code -Dsmc.full=true}, or those that
+ * {@code -Dsmc.rows=A,B} names.
+ */
 final class Matrix implements ClassTemplateInvocationContextProvider {
     /** The rows in which {@code type} has a channel of ours to test. */
     static Set<Row> rowsOf(Class<?> type) {
@@ -43,18 +46,11 @@ final class Matrix implements ClassTemplateInvocationContextProvider {
         Class<?> type = context.getRequiredTestClass();
         Set<Row> rows = rowsOf(type);
         rows.removeIf(row -> (row == Row.RDMA) != context.getTags().contains("rdma"));
-        if (!Boolean.getBoolean("smc.full")) {
-            List<Row> left = Stream.of(type.getAnnotation(InEachRow.class).fullOnly())
-                    .filter(rows::contains)
-                    .toList();
-            left.forEach(rows::remove);
-            if (!left.isEmpty()) {
-                System.out.println("SKIPPED without -Dsmc.full=true: " + type.getSimpleName() + " in " + left);
-            }
-        }
         String chosen = System.getProperty("smc.rows");
         if (chosen != null) {
             rows.retainAll(Stream.of(chosen.split(",")).map(Row::valueOf).toList());
+        } else if (!Boolean.getBoolean("smc.full")) {
+            rows.retainAll(Set.of(Row.SHARED_MEMORY, Row.RDMA));
         }
         return rows.stream().map(Invocation::new);
     }

@@ -1,9 +1,5 @@
 package io.nettysmc.testsuite.conformance;
 
-import static io.nettysmc.testsuite.conformance.Row.HANDOVER;
-import static io.nettysmc.testsuite.conformance.Row.NIO_CLIENT;
-import static io.nettysmc.testsuite.conformance.Row.NIO_SERVER;
-import static io.nettysmc.testsuite.conformance.Row.RDMA;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.bootstrap.Bootstrap;
@@ -108,7 +104,7 @@ abstract class NettySuite {
         }
     }
 
-    @InEachRow(fullOnly = RDMA)
+    @InEachRow
     class StringEcho extends SocketStringEchoTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
@@ -121,7 +117,7 @@ abstract class NettySuite {
         }
     }
 
-    @InEachRow(fullOnly = RDMA)
+    @InEachRow
     class ObjectEcho extends SocketObjectEchoTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
@@ -147,7 +143,7 @@ abstract class NettySuite {
         }
     }
 
-    @InEachRow(fullOnly = RDMA)
+    @InEachRow
     class GatheringWrite extends SocketGatheringWriteTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
@@ -212,7 +208,7 @@ abstract class NettySuite {
         }
     }
 
-    @InEachRow(fullOnly = RDMA)
+    @InEachRow
     class ConditionalWritability extends SocketConditionalWritabilityTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
@@ -225,7 +221,7 @@ abstract class NettySuite {
         }
     }
 
-    @InEachRow(fullOnly = {HANDOVER, NIO_CLIENT, NIO_SERVER, RDMA})
+    @InEachRow
     class TrafficShaping extends TrafficShapingHandlerTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
@@ -331,7 +327,7 @@ abstract class NettySuite {
         }
     }
 
-    @InEachRow(fullOnly = RDMA)
+    @InEachRow
     class ReuseFd extends AbstractSocketReuseFdTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
@@ -383,7 +379,7 @@ abstract class NettySuite {
         }
     }
 
-    @InEachRow(fullOnly = {HANDOVER, NIO_CLIENT, NIO_SERVER, RDMA})
+    @InEachRow
     class SslEcho extends SocketSslEchoTest {
         /** Emulated ciphers are slow, so in the lab each of the 192 cases runs with one allocator and not two. */
         @Override
@@ -402,7 +398,7 @@ abstract class NettySuite {
         }
     }
 
-    @InEachRow(fullOnly = RDMA)
+    @InEachRow
     class SslGreeting extends SocketSslGreetingTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
@@ -415,7 +411,7 @@ abstract class NettySuite {
         }
     }
 
-    @InEachRow(fullOnly = {HANDOVER, NIO_CLIENT, NIO_SERVER, RDMA})
+    @InEachRow
     class SslClientRenegotiate extends SocketSslClientRenegotiateTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
@@ -428,7 +424,7 @@ abstract class NettySuite {
         }
     }
 
-    @InEachRow(fullOnly = RDMA)
+    @InEachRow
     class SslSessionReuse extends SocketSslSessionReuseTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
@@ -441,7 +437,7 @@ abstract class NettySuite {
         }
     }
 
-    @InEachRow(fullOnly = RDMA)
+    @InEachRow
     class StartTls extends SocketStartTlsTest {
         @Override
         protected List<BootstrapComboFactory<ServerBootstrap, Bootstrap>> newFactories() {
@@ -478,7 +474,7 @@ abstract class NettySuite {
         }
     }
 
-    @InEachRow(fullOnly = {HANDOVER, NIO_CLIENT, NIO_SERVER, RDMA})
+    @InEachRow
     class ConnectionAttempt extends SocketConnectionAttemptTest {
         @Override
         protected List<BootstrapFactory<Bootstrap>> newFactories() {

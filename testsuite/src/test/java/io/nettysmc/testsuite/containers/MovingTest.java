@@ -142,8 +142,8 @@ class MovingTest extends TwoContainers {
         InetSocketAddress second = server.address(20_000);
         server.peer().run(there -> there.eager().listen(second));
         client.peer()
-                .run(there -> origins.forEach(
-                        origin -> Traffic.markingButNotLooking(there).from(origin).connect(second)));
+                .run(there -> origins.forEach(origin ->
+                        Traffic.markingButNotLooking(there).from(origin).connect(second)));
         eventually(() -> assertThat(directory.toFile().list()).hasSize(2));
         server.kill();
         client.peer()

@@ -6,20 +6,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.nettysmc.testsuite.support.Profiles;
 import io.nettysmc.testsuite.support.Tool;
 import io.nettysmc.testsuite.support.Unplugged;
+import io.nettysmc.testsupport.FullOnly;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The findings that need a device. */
 @Tag("rdma")
-@EnabledIfSystemProperty(named = "smc.full", matches = "true", disabledReason = "starts JVMs under emulation")
+@FullOnly
 class RdmaDoctorTest {
     private static final List<String> EXPORT = List.of("--add-exports=java.base/sun.nio.ch=ALL-UNNAMED");
 

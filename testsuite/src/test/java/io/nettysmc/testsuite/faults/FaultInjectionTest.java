@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nettysmc.testsuite.support.Namespaces;
 import io.nettysmc.testsuite.support.Peer;
+import io.nettysmc.testsupport.FullOnly;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,6 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Injects faults on shared memory and TCP. The calls of RDMA are failed in the engine's simulation instead. */
+@FullOnly
 class FaultInjectionTest {
     private static final int MOST_FAILURES = Integer.getInteger("smc.faults.failures", 3);
 

@@ -21,6 +21,7 @@ import io.nettysmc.testsuite.support.Pair;
 import io.nettysmc.testsuite.support.Peer;
 import io.nettysmc.testsuite.support.Unplugged;
 import io.nettysmc.testsuite.support.Waiting;
+import io.nettysmc.testsupport.FullOnly;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -29,7 +30,6 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** Causes what the meters count that only RDMA moves. */
 @Tag("rdma")
@@ -145,7 +145,7 @@ class RdmaMetersTest {
     }
 
     @Test
-    @EnabledIfSystemProperty(named = "smc.full", matches = "true", disabledReason = "starts a JVM under emulation")
+    @FullOnly
     @Causes("rdma.link.failures")
     void aDeadPeerFailsTheLink() {
         try (Peer peer = Peer.start().use(RdmaMetersTest::nodeOnOnePort)) {

@@ -3,17 +3,17 @@ package io.nettysmc.testsuite.process;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nettysmc.testsuite.support.Commands;
+import io.nettysmc.testsupport.FullOnly;
 import java.nio.charset.StandardCharsets;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** The cases of its superclass, while a third of the side channel's datagrams are lost and a third repeated. */
 @Tag("rdma")
 @EnabledIfEnvironmentVariable(named = "LAB_ROLE", matches = ".+", disabledReason = "It spoils the machine's UDP")
-@EnabledIfSystemProperty(named = "smc.full", matches = "true", disabledReason = "It takes a minute in the lab")
+@FullOnly
 class LossyRdmaTwoProcessTest extends RdmaTwoProcessTest {
     @BeforeAll
     void spoilDatagrams() {

@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
+import io.nettysmc.testsupport.FullOnly;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** Each kill takes a new JVM, which is slow in the lab, so {@code -Dsmc.kills} has a small default. */
 @Tag("rdma")
-@EnabledIfSystemProperty(named = "smc.full", matches = "true", disabledReason = "It takes minutes in the lab")
+@FullOnly
 class RdmaKilledPeerTest extends KilledPeerContract {
     @Override
     Fabric fabric() {

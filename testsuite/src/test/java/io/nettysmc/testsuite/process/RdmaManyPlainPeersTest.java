@@ -1,11 +1,11 @@
 package io.nettysmc.testsuite.process;
 
 import io.nettysmc.testsuite.support.Fabric;
+import io.nettysmc.testsupport.FullOnly;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 @Tag("rdma")
-@EnabledIfSystemProperty(named = "smc.full", matches = "true", disabledReason = "starts a JVM under emulation")
+@FullOnly
 class RdmaManyPlainPeersTest extends ManyPlainPeersContract {
     @Override
     Fabric fabric() {

@@ -19,6 +19,7 @@ import io.nettysmc.testsuite.support.Pair;
 import io.nettysmc.testsuite.support.Peer;
 import io.nettysmc.testsuite.support.Scale;
 import io.nettysmc.testsuite.support.Waiting;
+import io.nettysmc.testsupport.FullOnly;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -26,7 +27,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -69,7 +69,7 @@ class FaultsTest extends TwoLoops {
 
     /** Its adapter answers the keep-alive, so the link outlasts a pause of several of those. */
     @Test
-    @EnabledIfSystemProperty(named = "smc.full", matches = "true", disabledReason = "It takes a minute in the lab")
+    @FullOnly
     void aPausedPeerIsWaitedForAndStallsNobodyElse() {
         Fabric same = fabric;
         try (Peer peer = Peer.start().use(() -> Node.smc(same, config()).eager().answering())) {

@@ -18,13 +18,13 @@ import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Pair;
 import io.nettysmc.testsuite.support.Peer;
 import io.nettysmc.testsuite.support.Waiting;
+import io.nettysmc.testsupport.FullOnly;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** A group's second link, with both ends in one guest. {@link TwoHosts} loses packets as well. */
 @EnabledIfEnvironmentVariable(named = "LAB_ROLE", matches = "single", disabledReason = "needs the lab's two devices")
@@ -89,7 +89,7 @@ class SecondLinkTest extends TwoLoops {
     }
 
     @Test
-    @EnabledIfSystemProperty(named = "smc.full", matches = "true", disabledReason = "starts a JVM under emulation")
+    @FullOnly
     void lockedMemoryGoesToConnectionsBeforeASecondLink() {
         Fabric chosen = fabric;
         // Room for two registrations of the default rings, and the links' own.

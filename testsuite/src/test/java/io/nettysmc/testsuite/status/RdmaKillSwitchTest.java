@@ -1,11 +1,11 @@
 package io.nettysmc.testsuite.status;
 
 import io.nettysmc.testsuite.support.Fabric;
+import io.nettysmc.testsupport.FullOnly;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 @Tag("rdma")
-@EnabledIfSystemProperty(named = "smc.full", matches = "true", disabledReason = "starts JVMs under emulation")
+@FullOnly
 class RdmaKillSwitchTest extends KillSwitchContract {
     RdmaKillSwitchTest() {
         super(Fabric.rdma());
