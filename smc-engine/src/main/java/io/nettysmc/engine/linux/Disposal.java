@@ -95,6 +95,11 @@ public final class Disposal {
         watchIfQueued();
     }
 
+    /** Whether many tasks have begun and do not end. A burst of quick ones waits in the queue instead. */
+    public static boolean isStuck() {
+        return WORKERS.getCorePoolSize() >= MAX_PENDING / 2;
+    }
+
     /** The number of tasks that have not finished. */
     public static int pending() {
         return PENDING.get();

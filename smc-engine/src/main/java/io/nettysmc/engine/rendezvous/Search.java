@@ -24,10 +24,13 @@ final class Search<P> implements Rendezvous, Place.Visitor<P>, Meeting.Listener<
 
     private static final long SLOWEST_RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(320);
 
-    private static final Refusal DISPOSAL_FULL = new Refusal(
+    private static final Refusal DISPOSAL_STUCK = new Refusal(
             Reason.OUT_OF_RESOURCES,
             "A process on this host has passed descriptors that will not close, and " + Disposal.MAX_PENDING
                     + " are waiting. End that process.");
+    private static final Refusal DISPOSAL_BUSY = new Refusal(
+            Reason.TOO_MANY_UPGRADES,
+            "The proofs of many other peers wait to be checked. This one will be tried again.");
 
     private final Connection connection;
     private final Endpoints ends;
@@ -227,7 +230,7 @@ final class Search<P> implements Rendezvous, Place.Visitor<P>, Meeting.Listener<
     @Override
     public @Nullable Refusal hindrance() {
         if (isDisposalFull()) {
-            return DISPOSAL_FULL;
+            return Disposal.isStuck() ? DISPOSAL_STUCK : DISPOSAL_BUSY;
         }
         if (required) {
             // A peer that has stalled or left is worth waiting for.

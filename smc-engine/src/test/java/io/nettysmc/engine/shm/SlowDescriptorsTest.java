@@ -152,6 +152,9 @@ class SlowDescriptorsTest {
             UnixSocket visitor = UnixSocket.open();
             assertThat(visitor.connect(NamespaceChannel.name(own, own))).isEqualTo(UnixSocket.Answer.NOBODY);
             visitor.close();
+            while (rendezvous.hindrance().reason() == Reason.TOO_MANY_UPGRADES) {
+                Thread.sleep(1); // At first it cannot tell them from a burst.
+            }
             assertThat(rendezvous.hindrance().reason()).isEqualTo(Reason.OUT_OF_RESOURCES);
             assertThat(rendezvous.hindrance()).hasMessageContaining("will not close");
             rendezvous.cancel();
