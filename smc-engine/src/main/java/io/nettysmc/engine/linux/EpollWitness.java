@@ -6,6 +6,7 @@ import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /**
@@ -30,19 +31,21 @@ public final class EpollWitness {
 
     private final int fd;
     private final int kept;
+    private final Runnable onRevoked;
     /** Made in advance, so that a lack of memory leaks no descriptor. */
     private final Runnable finishRevoking = this::finishRevoking;
 
     /**
      * Witnesses {@code data} for the socket {@code original}. That and the file of the descriptor {@code outliving}
-     * stay open until the witness has been revoked.
+     * stay open until the witness has been revoked. {@code onHeld} is told, and returns what hears of the end.
      */
-    public EpollWitness(int original, long data, int outliving) throws IOException {
+    public EpollWitness(int original, long data, int outliving, Supplier<Runnable> onHeld) throws IOException {
         try (Rollback rollback = new Rollback()) {
             socket = rollback.hold(duplicate(original), Linux::close);
             kept = rollback.hold(duplicate(outliving), Linux::close);
             fd = rollback.hold(Syscalls.check("epoll_create1", Syscalls.epollCreate()), Linux::close);
             Syscalls.check("epoll_ctl", Syscalls.epollCtl(fd, ADD, socket, 0, data));
+            onRevoked = onHeld.get();
             rollback.commit();
         }
     }
@@ -66,6 +69,7 @@ public final class EpollWitness {
         Syscalls.close(socket);
         Syscalls.close(fd);
         Syscalls.close(kept);
+        onRevoked.run();
     }
 
     /** Whether {@code passed} witnesses {@code data} for the socket with this inode. It may block. */

@@ -13,6 +13,7 @@ public final class InetSocket {
 
     private static final int CLOSED = -1;
     private static final int SHUT_WR = 1;
+    private static final int SHUT_RDWR = 2;
     private static final int SIOCOUTQ = 0x5411;
     private static final int SIOCINQ = 0x541B;
     private static final int EPOLL_CTL_ADD = 1;
@@ -22,6 +23,7 @@ public final class InetSocket {
 
     private final boolean ipv6;
     private final AtomicInteger fd;
+    private int numWitnesses;
     private final SocketOptions options = new SocketOptions(this);
 
     /** A connection that a listener has taken, and the address that it came from. */
@@ -251,11 +253,42 @@ public final class InetSocket {
         fd.set(CLOSED);
     }
 
+    /** Notes that an {@link EpollWitness} holds the socket open too, until the returned action runs. Any thread. */
+    public Runnable onWitnessed() {
+        Runnable onRevoked = () -> addWitnesses(-1);
+        addWitnesses(1);
+        return onRevoked;
+    }
+
+    private synchronized void addWitnesses(int count) {
+        numWitnesses += count;
+    }
+
+    private synchronized boolean hasWitnesses() {
+        return numWitnesses > 0;
+    }
+
     /** A second call does nothing. Closing a socket has no error to report. */
     public void close() {
+        try {
+            if (hasWitnesses()) {
+                endConnection();
+            }
+        } catch (IOException | OutOfMemoryError ignored) {
+            // The connection has ended already, or ends when the witness lets go.
+        }
         int open = fd.getAndSet(CLOSED);
         if (open != CLOSED) {
             Syscalls.close(open);
+        }
+    }
+
+    /** Shows the peer now what the last close would. */
+    private void endConnection() throws IOException {
+        if (available() > 0 || options().linger() == 0) {
+            disconnect();
+        } else {
+            Syscalls.shutdown(fd(), SHUT_RDWR);
         }
     }
 }

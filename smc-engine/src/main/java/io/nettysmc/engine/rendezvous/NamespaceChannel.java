@@ -43,7 +43,7 @@ public final class NamespaceChannel extends UnixChannel {
 
     @Override
     Proof newProof(Steps steps) {
-        return new PossessionProof(connection.fd(), ends, socket, listened, steps);
+        return new PossessionProof(connection.tcpSocket(), ends, socket, listened, steps);
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.nettysmc.engine.linux.TcpSockets;
 import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.stream.TcpSocket;
 import java.io.EOFException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -32,7 +33,7 @@ final class PossessionProof implements Proof {
             "A process that does not hold the connection's other end came to its meeting, and was given nothing of use."
                     + " Find it with ss -xp.");
 
-    private final int tcpSocket;
+    private final TcpSocket tcpSocket;
     private final Endpoints ends;
     private final UnixSocket channel;
     private final boolean listened;
@@ -44,7 +45,7 @@ final class PossessionProof implements Proof {
     private boolean heard;
     private Progress progress = Progress.UNKNOWN;
 
-    PossessionProof(int tcpSocket, Endpoints ends, UnixSocket channel, boolean listened, Steps steps) {
+    PossessionProof(TcpSocket tcpSocket, Endpoints ends, UnixSocket channel, boolean listened, Steps steps) {
         this.tcpSocket = tcpSocket;
         this.ends = ends;
         this.channel = channel;
@@ -77,7 +78,7 @@ final class PossessionProof implements Proof {
             visitor = Linux.random() >>> 1;
             channel.bind(visitorName(visitor));
         }
-        witness = new EpollWitness(tcpSocket, data(visitor, listened), channel.fd());
+        witness = new EpollWitness(tcpSocket.fd(), data(visitor, listened), channel.fd(), tcpSocket::onWitnessed);
         return new int[] {witness.fd()};
     }
 

@@ -124,7 +124,7 @@ final class Search<P> implements Rendezvous, Place.Visitor<P>, Meeting.Listener<
 
     private void checkMarked() throws IOException {
         if (tokens != null) {
-            ends.syn().checkMarked(connection.fd(), ends.client());
+            ends.syn().checkMarked(connection.tcpSocket().fd(), ends.client());
             Secrets.prepareHash();
         }
     }

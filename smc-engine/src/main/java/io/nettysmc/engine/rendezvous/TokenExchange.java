@@ -135,7 +135,7 @@ final class TokenExchange {
     }
 
     int fd() {
-        return connection.fd();
+        return connection.tcpSocket().fd();
     }
 
     UUID tag() {

@@ -473,9 +473,9 @@ public final class Connection {
         return owner;
     }
 
-    /** The descriptor of the TCP socket. */
-    public int fd() {
-        return socket.fd();
+    /** For the proofs of a meeting, which neither read nor write it. */
+    public TcpSocket tcpSocket() {
+        return socket;
     }
 
     /** The kernel's SO_RCVBUF. */

@@ -14,6 +14,11 @@ public record KernelTcpSocket(InetSocket socket) implements TcpSocket {
     }
 
     @Override
+    public Runnable onWitnessed() {
+        return socket.onWitnessed();
+    }
+
+    @Override
     public int read(long target, int limit) throws IOException {
         return socket.receive(target, limit);
     }

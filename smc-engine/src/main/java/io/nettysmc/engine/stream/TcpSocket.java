@@ -23,6 +23,11 @@ public interface TcpSocket {
 
     int fd();
 
+    /** See {@link io.nettysmc.engine.linux.InetSocket#onWitnessed}. */
+    default Runnable onWitnessed() {
+        return () -> {};
+    }
+
     /** Reads up to {@code limit} bytes to an address. Returns 0 if there are none yet, and -1 at the end. */
     int read(long target, int limit) throws IOException;
 

@@ -111,7 +111,7 @@ class BadMeetingTest {
     void aWitnessIsRevokedEvenIfItsSocketLivesOnUnderAnotherDescriptor() throws Exception {
         try (MockPeer peer = MockPeer.unproven(true)) {
             int closedEarly = Descriptors.duplicate(peer.tcpFd);
-            EpollWitness witness = new EpollWitness(closedEarly, 7, peer.side.fd());
+            EpollWitness witness = new EpollWitness(closedEarly, 7, peer.side.fd(), () -> () -> {});
             int passed = peer.own(Descriptors.duplicate(witness.fd()));
             long inode = TcpSockets.inodeOf((InetSocketAddress) peer.tcp.getLocalSocketAddress(), (InetSocketAddress)
                     peer.tcp.getRemoteSocketAddress());
