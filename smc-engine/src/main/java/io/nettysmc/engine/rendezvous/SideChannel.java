@@ -25,7 +25,7 @@ interface SideChannel<P> {
     void send(MeetingMessage message, int... fds) throws IOException;
 
     /**
-     * Gives the receiver the next message, if one waits, and returns whether one did.
+     * Gives the receiver the next message or several, if any waits, and returns whether one did.
      *
      * @throws EOFException if the other end has left
      */

@@ -141,4 +141,11 @@ final class TokenProof implements Proof {
     public Refusal whyLeft() {
         return LEFT_UNMATCHED;
     }
+
+    /** If it serves another meeting, the other end must be heard again there. */
+    @Override
+    public void close() {
+        matched = false;
+        answered = false;
+    }
 }

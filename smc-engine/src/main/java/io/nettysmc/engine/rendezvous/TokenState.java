@@ -13,7 +13,7 @@ import java.util.UUID;
  * 76  announcement (4)   80  acknowledged (4)   84  place (8)
  * </pre>
  *
- * @param nonce the sender's random number for this meeting
+ * @param nonce the sender's random number for this meeting, or over UDP for this connection
  * @param echo the receiver's, or zero. A client echoes only a server that it has matched
  * @param tag the bytes with which the receiver must begin its token
  * @param answer shows that the sender has taken the receiver's token, or is zero

@@ -19,17 +19,17 @@ import org.jspecify.annotations.Nullable;
 /** The side channel between hosts: a UDP socket with the same addresses and ports as the TCP connection. */
 public final class UdpChannel implements SideChannel<StreamPeer> {
     private static final int FIRST_REGISTERED_PORT = 1024;
-    /** The most datagrams that are dropped in one go. */
-    private static final int MAX_DROPPED = 16;
+    /** The most datagrams that are taken in one go. Several come in each turn of a loop that is slow. */
+    private static final int MAX_PER_LOOK = 16;
 
     private final Endpoints ends;
-    private final TokenExchange tokens;
+    private final TokenProof proof;
     private final InetSocket socket;
     private @Nullable Receiver receiver;
 
-    private UdpChannel(Endpoints ends, TokenExchange tokens, InetSocket socket) {
+    private UdpChannel(Endpoints ends, TokenProof proof, InetSocket socket) {
         this.ends = ends;
-        this.tokens = tokens;
+        this.proof = proof;
         this.socket = socket;
     }
 
@@ -49,11 +49,14 @@ public final class UdpChannel implements SideChannel<StreamPeer> {
                                 + " Set rdmaOnWellKnownPorts.");
             }
             TokenExchange tokens = new TokenExchange(connection);
-            return new Search<>(connection, ends, visitor -> join(ends, tokens, visitor), tokens, listener);
+            // Nothing of value follows on this channel, so it has no binding, and its meetings can share their nonces.
+            // Ends whose loops are slow then go on from where their last meetings stopped.
+            TokenProof proof = new TokenProof(ends, tokens, TokenState.ZERO);
+            return new Search<>(connection, ends, visitor -> join(ends, proof, visitor), tokens, listener);
         };
     }
 
-    private static boolean join(Endpoints ends, TokenExchange tokens, Place.Visitor<StreamPeer> visitor)
+    private static boolean join(Endpoints ends, TokenProof proof, Place.Visitor<StreamPeer> visitor)
             throws IOException {
         try (Rollback rollback = new Rollback()) {
             InetSocket socket = rollback.hold(
@@ -61,7 +64,7 @@ public final class UdpChannel implements SideChannel<StreamPeer> {
             if (!rollback.hold(visitor, Place.Visitor::onLeft).mayHold(socket.fd())) {
                 return false;
             }
-            UdpChannel channel = new UdpChannel(ends, tokens, socket);
+            UdpChannel channel = new UdpChannel(ends, proof, socket);
             channel.connect();
             visitor.onMet(channel, false);
             rollback.commit();
@@ -85,7 +88,7 @@ public final class UdpChannel implements SideChannel<StreamPeer> {
         socket.connect(ends.remote());
         // Between bind and connect it may have taken datagrams of the port's other connections.
         int dropped = 0;
-        while (dropped < MAX_DROPPED && take() != null) {
+        while (dropped < MAX_PER_LOOK && take() != null) {
             dropped++;
         }
     }
@@ -94,8 +97,7 @@ public final class UdpChannel implements SideChannel<StreamPeer> {
     public Proof open(Steps steps, Receiver target) throws IOException {
         receiver = target;
         steps.whenReadable(socket.fd(), this::receive);
-        // Nothing of value follows on this channel, so it does not matter who relays it.
-        return new TokenProof(ends, tokens, TokenState.ZERO);
+        return proof;
     }
 
     @Override
@@ -114,12 +116,15 @@ public final class UdpChannel implements SideChannel<StreamPeer> {
 
     @Override
     public boolean receive() throws IOException {
-        ByteBuffer datagram = take();
-        boolean ours = datagram != null && MeetingMessage.isOurs(datagram);
-        if (ours) {
-            requireNonNull(receiver).onMessage(MeetingMessage.decode(requireNonNull(datagram)), List.of());
+        boolean any = false;
+        ByteBuffer datagram;
+        for (int i = 0; i < MAX_PER_LOOK && socket.isOpen() && (datagram = take()) != null; i++) {
+            if (MeetingMessage.isOurs(datagram)) {
+                any = true;
+                requireNonNull(receiver).onMessage(MeetingMessage.decode(datagram), List.of());
+            }
         }
-        return ours;
+        return any;
     }
 
     /** Returns null if nothing waits, and for an empty datagram or the ICMP answer of a host where nobody listens. */

@@ -1,7 +1,6 @@
 package io.nettysmc.testsuite.behaviour;
 
 import io.netty.channel.ManualIoEventLoop;
-import io.nettysmc.testsuite.differential.Transfer.Ending;
 import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsupport.FullOnly;
 import java.time.Duration;
