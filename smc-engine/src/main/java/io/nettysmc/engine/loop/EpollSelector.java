@@ -31,7 +31,7 @@ public final class EpollSelector implements FdSelector, AutoCloseable {
     public Watch watch(int fd, int events, Watcher watcher) throws IOException {
         lastSerial = (lastSerial + 1) & Integer.MAX_VALUE;
         Registration registration = new Registration(fd, (long) lastSerial << Integer.SIZE | fd, watcher);
-        registrations.reserve(fd);
+        registrations.reserve(registrations.size() + 1);
         epoll.add(fd, events, registration.id);
         registrations.put(fd, registration);
         return registration;

@@ -44,7 +44,7 @@ final class ShmPoller implements Poller {
                             + " connections on shared memory. Use more event loops.");
         }
         // From here on nothing allocates for this slot, so a full heap cannot fail a poll.
-        bySlot.reserve(slot);
+        bySlot.reserve(slot + 1);
         polled.ensureCapacity(slot + 1);
         taken.set(slot);
         return slot;
