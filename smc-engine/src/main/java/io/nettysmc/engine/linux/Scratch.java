@@ -12,7 +12,16 @@ import org.jspecify.annotations.Nullable;
 final class Scratch implements AutoCloseable {
     static final int SIZE = 4096;
 
-    private static final AtomicReferenceArray<@Nullable Scratch> IDLE = new AtomicReferenceArray<>(64);
+    /**
+     * A thread borrows from one group of places, which it shares with few others. Nothing belongs to a thread, so one
+     * that ends leaves nothing behind, and a group keeps only as many as were ever borrowed from it at once.
+     */
+    static final int GROUPS = 256;
+
+    /** They fill a cache line, so that threads of different groups do not slow each other. */
+    private static final int PLACES = 16;
+
+    private static final AtomicReferenceArray<@Nullable Scratch> IDLE = new AtomicReferenceArray<>(GROUPS * PLACES);
 
     final ByteBuffer buffer;
     final long address;
@@ -23,10 +32,13 @@ final class Scratch implements AutoCloseable {
     }
 
     static Scratch take() {
-        Scratch idle = IDLE.getAndSet(place(), null);
-        if (idle != null) {
-            idle.buffer.clear();
-            return idle;
+        int first = firstPlace();
+        for (int place = first; place < first + PLACES; place++) {
+            Scratch idle = IDLE.getAndSet(place, null);
+            if (idle != null) {
+                idle.buffer.clear();
+                return idle;
+            }
         }
         long address = Syscalls.mmap(SIZE, Syscalls.MAP_PRIVATE_ANONYMOUS, -1);
         if (address < 0) {
@@ -40,14 +52,18 @@ final class Scratch implements AutoCloseable {
         }
     }
 
-    private static int place() {
-        return System.identityHashCode(Thread.currentThread()) & (IDLE.length() - 1);
+    private static int firstPlace() {
+        return (System.identityHashCode(Thread.currentThread()) & (GROUPS - 1)) * PLACES;
     }
 
     @Override
     public void close() {
-        if (!IDLE.compareAndSet(place(), null, this)) {
-            Syscalls.munmap(address, SIZE);
+        int first = firstPlace();
+        for (int place = first; place < first + PLACES; place++) {
+            if (IDLE.compareAndSet(place, null, this)) {
+                return;
+            }
         }
+        Syscalls.munmap(address, SIZE);
     }
 }
