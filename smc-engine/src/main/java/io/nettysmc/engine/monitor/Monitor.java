@@ -74,7 +74,7 @@ public final class Monitor {
         }
     }
 
-    private static Map<UpgradeHost, SettingValues> loops() {
+    static Map<UpgradeHost, SettingValues> loops() {
         synchronized (LOOPS) {
             return new LinkedHashMap<>(LOOPS);
         }

@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
@@ -25,22 +26,31 @@ final class Reports {
     private Reports() {}
 
     static StatusReport of(Map<UpgradeHost, SettingValues> loops, boolean switchedOff) {
-        List<StatusReport.Connection> connections = new ArrayList<>();
-        loops.keySet().forEach(loop -> loop.connections().forEach(view -> connections.add(connection(view))));
-        Map<Budget, List<UpgradeHost>> byBudget = loops.keySet().stream()
-                .collect(Collectors.groupingBy(UpgradeHost::budget, LinkedHashMap::new, Collectors.toList()));
-        List<StatusReport.Group> groups = new ArrayList<>();
-        byBudget.forEach((budget, members) ->
-                groups.add(group(budget, members.size(), loops.getOrDefault(members.get(0), SettingValues.DEFAULTS))));
         return new StatusReport(
                 ProcessHandle.current().pid(),
                 // The arguments are left out, since they may be secret.
                 System.getProperty("sun.java.command", "").split(" ", 2)[0],
                 switchedOff,
-                connections,
-                peers(byBudget.keySet()),
-                groups,
+                connections(loops.keySet()),
+                peers(loops.keySet()),
+                groups(loops),
                 Counters.totals());
+    }
+
+    static List<StatusReport.Connection> connections(Set<UpgradeHost> loops) {
+        return loops.stream()
+                .flatMap(loop -> loop.connections().stream())
+                .map(Reports::connection)
+                .toList();
+    }
+
+    static List<StatusReport.Group> groups(Map<UpgradeHost, SettingValues> loops) {
+        Map<Budget, List<UpgradeHost>> byBudget = loops.keySet().stream()
+                .collect(Collectors.groupingBy(UpgradeHost::budget, LinkedHashMap::new, Collectors.toList()));
+        List<StatusReport.Group> groups = new ArrayList<>();
+        byBudget.forEach((budget, members) ->
+                groups.add(group(budget, members.size(), loops.getOrDefault(members.get(0), SettingValues.DEFAULTS))));
+        return groups;
     }
 
     private static StatusReport.Connection connection(ConnectionView view) {
@@ -64,10 +74,10 @@ final class Reports {
                 rings.sendSize());
     }
 
-    private static List<StatusReport.Peer> peers(Iterable<Budget> budgets) {
+    static List<StatusReport.Peer> peers(Set<UpgradeHost> loops) {
         Map<String, Long> links = new TreeMap<>();
         Map<String, Long> memory = new HashMap<>();
-        for (Budget budget : budgets) {
+        for (Budget budget : loops.stream().map(UpgradeHost::budget).distinct().toList()) {
             budget.linksByPeer().forEach((peer, count) -> links.merge(nameOf(peer), count, Long::sum));
             budget.memoryByPeer().forEach((peer, bytes) -> memory.merge(nameOf(peer), bytes, Long::sum));
         }

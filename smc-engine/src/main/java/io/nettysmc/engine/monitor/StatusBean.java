@@ -75,17 +75,17 @@ final class StatusBean implements StatusMXBean {
 
     @Override
     public List<StatusReport.Connection> getConnections() {
-        return Monitor.report().connections();
+        return Reports.connections(Monitor.loops().keySet());
     }
 
     @Override
     public List<StatusReport.Peer> getPeers() {
-        return Monitor.report().peers();
+        return Reports.peers(Monitor.loops().keySet());
     }
 
     @Override
     public List<StatusReport.Group> getGroups() {
-        return Monitor.report().groups();
+        return Reports.groups(Monitor.loops());
     }
 
     @Override
