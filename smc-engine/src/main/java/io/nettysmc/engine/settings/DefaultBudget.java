@@ -21,6 +21,12 @@ public record DefaultBudget(long memory, long heap) {
     private static final DefaultBudget OF_PROCESS =
             of(new File("/"), Runtime.getRuntime().maxMemory());
 
+    /**
+     * How many shared files the process may map, whatever its budgets. It is half of {@code vm.max_map_count}, since
+     * the JVM dies if a mapping of its own fails.
+     */
+    public static final long MAPPINGS = MemoryLimit.readMappings(new File("/")) / 2;
+
     /** Initialises this class, which reads files. A loop should not do that. */
     public static void prepare() {}
 

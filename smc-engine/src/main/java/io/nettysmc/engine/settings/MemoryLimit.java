@@ -13,6 +13,8 @@ final class MemoryLimit {
     /** What {@link #read} returns if no file tells. */
     static final long UNKNOWN = Long.MAX_VALUE;
 
+    private static final long DEFAULT_MAPPINGS = 65_530;
+
     private final File root;
     private long least = UNKNOWN;
 
@@ -82,6 +84,13 @@ final class MemoryLimit {
             // This covers the cgroups above the mount too.
             lowerTo(new File(folder, "memory.stat"), "hierarchical_memory_limit ", 1);
         }
+    }
+
+    /** How many mappings a process can have, or Linux's default if no file tells. */
+    static long readMappings(File root) {
+        MemoryLimit limit = new MemoryLimit(root);
+        limit.lowerTo(new File(root, "proc/sys/vm/max_map_count"), "", 1);
+        return limit.least == UNKNOWN ? DEFAULT_MAPPINGS : limit.least;
     }
 
     /** Takes in the number that follows {@code label} at the start of a line. */

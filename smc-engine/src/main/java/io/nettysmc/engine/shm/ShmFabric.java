@@ -95,7 +95,8 @@ public final class ShmFabric implements Fabric<LocalPeer> {
                     "Links hold their share of the process's descriptors. Raise ulimit -n, or use fewer event loops.");
         }
         try (Rollback rollback = new Rollback()) {
-            Lease lease = rollback.hold(budget.takeLink(peer.account()), Lease::release);
+            Lease counted = rollback.hold(budget.takeLink(peer.account()), Lease::release);
+            Lease lease = rollback.hold(budget.addMapping(counted), Lease::release);
             Memory file = rollback.hold(SharedFile.map(fd, Mailbox.FILE_SIZE), Memory::unmap);
             ShmLink link = new ShmLink(this, key, peer, id, lease, file);
             rollback.commit();

@@ -250,8 +250,9 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
             throw Refusal.ringsPending();
         }
         try (Rollback rollback = new Rollback()) {
-            Lease lease =
+            Lease memory =
                     rollback.hold(fabric.budget.takeMemory(current.peer.account(), layout.ringBytes()), Lease::release);
+            Lease lease = rollback.hold(fabric.budget.addMapping(memory), Lease::release);
             Memory segment = rollback.hold(SharedFile.map(fd, layout.size()), Memory::unmap);
             ShmConduit conduit = new ShmConduit(
                     fabric.poller,

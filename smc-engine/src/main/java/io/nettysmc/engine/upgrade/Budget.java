@@ -1,5 +1,6 @@
 package io.nettysmc.engine.upgrade;
 
+import io.nettysmc.engine.settings.DefaultBudget;
 import io.nettysmc.engine.settings.Limits;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
@@ -178,6 +179,20 @@ public final class Budget {
                             + " for one peer) is used up. Raise memoryBudget, or use smaller rings.");
         }
         return lease;
+    }
+
+    /**
+     * Takes one of the process's mappings. The result ends {@code lease} too, which stays the caller's if this throws.
+     */
+    public Lease addMapping(Lease lease) throws Refusal {
+        Lease mapping = ProcessBudget.INSTANCE.takeMapping(DefaultBudget.MAPPINGS);
+        if (mapping == null) {
+            IN_USE.forEach(Budget::requestIdleRings);
+            throw new Refusal(
+                    Reason.MEMORY_BUDGET,
+                    "Shared memory has its half of the mappings that a process may have. Raise vm.max_map_count.");
+        }
+        return mapping.and(lease);
     }
 
     private void requestIdleRings() {

@@ -59,6 +59,13 @@ class DefaultBudgetTest {
     }
 
     @Test
+    void theLimitOnMappingsIsTheKernelsOrElseItsDefault() throws IOException {
+        assertThat(MemoryLimit.readMappings(root.toFile())).isEqualTo(65_530);
+        write("proc/sys/vm/max_map_count", 1_048_576);
+        assertThat(MemoryLimit.readMappings(root.toFile())).isEqualTo(1_048_576);
+    }
+
+    @Test
     void aHeapWithNoLimitLeavesNothing() {
         assertThat(new DefaultBudget(HOST, Long.MAX_VALUE).bytes()).isEqualTo(HOST / 64);
     }
