@@ -24,6 +24,7 @@ import io.nettysmc.engine.upgrade.Negotiator;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +45,11 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
     private ShmFabric fabric;
 
     private @Nullable Session session;
+
+    /** The peer's account, if the last rings that it needed were refused. */
+    private @Nullable Object refusedAccount;
+
+    private int refusedBytes;
 
     /** One attempt, from the proof on. */
     private static final class Session {
@@ -80,6 +86,33 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
 
     private Limits limits() {
         return fabric.budget.limits();
+    }
+
+    /** The first meeting tells the peer why there is no room. Later ones are held only if there is some. */
+    @Override
+    public void prepare(Step next, Consumer<IOException> onFailure) throws IOException {
+        try {
+            if (refusedAccount != null) {
+                int bytes = Math.min(refusedBytes, 2 * fabric.budget.defaultRingSize());
+                takeRoom(refusedAccount, bytes).release();
+            }
+        } catch (Refusal e) {
+            onFailure.accept(e);
+            return;
+        }
+        next.run();
+    }
+
+    private Lease takeRoom(Object account, int bytes) throws Refusal {
+        refusedAccount = account;
+        refusedBytes = bytes;
+        try (Rollback rollback = new Rollback()) {
+            Lease lease =
+                    fabric.budget.addMapping(rollback.hold(fabric.budget.takeMemory(account, bytes), Lease::release));
+            rollback.commit();
+            refusedAccount = null;
+            return lease;
+        }
     }
 
     @Override
@@ -250,9 +283,7 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
             throw Refusal.ringsPending();
         }
         try (Rollback rollback = new Rollback()) {
-            Lease memory =
-                    rollback.hold(fabric.budget.takeMemory(current.peer.account(), layout.ringBytes()), Lease::release);
-            Lease lease = rollback.hold(fabric.budget.addMapping(memory), Lease::release);
+            Lease lease = rollback.hold(takeRoom(current.peer.account(), layout.ringBytes()), Lease::release);
             Memory segment = rollback.hold(SharedFile.map(fd, layout.size()), Memory::unmap);
             ShmConduit conduit = new ShmConduit(
                     fabric.poller,

@@ -26,6 +26,9 @@ final class Reclaimer {
     /** How long peers have to report what they have read. A late report serves the next round. */
     private static final long REPORT_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
+    /** After a round that freed nothing the next one waits, twice as long each time, up to this. */
+    private static final long MAX_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(8);
+
     private static final Refusal IDLE = new Refusal(
             Reason.RINGS_RELEASED,
             "The connection was idle while ring memory or links were short. New rings follow when there is"
@@ -35,9 +38,12 @@ final class Reclaimer {
     private final Set<Upgrade> upgraded = new HashSet<>();
     private final Map<Upgrade, Traffic> watched = new HashMap<>();
     private final Owner owner = new Owner(cause -> endRound());
+    private final LoopTimer pauseTimer = new LoopTimer(owner, this::watch);
     private final LoopTimer idleTimer = new LoopTimer(owner, this::askPeers);
     private final LoopTimer reportTimer = new LoopTimer(owner, this::reclaim);
     private final AtomicBoolean requested = new AtomicBoolean();
+    private long pause;
+    private long lastRoundEnd;
 
     Reclaimer(Loop loop) {
         this.loop = loop;
@@ -54,12 +60,24 @@ final class Reclaimer {
 
     /** Any thread. */
     void request() {
-        if (!requested.getAndSet(true)) {
+        if (!requested.get() && !requested.getAndSet(true)) {
             try {
-                loop.execute(owner, this::watch);
+                loop.execute(owner, this::watchAfterPause);
             } catch (RejectedExecutionException ignored) {
                 // The loop has ended, and its rings are free.
             }
+        }
+    }
+
+    private void watchAfterPause() {
+        long rested = loop.nanoTime() - lastRoundEnd;
+        if (rested > MAX_PAUSE_NANOS) {
+            pause = 0; // This is another shortage.
+        }
+        if (pause > 0 && rested < pause) {
+            loop.schedule(pauseTimer, pause - rested);
+        } else {
+            watch();
         }
     }
 
@@ -78,8 +96,11 @@ final class Reclaimer {
     }
 
     private void reclaim() {
+        lastRoundEnd = loop.nanoTime();
+        pause = Math.min(Math.max(2 * pause, IDLE_NANOS), MAX_PAUSE_NANOS);
         forEachIdle(attachment -> {
             if (attachment.areRingsEmpty()) {
+                pause = 0;
                 attachment.leaveRings(IDLE);
             }
         });

@@ -444,7 +444,8 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
         if (next != null) {
             findPeer(next);
         } else {
-            stayOnTcp(candidates.bestExplanation(why));
+            Refusal previous = required ? null : reporter.status().refusal();
+            stayOnTcp(RetrySchedule.causeOf(candidates.bestExplanation(why), previous));
         }
     }
 

@@ -52,6 +52,7 @@ final class MockPeer implements AutoCloseable {
     UnixSocket doorbell;
 
     private final boolean client;
+    private final String meetingName;
     private final long heldBefore;
     private final Rollback cleanUp = new Rollback();
     private final Rollback witnesses = new Rollback();
@@ -88,10 +89,20 @@ final class MockPeer implements AutoCloseable {
         InetSocketAddress other = (InetSocketAddress) tcp.getRemoteSocketAddress();
         real = new RealEnd(socket, new Endpoints(other, own, !client));
         side = cleanUp.hold(UnixSocket.open(), UnixSocket::close);
-        assertThat(side.connect(client ? NamespaceChannel.name(own, other) : NamespaceChannel.name(other, own)))
-                .isEqualTo(UnixSocket.Answer.CONNECTED);
+        meetingName = client ? NamespaceChannel.name(own, other) : NamespaceChannel.name(other, own);
+        assertThat(side.connect(meetingName)).isEqualTo(UnixSocket.Answer.CONNECTED);
         if (proves) {
             prove();
+        }
+    }
+
+    /** Whether the real end waits at the meeting place. */
+    boolean isAwaited() throws IOException {
+        UnixSocket visitor = UnixSocket.open();
+        try {
+            return visitor.connect(meetingName) == UnixSocket.Answer.CONNECTED;
+        } finally {
+            visitor.close();
         }
     }
 

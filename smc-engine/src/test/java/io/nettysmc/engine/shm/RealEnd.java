@@ -59,7 +59,7 @@ final class RealEnd {
             loop,
             budget,
             List.of(new Pairing<LocalPeer>(NamespaceChannel::rendezvous, new ShmFabric(loop, budget))),
-            System::currentTimeMillis);
+            () -> TimeUnit.NANOSECONDS.toMillis(this.now));
     private final Bytes buffer = new Bytes(4096);
     private final Gather gather = new Gather();
     private long now;
@@ -124,6 +124,15 @@ final class RealEnd {
 
     void advance(long nanos) {
         now += nanos;
+    }
+
+    /** How long it is until the first timer is due. There must be one. */
+    long nanosUntilTimer() {
+        return loop.nextDeadline() - now;
+    }
+
+    boolean hasTimers() {
+        return loop.hasTimers();
     }
 
     boolean hasLinks() {

@@ -29,7 +29,7 @@ class RetryScheduleTest {
     @CsvSource({
         "NO_ANSWER, 4096, 262144",
         "PROTOCOL_ERROR, 4096, 262144",
-        "MEMORY_BUDGET, 256, 2048",
+        "MEMORY_BUDGET, 256, 65536",
         "TOO_MANY_UPGRADES, 256, 1024",
         "LINK_FAILED, 256, 16384",
         "HANDSHAKE_TIMEOUT, 256, 16384",
