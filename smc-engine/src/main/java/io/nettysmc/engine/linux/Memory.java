@@ -13,7 +13,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * A range of mapped memory, which another process or a device may be writing. Every access is checked against the
  * range, and names its ordering. Values are in native byte order.
  *
- * <p>One thread uses and unmaps a mapping and its slices. Any access after {@link #unmap} throws.
+ * <p>Threads that share a mapping or its slices must all be done before one unmaps it. Any later access throws.
  */
 public final class Memory {
     private static final VarHandle LONGS = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());

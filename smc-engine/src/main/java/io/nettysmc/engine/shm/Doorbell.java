@@ -5,7 +5,6 @@ import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.loop.Loop;
-import io.nettysmc.engine.loop.LoopTimer;
 import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.rendezvous.PeerProcess;
 import io.nettysmc.engine.rendezvous.SocketName;
@@ -13,23 +12,21 @@ import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A link's socket. A byte on it wakes the other loop, and its closing shows that the peer has gone. The server listens
  * at the link's name and the client connects, so that each makes its own end: a peer that held a copy of ours could
  * block our reads. Anybody can find the name, so the client's first bytes are a password.
+ *
+ * <p>It belongs to the link's loop, but for {@link #ring}, and for a {@link #close} that follows {@link #stopHearing}.
  */
 final class Doorbell {
     /** It is edge-triggered and rung once per sleep, so its bytes need to be dropped only now and then. */
     private static final int SLEEPS_PER_DRAIN = 32;
 
-    private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
-
     private final Loop loop;
     private final Owner owner;
-    private final LoopTimer retry;
     private final UnixSocket.Credentials peer;
     private final SocketName name;
     private final Runnable onEnd;
@@ -46,7 +43,6 @@ final class Doorbell {
     Doorbell(Loop loop, Owner owner, PeerProcess peer, long linkId, Runnable onEnd) throws IOException {
         this.loop = loop;
         this.owner = owner;
-        this.retry = new LoopTimer(owner, this::ring);
         this.peer = peer.credentials();
         this.name = peer.socketName(name(linkId));
         this.onEnd = onEnd;
@@ -121,10 +117,9 @@ final class Doorbell {
                 this::onEvents);
     }
 
-    void ring() {
-        if (!socket.sendByte()) {
-            loop.schedule(retry, RETRY_NANOS);
-        }
+    /** Returns false if the kernel lacked the means just now. */
+    boolean ring() {
+        return socket.sendByte();
     }
 
     void onSleep() {
@@ -141,12 +136,16 @@ final class Doorbell {
         }
     }
 
-    void close() {
-        retry.cancel();
+    void stopHearing() {
         if (watch != null) {
             watch.cancel();
+            watch = null;
         }
         name.release();
+    }
+
+    void close() {
+        stopHearing();
         socket.close();
     }
 }

@@ -1,6 +1,7 @@
 package io.nettysmc.engine.shm;
 
 import io.nettysmc.engine.linux.Memory;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntConsumer;
 
 /**
@@ -9,6 +10,7 @@ import java.util.function.IntConsumer;
  * <pre>
  *    0  summary: a bit for each four words of the map
  *   64  the doorbell's secret, in the client's half
+ *   72  1 once the owner has closed its link
  *  128  sleep count: odd while the owner sleeps
  *  256  map: a bit for each slot
  * </pre>
@@ -21,13 +23,14 @@ final class Mailbox {
 
     private static final int SUMMARY = 0;
     private static final int SECRET = 64;
+    private static final int CLOSED = 72;
     private static final int SLEEP_COUNT = 128;
     private static final int MAP = 256;
     private static final int WORDS_PER_BIT = 4;
 
     private final Memory memory;
-    /** The sleep count for which the sender last rang, so that it rings once for each sleep. */
-    private long lastRungFor;
+    /** The sleep count for which a sender last rang, so that they ring once between them for each sleep. */
+    private final AtomicLong lastRungFor = new AtomicLong();
 
     Mailbox(Memory file, boolean client) {
         this.memory = file.slice(client ? 0 : FILE_SIZE / 2, FILE_SIZE / 2);
@@ -42,20 +45,28 @@ final class Mailbox {
         memory.putLongRelease(SECRET, secret);
     }
 
+    boolean isClosed() {
+        return memory.getLongAcquire(CLOSED) == 1;
+    }
+
+    /** The owner's side. The socket cannot tell this, since the owner's other loops may still send on it. */
+    void setClosed(boolean closed) {
+        memory.putLongRelease(CLOSED, closed ? 1 : 0);
+    }
+
     /**
-     * The sender's side: marks {@code slot}, and returns whether the owner must be woken. Marking comes before reading
-     * the sleep count, and the owner publishes the count before reading the summary, so one of them sees the other.
+     * The sender's side, on any thread: marks {@code slot}, and returns whether the owner must be woken. Marking comes
+     * before reading the sleep count, and the owner publishes the count before reading the summary, so one of them sees
+     * the other.
      */
     boolean post(int slot) {
         int word = slot / Long.SIZE;
         memory.getAndBitwiseOrLong(MAP + word * Long.BYTES, 1L << slot);
         memory.getAndBitwiseOrLong(SUMMARY, 1L << (word / WORDS_PER_BIT));
+        long rungFor = lastRungFor.get();
         long count = memory.getLongVolatile(SLEEP_COUNT);
-        if ((count & 1) == 0 || count == lastRungFor) {
-            return false;
-        }
-        lastRungFor = count;
-        return true;
+        // If the exchange fails, another sender has yet to ring, or has rung since the mark was made.
+        return (count & 1) == 1 && count != rungFor && lastRungFor.compareAndSet(rungFor, count);
     }
 
     /** The owner's side: clears the marks and reports each. Returns whether there were any. */

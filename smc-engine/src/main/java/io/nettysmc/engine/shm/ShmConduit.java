@@ -29,6 +29,7 @@ final class ShmConduit implements Conduit {
             Counter.SHARED_MEMORY_BYTES_RECEIVED);
 
     final ShmLink link;
+    final Outlet outlet;
     final int slot;
 
     // Only the poller uses these three.
@@ -66,6 +67,7 @@ final class ShmConduit implements Conduit {
     ShmConduit(
             ShmPoller poller,
             ShmLink link,
+            Outlet outlet,
             int slot,
             int peerSlot,
             Lease lease,
@@ -75,6 +77,7 @@ final class ShmConduit implements Conduit {
         boolean client = link.key.client();
         this.poller = poller;
         this.link = link;
+        this.outlet = outlet;
         this.slot = slot;
         this.peerSlot = peerSlot;
         this.lease = lease;
@@ -180,7 +183,7 @@ final class ShmConduit implements Conduit {
         }
         if (seen != peerAttention) {
             peerAttention = seen;
-            link.signal(peerSlot);
+            link.signal(outlet, peerSlot);
         }
     }
 

@@ -5,6 +5,7 @@ import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.linux.SharedFile;
 import io.nettysmc.engine.loop.Loop;
+import io.nettysmc.engine.loop.LoopTimer;
 import io.nettysmc.engine.rendezvous.LocalPeer;
 import io.nettysmc.engine.rendezvous.PeerProcess;
 import io.nettysmc.engine.status.Counter;
@@ -19,26 +20,38 @@ import io.nettysmc.engine.upgrade.Negotiation;
 import io.nettysmc.engine.upgrade.Negotiator;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** One loop's shared-memory links. */
 public final class ShmFabric implements Fabric<LocalPeer> {
     /** Each link holds a descriptor, and all links together may take the process's limit divided by this. */
     private static final int DESCRIPTOR_SHARE = 4;
 
+    private static final long RING_RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
     final Loop loop;
     final Budget budget;
+    final Outlets outlets;
     final ShmPoller poller = new ShmPoller();
     /** Tells this loop from the process's others. */
     final long loopId = ThreadLocalRandom.current().nextLong();
 
-    private final Map<ShmLink.Key, ShmLink> links = new HashMap<>();
+    private final Set<ShmLink> links = new LinkedHashSet<>();
+    /** A server's link that serves only as an outlet is not in here. */
+    private final Map<ShmLink.Key, ShmLink> byKey = new HashMap<>();
+
+    private final LoopTimer ringRetry = new LoopTimer(poller.owner(), this::ringAgain);
 
     public ShmFabric(Loop loop, Budget budget) {
         this.loop = loop;
         this.budget = budget;
+        this.outlets = budget.common(Outlets.class, Outlets::new);
     }
 
     @Override
@@ -56,10 +69,27 @@ public final class ShmFabric implements Fabric<LocalPeer> {
         return new ShmNegotiator(this, negotiation);
     }
 
-    /** The server's link to the client loop {@code clientLoopId}, made if need be. */
+    /**
+     * The link by which this loop, a server, hears the client's group, or null if it has none. If the client's loop
+     * has followed an Invitation, that link now serves whichever of the two loops had none.
+     */
+    @Nullable
+    ShmLink hear(PeerProcess peer, long clientLoopId, long clientGroupId) throws IOException {
+        ShmLink.Key key = ShmLink.Key.fromGroup(peer, clientGroupId);
+        ShmLink invited = byKey.get(ShmLink.Key.toLoop(peer, clientLoopId));
+        if (invited != null && invited.admitClient()) {
+            outlets.offer(invited.outlet);
+            byKey.remove(invited.key);
+            invited.key = key;
+            byKey.putIfAbsent(key, invited);
+        }
+        return byKey.get(key);
+    }
+
+    /** The server's link to which it invites the client loop {@code clientLoopId}, made if need be. */
     ShmLink serverLink(PeerProcess peer, long clientLoopId) throws IOException {
-        ShmLink.Key key = ShmLink.Key.atServer(peer, clientLoopId);
-        ShmLink link = links.get(key);
+        ShmLink.Key key = ShmLink.Key.toLoop(peer, clientLoopId);
+        ShmLink link = byKey.get(key);
         if (link != null) {
             return link;
         }
@@ -75,13 +105,13 @@ public final class ShmFabric implements Fabric<LocalPeer> {
     /** The client's link {@code id}, made if need be from the file that came with an Invitation. */
     ShmLink join(PeerProcess peer, long id, int fd) throws IOException {
         ShmLink.Key key = ShmLink.Key.atClient(peer, id);
-        ShmLink link = links.get(key);
+        ShmLink link = byKey.get(key);
         return link != null ? link : open(key, peer, id, fd);
     }
 
     /** The client's link {@code id}, which it has joined before. */
     ShmLink clientLink(PeerProcess peer, long id) throws Refusal {
-        ShmLink link = links.get(ShmLink.Key.atClient(peer, id));
+        ShmLink link = byKey.get(ShmLink.Key.atClient(peer, id));
         if (link == null) {
             throw ShmLink.gone();
         }
@@ -101,9 +131,12 @@ public final class ShmFabric implements Fabric<LocalPeer> {
             ShmLink link = new ShmLink(this, key, peer, id, lease, file);
             rollback.commit();
             rollback.hold(link, ShmLink::close);
-            links.put(key, link);
+            links.add(link);
             loop.counters().add(Counter.OPEN_SHARED_MEMORY_LINKS, 1);
-            poller.links().add(link);
+            byKey.put(key, link);
+            if (key.client() && !outlets.offer(link.outlet)) {
+                throw Refusal.violation("its Invitation names the link of another loop");
+            }
             if (links.size() == 1) {
                 loop.addPoller(poller);
             }
@@ -113,12 +146,24 @@ public final class ShmFabric implements Fabric<LocalPeer> {
     }
 
     void remove(ShmLink link) {
-        if (links.remove(link.key, link)) {
-            poller.links().remove(link);
+        byKey.remove(link.key, link);
+        poller.removeLink(link);
+        if (links.remove(link)) {
             loop.counters().add(Counter.OPEN_SHARED_MEMORY_LINKS, -1);
         }
         if (links.isEmpty()) {
             loop.removePoller(poller);
+        }
+    }
+
+    /** The kernel has had no means for a ring. */
+    void ringAgainSoon() {
+        loop.schedule(ringRetry, RING_RETRY_NANOS);
+    }
+
+    private void ringAgain() {
+        if (!outlets.ringAgain()) {
+            ringAgainSoon();
         }
     }
 
@@ -129,6 +174,8 @@ public final class ShmFabric implements Fabric<LocalPeer> {
 
     @Override
     public void close() {
-        List.copyOf(links.values()).forEach(ShmLink::close);
+        List.copyOf(links).forEach(ShmLink::close);
+        ringRetry.cancel();
+        outlets.ringAgain();
     }
 }

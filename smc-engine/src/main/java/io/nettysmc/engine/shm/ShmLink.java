@@ -13,26 +13,51 @@ import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.upgrade.Lease;
 import java.io.IOException;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.Set;
 import java.util.function.IntConsumer;
 
-/** Joins this loop to one other. It is a {@link Mailbox} each way, and a {@link Doorbell}. */
+/**
+ * Joins this loop to one of a peer's. It is a {@link Mailbox} each way, and a {@link Doorbell}.
+ *
+ * <p>A connection hears its peer by a link of its own loop, and signals by the {@link Outlet} of a link that ends at
+ * the peer's loop, which any loop of the group may own. So two groups need a link only for each loop that has none yet.
+ */
 final class ShmLink {
     private static final int NO_FILE = -1;
 
-    /** How a link is found: by the client's loop at the server, and by the link's own id at the client. */
-    record Key(Object peer, boolean client, long id) {
-        static Key atServer(PeerProcess peer, long clientLoopId) {
-            return new Key(peer, false, clientLoopId);
+    /** How a link or an outlet is found. */
+    record Key(Kind kind, Object peer, long id) {
+        enum Kind {
+            CLIENT_LOOP,
+            CLIENT_GROUP,
+            LINK
+        }
+
+        /** At the server: the outlet to a client's loop, or a link to which that loop has been invited. */
+        static Key toLoop(PeerProcess peer, long clientLoopId) {
+            return new Key(Kind.CLIENT_LOOP, peer, clientLoopId);
+        }
+
+        /** At the server: the link by which a loop hears all the loops of a client's group. */
+        static Key fromGroup(PeerProcess peer, long clientGroupId) {
+            return new Key(Kind.CLIENT_GROUP, peer, clientGroupId);
         }
 
         /** The account is left out, since one server may be reached at several addresses. */
         static Key atClient(PeerProcess peer, long linkId) {
-            return new Key(peer.credentials(), true, linkId);
+            return new Key(Kind.LINK, peer.credentials(), linkId);
+        }
+
+        boolean client() {
+            return kind == Kind.LINK;
         }
     }
 
-    final Key key;
+    /** At the server it changes when the client has joined. */
+    Key key;
+
+    final Outlet outlet;
     final long id;
     final Loop loop;
     final Owner owner = new Owner(this::onFault);
@@ -40,13 +65,12 @@ final class ShmLink {
     private final ShmFabric fabric;
 
     private final Object account;
-    private final Lease lease;
-    private final Memory file;
     private final Mailbox inbox;
-    private final Mailbox outbox;
     private final Doorbell doorbell;
+    /** The connections that hear by this link. It retains the outlet of each. */
     private final Set<ShmConduit> conduits = new HashSet<>();
-    private final LoopTimer idleTimer = new LoopTimer(owner, this::close);
+
+    private final LoopTimer idleTimer = new LoopTimer(owner, this::closeIfIdle);
     private final IntConsumer onMarked;
 
     /** The server's descriptor of the file, kept until the client has joined. */
@@ -63,17 +87,16 @@ final class ShmLink {
         this.key = key;
         this.account = peer.account();
         this.id = id;
-        this.lease = lease;
-        this.file = file;
-        this.inbox = new Mailbox(file, key.client);
-        this.outbox = new Mailbox(file, !key.client);
+        this.inbox = new Mailbox(file, key.client());
         this.onMarked = slot -> fabric.poller.onMarked(slot, this);
         try (Rollback rollback = new Rollback()) {
             doorbell = rollback.hold(new Doorbell(loop, owner, peer, id, this::close), Doorbell::close);
-            if (key.client) {
+            outlet = new Outlet(fabric.outlets, key, id, doorbell, file, lease);
+            inbox.setClosed(false);
+            if (key.client()) {
                 doorbell.connect(inbox.secret());
             } else {
-                outbox.leaveSecret(doorbell.listen());
+                outlet.outbox.leaveSecret(doorbell.listen());
             }
             closeLaterIfIdle();
             rollback.commit();
@@ -121,14 +144,25 @@ final class ShmLink {
         closeLaterIfIdle();
     }
 
+    /** The caller has retained the conduit's outlet for the time of this call. */
     void add(ShmConduit conduit) {
+        if (conduits.isEmpty()) {
+            fabric.poller.addLink(this);
+        }
         conduits.add(conduit);
+        conduit.outlet.retain();
         everUsed = true;
         idleTimer.cancel();
     }
 
     void remove(ShmConduit conduit) {
         if (conduits.remove(conduit)) {
+            conduit.outlet.releaseAfterUse(loop.nanoTime());
+            if (conduits.isEmpty() && !closed) {
+                fabric.poller.removeLink(this);
+                // This may come between arming and disarming, and a sleep that never ended would not be rung for again.
+                inbox.setAsleep(false);
+            }
             closeLaterIfIdle();
         }
     }
@@ -140,14 +174,26 @@ final class ShmLink {
         }
     }
 
+    private void closeIfIdle() {
+        long nanos =
+                outlet.nanosUntilIdle(loop.nanoTime(), fabric.budget.limits().linkIdleNanos());
+        if (nanos > 0) {
+            loop.schedule(idleTimer, nanos);
+        } else {
+            close();
+        }
+    }
+
     Runnable chargeMemory(int bytes) {
         return fabric.budget.chargeMemory(account, bytes);
     }
 
-    /** Tells the peer that its connection in {@code slot} has news. */
-    void signal(int slot) {
-        if (!closed && outbox.post(slot)) {
-            doorbell.ring();
+    /** Tells the peer that its connection in {@code slot} has news, by the outlet of one of this link's conduits. */
+    void signal(Outlet toPeer, int slot) {
+        if (!closed && toPeer.outbox.post(slot)) {
+            if (!toPeer.ring()) {
+                fabric.ringAgainSoon();
+            }
             loop.counters().increment(Counter.DOORBELLS);
             loop.onPeerWoken();
         }
@@ -170,18 +216,22 @@ final class ShmLink {
         close();
     }
 
+    /** Each step is safe to repeat, since a fault in one brings a second call. */
     void close() {
-        if (closed) {
-            return;
+        if (!closed) {
+            fabric.remove(this);
+            conduits.forEach(ShmConduit::onLinkClosed);
+            idleTimer.cancel();
+            doorbell.stopHearing();
+            withdrawInvitation();
+            inbox.setClosed(true);
+            closed = true;
         }
-        // Each step is safe to repeat, since a fault in one brings a second call.
-        fabric.remove(this);
-        conduits.forEach(ShmConduit::onLinkClosed);
-        idleTimer.cancel();
-        doorbell.close();
-        withdrawInvitation();
-        closed = true;
-        file.unmap();
-        lease.release();
+        for (Iterator<ShmConduit> each = conduits.iterator(); each.hasNext(); ) {
+            Outlet toPeer = each.next().outlet;
+            each.remove();
+            toPeer.release();
+        }
+        outlet.onLinkClosed();
     }
 }

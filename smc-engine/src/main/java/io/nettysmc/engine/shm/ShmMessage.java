@@ -12,10 +12,12 @@ import java.util.List;
  * <pre>
  *  0  type   1  flags: 1 = requires a fabric   2  reason   3  zero   4  slot (4)   8  id (8)
  * 16  size of the client's RMB (4)   20  size of the server's RMB (4)
- * 24  default ring size (4)   28  the same for bulk (4)
+ * 24  default ring size (4)   28  the same for bulk (4)   32  second id (8)
  * </pre>
  *
- * @param id the client's loop in a Proposal, and the link in an Accept or Invitation
+ * @param id the client's loop in a Proposal, the link in an Invitation, and the one that the client hears by in an
+ *     Accept
+ * @param secondId the client's group in a Proposal, and the link that the client signals by in an Accept
  * @param clientRmb in a Proposal, what the client's options ask for, or 0; in an Accept, the decision
  */
 record ShmMessage(
@@ -24,12 +26,13 @@ record ShmMessage(
         Reason reason,
         int slot,
         long id,
+        long secondId,
         int clientRmb,
         int serverRmb,
         int defaultRing,
         int bulkRing) {
 
-    static final int SIZE = 32;
+    static final int SIZE = 40;
 
     /** The reasons that a Decline can carry, by code: those that the other end should act on, or the general one. */
     private static final List<Reason> REASONS = List.of(
@@ -50,15 +53,15 @@ record ShmMessage(
     }
 
     static ShmMessage invitation(long linkId) {
-        return new ShmMessage(Type.INVITATION, false, Reason.PEER_DECLINED, 0, linkId, 0, 0, 0, 0);
+        return new ShmMessage(Type.INVITATION, false, Reason.PEER_DECLINED, 0, linkId, 0, 0, 0, 0, 0);
     }
 
     static ShmMessage confirm() {
-        return new ShmMessage(Type.CONFIRM, false, Reason.PEER_DECLINED, 0, 0, 0, 0, 0, 0);
+        return new ShmMessage(Type.CONFIRM, false, Reason.PEER_DECLINED, 0, 0, 0, 0, 0, 0, 0);
     }
 
     static ShmMessage decline(Reason reason) {
-        return new ShmMessage(Type.DECLINE, false, reason, 0, 0, 0, 0, 0, 0);
+        return new ShmMessage(Type.DECLINE, false, reason, 0, 0, 0, 0, 0, 0, 0);
     }
 
     byte[] encode() {
@@ -73,6 +76,7 @@ record ShmMessage(
                 .putInt(serverRmb)
                 .putInt(defaultRing)
                 .putInt(bulkRing)
+                .putLong(secondId)
                 .array();
     }
 
@@ -88,6 +92,7 @@ record ShmMessage(
                 REASONS.get(code < REASONS.size() ? code : 0),
                 buffer.getInt(4),
                 buffer.getLong(8),
+                buffer.getLong(32),
                 buffer.getInt(16),
                 buffer.getInt(20),
                 buffer.getInt(24),

@@ -31,8 +31,8 @@ import org.jspecify.annotations.Nullable;
  * The handshake on one host, over the socket to the {@link LocalPeer}. Nothing is written to the TCP stream.
  *
  * <p>The server attaches the rings as it sends its Accept, since the client may use them from then on. Whatever goes
- * wrong afterwards is undone by leaving them, as at any other time. Leaving needs the link, so no Accept is sent before
- * the client has joined that.
+ * wrong afterwards is undone by leaving them, as at any other time. Leaving needs a link at each end's loop, so no
+ * Accept is sent before both have one.
  */
 final class ShmNegotiator implements Negotiator<LocalPeer> {
     private static final int NO_SLOT = -1;
@@ -63,6 +63,10 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
         /** The link of this attempt's Invitation, if it has had one. */
         @Nullable
         ShmLink invitedTo;
+
+        /** Retained until the attempt ends. */
+        @Nullable
+        Outlet outlet;
 
         @Nullable
         ShmConduit conduit;
@@ -141,6 +145,7 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
                         Reason.PEER_DECLINED,
                         current.slot,
                         fabric.loopId,
+                        fabric.outlets.groupId,
                         wish(settings.receiveBufferSize),
                         wish(settings.sendBufferSize),
                         fabric.budget.defaultRingSize(),
@@ -189,12 +194,13 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
     }
 
     private void answer(Session current, ShmMessage proposal) throws IOException {
-        ShmLink link = fabric.serverLink(current.peer, proposal.id());
-        if (link.admitClient()) {
+        ShmLink link = fabric.hear(current.peer, proposal.id(), proposal.secondId());
+        if (link != null && holdOutlet(current, ShmLink.Key.toLoop(current.peer, proposal.id()))) {
             accept(current, link, proposal);
         } else if (current.invitedTo == null) {
-            hold(current, link);
-            current.socket.send(ShmMessage.invitation(link.id).encode(), link.invitation());
+            ShmLink offered = fabric.serverLink(current.peer, proposal.id());
+            hold(current, offered);
+            current.socket.send(ShmMessage.invitation(offered.id).encode(), offered.invitation());
         } else {
             throw ShmLink.gone();
         }
@@ -208,6 +214,11 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
     private static void hold(Session current, ShmLink link) {
         current.invitedTo = link;
         link.beginHandshake();
+    }
+
+    private boolean holdOutlet(Session current, ShmLink.Key key) {
+        current.outlet = fabric.outlets.retain(key);
+        return current.outlet != null;
     }
 
     private static int onlyFile(List<Integer> fds, int size) throws IOException {
@@ -233,6 +244,7 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
                                     negotiation.isRequired(),
                                     Reason.PEER_DECLINED,
                                     requireNonNull(current.conduit).slot,
+                                    requireNonNull(current.outlet).linkId,
                                     link.id,
                                     clientRmb,
                                     serverRmb,
@@ -272,6 +284,9 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
         }
         SegmentLayout layout = new SegmentLayout(accept.clientRmb(), accept.serverRmb());
         int fd = onlyFile(fds, layout.size());
+        if (!holdOutlet(current, ShmLink.Key.atClient(current.peer, accept.secondId()))) {
+            throw ShmLink.gone();
+        }
         attach(current, fabric.clientLink(current.peer, accept.id()), accept, layout, fd);
         current.socket.send(ShmMessage.confirm().encode());
         start(current);
@@ -288,6 +303,7 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
             ShmConduit conduit = new ShmConduit(
                     fabric.poller,
                     link,
+                    requireNonNull(current.outlet),
                     current.slot,
                     peer.slot(),
                     lease,
@@ -324,7 +340,6 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
 
     @Override
     public void cancel() {
-
         Session ended = session;
         session = null;
         if (ended != null) {
@@ -332,6 +347,9 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
                 ended.watch.cancel();
             }
             ended.socket.close();
+            if (ended.outlet != null) {
+                ended.outlet.release();
+            }
             if (ended.invitedTo != null) {
                 ended.invitedTo.endHandshake();
             }

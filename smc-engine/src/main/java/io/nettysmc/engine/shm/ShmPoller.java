@@ -19,7 +19,9 @@ final class ShmPoller implements Poller {
     /** Looks at polled connections that may pass without news for one of them before it is armed. */
     private static final int MAX_QUIET_POLLS = 16_384;
 
+    /** The links that connections hear by, which is one for each peer. */
     private final List<ShmLink> links = new ArrayList<>();
+
     private final ArrayList<ShmConduit> polled = new ArrayList<>();
     private final IntTable<ShmConduit> bySlot = new IntTable<>();
     private final BitSet taken = new BitSet();
@@ -30,8 +32,19 @@ final class ShmPoller implements Poller {
         return owner;
     }
 
-    List<ShmLink> links() {
-        return links;
+    void addLink(ShmLink link) {
+        if (!links.contains(link)) {
+            links.add(link);
+        }
+    }
+
+    void removeLink(ShmLink link) {
+        links.remove(link);
+    }
+
+    /** How many mailboxes each poll and each sleep visits. */
+    int polledLinks() {
+        return links.size();
     }
 
     /** Reserves a slot: the number by which peers mark a connection in this loop's mailboxes. */

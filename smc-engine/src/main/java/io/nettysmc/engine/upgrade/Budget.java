@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,7 @@ public final class Budget {
     private final Quota upgrades;
     private final Quota searches;
     private final List<Reclaimer> reclaimers = new CopyOnWriteArrayList<>();
+    private final Map<Class<?>, Object> common = new ConcurrentHashMap<>();
 
     /** A budget whose memory is its own. */
     public Budget(Limits limits) {
@@ -68,6 +70,11 @@ public final class Budget {
             }
         }
         return own + shared;
+    }
+
+    /** The group's one object of a class, in which a fabric keeps what its loops have in common. */
+    public <T> T common(Class<T> type, Supplier<T> maker) {
+        return type.cast(common.computeIfAbsent(type, absent -> maker.get()));
     }
 
     public Limits limits() {

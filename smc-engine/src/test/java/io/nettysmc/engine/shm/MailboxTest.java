@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -46,6 +47,17 @@ class MailboxTest {
             owner.setAsleep(true);
             assertThat(sender.post(1)).isTrue();
             assertThat(sender.post(2)).isFalse();
+            owner.setAsleep(false);
+        }
+    }
+
+    /** More rings than sleeps could fill the doorbell's socket, which would then wake nobody. */
+    @Test
+    void sendersOnManyThreadsRingOnceBetweenThem() {
+        for (int sleeps = 0; sleeps < 2000; sleeps++) {
+            owner.setAsleep(true);
+            assertThat(IntStream.range(0, 64).parallel().filter(sender::post).count())
+                    .isOne();
             owner.setAsleep(false);
         }
     }

@@ -141,6 +141,7 @@ final class MockPeer implements AutoCloseable {
                         Reason.PEER_DECLINED,
                         7,
                         1,
+                        2,
                         ringSize,
                         ringSize,
                         ringSize,
@@ -149,7 +150,17 @@ final class MockPeer implements AutoCloseable {
     }
 
     static byte[] accept(long linkId, int ringSize) {
-        return new ShmMessage(ShmMessage.Type.ACCEPT, false, Reason.PEER_DECLINED, 7, linkId, ringSize, ringSize, 0, 0)
+        return new ShmMessage(
+                        ShmMessage.Type.ACCEPT,
+                        false,
+                        Reason.PEER_DECLINED,
+                        7,
+                        linkId,
+                        linkId,
+                        ringSize,
+                        ringSize,
+                        0,
+                        0)
                 .encode();
     }
 

@@ -61,7 +61,8 @@ public class ShmFuzzTest {
     }
 
     public static void fuzzerTestOneInput(FuzzedDataProvider data) throws IOException {
-        decodeMessage(data.consumeBytes(data.consumeBoolean() ? data.consumeInt(1, 33) : ShmMessage.SIZE));
+        decodeMessage(
+                data.consumeBytes(data.consumeBoolean() ? data.consumeInt(1, ShmMessage.SIZE + 1) : ShmMessage.SIZE));
         Session session = new Session();
         while (data.remainingBytes() > 0 && !session.closing) {
             session.step(data);
@@ -115,6 +116,7 @@ public class ShmFuzzTest {
             conduit = new ShmConduit(
                     fabric.poller,
                     link,
+                    link.outlet,
                     fabric.poller.takeSlot(),
                     0,
                     budget.takeMemory(PEER, 2 * RING),

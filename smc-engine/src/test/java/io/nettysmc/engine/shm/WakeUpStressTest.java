@@ -221,6 +221,7 @@ class WakeUpStressTest {
             Player player = new Player(new ShmConduit(
                     fabric.poller,
                     link,
+                    link.outlet,
                     slot,
                     slot,
                     fabric.budget.takeMemory(PEER, 1),

@@ -8,11 +8,15 @@ import static io.nettysmc.testsuite.support.Waiting.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nettysmc.channel.DataPath;
+import io.nettysmc.channel.SmcEventLoopGroup;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.engine.linux.UnixSocket;
+import io.nettysmc.engine.status.Counter;
+import io.nettysmc.engine.status.Counters;
 import io.nettysmc.testsuite.support.Agent;
 import io.nettysmc.testsuite.support.End;
+import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Waiting;
 import io.nettysmc.testsupport.Checkout;
@@ -73,6 +77,23 @@ class MovingTest extends TwoContainers {
                 assertThat(there.ends()).allMatch(end -> end.receivedByFabric() > 0);
             });
             there.ends().forEach(end -> end.awaitReceived(end.sent()));
+        });
+        server.peer().run(Traffic::assertAllExact);
+    }
+
+    /** Connections go round the loops, so twelve of them join each of four to each of three. */
+    @Test
+    void groupsOfSeveralLoopsShareTheirLinks() {
+        server.peer().use(() -> Node.smc(Fabric.sharedMemory(), new SmcEventLoopGroup(3)));
+        client.peer().use(() -> Node.smc(Fabric.sharedMemory(), new SmcEventLoopGroup(4)));
+        InetSocketAddress address = server.serve();
+        client.peer().run(there -> {
+            for (int i = 0; i < 12; i++) {
+                Traffic.untilMoved(there.connect(address));
+            }
+            eventually(() ->
+                    assertThat(Counters.total(Counter.OPEN_SHARED_MEMORY_LINKS)).isBetween(4L, 6L));
+            there.ends().forEach(Traffic::untilMoved);
         });
         server.peer().run(Traffic::assertAllExact);
     }

@@ -1,0 +1,242 @@
+package io.nettysmc.engine.shm;
+
+import static io.nettysmc.engine.shm.RealEnd.RING;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.nettysmc.engine.linux.Descriptors;
+import io.nettysmc.engine.linux.InetSocket;
+import io.nettysmc.engine.linux.Linux;
+import io.nettysmc.engine.rendezvous.Endpoints;
+import io.nettysmc.engine.settings.Limits;
+import io.nettysmc.engine.shm.TurnedLoop.End;
+import io.nettysmc.engine.upgrade.Budget;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Two groups share their links among their loops. Time stands still unless a test moves it. */
+class ManyLoopsTest {
+    private static final boolean FULL = Boolean.getBoolean("smc.full");
+    private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(5);
+    private static final Limits LIMITS =
+            new Limits(1 << 30, 1 << 30, RING, RING, RING, 8192, 8192, 1024, 1L << 40, IDLE_NANOS);
+
+    private record Pair(End client, End server) {}
+
+    private final Budget clientBudget = new Budget(LIMITS);
+    private final Budget serverBudget = new Budget(LIMITS);
+    private final List<TurnedLoop> loops = new ArrayList<>();
+    private final List<Pair> pairs = new ArrayList<>();
+    private ServerSocketChannel listener;
+    private long heldBefore;
+    private long now;
+
+    @BeforeEach
+    void listen() throws IOException {
+        Linux.probe();
+        listener = ServerSocketChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+        heldBefore = Descriptors.held();
+    }
+
+    @AfterEach
+    void everythingComesBack() throws Exception {
+        end(List.copyOf(loops));
+        Descriptors.awaitDisposal();
+        assertThat(Descriptors.held()).isLessThanOrEqualTo(heldBefore);
+        assertThat(clientBudget.linksUsed() + serverBudget.linksUsed()).isZero();
+        listener.close();
+    }
+
+    @ParameterizedTest(name = "{0} connecting at once")
+    @ValueSource(ints = {1, 48})
+    void linksGrowWithTheSumOfTheLoopsAndEachLoopPollsOne(int burst) throws Exception {
+        int count = FULL ? 128 : 12;
+        List<TurnedLoop> clients = group(clientBudget, count);
+        List<TurnedLoop> servers = group(serverBudget, count);
+        List<List<TurnedLoop>> routes = new ArrayList<>();
+        clients.forEach(client -> servers.forEach(server -> routes.add(List.of(client, server))));
+        Collections.shuffle(routes, new Random(burst));
+        for (List<TurnedLoop> route : routes.subList(0, Math.min(4096, routes.size()))) {
+            connect(route.get(0), route.get(1));
+            if (pairs.size() % burst == 0) {
+                awaitMoves();
+            }
+        }
+        awaitMoves();
+        Descriptors.awaitDisposal();
+
+        long links = serverBudget.linksUsed();
+        assertThat(links).isBetween((long) count, 2L * count - 1).isEqualTo(clientBudget.linksUsed());
+        assertThat(Descriptors.held() - heldBefore)
+                .as("a socket and a mapping at each end of each connection and link")
+                .isLessThanOrEqualTo(4 * (pairs.size() + links));
+        assertThat(loops).allMatch(loop -> loop.fabric.poller.polledLinks() == 1);
+        for (Pair pair : pairs) {
+            assertWakesBothWays(pair);
+        }
+    }
+
+    @Test
+    void aLinkStaysWhileOtherLoopsSignalByItAndForItsIdleTimeAfter() throws Exception {
+        Pair crossing = cross(group(clientBudget, 2), group(serverBudget, 2));
+        close(pairs.subList(0, 2));
+        pass(10 * IDLE_NANOS);
+        assertWakesBothWays(crossing);
+
+        close(List.of(crossing));
+        pass(IDLE_NANOS / 2);
+        assertThat(List.of(clientBudget.linksUsed(), serverBudget.linksUsed())).containsOnly(2L);
+        pass(IDLE_NANOS / 2);
+        assertThat(List.of(clientBudget.linksUsed(), serverBudget.linksUsed())).containsOnly(0L);
+    }
+
+    @Test
+    void aConnectionOutlivesTheLoopsThatOwnItsOutlets() throws Exception {
+        List<TurnedLoop> clients = group(clientBudget, 2);
+        List<TurnedLoop> servers = group(serverBudget, 2);
+        Pair crossing = cross(clients, servers);
+
+        end(List.of(clients.get(1), servers.get(0)));
+
+        assertWakesBothWays(crossing);
+        Pair later = connect(clients.get(0), servers.get(1));
+        awaitMoves();
+        assertWakesBothWays(later);
+    }
+
+    /** A fault closes a link in this way. Its socket stays open, since another loop signals by it. */
+    @ParameterizedTest(name = "at the client: {0}")
+    @ValueSource(booleans = {true, false})
+    void aLoopThatHasClosedItsLinkGetsANewOne(boolean atClient) throws Exception {
+        List<TurnedLoop> clients = group(clientBudget, 2);
+        List<TurnedLoop> servers = group(serverBudget, 2);
+        Pair crossing = cross(clients, servers);
+        close(pairs.subList(0, 2));
+
+        (atClient ? clients.get(1) : servers.get(0)).fabric.close();
+
+        Pair later = connect(clients.get(1), servers.get(0));
+        runUntil(() -> later.client.hasMoved() && later.server.hasMoved());
+        assertWakesBothWays(later);
+        assertWakesBothWays(crossing);
+    }
+
+    /** The TCP sockets stay open here, so only the links can tell. */
+    @Test
+    void everyLoopLearnsThatThePeersLinksHaveClosed() throws Exception {
+        List<TurnedLoop> clients = group(clientBudget, 2);
+        List<TurnedLoop> servers = group(serverBudget, 2);
+        cross(clients, servers);
+
+        clients.forEach(client -> client.fabric.close());
+
+        runUntil(() -> servers.stream().noneMatch(server -> server.fabric.isBusy()));
+        assertThat(serverBudget.linksUsed()).isZero();
+    }
+
+    /** Links each client to one server. Returns a connection across, whose ends signal by other loops' links. */
+    private Pair cross(List<TurnedLoop> clients, List<TurnedLoop> servers) throws Exception {
+        connect(clients.get(0), servers.get(0));
+        connect(clients.get(1), servers.get(1));
+        awaitMoves();
+        Pair crossing = connect(clients.get(0), servers.get(1));
+        awaitMoves();
+        assertThat(serverBudget.linksUsed()).isEqualTo(2);
+        return crossing;
+    }
+
+    private List<TurnedLoop> group(Budget budget, int size) {
+        List<TurnedLoop> group = Stream.generate(() -> new TurnedLoop(budget, () -> now))
+                .limit(size)
+                .toList();
+        loops.addAll(group);
+        return group;
+    }
+
+    private Pair connect(TurnedLoop client, TurnedLoop server) throws IOException {
+        InetSocketAddress address = (InetSocketAddress) listener.getLocalAddress();
+        SocketChannel connecting = SocketChannel.open(address);
+        InetSocketAddress source = (InetSocketAddress) connecting.getLocalAddress();
+        Pair pair = new Pair(
+                client.new End(take(connecting), new Endpoints(source, address, true)),
+                server.new End(take(listener.accept()), new Endpoints(address, source, false)));
+        pairs.add(pair);
+        return pair;
+    }
+
+    private static InetSocket take(SocketChannel channel) throws IOException {
+        channel.configureBlocking(false);
+        channel.socket().setTcpNoDelay(true);
+        return InetSocket.adoptTcp(Descriptors.takeFrom(channel));
+    }
+
+    private void awaitMoves() {
+        runUntil(() -> pairs.stream()
+                .allMatch(pair -> pair.client.closed
+                        || pair.server.closed
+                        || (pair.client.hasMoved() && pair.server.hasMoved())));
+    }
+
+    private void assertWakesBothWays(Pair pair) throws IOException {
+        assertWakes(pair.client, pair.server);
+        assertWakes(pair.server, pair.client);
+    }
+
+    private void assertWakes(End sender, End receiver) throws IOException {
+        long before = receiver.received;
+        sender.sendByte();
+        runUntil(() -> receiver.received > before);
+        assertThat(receiver.connection.traffic().tcpBytesRead()).isZero();
+    }
+
+    private void close(List<Pair> closing) throws IOException {
+        closeEnds(closing.stream()
+                .flatMap(pair -> Stream.of(pair.client, pair.server))
+                .toList());
+    }
+
+    private void closeEnds(List<End> ends) throws IOException {
+        for (End end : ends) {
+            end.close();
+        }
+        runUntil(() -> ends.stream().allMatch(end -> end.closed));
+    }
+
+    private void end(List<TurnedLoop> ending) throws IOException {
+        closeEnds(ending.stream().flatMap(loop -> loop.ends.stream()).toList());
+        ending.forEach(TurnedLoop::close);
+        loops.removeAll(ending);
+    }
+
+    private void pass(long nanos) {
+        now += nanos;
+        runUntil(() -> true);
+    }
+
+    /** Runs until the condition holds and all loops sleep. */
+    private void runUntil(BooleanSupplier condition) {
+        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(30);
+        boolean woken;
+        do {
+            assertThat(deadline - System.nanoTime()).as("time left to wait").isPositive();
+            woken = false;
+            for (TurnedLoop loop : loops) {
+                woken |= loop.turn();
+            }
+        } while (woken || !condition.getAsBoolean());
+    }
+}
