@@ -81,11 +81,15 @@ final class Outlet {
 
     /** Wakes the peer's loop, for a caller that has retained this. Returns false if {@link #ringAgain} must follow. */
     boolean ring() {
-        boolean rung = doorbell.ring();
-        if (!rung) {
-            ringFailed = true;
+        boolean rung = false;
+        try {
+            rung = doorbell.ring();
+            return rung;
+        } finally {
+            if (!rung) {
+                ringFailed = true;
+            }
         }
-        return rung;
     }
 
     /** Repeats a ring that the kernel had no means for, if there was one. Returns false if it is still owed. */

@@ -257,8 +257,8 @@ final class ShmConduit implements Conduit {
     }
 
     /**
-     * The peer's loop has ended or its process has died. What it wrote stays readable, as it would in a socket. Before
-     * the start it may only have dropped an idle link, and the connection lives on.
+     * The peer's group has let go of the link, or its process has died. What it wrote stays readable, as it
+     * would in a socket. Before the start it may only have dropped an idle link, and the connection lives on.
      */
     void onLinkClosed() {
         takeNews();

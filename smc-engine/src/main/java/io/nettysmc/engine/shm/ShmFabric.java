@@ -162,8 +162,9 @@ public final class ShmFabric implements Fabric<LocalPeer> {
     }
 
     private void ringAgain() {
-        if (!outlets.ringAgain()) {
-            ringAgainSoon();
+        ringAgainSoon(); // First, in case a ring throws.
+        if (outlets.ringAgain()) {
+            ringRetry.cancel();
         }
     }
 

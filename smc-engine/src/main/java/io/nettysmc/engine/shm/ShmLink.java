@@ -92,9 +92,9 @@ final class ShmLink {
         try (Rollback rollback = new Rollback()) {
             doorbell = rollback.hold(new Doorbell(loop, owner, peer, id, this::close), Doorbell::close);
             outlet = new Outlet(fabric.outlets, key, id, doorbell, file, lease);
-            inbox.setClosed(false);
             if (key.client()) {
                 doorbell.connect(inbox.secret());
+                inbox.setClosed(false);
             } else {
                 outlet.outbox.leaveSecret(doorbell.listen());
             }
@@ -149,8 +149,15 @@ final class ShmLink {
         if (conduits.isEmpty()) {
             fabric.poller.addLink(this);
         }
-        conduits.add(conduit);
         conduit.outlet.retain();
+        try {
+            conduits.add(conduit);
+        } finally {
+            // A set that cannot grow throws with the entry in it, and each entry is released when it is removed.
+            if (!conduits.contains(conduit)) {
+                conduit.outlet.release();
+            }
+        }
         everUsed = true;
         idleTimer.cancel();
     }
@@ -191,8 +198,14 @@ final class ShmLink {
     /** Tells the peer that its connection in {@code slot} has news, by the outlet of one of this link's conduits. */
     void signal(Outlet toPeer, int slot) {
         if (!closed && toPeer.outbox.post(slot)) {
-            if (!toPeer.ring()) {
-                fabric.ringAgainSoon();
+            // No other loop rings for this sleep, so the ring is owed even if this one throws.
+            boolean rung = false;
+            try {
+                rung = toPeer.ring();
+            } finally {
+                if (!rung) {
+                    fabric.ringAgainSoon();
+                }
             }
             loop.counters().increment(Counter.DOORBELLS);
             loop.onPeerWoken();

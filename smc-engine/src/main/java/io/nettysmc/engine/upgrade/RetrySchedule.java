@@ -18,6 +18,7 @@ final class RetrySchedule {
     private static final int MAX_DOUBLINGS = 10;
 
     private int failures;
+    private boolean lackedRoom;
     private long notBefore;
 
     /**
@@ -41,6 +42,10 @@ final class RetrySchedule {
 
     /** {@code othersMoved} says that this service's peers do answer, so that this one was probably only busy. */
     void onFailure(Reason reason, boolean othersMoved, long nowMillis) {
+        if (reason == Reason.MEMORY_BUDGET && !lackedRoom) {
+            failures = 0; // Earlier failures say nothing of how long the shortage will last.
+        }
+        lackedRoom = reason == Reason.MEMORY_BUDGET;
         int doublings = Math.min(failures++, MAX_DOUBLINGS);
         long period = switch (reason) {
             case RINGS_RELEASED -> 1;
