@@ -24,6 +24,8 @@ public final class SmcBlockHoundIntegration implements BlockHoundIntegration {
         builder.allowBlockingCallsInside("io.nettysmc.engine.rdma.SetupThreads", "stop");
         builder.allowBlockingCallsInside("io.nettysmc.engine.rdma.SetupThreads", "close");
 
+        // The kernel answers from memory.
+        builder.allowBlockingCallsInside("io.nettysmc.engine.linux.EpollWitness", "shows");
         // The JDK reads its providers' settings on first use.
         builder.allowBlockingCallsInside("io.nettysmc.engine.rendezvous.Secrets", "hash");
 

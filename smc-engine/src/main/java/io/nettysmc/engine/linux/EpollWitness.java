@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
  * instance. The instance gives no access to the socket.
  *
  * <p>Whoever holds an instance can keep it locked, which blocks reading it, changing it, and the last close of a socket
- * in it. So none of these is left to a loop.
+ * in it. So a loop does these only for a process that could stop it anyway.
  */
 public final class EpollWitness {
     private static final int ADD = 1;
@@ -59,9 +59,13 @@ public final class EpollWitness {
         return fd;
     }
 
-    /** Takes the socket out of the instance, soon. It is called once. */
-    public void revoke() {
-        Disposal.release(finishRevoking);
+    /** Takes the socket out of the instance: {@code now}, which may block, or else soon. It is called once. */
+    public void revoke(boolean now) {
+        if (now) {
+            finishRevoking();
+        } else {
+            Disposal.release(finishRevoking);
+        }
     }
 
     private void finishRevoking() {

@@ -3,6 +3,8 @@ package io.nettysmc.engine.linux;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -47,7 +49,20 @@ public final class UnixSocket {
     private static final int MAX_DRAIN = 2048;
 
     /** The process at the other end, as the kernel saw it. The pid is 0 if it lives in an unrelated namespace. */
-    public record Credentials(int pid, int uid) {}
+    public record Credentials(int pid, int uid) {
+        /** Whether it is known to have this process's user and pid namespace. */
+        public boolean canSignalThisProcess() {
+            try {
+                return pid != 0
+                        && uid == UserIds.own()
+                        && UserIds.namesOneUser(Integer.toUnsignedLong(uid))
+                        && Files.readSymbolicLink(Path.of("/proc/" + pid + "/ns/pid"))
+                                .equals(Files.readSymbolicLink(Path.of("/proc/self/ns/pid")));
+            } catch (IOException | SecurityException e) {
+                return false;
+            }
+        }
+    }
 
     /** What {@link #connect} finds at a name. */
     public enum Answer {

@@ -42,7 +42,7 @@ public final class NamespaceChannel extends UnixChannel {
     }
 
     @Override
-    Proof newProof(Steps steps) {
+    Proof newProof(Steps steps) throws IOException {
         return new PossessionProof(connection.tcpSocket(), ends, socket, listened, steps);
     }
 

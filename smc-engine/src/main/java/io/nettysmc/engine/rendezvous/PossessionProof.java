@@ -38,6 +38,11 @@ final class PossessionProof implements Proof {
     private final UnixSocket channel;
     private final boolean listened;
     private final Steps steps;
+    /**
+     * Whether the other process could stop this one anyway, so that the loop may risk being blocked by it. On busy
+     * cores another thread can take longer to start than a short connection lasts.
+     */
+    private final boolean trusted;
     /** The number in the name of the end that connected. */
     private long visitor;
 
@@ -45,12 +50,14 @@ final class PossessionProof implements Proof {
     private boolean heard;
     private Progress progress = Progress.UNKNOWN;
 
-    PossessionProof(TcpSocket tcpSocket, Endpoints ends, UnixSocket channel, boolean listened, Steps steps) {
+    PossessionProof(TcpSocket tcpSocket, Endpoints ends, UnixSocket channel, boolean listened, Steps steps)
+            throws IOException {
         this.tcpSocket = tcpSocket;
         this.ends = ends;
         this.channel = channel;
         this.listened = listened;
         this.steps = steps;
+        this.trusted = channel.peerCredentials().canSignalThisProcess();
     }
 
     static String visitorName(long number) {
@@ -100,14 +107,26 @@ final class PossessionProof implements Proof {
         }
         int passed = fds.get(0);
         long expected = data(visitor, !listened);
-        steps.offLoop(() -> {
+        if (trusted) {
             boolean holder = isHolder(passed, expected);
-            return () -> onChecked(holder, onProgress);
+            if (holder) {
+                fds.clear();
+                Linux.close(passed);
+            }
+            onChecked(holder, () -> {}); // The meeting goes on when this returns.
+            return;
+        }
+        steps.offLoop(() -> {
+            try {
+                boolean holder = isHolder(passed, expected);
+                return () -> onChecked(holder, onProgress);
+            } finally {
+                Linux.close(passed);
+            }
         });
         fds.clear();
     }
 
-    /** Runs off the loop, and closes {@code passed}. */
     private boolean isHolder(int passed, long data) throws IOException {
         try {
             long inode = ends.peerInode();
@@ -126,8 +145,6 @@ final class PossessionProof implements Proof {
                     Reason.OUT_OF_RESOURCES,
                     "The peer's proof cannot be read in /proc/self/fdinfo. Mount /proc, and check ulimit -n. An old"
                             + " kernel also hides it from a JVM that has been given capabilities.");
-        } finally {
-            Linux.close(passed);
         }
     }
 
@@ -145,7 +162,7 @@ final class PossessionProof implements Proof {
         EpollWitness given = witness;
         witness = null;
         if (given != null) {
-            given.revoke();
+            given.revoke(trusted);
         }
     }
 }

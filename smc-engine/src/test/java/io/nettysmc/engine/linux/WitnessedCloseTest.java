@@ -32,7 +32,7 @@ class WitnessedCloseTest {
 
     @AfterEach
     void revoke() throws IOException, InterruptedException {
-        witness.revoke();
+        witness.revoke(false);
         peer.close();
         Descriptors.awaitDisposal();
     }

@@ -118,7 +118,7 @@ class BadMeetingTest {
             Linux.close(closedEarly);
             assertThat(EpollWitness.shows(passed, inode, 7)).isTrue();
 
-            witness.revoke();
+            witness.revoke(false);
             Descriptors.awaitDisposal();
             assertThat(EpollWitness.shows(passed, inode, 7)).isFalse();
         }

@@ -121,7 +121,7 @@ final class MockPeer implements AutoCloseable {
     /** The descriptor of a witness, which is revoked once the real end has accepted it, or at the end. */
     int witness(int socket, long data) throws IOException {
         return witnesses
-                .hold(new EpollWitness(socket, data, ringsFile(), () -> () -> {}), EpollWitness::revoke)
+                .hold(new EpollWitness(socket, data, ringsFile(), () -> () -> {}), witness -> witness.revoke(true))
                 .fd();
     }
 

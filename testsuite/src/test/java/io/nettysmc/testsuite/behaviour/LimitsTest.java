@@ -183,7 +183,7 @@ class LimitsTest {
         }
     }
 
-    /** Each meeting gives other threads work, of which a new JVM's first pieces are slow. */
+    /** In a new JVM, whose first meetings are slow. */
     @Test
     void aBurstOfConnectionsThatRequireAFabricAllGetOneOnAFewThreads() {
         try (Peer peer = Peer.start()) {
