@@ -10,7 +10,7 @@ import io.nettysmc.agent.rewrite.BlockHoundRewriter;
 import io.nettysmc.agent.rewrite.Bridge;
 import io.nettysmc.agent.rewrite.JdkRewriter;
 import io.nettysmc.agent.rewrite.NettyRewriter;
-import io.nettysmc.engine.status.Counters;
+import io.nettysmc.engine.status.Totals;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.util.HashMap;
@@ -56,7 +56,7 @@ public final class Installer {
 
     /** See {@link Premain#counters}. */
     public static Map<String, Long> counters() {
-        return Engine.hasFailed() ? Map.of() : Counters.totals();
+        return Engine.hasFailed() ? Map.of() : Totals.PROCESS.byName();
     }
 
     /** Opens the JDK's packages, and gives native access, to the agent's module alone. */

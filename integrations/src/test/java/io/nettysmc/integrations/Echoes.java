@@ -1,5 +1,6 @@
 package io.nettysmc.integrations;
 
+import io.nettysmc.engine.status.Totals;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -41,11 +42,11 @@ final class Echoes {
     private static long growth(Counter counter, int size, Echo echo) throws Exception {
         byte[] message = new byte[size];
         RANDOM.nextBytes(message);
-        long before = Counters.total(counter);
+        long before = Totals.PROCESS.get(counter);
         assertThat(Arrays.mismatch(echo.exchange(message), message))
                 .as("first wrong byte")
                 .isEqualTo(-1);
-        return Counters.total(counter) - before;
+        return Totals.PROCESS.get(counter) - before;
     }
 
     static <T> T await(Future<T> future) throws Exception {

@@ -1,14 +1,20 @@
 package io.nettysmc.doctor;
 
 import io.nettysmc.channel.DataPath;
+import io.nettysmc.engine.monitor.CommandLine;
+import io.nettysmc.engine.monitor.CommandLine.BadUsage;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.EnumSet;
+import java.util.Locale;
 import java.util.Set;
-import java.util.TreeSet;
 
 /** The command line. It needs only the transport's own jars: {@code java -cp ... io.nettysmc.doctor.Doctor --help}. */
 public final class Doctor {
-    private static final int BAD_USAGE = 64;
+    private static final int DEFAULT_PORT = 8097;
+    private static final Set<String> OPTIONS = Set.of("--json", "--require=", "--peer=", "--listen=");
     private static final String USAGE = """
             Usage: doctor [--json] [--require FABRIC]... [--peer HOST[:PORT]]
                    doctor --listen [ADDRESS[:PORT]]
@@ -23,56 +29,61 @@ public final class Doctor {
 
     /** Examines this host, prints the findings, and exits. */
     public static void main(String[] args) {
-        try {
-            System.exit(run(args));
-        } catch (InterruptedException e) {
-            System.exit(1);
-        }
+        System.exit(CommandLine.run(
+                "doctor", USAGE, OPTIONS, args, line -> line.has("--listen") ? listen(line) : examine(line)));
     }
 
-    private static int run(String[] args) throws InterruptedException {
-        Arguments arguments;
-        try {
-            arguments = Arguments.parse(args);
-        } catch (IllegalArgumentException e) {
-            System.err.println("doctor: " + e.getMessage() + "; see --help");
-            return BAD_USAGE;
+    private static boolean listen(CommandLine line) throws IOException, InterruptedException, BadUsage {
+        if (line.has("--peer") || line.has("--json") || line.has("--require")) {
+            throw new BadUsage("--listen takes no other option: the end with --peer reports");
         }
-        if (arguments.help()) {
-            System.out.println(USAGE);
-            return 0;
+        String text = line.values("--listen").get(0);
+        InetSocketAddress address = text.isEmpty() ? new InetSocketAddress(DEFAULT_PORT) : address(text);
+        Report report = new Report();
+        boolean runs = Examination.run(report);
+        System.out.println(report.toText());
+        if (runs && PeerTest.serve(address)) {
+            System.out.println("The test has ended. The other host has its report.");
+            return true;
         }
-        InetSocketAddress listen = arguments.listen();
-        return listen != null ? listen(listen) : examine(arguments);
+        line.complain("no test was served. It waits " + PeerTest.LISTENING.toMinutes() + " minutes at most");
+        return false;
     }
 
-    private static int listen(InetSocketAddress address) throws InterruptedException {
-        Report own = Examination.run();
-        System.out.println(own.toText());
-        try {
-            if (own.canRunTransport() && PeerListener.serve(address)) {
-                System.out.println("The test has ended. The other host has its report.");
-                return 0;
-            }
-            System.err.println(
-                    "doctor: no test was served. It waits " + PeerListener.LIFETIME.toMinutes() + " minutes at most");
-        } catch (IOException e) {
-            System.err.println("doctor: " + e.getMessage());
+    private static boolean examine(CommandLine line) throws InterruptedException, BadUsage {
+        InetSocketAddress peer =
+                line.has("--peer") ? address(line.values("--peer").get(0)) : null;
+        Set<DataPath> required = EnumSet.noneOf(DataPath.class);
+        for (String name : line.values("--require")) {
+            required.add(fabric(name));
         }
-        return 1;
+        Report report = new Report();
+        if (Examination.run(report) && peer != null) {
+            PeerTest.run(report, peer, required);
+        }
+        System.out.println(line.has("--json") ? report.toJson() : report.toText());
+        required.removeAll(report.fabrics);
+        required.forEach(fabric -> line.complain(Report.nameOf(fabric) + " is required, and does not work"));
+        return required.isEmpty() && !report.fabrics.isEmpty();
     }
 
-    private static int examine(Arguments arguments) throws InterruptedException {
-        Report report = Examination.run();
-        InetSocketAddress peer = arguments.peer();
-        if (peer != null && report.canRunTransport()) {
-            report = report.followedBy(PeerTest.run(peer, arguments.required()));
+    private static DataPath fabric(String name) throws BadUsage {
+        return switch (name.toLowerCase(Locale.ROOT).replace('-', '_')) {
+            case "shared_memory" -> DataPath.SHARED_MEMORY;
+            case "rdma" -> DataPath.RDMA;
+            default -> throw new BadUsage("--require needs shared_memory or rdma");
+        };
+    }
+
+    private static InetSocketAddress address(String text) throws BadUsage {
+        if (text.isEmpty()) {
+            throw new BadUsage("--peer needs a host");
         }
-        System.out.println(arguments.json() ? report.toJson() : report.toText());
-        Set<DataPath> required = new TreeSet<>(arguments.required());
-        required.removeAll(report.fabrics());
-        required.forEach(
-                fabric -> System.err.println("doctor: " + Report.nameOf(fabric) + " is required, and does not work"));
-        return required.isEmpty() && !report.fabrics().isEmpty() ? 0 : 1;
+        try {
+            URI uri = new URI("//" + text).parseServerAuthority();
+            return new InetSocketAddress(uri.getHost(), uri.getPort() < 0 ? DEFAULT_PORT : uri.getPort());
+        } catch (URISyntaxException | IllegalArgumentException e) {
+            throw new BadUsage(text + " is not HOST or HOST:PORT, with an IPv6 address in brackets");
+        }
     }
 }

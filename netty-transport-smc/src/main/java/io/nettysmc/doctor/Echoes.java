@@ -1,10 +1,12 @@
 package io.nettysmc.doctor;
 
+import static java.util.Objects.requireNonNull;
+
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
-import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
+import io.nettysmc.channel.SmcSocketChannel;
 import java.io.IOException;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -16,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends messages to an echo server, one at a time, and compares every byte that comes back. */
 final class Echoes extends SimpleChannelInboundHandler<ByteBuf> {
+    static final int LARGEST = 1 << 20;
+
     private static final int DEADLINE_SECONDS = 60;
 
     /** Each message is cut from random bytes at another place, so that a stale one cannot pass for it. */
@@ -27,27 +31,38 @@ final class Echoes extends SimpleChannelInboundHandler<ByteBuf> {
     private CompletableFuture<Integer> done = CompletableFuture.completedFuture(0);
     private IntPredicate goesOn = count -> false;
     private ByteBuf expected = Unpooled.EMPTY_BUFFER;
+    private @Nullable SmcSocketChannel channel;
     private @Nullable Throwable failure;
     private int size;
     private int place;
     private int numEchoed;
 
-    Echoes(int largest) {
-        byte[] bytes = new byte[largest + NUM_PLACES];
+    Echoes() {
+        byte[] bytes = new byte[LARGEST + 1 + NUM_PLACES];
         new Random().nextBytes(bytes);
         random = Unpooled.wrappedBuffer(bytes);
     }
 
+    @Override
+    public void handlerAdded(ChannelHandlerContext ctx) {
+        channel = (SmcSocketChannel) ctx.channel();
+    }
+
+    /** Any thread, once the connect has succeeded. */
+    SmcSocketChannel channel() {
+        return requireNonNull(channel);
+    }
+
     /** Repeats while {@code condition} holds for the number of echoes so far, and returns that number. */
-    int repeat(Channel channel, int messageSize, IntPredicate condition) throws IOException, InterruptedException {
+    int repeat(int messageSize, IntPredicate condition) throws IOException, InterruptedException {
         CompletableFuture<Integer> outcome = new CompletableFuture<>();
-        channel.eventLoop().execute(() -> {
+        channel().eventLoop().execute(() -> {
             done = outcome;
             goesOn = condition;
             size = messageSize;
             numEchoed = 0;
             if (failure == null) {
-                send(channel);
+                send();
             } else {
                 outcome.completeExceptionally(failure);
             }
@@ -64,10 +79,10 @@ final class Echoes extends SimpleChannelInboundHandler<ByteBuf> {
         }
     }
 
-    private void send(Channel channel) {
+    private void send() {
         place = (place + 1) % NUM_PLACES;
         expected = random.slice(place, size);
-        channel.writeAndFlush(expected.retainedDuplicate()).addListener(write -> {
+        channel().writeAndFlush(expected.retainedDuplicate()).addListener(write -> {
             if (!write.isSuccess()) {
                 done.completeExceptionally(write.cause());
             }
@@ -81,7 +96,7 @@ final class Echoes extends SimpleChannelInboundHandler<ByteBuf> {
                     new IOException(size + " bytes came back changed. Please report this as a bug."));
             ctx.close();
         } else if (!expected.isReadable() && goesOn.test(++numEchoed)) {
-            send(ctx.channel());
+            send();
         } else if (!expected.isReadable()) {
             done.complete(numEchoed);
         }

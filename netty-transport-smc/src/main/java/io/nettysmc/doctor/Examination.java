@@ -3,7 +3,7 @@ package io.nettysmc.doctor;
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.Smc;
 import io.nettysmc.channel.SmcIoHandlerConfig;
-import io.nettysmc.doctor.Finding.Status;
+import io.nettysmc.doctor.Report.Status;
 import io.nettysmc.engine.SmcEngine;
 import io.nettysmc.engine.settings.DefaultBudget;
 import io.nettysmc.engine.settings.Limits;
@@ -20,45 +20,43 @@ import io.nettysmc.engine.verbs.VerbsUnavailableException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.EnumSet;
-import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The checks of this host. The fabrics are tried only if the libraries and the settings are sound. */
 final class Examination {
     private static final int FIRST_JAVA_TO_RESTRICT_JNI = 24;
 
-    private final List<Finding> findings = new ArrayList<>();
-    private final Set<DataPath> fabrics = EnumSet.noneOf(DataPath.class);
+    private final Report report;
 
-    private Examination() {}
-
-    static Report run() {
-        Examination examination = new Examination();
-        // Java comes first, since a JVM that only warns grants native access once a library has been loaded.
-        examination.checkJava();
-        if (examination.checkLibraries() && examination.checkProperties()) {
-            examination.selfTest(DataPath.SHARED_MEMORY, InetAddress.getLoopbackAddress(), null);
-            examination.checkBudget();
-            examination.checkSharedDirectory();
-            examination.checkRdma();
-        }
-        return new Report(examination.findings, examination.fabrics);
+    private Examination(Report report) {
+        this.report = report;
     }
 
-    private void add(String check, Status status, String detail) {
-        findings.add(new Finding(check, status, detail));
+    /** Returns whether the transport can run at all. */
+    static boolean run(Report report) throws InterruptedException {
+        Examination examination = new Examination(report);
+        // Java comes first, since a JVM that only warns grants native access once a library has been loaded.
+        examination.checkJava();
+        if (!examination.checkLibraries() || !examination.checkProperties()) {
+            return false;
+        }
+        examination.selfTest(DataPath.SHARED_MEMORY, InetAddress.getLoopbackAddress(), null);
+        examination.checkBudget();
+        examination.checkSharedDirectory();
+        examination.checkRdma();
+        return true;
     }
 
     private void checkJava() {
         String java = "Java " + Runtime.version() + " on " + System.getProperty("os.name") + ' '
                 + System.getProperty("os.arch");
         if (Runtime.version().feature() < FIRST_JAVA_TO_RESTRICT_JNI || hasNativeAccess()) {
-            add("java", Status.OK, java);
+            report.add("java", Status.OK, java);
         } else {
-            add("java", Status.WARNING, java + " restricts native libraries. Add --enable-native-access=ALL-UNNAMED");
+            report.add(
+                    "java",
+                    Status.WARNING,
+                    java + " restricts native libraries. Add --enable-native-access=ALL-UNNAMED");
         }
     }
 
@@ -73,9 +71,9 @@ final class Examination {
     private boolean checkLibraries() {
         Throwable cause = Smc.unavailabilityCause();
         if (cause == null) {
-            add("libraries", Status.OK, "Netty is one release of 4.2, and the native library has loaded");
+            report.add("libraries", Status.OK, "Netty is one release of 4.2, and the native library has loaded");
         } else {
-            add("libraries", Status.FAILED, String.valueOf(cause.getMessage()));
+            report.add("libraries", Status.FAILED, cause.getMessage());
         }
         return cause == null;
     }
@@ -83,13 +81,13 @@ final class Examination {
     private boolean checkProperties() {
         String misspelling = SettingSources.misspelling();
         if (misspelling != null) {
-            add("properties", Status.WARNING, misspelling);
+            report.add("properties", Status.WARNING, misspelling);
         }
         try {
             Limits.of(SettingSources.read());
             return true;
         } catch (IllegalArgumentException e) {
-            add("properties", Status.FAILED, "Correct the io.nettysmc settings: " + e.getMessage());
+            report.add("properties", Status.FAILED, "Correct the io.nettysmc settings: " + e.getMessage());
             return false;
         }
     }
@@ -97,7 +95,7 @@ final class Examination {
     private void checkBudget() {
         if (SettingSources.read().given(Settings.MEMORY_BUDGET) == null) {
             DefaultBudget budget = DefaultBudget.ofProcess();
-            add(
+            report.add(
                     "memory",
                     budget.bytes() == 0 ? Status.WARNING : Status.OK,
                     "The default ring budget is " + budget.explain() + ". For a service's figure, give this its -Xmx");
@@ -109,42 +107,45 @@ final class Examination {
         if (directory != null) {
             try {
                 SmcEngine.check(directory);
-                add("directory", Status.OK, "This user can make and reach sockets in " + directory);
+                report.add("directory", Status.OK, "This user can make and reach sockets in " + directory);
             } catch (IOException e) {
-                add("directory", Status.FAILED, String.valueOf(e.getMessage()));
+                report.add("directory", Status.FAILED, e.getMessage());
             }
         }
     }
 
-    private void checkRdma() {
+    private void checkRdma() throws InterruptedException {
         VerbsUnavailableException cause = Verbs.unavailabilityCause();
         if (cause != null) {
             boolean absent = cause.reason() == VerbsUnavailableException.Reason.NO_DEVICE;
-            add("verbs", absent ? Status.ABSENT : Status.FAILED, String.valueOf(cause.getMessage()));
+            report.add("verbs", absent ? Status.ABSENT : Status.FAILED, cause.getMessage());
             return;
         }
-        add("verbs", Status.OK, "There is a device, the JVM has its flag, and libibverbs has loaded");
+        report.add("verbs", Status.OK, "There is a device, the JVM has its flag, and libibverbs has loaded");
         try {
             checkMemlock(Verbs.memlockLimit());
             checkPorts(PortScanner.scan());
             checkRdmaIsNamed();
         } catch (IOException e) {
-            add("port", Status.FAILED, e.getMessage() + ". Check that this user can read and write /dev/infiniband/*");
+            report.add(
+                    "port",
+                    Status.FAILED,
+                    e.getMessage() + ". Check that this user can read and write /dev/infiniband/*");
         }
     }
 
     private void checkRdmaIsNamed() {
         SettingValues values = SettingSources.read();
-        if (fabrics.contains(DataPath.RDMA) && !RdmaSettings.of(values).isNamed(SocketSettings.of(values))) {
-            add("fabrics", Status.WARNING, RdmaSettings.NOT_NAMED);
+        if (report.fabrics.contains(DataPath.RDMA) && !RdmaSettings.of(values).isNamed(SocketSettings.of(values))) {
+            report.add("fabrics", Status.WARNING, RdmaSettings.NOT_NAMED);
         }
     }
 
     private void checkMemlock(long limit) {
         if (limit == Long.MAX_VALUE) {
-            add("memlock", Status.OK, "Locked memory is unlimited");
+            report.add("memlock", Status.OK, "Locked memory is unlimited");
         } else {
-            add(
+            report.add(
                     "memlock",
                     Status.WARNING,
                     "Locked memory is limited to " + limit / 1024 + " KiB. Without CAP_IPC_LOCK, keep it"
@@ -153,10 +154,10 @@ final class Examination {
         }
     }
 
-    private void checkPorts(Ports ports) {
+    private void checkPorts(Ports ports) throws InterruptedException {
         String obstacle = ports.obstacle();
         if (obstacle != null) {
-            add("port", Status.FAILED, obstacle);
+            report.add("port", Status.FAILED, obstacle);
         }
         for (Port port : ports.all()) {
             if (port.gid().isLinkLocalAddress()) {
@@ -164,22 +165,22 @@ final class Examination {
             }
             String description = port.describe();
             if (port.isActive()) {
-                add("port", Status.OK, description + ", MTU " + (128 << port.mtuCode()));
+                report.add("port", Status.OK, description + ", MTU " + (128 << port.mtuCode()));
                 selfTest(DataPath.RDMA, port.gid(), port.name());
             } else {
-                add("port", Status.WARNING, description + " is down. Check its cable, and ip link");
+                report.add("port", Status.WARNING, description + " is down. Check its cable, and ip link");
             }
         }
     }
 
-    private void selfTest(DataPath fabric, InetAddress address, @Nullable String rdmaPort) {
+    private void selfTest(DataPath fabric, InetAddress address, @Nullable String rdmaPort) throws InterruptedException {
         String echo = "An echo at " + address.getHostAddress();
         try {
             SelfTest.run(fabric, address, new SmcIoHandlerConfig().setRdmaPort(rdmaPort));
-            add(Report.nameOf(fabric), Status.OK, echo + " came back intact");
-            fabrics.add(fabric);
+            report.add(Report.nameOf(fabric), Status.OK, echo + " came back intact");
+            report.fabrics.add(fabric);
         } catch (IOException e) {
-            add(Report.nameOf(fabric), Status.FAILED, echo + " failed: " + e.getMessage());
+            report.add(Report.nameOf(fabric), Status.FAILED, echo + " failed: " + e.getMessage());
         }
     }
 }

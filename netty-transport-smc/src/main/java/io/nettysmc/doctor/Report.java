@@ -1,54 +1,59 @@
 package io.nettysmc.doctor;
 
-import static io.nettysmc.engine.monitor.Json.quote;
-import static java.util.stream.Collectors.joining;
-
 import io.nettysmc.channel.DataPath;
+import io.nettysmc.engine.monitor.Json;
+import io.nettysmc.engine.monitor.Table;
+import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** What was found, and the fabrics that passed a self-test, for people and for scripts. */
-record Report(List<Finding> findings, Set<DataPath> fabrics) {
+/** What has been found, for people and for scripts. */
+final class Report {
+    /** The outcome of one check. */
+    enum Status {
+        OK,
+        /** It works, but may not go on doing so. */
+        WARNING,
+        /** The host has no hardware for it, which is no fault. */
+        ABSENT,
+        FAILED
+    }
+
+    /** The fabrics that have passed their test. */
+    final Set<DataPath> fabrics = EnumSet.noneOf(DataPath.class);
+
+    private final List<Map<String, String>> findings = new ArrayList<>();
+
     static String nameOf(Enum<?> constant) {
         return constant.name().toLowerCase(Locale.ROOT);
     }
 
-    boolean canRunTransport() {
-        return findings.stream()
-                .noneMatch(finding -> finding.status() == Finding.Status.FAILED
-                        && Set.of("libraries", "properties").contains(finding.check()));
-    }
-
-    /** The findings of both, and the fabrics of the {@code later}. */
-    Report followedBy(Report later) {
-        return new Report(
-                Stream.concat(findings.stream(), later.findings.stream()).toList(), later.fabrics);
+    /** The detail of a problem names its cure. */
+    void add(String check, Status status, @Nullable String detail) {
+        findings.add(new TreeMap<>(Map.of("check", check, "status", nameOf(status), "detail", String.valueOf(detail))));
     }
 
     String toText() {
-        return findings.stream()
-                        .map(finding -> String.format(
-                                "%-8s %-14s %s%n", nameOf(finding.status()), finding.check(), finding.detail()))
-                        .collect(joining())
+        return Table.of(findings.stream()
+                        .map(finding -> Stream.of("status", "check", "detail")
+                                .map(finding::get)
+                                .toList())
+                        .toList())
                 + "\nWorking fabrics: "
-                + (fabrics.isEmpty()
-                        ? "none"
-                        : fabrics.stream().map(Report::nameOf).collect(joining(", ")));
+                + (fabrics.isEmpty() ? "none" : String.join(", ", fabricNames()));
     }
 
     String toJson() {
-        return "{\n  \"fabrics\": ["
-                + fabrics.stream().map(fabric -> quote(nameOf(fabric))).collect(joining(", "))
-                + "],\n  \"findings\": [\n"
-                + findings.stream().map(Report::toJson).collect(joining(",\n"))
-                + "\n  ]\n}";
+        return Json.of(new TreeMap<>(Map.of("fabrics", fabricNames(), "findings", findings)));
     }
 
-    private static String toJson(Finding finding) {
-        return String.format(
-                "    {\"check\": %s, \"status\": %s, \"detail\": %s}",
-                quote(finding.check()), quote(nameOf(finding.status())), quote(finding.detail()));
+    private List<String> fabricNames() {
+        return fabrics.stream().map(Report::nameOf).toList();
     }
 }

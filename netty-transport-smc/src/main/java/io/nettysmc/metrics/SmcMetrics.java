@@ -7,8 +7,8 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.BaseUnits;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.nettysmc.engine.status.Counter;
-import io.nettysmc.engine.status.Counters;
 import io.nettysmc.engine.status.Reason;
+import io.nettysmc.engine.status.Totals;
 import io.nettysmc.engine.upgrade.Budget;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
@@ -56,15 +56,15 @@ public final class SmcMetrics implements MeterBinder {
         FunctionTimer.builder(
                         PREFIX + "upgrades",
                         Counter.UPGRADES,
-                        Counters::total,
-                        upgrades -> Counters.total(Counter.UPGRADE_NANOS),
+                        Totals.PROCESS::get,
+                        upgrades -> Totals.PROCESS.get(Counter.UPGRADE_NANOS),
                         TimeUnit.NANOSECONDS)
                 .description("Moves from TCP to a fabric")
                 .register(registry);
         for (Reason reason : Reason.values()) {
             // Not having tried yet is a state, and never the outcome of an attempt.
             if (reason != Reason.NOT_YET) {
-                FunctionCounter.builder(PREFIX + "fallbacks", reason, Counters::total)
+                FunctionCounter.builder(PREFIX + "fallbacks", reason, Totals.PROCESS::get)
                         .description("Failed upgrades, and returns to TCP")
                         .tag("reason", reason.name().toLowerCase(Locale.ROOT))
                         .register(registry);
@@ -136,10 +136,11 @@ public final class SmcMetrics implements MeterBinder {
     }
 
     private static FunctionCounter.Builder<Counter> counter(String name, Counter source, String description) {
-        return FunctionCounter.builder(PREFIX + name, source, Counters::total).description(description);
+        return FunctionCounter.builder(PREFIX + name, source, Totals.PROCESS::get)
+                .description(description);
     }
 
     private static Gauge.Builder<Counter> gauge(String name, Counter source, String description) {
-        return Gauge.builder(PREFIX + name, source, Counters::total).description(description);
+        return Gauge.builder(PREFIX + name, source, Totals.PROCESS::get).description(description);
     }
 }

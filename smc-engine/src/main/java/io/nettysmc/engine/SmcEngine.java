@@ -34,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The engine for one group of loops, which share its settings and its budget. Any thread. */
 public final class SmcEngine {
+    final Monitor monitor = Monitor.PROCESS;
     final SettingValues values;
     final Budget budget;
     final RdmaSettings rdma;
@@ -62,7 +63,7 @@ public final class SmcEngine {
 
     /** Answers the status command for the rest of the process's life, for a front end whose loops come and go. */
     public static void serveStatusWithoutLoops() {
-        Monitor.keepRunning();
+        Monitor.PROCESS.keepRunning();
     }
 
     /**

@@ -10,7 +10,6 @@ import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.LoopDriver;
 import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.loop.Tasks;
-import io.nettysmc.engine.monitor.Monitor;
 import io.nettysmc.engine.rdma.RdmaFabric;
 import io.nettysmc.engine.rdma.RdmaHost;
 import io.nettysmc.engine.rendezvous.LocalPeer;
@@ -67,9 +66,9 @@ public final class SmcLoop {
                     new RdmaFabric(loop, engine.budget, engine.rdma, RdmaHost.ofThisProcess()));
             upgrades = new UpgradeHost(loop, engine.budget, List.of(shm, rdma), System::currentTimeMillis);
             rollback.hold(upgrades, UpgradeHost::close);
-            Monitor.add(upgrades, engine.values);
-            rollback.hold(upgrades, Monitor::remove);
-            loop.counters().publish();
+            engine.monitor.add(upgrades, engine.values);
+            rollback.hold(upgrades, engine.monitor::remove);
+            engine.monitor.totals().add(loop.counters());
             rollback.commit();
         }
     }
@@ -142,14 +141,14 @@ public final class SmcLoop {
             loop.run(Owner.ofRepeatedWork(), streams::close);
             upgrades.close();
         } finally {
-            loop.counters().retire();
+            engine.monitor.totals().retire(loop.counters());
             gather.release();
             scratch.unmap();
             if (fileChunk != null) {
                 fileChunk.unmap();
             }
             selector.close();
-            Monitor.remove(upgrades);
+            engine.monitor.remove(upgrades);
         }
     }
 

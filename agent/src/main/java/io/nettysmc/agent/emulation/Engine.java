@@ -8,8 +8,8 @@ import io.nettysmc.engine.settings.SettingValues;
 import io.nettysmc.engine.settings.Settings;
 import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.status.Counter;
-import io.nettysmc.engine.status.Counters;
 import io.nettysmc.engine.status.Log;
+import io.nettysmc.engine.status.Totals;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -132,7 +132,7 @@ public final class Engine {
         try {
             if (engine != null) {
                 BackgroundDriver.onExit();
-                Monitor.onExit();
+                Monitor.PROCESS.onExit();
             }
             // A program that never used Netty learns only now whether the agent would have worked.
             boolean reports = settings().get(Settings.REPORT);
@@ -153,11 +153,13 @@ public final class Engine {
     }
 
     private static void report() {
-        Messages.say("upgrades=" + Counters.total(Counter.UPGRADES)
-                + " tcp=" + (Counters.total(Counter.TCP_BYTES_SENT) + Counters.total(Counter.TCP_BYTES_RECEIVED))
+        Messages.say("upgrades=" + Totals.PROCESS.get(Counter.UPGRADES)
+                + " tcp="
+                + (Totals.PROCESS.get(Counter.TCP_BYTES_SENT) + Totals.PROCESS.get(Counter.TCP_BYTES_RECEIVED))
                 + " shared_memory="
-                + (Counters.total(Counter.SHARED_MEMORY_BYTES_SENT)
-                        + Counters.total(Counter.SHARED_MEMORY_BYTES_RECEIVED))
-                + " rdma=" + (Counters.total(Counter.RDMA_BYTES_SENT) + Counters.total(Counter.RDMA_BYTES_RECEIVED)));
+                + (Totals.PROCESS.get(Counter.SHARED_MEMORY_BYTES_SENT)
+                        + Totals.PROCESS.get(Counter.SHARED_MEMORY_BYTES_RECEIVED))
+                + " rdma="
+                + (Totals.PROCESS.get(Counter.RDMA_BYTES_SENT) + Totals.PROCESS.get(Counter.RDMA_BYTES_RECEIVED)));
     }
 }

@@ -13,7 +13,7 @@ public final class Json {
     private Json() {}
 
     /** Takes public records, maps, collections, strings, numbers and booleans. */
-    static String of(@Nullable Object value) {
+    public static String of(@Nullable Object value) {
         if (value instanceof Record record) {
             return Arrays.stream(record.getClass().getRecordComponents())
                     .map(component -> member(component.getName(), read(record, component)))
@@ -43,7 +43,7 @@ public final class Json {
     }
 
     /** A string, in ASCII alone. */
-    public static String quote(String text) {
+    private static String quote(String text) {
         StringBuilder quoted = new StringBuilder("\"");
         text.chars().forEach(c -> {
             if (c < ' ' || c > '~' || c == '"' || c == '\\') {

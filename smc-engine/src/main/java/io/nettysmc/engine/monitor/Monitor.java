@@ -3,56 +3,76 @@ package io.nettysmc.engine.monitor;
 import io.nettysmc.engine.settings.SettingValues;
 import io.nettysmc.engine.status.Log;
 import io.nettysmc.engine.status.StreamPath;
+import io.nettysmc.engine.status.Totals;
+import io.nettysmc.engine.upgrade.ProcessBudget;
 import io.nettysmc.engine.upgrade.UpgradeHost;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The loops of this process, and its kill switch. A {@link StatusServer} runs while there is a loop, so that a program
+ * The loops of a process, and its kill switch. A {@link StatusServer} runs while there is a loop, so that a program
  * which has shut its groups down is left with no thread or descriptor. Any thread.
  */
 public final class Monitor {
+    public static final Monitor PROCESS = new Monitor(Totals.PROCESS, ProcessBudget.INSTANCE);
+
+    final ProcessBudget budget;
+    private final Totals totals;
+
     /** Commands run at once. This keeps two from leaving some loops on and others off. */
-    private static final Object SWITCHING = new Object();
+    private final Object switching = new Object();
 
-    /** Each loop, with its group's settings. Its lock guards all the fields. */
-    private static final Map<UpgradeHost, SettingValues> LOOPS = new LinkedHashMap<>();
+    /** Each loop, with its group's settings. This object's lock guards it, and the fields below. */
+    private final Map<UpgradeHost, SettingValues> loops = new LinkedHashMap<>();
 
-    private static @Nullable StatusServer server;
-    private static boolean keptRunning;
-    private static boolean switchedOff;
+    private @Nullable StatusServer server;
+    private boolean keptRunning;
+    private boolean switchedOff;
 
-    private Monitor() {}
+    public Monitor(Totals totals, ProcessBudget budget) {
+        this.totals = totals;
+        this.budget = budget;
+    }
+
+    public Totals totals() {
+        return totals;
+    }
 
     /** Serves from now on, with or without a loop, as the agent needs. It leaves the start of JMX to the program. */
-    public static void keepRunning() {
-        synchronized (LOOPS) {
-            keptRunning = true;
-            startServer();
-        }
+    public synchronized void keepRunning() {
+        keptRunning = true;
+        startServer();
     }
 
     /** Takes in a new loop, of a group with these settings. */
-    public static void add(UpgradeHost loop, SettingValues values) {
-        synchronized (LOOPS) {
-            loop.setSwitchedOff(switchedOff);
-            startServer();
-            LOOPS.put(loop, values);
-        }
+    public synchronized void add(UpgradeHost loop, SettingValues values) {
+        loop.setSwitchedOff(switchedOff);
+        startServer();
+        loops.put(loop, values);
     }
 
-    private static void startServer() {
+    private void startServer() {
         if (server == null) {
-            server = StatusServer.start(/* mayStartJmx= */ !keptRunning);
+            server = StatusServer.start(this, /* mayStartJmx= */ !keptRunning);
         }
     }
 
-    public static void remove(UpgradeHost loop) {
+    public void remove(UpgradeHost loop) {
+        stopServerIf(() -> loops.remove(loop) != null && loops.isEmpty() && !keptRunning);
+    }
+
+    /** The process is ending. A JVM delays its exit by 300 ms for a thread that is in a system call. */
+    public void onExit() {
+        stopServerIf(() -> true);
+    }
+
+    /** Decides under the lock, and waits for the server's thread without it. */
+    private void stopServerIf(BooleanSupplier unwanted) {
         StatusServer ended = null;
-        synchronized (LOOPS) {
-            LOOPS.remove(loop);
-            if (LOOPS.isEmpty() && !keptRunning) {
+        synchronized (this) {
+            if (unwanted.getAsBoolean()) {
                 ended = server;
                 server = null;
             }
@@ -62,45 +82,25 @@ public final class Monitor {
         }
     }
 
-    /** The process is ending. A JVM delays its exit by 300 ms for a thread that is in a system call. */
-    public static void onExit() {
-        StatusServer ended;
-        synchronized (LOOPS) {
-            ended = server;
-            server = null;
-        }
-        if (ended != null) {
-            ended.stop();
-        }
-    }
-
-    static Map<UpgradeHost, SettingValues> loops() {
-        synchronized (LOOPS) {
-            return new LinkedHashMap<>(LOOPS);
-        }
-    }
-
-    static StatusReport report() {
-        return Reports.of(loops(), isSwitchedOff());
+    synchronized Map<UpgradeHost, SettingValues> loops() {
+        return new LinkedHashMap<>(loops);
     }
 
     /** The connections on a fabric that require one, or those that do not. */
-    static long countOnFabric(boolean required) {
+    long countOnFabric(boolean required) {
         return loops().keySet().stream()
                 .flatMap(loop -> loop.connections().stream())
                 .filter(each -> each.required() == required && each.status().path() != StreamPath.TCP)
                 .count();
     }
 
-    static boolean isSwitchedOff() {
-        synchronized (LOOPS) {
-            return switchedOff;
-        }
+    synchronized boolean isSwitchedOff() {
+        return switchedOff;
     }
 
-    static void setSwitchedOff(boolean off) {
-        synchronized (SWITCHING) {
-            synchronized (LOOPS) {
+    void setSwitchedOff(boolean off) {
+        synchronized (switching) {
+            synchronized (this) {
                 switchedOff = off;
             }
             loops().keySet().forEach(loop -> loop.setSwitchedOff(off));

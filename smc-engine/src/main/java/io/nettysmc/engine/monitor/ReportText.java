@@ -124,19 +124,7 @@ final class ReportText {
                 .limit(maxRows)
                 .forEach(item ->
                         rows.add(cells.apply(item).stream().map(String::valueOf).toList()));
-        int[] widths = new int[heading.size()];
-        for (List<String> row : rows) {
-            for (int i = 0; i < widths.length; i++) {
-                widths[i] = Math.max(widths[i], row.get(i).length());
-            }
-        }
-        text.append('\n');
-        for (List<String> row : rows) {
-            for (int i = 0; i < widths.length - 1; i++) {
-                text.append(row.get(i)).append(" ".repeat(widths[i] - row.get(i).length() + 2));
-            }
-            text.append(row.get(widths.length - 1)).append('\n');
-        }
+        text.append('\n').append(Table.of(rows));
         if (items.size() > maxRows) {
             text.append("... and " + (items.size() - maxRows) + " more, which --all lists\n");
         }

@@ -21,28 +21,28 @@ enum Request {
         return this == OFF || this == ON;
     }
 
-    String answer() {
+    String answer(Monitor monitor) {
         return switch (this) {
-            case TEXT -> ReportText.brief(Monitor.report());
-            case ALL -> ReportText.whole(Monitor.report());
-            case JSON -> Json.of(Monitor.report());
-            case OFF -> switchOff();
+            case TEXT -> ReportText.brief(new Reporter(monitor).report());
+            case ALL -> ReportText.whole(new Reporter(monitor).report());
+            case JSON -> Json.of(new Reporter(monitor).report());
+            case OFF -> switchOff(monitor);
             case ON -> {
-                Monitor.setSwitchedOff(false);
+                monitor.setSwitchedOff(false);
                 yield "Upgrades are allowed. Connections move again as they carry traffic.";
             }
         };
     }
 
-    private static String switchOff() {
-        Monitor.setSwitchedOff(true);
+    private static String switchOff(Monitor monitor) {
+        monitor.setSwitchedOff(true);
         long deadline = System.nanoTime() + RETURN_NANOS;
-        while (Monitor.isSwitchedOff() && Monitor.countOnFabric(false) > 0 && System.nanoTime() - deadline < 0) {
+        while (monitor.isSwitchedOff() && monitor.countOnFabric(false) > 0 && System.nanoTime() - deadline < 0) {
             LockSupport.parkNanos(LOOK_NANOS);
         }
-        long late = Monitor.countOnFabric(false);
-        long spared = Monitor.countOnFabric(true);
-        if (!Monitor.isSwitchedOff()) {
+        long late = monitor.countOnFabric(false);
+        long spared = monitor.countOnFabric(true);
+        if (!monitor.isSwitchedOff()) {
             return FAILED + "Another command has allowed upgrades again meanwhile.";
         }
         if (late > 0) {

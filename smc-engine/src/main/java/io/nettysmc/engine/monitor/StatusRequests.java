@@ -14,10 +14,15 @@ final class StatusRequests {
 
     private static final int MAX_REQUEST_BYTES = 64;
 
+    private final Monitor monitor;
     private final ThreadFactory threads = new DaemonThreads("smc-status-request");
 
     /** A socket leaves this before it is closed, so one that is found here under the lock may be hung up. */
     private final Queue<StatusSocket> open = new ArrayDeque<>(MAX_OPEN);
+
+    StatusRequests(Monitor monitor) {
+        this.monitor = monitor;
+    }
 
     /** Takes the socket over. */
     void start(StatusSocket socket) {
@@ -56,10 +61,10 @@ final class StatusRequests {
         }
     }
 
-    private static String answer(String name) {
+    private String answer(String name) {
         for (Request request : Request.values()) {
             if (request.name().equals(name)) {
-                return request.answer();
+                return request.answer(monitor);
             }
         }
         return Request.FAILED + "Its release of the transport does not know the request " + name + '.';

@@ -5,7 +5,6 @@ import io.nettysmc.engine.linux.Disposal;
 import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.status.Log;
-import io.nettysmc.engine.upgrade.ProcessBudget;
 import java.io.IOException;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
@@ -24,8 +23,9 @@ final class StatusServer {
     private static final long STOP_MILLIS = 1000;
     private static final int RECHECK_MILLIS = 1000;
 
-    private final StatusRequests requests = new StatusRequests();
-    private final BeanRegistration bean;
+    private final Monitor monitor;
+    private final boolean mayStartJmx;
+    private final StatusRequests requests;
     private final Thread thread;
 
     /** Only the thread replaces or closes it, under this object's lock. */
@@ -33,25 +33,30 @@ final class StatusServer {
 
     private @Nullable PrivateName privateName;
 
+    /** Null while JMX has not started. */
+    private @Nullable Runnable unregisterBean;
+
     /** Set under this object's lock, which keeps the listener open until {@link #stop} has woken the thread. */
     private volatile boolean stopped;
 
-    private StatusServer(UnixSocket listener, boolean mayStartJmx) {
+    private StatusServer(Monitor monitor, UnixSocket listener, boolean mayStartJmx) {
         this.listener = listener;
-        this.bean = new BeanRegistration(mayStartJmx);
+        this.monitor = monitor;
+        this.mayStartJmx = mayStartJmx;
+        this.requests = new StatusRequests(monitor);
         this.thread = new DaemonThreads("smc-status").newThread(this::run);
     }
 
     /** Returns null if it cannot listen, which must not keep the program from running. */
-    static @Nullable StatusServer start(boolean mayStartJmx) {
+    static @Nullable StatusServer start(Monitor monitor, boolean mayStartJmx) {
         try (Rollback rollback = new Rollback()) {
             UnixSocket listener = rollback.hold(UnixSocket.open(), UnixSocket::close);
             if (!listener.listen(StatusSocket.namePrefix()
                     + Long.toHexString(ThreadLocalRandom.current().nextLong()))) {
                 throw new IOException("its socket's name is taken");
             }
-            StatusServer server = new StatusServer(listener, mayStartJmx);
-            OtherCopies.joinAndStart(server.thread);
+            StatusServer server = new StatusServer(monitor, listener, mayStartJmx);
+            BudgetSharing.joinAndStart(server.thread, monitor.budget);
             rollback.commit();
             return server;
         } catch (IOException | SecurityException e) {
@@ -61,10 +66,10 @@ final class StatusServer {
     }
 
     private void run() {
-        Runnable withdrawIdleRings = ProcessBudget.INSTANCE.offerIdleRings();
+        Runnable withdrawIdleRings = monitor.budget.offerIdleRings();
         while (!stopped) {
             try {
-                boolean again = !bean.tryRegister() || privateName != null;
+                boolean again = !tryRegisterBean() || privateName != null;
                 listener.awaitReadable(again ? RECHECK_MILLIS : -1);
                 replaceLostName();
                 acceptNext();
@@ -83,7 +88,22 @@ final class StatusServer {
         }
         requests.hangUpAll();
         withdrawIdleRings.run();
-        bean.close();
+        if (unregisterBean != null) {
+            unregisterBean.run();
+        }
+    }
+
+    /** Returns false if it must be called again. */
+    private boolean tryRegisterBean() {
+        if (unregisterBean == null) {
+            try {
+                unregisterBean = BeanRegistration.register(new Reporter(monitor), mayStartJmx);
+            } catch (LinkageError | RuntimeException e) {
+                unregisterBean = () -> {};
+                Log.debug("There is no status MXBean: " + e);
+            }
+        }
+        return unregisterBean != null;
     }
 
     private static void pause() {

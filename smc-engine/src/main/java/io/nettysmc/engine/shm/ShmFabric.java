@@ -9,10 +9,10 @@ import io.nettysmc.engine.loop.LoopTimer;
 import io.nettysmc.engine.rendezvous.LocalPeer;
 import io.nettysmc.engine.rendezvous.PeerProcess;
 import io.nettysmc.engine.status.Counter;
-import io.nettysmc.engine.status.Counters;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.status.StreamPath;
+import io.nettysmc.engine.status.Totals;
 import io.nettysmc.engine.upgrade.Budget;
 import io.nettysmc.engine.upgrade.Fabric;
 import io.nettysmc.engine.upgrade.Lease;
@@ -119,7 +119,7 @@ public final class ShmFabric implements Fabric<LocalPeer> {
     }
 
     private ShmLink open(ShmLink.Key key, PeerProcess peer, long id, int fd) throws IOException {
-        if (Counters.total(Counter.OPEN_SHARED_MEMORY_LINKS) >= Linux.descriptorLimit() / DESCRIPTOR_SHARE) {
+        if (Totals.PROCESS.get(Counter.OPEN_SHARED_MEMORY_LINKS) >= Linux.descriptorLimit() / DESCRIPTOR_SHARE) {
             throw new Refusal(
                     Reason.LINK_LIMIT,
                     "Links hold their share of the process's descriptors. Raise ulimit -n, or use fewer event loops.");

@@ -18,8 +18,8 @@ import io.nettysmc.channel.SmcIoHandler;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.engine.linux.UnixSocket;
-import io.nettysmc.engine.status.Counters;
 import io.nettysmc.engine.status.Reason;
+import io.nettysmc.engine.status.Totals;
 import io.nettysmc.engine.upgrade.Budget;
 import io.nettysmc.testsuite.support.Causes;
 import io.nettysmc.testsuite.support.End;
@@ -75,7 +75,7 @@ class LimitsTest {
     }
 
     private static long count(FallbackReason reason) {
-        return Counters.total(Reason.valueOf(reason.name()));
+        return Totals.PROCESS.get(Reason.valueOf(reason.name()));
     }
 
     @ParameterizedTest(name = "{0}, at the client: {2}")

@@ -10,7 +10,7 @@ import io.netty.channel.ManualIoEventLoop;
 import io.nettysmc.channel.SmcIoHandler;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.engine.status.Counter;
-import io.nettysmc.engine.status.Counters;
+import io.nettysmc.engine.status.Totals;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Node;
@@ -53,7 +53,7 @@ class ShutdownTest {
             ChannelFuture closed = writer.channel().close();
             IntStream.range(0, QUIETING_TURNS).forEach(i -> turn.run());
             TimeUnit.SECONDS.sleep(LINGER_SECONDS);
-            long sleeps = Counters.total(Counter.SLEEPS);
+            long sleeps = Totals.PROCESS.get(Counter.SLEEPS);
 
             clientLoop.shutdownGracefully(0, 1, TimeUnit.HOURS);
             eventually(() -> {
@@ -61,7 +61,7 @@ class ShutdownTest {
                 assertThat(clientLoop.isTerminated()).isTrue();
             });
 
-            assertThat(Counters.total(Counter.SLEEPS)).isEqualTo(sleeps);
+            assertThat(Totals.PROCESS.get(Counter.SLEEPS)).isEqualTo(sleeps);
             assertThat(closed.isSuccess()).isTrue();
             pair.server().setReading(true);
             eventually(() -> {

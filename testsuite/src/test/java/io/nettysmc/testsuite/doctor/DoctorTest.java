@@ -35,8 +35,7 @@ class DoctorTest {
     void aMissingFabricFailsAScriptThatRequiresIt() throws Exception {
         assertThat(Tool.DOCTOR.run(1, List.of(), "--json", "--require", "rdma"))
                 .contains("\"fabrics\": [\"shared_memory\"],", "rdma is required")
-                .containsPattern(
-                        "\\{\"check\": \"verbs\", \"status\": \"(absent|failed)\", \"detail\": \"[^\"]+\"}\n  ]\n}");
+                .containsPattern("\\{\"check\": \"verbs\", \"detail\": \"[^\"]+\", \"status\": \"(absent|failed)\"}]}");
     }
 
     @Test

@@ -23,7 +23,7 @@ import io.nettysmc.channel.SmcSocketChannel;
 import io.nettysmc.engine.linux.Disposal;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.status.Counter;
-import io.nettysmc.engine.status.Counters;
+import io.nettysmc.engine.status.Totals;
 import io.nettysmc.engine.upgrade.Budget;
 import io.nettysmc.testsuite.support.Footprint;
 import io.nettysmc.testsuite.support.Waiting;
@@ -131,7 +131,7 @@ final class Trial {
     private static List<Long> holdings() {
         return Stream.concat(
                         Stream.of(Footprint.descriptorsNow(), Budget.totalMemoryUsed()),
-                        GAUGES.stream().map(Counters::total))
+                        GAUGES.stream().map(Totals.PROCESS::get))
                 .toList();
     }
 

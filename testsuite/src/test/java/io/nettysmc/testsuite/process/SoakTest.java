@@ -10,8 +10,8 @@ import io.netty.channel.ChannelOption;
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.engine.status.Counter;
-import io.nettysmc.engine.status.Counters;
 import io.nettysmc.engine.status.Reason;
+import io.nettysmc.engine.status.Totals;
 import io.nettysmc.engine.upgrade.Budget;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Footprint;
@@ -64,14 +64,14 @@ class SoakTest {
         long directHere = directMemory();
         Footprint remote = peer.get(there -> settledFootprint());
         long directRemote = peer.get(there -> directMemory());
-        long upgrades = Counters.total(Counter.UPGRADES);
+        long upgrades = Totals.PROCESS.get(Counter.UPGRADES);
 
         int connections = Scale.of(2_000, 100_000);
         for (int done = 0; done < connections; done += BATCH) {
             openAndClose(address);
         }
 
-        assertThat(Counters.total(Counter.UPGRADES) - upgrades).isGreaterThanOrEqualTo(connections);
+        assertThat(Totals.PROCESS.get(Counter.UPGRADES) - upgrades).isGreaterThanOrEqualTo(connections);
         assertLevel(here, directHere);
         peer.run(there -> assertLevel(remote, directRemote));
     }
@@ -112,7 +112,7 @@ class SoakTest {
     void whicheverConnectionsAreBusyGetTheBudget() {
         InetSocketAddress address =
                 peer.use(SoakTest::newNode).get(there -> there.answering().listen());
-        long refusals = Counters.total(Reason.MEMORY_BUDGET);
+        long refusals = Totals.PROCESS.get(Reason.MEMORY_BUDGET);
         List<End> ends = new ArrayList<>();
         while (ends.size() < Scale.of(600, 9_000)) {
             List<End> batch = connect(address, BATCH);
@@ -131,7 +131,7 @@ class SoakTest {
         }
 
         exchange(ends, 100);
-        assertThat(Counters.total(Reason.MEMORY_BUDGET))
+        assertThat(Totals.PROCESS.get(Reason.MEMORY_BUDGET))
                 .as("the budget was short")
                 .isGreaterThan(refusals);
     }

@@ -8,7 +8,7 @@ import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.SmcEventLoopGroup;
 import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.engine.status.Counter;
-import io.nettysmc.engine.status.Counters;
+import io.nettysmc.engine.status.Totals;
 import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.OpenFiles;
@@ -43,7 +43,7 @@ class AdapterProfilesTest {
         try (Peer peer = Peer.start(Profiles.launcher(profile, log), jvmOptions)) {
             peer.runWithin(Waiting.DEADLINE.multipliedBy(4), there -> {
                 action.accept(there);
-                assertThat(Counters.total(Counter.LINK_FAILURES)).isZero();
+                assertThat(Totals.PROCESS.get(Counter.LINK_FAILURES)).isZero();
             });
         }
         List<String> calls = Files.readAllLines(log);
@@ -113,14 +113,14 @@ class AdapterProfilesTest {
                     client.connect(address).send(100);
                 }
                 client.ends().forEach(end -> end.awaitReceived(100));
-                assertThat(Counters.total(Counter.OPEN_RDMA_LINKS)).isEqualTo(2L * clientLoops * serverLoops);
+                assertThat(Totals.PROCESS.get(Counter.OPEN_RDMA_LINKS)).isEqualTo(2L * clientLoops * serverLoops);
                 eventually(() -> assertThat(TwoLoops.openDevices()).isOne());
                 assertThat(OpenFiles.count("anon_inode:[infinibandevent]"))
                         .as("a channel for each loop, and the device's events")
                         .isEqualTo(clientLoops + serverLoops + 1);
                 server.close();
                 eventually(() ->
-                        assertThat(Counters.total(Counter.OPEN_RDMA_LINKS)).isZero());
+                        assertThat(Totals.PROCESS.get(Counter.OPEN_RDMA_LINKS)).isZero());
             }
             eventually(() -> assertThat(TwoLoops.openDevices()).isZero());
         });

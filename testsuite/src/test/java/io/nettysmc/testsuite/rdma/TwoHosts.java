@@ -13,7 +13,7 @@ import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.status.Counter;
-import io.nettysmc.engine.status.Counters;
+import io.nettysmc.engine.status.Totals;
 import io.nettysmc.testsuite.support.Commands;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
@@ -133,7 +133,7 @@ final class TwoHosts {
             loseLastLink(round % 2 == 1 ? "rxe1" : "rxe0", auto, required);
             rdma("restore", "rxe1");
             rdma("restore", "rxe0");
-            System.out.println("round " + round + " of " + rounds + ", after " + Counters.total(Counter.FAILOVERS)
+            System.out.println("round " + round + " of " + rounds + ", after " + Totals.PROCESS.get(Counter.FAILOVERS)
                     + " failovers: " + auto.smc().snapshot());
         }
         awaitRdmaInUse(auto);
@@ -171,25 +171,25 @@ final class TwoHosts {
     }
 
     private static void failOver(String device, List<End> ends, Runnable meanwhile) {
-        long failovers = Counters.total(Counter.FAILOVERS);
-        long replayed = Counters.total(Counter.REPLAYED_BYTES);
+        long failovers = Totals.PROCESS.get(Counter.FAILOVERS);
+        long replayed = Totals.PROCESS.get(Counter.REPLAYED_BYTES);
         assertStayOnRdma(ends, () -> {
             rdma("cut", device);
             meanwhile.run();
-            eventually(() -> assertThat(Counters.total(Counter.FAILOVERS)).isEqualTo(failovers + 1));
+            eventually(() -> assertThat(Totals.PROCESS.get(Counter.FAILOVERS)).isEqualTo(failovers + 1));
         });
-        assertThat(Counters.total(Counter.REPLAYED_BYTES)).isGreaterThan(replayed);
+        assertThat(Totals.PROCESS.get(Counter.REPLAYED_BYTES)).isGreaterThan(replayed);
     }
 
     /** Nothing travels there, so it takes the keep-alive to notice. */
     private static void loseStandby(String device, List<End> ends) {
-        long failovers = Counters.total(Counter.FAILOVERS);
+        long failovers = Totals.PROCESS.get(Counter.FAILOVERS);
         assertStayOnRdma(ends, () -> rdma("cut", device));
-        assertThat(Counters.total(Counter.FAILOVERS)).isEqualTo(failovers);
+        assertThat(Totals.PROCESS.get(Counter.FAILOVERS)).isEqualTo(failovers);
     }
 
     private static void assertStayOnRdma(List<End> ends, Runnable loseOneLink) {
-        long returns = Counters.total(Counter.RETURNS_TO_TCP);
+        long returns = Totals.PROCESS.get(Counter.RETURNS_TO_TCP);
         loseOneLink.run();
         awaitLinks(1);
         for (End end : ends) {
@@ -198,7 +198,7 @@ final class TwoHosts {
             awaitRdmaInUse(end);
             assertThat(end.events()).isEmpty();
         }
-        assertThat(Counters.total(Counter.RETURNS_TO_TCP)).isEqualTo(returns);
+        assertThat(Totals.PROCESS.get(Counter.RETURNS_TO_TCP)).isEqualTo(returns);
     }
 
     private static void loseLastLink(String device, End auto, End required) {
@@ -232,7 +232,7 @@ final class TwoHosts {
     }
 
     private static void awaitLinks(int count) {
-        eventually(() -> assertThat(Counters.total(Counter.OPEN_RDMA_LINKS)).isEqualTo(count));
+        eventually(() -> assertThat(Totals.PROCESS.get(Counter.OPEN_RDMA_LINKS)).isEqualTo(count));
     }
 
     private static void awaitRdmaInUse(End end) {

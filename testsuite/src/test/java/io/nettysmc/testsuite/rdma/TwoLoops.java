@@ -6,7 +6,7 @@ import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.engine.status.Counter;
-import io.nettysmc.engine.status.Counters;
+import io.nettysmc.engine.status.Totals;
 import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.OpenFiles;
@@ -69,12 +69,12 @@ abstract class TwoLoops {
     @BeforeEach
     void mark() {
         for (Counter counter : Counter.values()) {
-            marks.put(counter, Counters.total(counter));
+            marks.put(counter, Totals.PROCESS.get(counter));
         }
     }
 
     long grown(Counter counter) {
-        return Counters.total(counter) - marks.get(counter);
+        return Totals.PROCESS.get(counter) - marks.get(counter);
     }
 
     static long openDevices() {

@@ -1,5 +1,6 @@
 package io.nettysmc.benchmarks.worker;
 
+import io.nettysmc.engine.status.Totals;
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Counters;
@@ -21,7 +22,7 @@ final class EngineCounters {
         } catch (ClassNotFoundException e) {
             Map<String, Long> counters = new TreeMap<>();
             for (Counter counter : Counter.values()) {
-                counters.put(counter.name(), Counters.total(counter));
+                counters.put(counter.name(), Totals.PROCESS.get(counter));
             }
             return counters;
         } catch (ReflectiveOperationException e) {

@@ -8,6 +8,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.SimpleChannelInboundHandler;
+import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.Fallback;
 import io.nettysmc.channel.SmcChannelOption;
 import io.nettysmc.channel.SmcEventLoopGroup;
@@ -20,59 +21,47 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The listening end of a {@link PeerTest}. A connection's first byte says what it is for. The first that asks for
- * control begins the test, which ends with it. Only its host is served from then on.
+ * The listening end of a test. A connection's first byte says what it is for. The first that asks for control begins
+ * the test, which ends with it. Only its host is served from then on.
  */
-final class PeerListener {
+final class EchoServer implements AutoCloseable {
     /** Opens the control connection. Each further byte asks for a line on why the latest connection is on TCP. */
     static final byte CONTROL = 'c';
 
     /** Opens a connection whose further bytes are echoed. */
     static final byte ECHO = 'e';
 
-    static final Duration LIFETIME = Duration.ofMinutes(15);
+    /** Completes with true when the test has ended. */
+    final CompletableFuture<Boolean> ended = new CompletableFuture<>();
 
-    private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+    private final EventLoopGroup group;
 
     // These belong to the one loop.
     private @Nullable InetAddress tester;
     private @Nullable SmcSocketChannel latest;
 
-    private PeerListener() {}
-
-    /** Returns whether a test has come and gone. */
-    static boolean serve(InetSocketAddress address) throws IOException, InterruptedException {
-        EventLoopGroup group = new SmcEventLoopGroup(1, new SmcIoHandlerConfig());
-        try {
-            PeerListener listener = new PeerListener();
-            ChannelFuture bound = listener.bind(group, address).await();
-            if (!bound.isSuccess()) {
-                throw new IOException("cannot listen on " + address + ": "
-                        + bound.cause().getMessage() + ". Give --listen an address of this host, and a free port");
-            }
-            int port = ((InetSocketAddress) bound.channel().localAddress()).getPort();
-            System.err.println("Waiting for one test. On the other host, run: doctor --peer THIS_HOST:" + port);
-            return listener.ended
-                    .completeOnTimeout(false, LIFETIME.toSeconds(), TimeUnit.SECONDS)
-                    .join();
-        } finally {
-            group.shutdownGracefully(0, 1, TimeUnit.SECONDS).await(1, TimeUnit.MINUTES);
-        }
+    /** A {@code tester} that is known already needs no control connection. */
+    EchoServer(SmcIoHandlerConfig config, @Nullable InetAddress tester) {
+        this.group = new SmcEventLoopGroup(1, config);
+        this.tester = tester;
     }
 
-    private ChannelFuture bind(EventLoopGroup group, InetSocketAddress address) {
-        return new ServerBootstrap()
+    /** Returns the address with its port. Null leaves the fabrics to the setting. */
+    InetSocketAddress bind(InetSocketAddress address, @Nullable Set<DataPath> fabrics, Duration meeting)
+            throws IOException, InterruptedException {
+        ChannelFuture bound = new ServerBootstrap()
                 .group(group)
                 .channel(SmcServerSocketChannel.class)
                 .childOption(SmcChannelOption.UPGRADE, UpgradeMode.AUTO)
-                .childOption(SmcChannelOption.FABRICS, PeerTest.unlessNamed())
+                .childOption(SmcChannelOption.FABRICS, fabrics)
                 .childOption(SmcChannelOption.UPGRADE_THRESHOLD, 0)
-                .childOption(SmcChannelOption.MEETING_TIMEOUT_MILLIS, (int) PeerTest.MEETING.toMillis())
+                .childOption(SmcChannelOption.MEETING_TIMEOUT_MILLIS, (int) meeting.toMillis())
                 .childHandler(new ChannelInitializer<SmcSocketChannel>() {
                     @Override
                     protected void initChannel(SmcSocketChannel channel) {
@@ -82,7 +71,29 @@ final class PeerListener {
                         channel.pipeline().addLast(new Visitor(channel));
                     }
                 })
-                .bind(address);
+                .bind(address)
+                .await();
+        if (!bound.isSuccess()) {
+            throw new IOException("cannot listen on " + address + ": "
+                    + bound.cause().getMessage() + ". It needs an address of this host, and a free port");
+        }
+        return (InetSocketAddress) bound.channel().localAddress();
+    }
+
+    /** Asks on the loop, since that tells the client first and notes the reason afterwards. */
+    String askWhy() throws InterruptedException {
+        return group.submit(this::whyOnTcp).sync().getNow();
+    }
+
+    /** Why the latest connection is on TCP, or the empty text. */
+    private String whyOnTcp() {
+        Fallback why = latest == null ? null : latest.fallback();
+        return why == null ? "" : why.reason() + ": " + why.message();
+    }
+
+    @Override
+    public void close() {
+        group.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly(1, TimeUnit.MINUTES);
     }
 
     private final class Visitor extends SimpleChannelInboundHandler<ByteBuf> {
@@ -101,9 +112,7 @@ final class PeerListener {
                 ctx.writeAndFlush(bytes.retain());
                 ctx.channel().config().setAutoRead(ctx.channel().isWritable());
             } else if (bytes.isReadable()) {
-                Fallback why = latest == null ? null : latest.fallback();
-                String line = why == null ? "" : why.reason() + ": " + why.message();
-                ctx.writeAndFlush(Unpooled.copiedBuffer(line + '\n', StandardCharsets.UTF_8));
+                ctx.writeAndFlush(Unpooled.copiedBuffer(whyOnTcp() + '\n', StandardCharsets.UTF_8));
             }
         }
 

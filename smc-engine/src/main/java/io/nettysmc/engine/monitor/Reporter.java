@@ -4,7 +4,6 @@ import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.settings.Setting;
 import io.nettysmc.engine.settings.SettingValues;
 import io.nettysmc.engine.settings.Settings;
-import io.nettysmc.engine.status.Counters;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.status.RingUse;
 import io.nettysmc.engine.status.Traffic;
@@ -17,39 +16,48 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 
-/** Makes a {@link StatusReport}. It asks no loop for anything, so a loop that is stuck delays nothing. */
-final class Reports {
-    private Reports() {}
-
-    static StatusReport of(Map<UpgradeHost, SettingValues> loops, boolean switchedOff) {
+/** Makes a {@link StatusReport}, or its parts. It asks no loop for anything, so a loop that is stuck delays nothing. */
+record Reporter(Monitor monitor) implements StatusMXBean {
+    StatusReport report() {
         return new StatusReport(
                 ProcessHandle.current().pid(),
                 // The arguments are left out, since they may be secret.
                 System.getProperty("sun.java.command", "").split(" ", 2)[0],
-                switchedOff,
-                connections(loops.keySet()),
-                peers(loops.keySet()),
-                groups(loops),
-                Counters.totals());
+                isSwitchedOff(),
+                getConnections(),
+                getPeers(),
+                getGroups(),
+                getTotals());
     }
 
-    static List<StatusReport.Connection> connections(Set<UpgradeHost> loops) {
-        return loops.stream()
+    @Override
+    public boolean isSwitchedOff() {
+        return monitor.isSwitchedOff();
+    }
+
+    @Override
+    public Map<String, Long> getTotals() {
+        return monitor.totals().byName();
+    }
+
+    @Override
+    public List<StatusReport.Connection> getConnections() {
+        return monitor.loops().keySet().stream()
                 .flatMap(loop -> loop.connections().stream())
-                .map(Reports::connection)
+                .map(Reporter::connection)
                 .toList();
     }
 
-    static List<StatusReport.Group> groups(Map<UpgradeHost, SettingValues> loops) {
-        Map<Budget, List<UpgradeHost>> byBudget = loops.keySet().stream()
-                .collect(Collectors.groupingBy(UpgradeHost::budget, LinkedHashMap::new, Collectors.toList()));
+    @Override
+    public List<StatusReport.Group> getGroups() {
+        Map<Budget, List<SettingValues>> byBudget = new LinkedHashMap<>();
+        monitor.loops()
+                .forEach((loop, values) -> byBudget.computeIfAbsent(loop.budget(), absent -> new ArrayList<>())
+                        .add(values));
         List<StatusReport.Group> groups = new ArrayList<>();
-        byBudget.forEach((budget, members) ->
-                groups.add(group(budget, members.size(), loops.getOrDefault(members.get(0), SettingValues.DEFAULTS))));
+        byBudget.forEach((budget, members) -> groups.add(group(budget, members.size(), members.get(0))));
         return groups;
     }
 
@@ -74,10 +82,14 @@ final class Reports {
                 rings.sendSize());
     }
 
-    static List<StatusReport.Peer> peers(Set<UpgradeHost> loops) {
+    @Override
+    public List<StatusReport.Peer> getPeers() {
         Map<String, Long> links = new TreeMap<>();
         Map<String, Long> memory = new HashMap<>();
-        for (Budget budget : loops.stream().map(UpgradeHost::budget).distinct().toList()) {
+        for (Budget budget : monitor.loops().keySet().stream()
+                .map(UpgradeHost::budget)
+                .distinct()
+                .toList()) {
             budget.linksByPeer().forEach((peer, count) -> links.merge(nameOf(peer), count, Long::sum));
             budget.memoryByPeer().forEach((peer, bytes) -> memory.merge(nameOf(peer), bytes, Long::sum));
         }

@@ -10,7 +10,7 @@ import java.util.function.Supplier;
  * are the program's. But each has a status thread for as long as it has a loop, so the others find the budget there, in
  * that thread's exception handler.
  */
-final class OtherCopies {
+final class BudgetSharing {
     /** A literal is one object in every class loader. */
     private static final Object LOCK = "netty-smc: the copies of the engine";
 
@@ -27,20 +27,19 @@ final class OtherCopies {
         }
     }
 
-    private OtherCopies() {}
+    private BudgetSharing() {}
 
     /** Takes up the budget of the copies that run, and starts the status thread, at which later copies find it. */
-    static void joinAndStart(Thread status) {
+    static void joinAndStart(Thread status, ProcessBudget own) {
         synchronized (LOCK) {
             for (Thread other : threadsIn(status.getThreadGroup())) {
                 if (other.getName().equals(status.getName())
                         && other.getUncaughtExceptionHandler() instanceof Supplier<?> handler
                         && handler.get() instanceof List<?> budget) {
-                    ProcessBudget.INSTANCE.adopt(budget);
+                    own.adopt(budget);
                 }
             }
-            status.setUncaughtExceptionHandler(
-                    new Handler(status.getUncaughtExceptionHandler(), ProcessBudget.INSTANCE.export()));
+            status.setUncaughtExceptionHandler(new Handler(status.getUncaughtExceptionHandler(), own.export()));
             status.start();
         }
     }
