@@ -41,8 +41,8 @@ final class ClientHandshake extends Handshake {
         if (state != LinkGroup.State.OPENING && hasBuffers() && state.compareTo(LinkGroup.State.CONFIRMING) >= 0) {
             negotiator.checkStillOpen();
             confirmed = true;
-            Clc.Confirm confirm =
-                    Clc.Confirm.of(accept, ownPeerId(), group().ownEnd(), ownRing(), extensions(negotiation));
+            Clc.Confirm confirm = new Clc.Confirm(
+                    ownPeerId(), group().ownEnd(), ownRing(), accept.isFirstContact(), extensions(negotiation));
             negotiator.onAttached(attach(accept));
             negotiator.answer(confirm);
         }

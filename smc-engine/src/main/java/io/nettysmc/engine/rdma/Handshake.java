@@ -22,8 +22,6 @@ import org.jspecify.annotations.Nullable;
  * buffers, and answers. It is woken whenever the group or the buffers have got further.
  */
 abstract class Handshake {
-    /** The enterprise ID, which in Linux names the hosts that may talk. One serves all, since peers are proven. */
-    static final String EID = "NETTY-SMC";
     /** In the extension byte: the sender uses credits, stream bases and records. Linux does not. */
     static final int EXTENDED = 1;
     /** In the extension byte: the sender requires a fabric. */
@@ -132,7 +130,7 @@ abstract class Handshake {
 
     final RingElement ownRing() {
         RingBuffers own = requireNonNull(buffers);
-        return RingElement.of(group().links.firstKey(own), own.rmb.address(), sizes.rmb(), token);
+        return new RingElement(group().links.firstKey(own), own.rmb.address(), sizes.rmb(), token);
     }
 
     static void checkMtu(LinkEnd peer) throws Refusal {

@@ -145,21 +145,18 @@ final class Link implements Poller {
     void askToConfirm() {
         setup = Setup.ASKED;
         open();
-        send(Llc.ConfirmLink.request(resources.end(), number, endpoint.qpNumber()));
+        send(Llc.ConfirmLink.request(resources.end(), number));
     }
 
     /** Takes the peer's CONFIRM LINK, which a client answers. */
     void confirm(Llc.ConfirmLink message, boolean client) throws Refusal {
         boolean inTurn = !isConfirmed() && message.isReply() != client;
-        if (!inTurn
-                || !message.noEyecatcher()
-                || message.qpNumber() != peer.qpNumber()
-                || message.linkNumber() != number) {
+        if (!inTurn || message.qpNumber() != peer.qpNumber() || message.linkNumber() != number) {
             throw Refusal.violation("a CONFIRM LINK came out of turn, or describes another link");
         }
         if (client) {
             open();
-            send(message.reply(resources.end(), endpoint.qpNumber()));
+            send(message.reply(resources.end()));
         }
         setup = Setup.CONFIRMED;
         loop.counters().add(Counter.OPEN_RDMA_LINKS, 1);

@@ -84,7 +84,7 @@ final class LinkAdder {
         failureReply = null;
         withOtherPorts(ports -> open(ports.isEmpty() ? null : ports.get(Math.floorMod(offers++, ports.size())), own -> {
             state = State.OFFERED;
-            links.send(Llc.AddLink.request(own.end(), number, List.of()));
+            links.send(Llc.AddLink.request(own.end(), number));
         }));
     }
 
@@ -102,7 +102,7 @@ final class LinkAdder {
                         .filter(other -> fabric.settings.reaches(other.subnet(), peer.gid()))
                         .findFirst()
                         .orElse(null),
-                own -> connect(peer, link -> links.send(offer.accept(own.end(), List.of())))));
+                own -> connect(peer, link -> links.send(offer.accept(own.end())))));
     }
 
     void onReply(Llc.AddLink reply) throws Refusal {

@@ -2,6 +2,7 @@ package io.nettysmc.engine.rdma;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nettysmc.engine.loop.IntTable;
 import io.nettysmc.engine.loop.Job;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.LoopTimer;
@@ -15,7 +16,9 @@ import io.nettysmc.engine.wire.Llc;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -60,7 +63,9 @@ final class LinkGroup {
     private final Loop loop;
     private final LinkOpener opener;
     /** Includes those of closed connections that still wait for the peer's final CDC. */
-    private final ConduitTable conduits = new ConduitTable();
+    private final List<RdmaConduit> conduits = new CopyOnWriteArrayList<>();
+    /** The same, for a look-up that allocates nothing. */
+    private final IntTable<RdmaConduit> byToken = new IntTable<>();
     /** The handshakes that use the group. Each is woken when its state changes. */
     private final Set<Job> handshakes = new LinkedHashSet<>();
 
@@ -171,12 +176,13 @@ final class LinkGroup {
     int newToken() {
         do {
             lastToken++;
-        } while (lastToken == Cdc.CREDIT_ONLY_TOKEN || conduits.get(lastToken) != null);
+        } while (lastToken == Cdc.CREDIT_ONLY_TOKEN || byToken.get(lastToken) != null);
         return lastToken;
     }
 
     void add(RdmaConduit conduit) {
         conduits.add(conduit);
+        byToken.put(conduit.token, conduit);
         liveConduits++;
         updateIdleTimer();
     }
@@ -188,11 +194,12 @@ final class LinkGroup {
     }
 
     void remove(RdmaConduit conduit) {
+        byToken.remove(conduit.token);
         conduits.remove(conduit);
     }
 
     boolean isWantedByAny() {
-        return conduits.anyMatch(RdmaConduit::isWanted);
+        return conduits.stream().anyMatch(RdmaConduit::isWanted);
     }
 
     private void updateIdleTimer() {
@@ -237,7 +244,7 @@ final class LinkGroup {
     }
 
     void onCdc(Cdc cdc) {
-        RdmaConduit conduit = conduits.get(cdc.token());
+        RdmaConduit conduit = byToken.get(cdc.token());
         if (conduit != null) {
             conduit.onCdc(cdc);
         }

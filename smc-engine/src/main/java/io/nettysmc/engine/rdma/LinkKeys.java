@@ -20,7 +20,6 @@ final class LinkKeys {
     private final Map<RingBuffers, Registration> own = new HashMap<>();
     private final Set<Integer> unanswered = new HashSet<>();
     private final Map<Long, Integer> peerKeys = new HashMap<>();
-    private final Map<Integer, Long> peerAddresses = new HashMap<>();
     /** Does nothing until the link is confirmed. Only a first contact's ring comes earlier, and CLC has its key. */
     private Consumer<Llc> announcer = message -> {};
 
@@ -69,25 +68,15 @@ final class LinkKeys {
     Llc onConfirmRkey(Llc.ConfirmRkey request) {
         boolean fits = peerKeys.size() < MAX_PEER_KEYS
                 && !peerKeys.containsKey(request.address())
-                && !peerAddresses.containsKey(request.rkey());
+                && !peerKeys.containsValue(request.rkey());
         if (fits) {
             peerKeys.put(request.address(), request.rkey());
-            peerAddresses.put(request.rkey(), request.address());
         }
         return request.reply(fits);
     }
 
     /** Returns the reply. */
     Llc onDeleteRkey(Llc.DeleteRkey request) {
-        int unknown = 0;
-        for (int rkey : request.rkeys()) {
-            Long address = peerAddresses.remove(rkey);
-            if (address == null) {
-                unknown++;
-            } else {
-                peerKeys.remove(address);
-            }
-        }
-        return request.reply(unknown);
+        return Llc.DeleteRkey.reply(peerKeys.values().remove(request.rkey()));
     }
 }

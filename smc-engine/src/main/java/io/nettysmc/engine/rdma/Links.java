@@ -166,8 +166,6 @@ final class Links implements Link.Listener {
             }
         } else if (message instanceof Llc.DeleteRkey delete && !delete.isReply()) {
             from.send(from.keys.onDeleteRkey(delete));
-        } else if (message instanceof Llc.TestLink test && !test.isReply()) {
-            from.send(test.reply());
         }
     }
 

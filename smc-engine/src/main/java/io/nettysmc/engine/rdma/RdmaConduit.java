@@ -68,7 +68,6 @@ final class RdmaConduit implements Conduit {
     private final Counters counters;
     private final RingBuffers buffers;
     private final RingElement peer;
-    private final int peerSize;
 
     private Link link;
     /** The sndbuf as the link knows it. Null until the link has the keys of both ends. */
@@ -108,7 +107,6 @@ final class RdmaConduit implements Conduit {
         this.buffers = buffers;
         this.token = token;
         this.peer = peer;
-        this.peerSize = peer.size();
         this.peerState = group.key.client() ? PeerState.NOT_STARTED : PeerState.STARTED;
     }
 
@@ -148,7 +146,7 @@ final class RdmaConduit implements Conduit {
 
     @Override
     public int peerRmbSize() {
-        return peerSize;
+        return peer.size();
     }
 
     @Override
@@ -203,7 +201,7 @@ final class RdmaConduit implements Conduit {
         if (!pending || !acquireSlot()) {
             return;
         }
-        if (produced - posted > Math.min(buffers.sizes.sndbuf(), peerSize)) {
+        if (produced - posted > Math.min(buffers.sizes.sndbuf(), peer.size())) {
             link.fail(Refusal.violation("it has read bytes that it never received"));
             return;
         }
@@ -253,14 +251,14 @@ final class RdmaConduit implements Conduit {
         Region region = requireNonNull(source);
         int size = buffers.sizes.sndbuf();
         int from = (int) posted & (size - 1);
-        int to = (int) posted & (peerSize - 1);
-        int first = Math.min(length, Math.min(size - from, peerSize - to));
+        int to = (int) posted & (peer.size() - 1);
+        int first = Math.min(length, Math.min(size - from, peer.size() - to));
         slot.write(region, from, first, peer.address() + to, rkey);
         if (first == length) {
             return;
         }
         int rest = (from + first) & (size - 1);
-        if (to + first == peerSize) {
+        if (to + first == peer.size()) {
             slot.write(region, rest, length - first, peer.address(), rkey);
         } else {
             slot.gather(region, rest, length - first);
@@ -309,8 +307,7 @@ final class RdmaConduit implements Conduit {
             return;
         }
         Registration own = link.keys.get(buffers);
-        Integer peers =
-                link.number == Link.FIRST ? Integer.valueOf(peer.rkey()) : link.keys.peerKey(peer.regionAddress());
+        Integer peers = link.number == Link.FIRST ? Integer.valueOf(peer.rkey()) : link.keys.peerKey(peer.address());
         if (own != null && peers != null) {
             source = own.sndbuf;
             rkey = peers;

@@ -136,7 +136,7 @@ final class RdmaNegotiator implements Negotiator<StreamPeer> {
         negotiation.onPeerFound();
         Port own = requireNonNull(port);
         long peerId = fabric.peerIdFor(negotiation.endpoints().remote().getAddress());
-        send(Clc.Proposal.of(peerId, own.gid(), own.mac(), Handshake.EID, Handshake.extensions(negotiation)));
+        send(new Clc.Proposal(peerId, own.gid(), own.mac(), Handshake.extensions(negotiation)));
         turn = Turn.ACCEPT;
     }
 
@@ -225,7 +225,7 @@ final class RdmaNegotiator implements Negotiator<StreamPeer> {
     }
 
     private void onDecline(Clc.Decline decline) {
-        if (decline.outOfSync() && handshake instanceof ServerHandshake server) {
+        if (decline.reason() == DeclineReason.OUT_OF_SYNC && handshake instanceof ServerHandshake server) {
             server.onOutOfSync();
         }
         if (unstarted != null) {
@@ -265,14 +265,12 @@ final class RdmaNegotiator implements Negotiator<StreamPeer> {
             turn = Turn.PROPOSAL;
             DeclineReason code =
                     why == Refusals.OUT_OF_SYNC ? DeclineReason.OUT_OF_SYNC : Refusals.toCode(why.reason());
-            send(Clc.Decline.of(0, code));
+            send(new Clc.Decline(code));
         }
     }
 
     private void send(Clc message) {
-        ByteBuffer bytes = ByteBuffer.allocate(message.length());
-        message.encode(bytes);
-        connection.tcpOutput().sendControl(bytes.array());
+        connection.tcpOutput().sendControl(message.encode());
         connection.wake();
     }
 

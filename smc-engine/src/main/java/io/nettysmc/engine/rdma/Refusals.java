@@ -70,17 +70,14 @@ final class Refusals {
 
     static Refusal of(Clc.Decline decline) {
         DeclineReason code = decline.reason();
-        Reason reason = code == null
-                ? Reason.PEER_DECLINED
-                : switch (code) {
-                    case OUT_OF_MEMORY -> Reason.MEMORY_BUDGET;
-                    case NO_ACTIVE_LINK, OUT_OF_SYNC -> Reason.RINGS_RELEASED;
-                    case CONFIRM_LINK_TIMED_OUT -> Reason.LINK_FAILED;
-                    case MAX_LINKS_MISMATCH -> Reason.LINK_LIMIT;
-                    case VERSION_MISMATCH -> Reason.VERSION_MISMATCH;
-                    default -> Reason.PEER_DECLINED;
-                };
-        String cause = code == null ? "an unknown reason" : decline.describe();
-        return new Refusal(reason, "The peer declined the upgrade: " + cause + ". Its log gives the cause.");
+        Reason reason = switch (code) {
+            case OUT_OF_MEMORY -> Reason.MEMORY_BUDGET;
+            case NO_ACTIVE_LINK, OUT_OF_SYNC -> Reason.RINGS_RELEASED;
+            case CONFIRM_LINK_TIMED_OUT -> Reason.LINK_FAILED;
+            case MAX_LINKS_MISMATCH -> Reason.LINK_LIMIT;
+            case VERSION_MISMATCH -> Reason.VERSION_MISMATCH;
+            default -> Reason.PEER_DECLINED;
+        };
+        return new Refusal(reason, "The peer declined the upgrade: " + code.describe() + ". Its log gives the cause.");
     }
 }

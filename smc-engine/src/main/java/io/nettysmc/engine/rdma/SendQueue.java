@@ -131,9 +131,9 @@ final class SendQueue {
     boolean serve() throws IOException {
         while (!llcs.isEmpty() && room() > 0) {
             credits.spend();
-            post(
-                    llcs.remove().encode(resources.messages.buffer(), LinkResources.LAYOUT.slotOffset(index(posted))),
-                    true);
+            byte[] message = llcs.remove().encode();
+            resources.messages.buffer().put(LinkResources.LAYOUT.slotOffset(index(posted)), message);
+            post(message.length, true);
         }
         int turns = Math.min(room(), waiters.size());
         for (int i = 0; i < turns && !waiters.isEmpty(); i++) {

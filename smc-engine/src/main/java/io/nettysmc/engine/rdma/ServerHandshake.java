@@ -59,8 +59,8 @@ final class ServerHandshake extends Handshake {
         boolean ready = state == (firstContact ? LinkGroup.State.OPENED : LinkGroup.State.ACTIVE);
         if (!accepted && ready && hasBuffers()) {
             accepted = true;
-            negotiator.answer(Clc.Accept.of(
-                    ownPeerId(), group().ownEnd(), ownRing(), EID, firstContact, extensions(negotiation)));
+            negotiator.answer(
+                    new Clc.Accept(ownPeerId(), group().ownEnd(), ownRing(), firstContact, extensions(negotiation)));
         } else if (confirm != null && state == LinkGroup.State.ACTIVE) {
             negotiator.checkStillOpen();
             attach(confirm);

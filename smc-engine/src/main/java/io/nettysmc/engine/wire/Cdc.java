@@ -46,11 +46,6 @@ public final class Cdc {
         return length >= LENGTH && (short) SHORTS.get(buffer, offset) == HEADER;
     }
 
-    /** The wrap count is taken modulo 65536. */
-    public static long cursor(int wrapCount, int offset) {
-        return (wrapCount & 0xFFFFL) << 32 | Integer.toUnsignedLong(offset);
-    }
-
     /** Points this view at the message that starts at {@code offset}. */
     public Cdc wrap(ByteBuffer buffer, int offset) {
         this.buffer = buffer;

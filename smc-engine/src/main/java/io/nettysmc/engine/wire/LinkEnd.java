@@ -9,12 +9,6 @@ import java.net.InetAddress;
  * @param mtuCode 1 to 5, for 256 to 4096 bytes; a peer may send a reserved code, so see {@link #hasValidMtu}
  */
 public record LinkEnd(InetAddress gid, long mac, int qpNumber, int psn, int mtuCode) {
-    public LinkEnd {
-        Fields.checkBits("MAC", mac, 48);
-        Fields.checkBits("QP number", qpNumber, 24);
-        Fields.checkBits("PSN", psn, 24);
-        Fields.checkBits("MTU code", mtuCode, 4);
-    }
 
     public boolean hasValidMtu() {
         return mtuCode >= 1 && mtuCode <= 5;

@@ -10,7 +10,9 @@ public final class MalformedMessageException extends IOException {
         super(message);
     }
 
-    MalformedMessageException(String message, Throwable cause) {
-        super(message, cause);
+    static void check(boolean sound, String otherwise) throws MalformedMessageException {
+        if (!sound) {
+            throw new MalformedMessageException(otherwise);
+        }
     }
 }

@@ -1,6 +1,6 @@
 /**
  * The messages of SMC-R version 2, as Linux lays them out: CLC for the handshake, LLC for link control and CDC for
- * cursors. Pure codecs, which work on buffers of either byte order and ignore reserved bytes.
+ * cursors. They keep only the fields that this transport uses, and work on buffers of either byte order.
  *
  * <p>A RoCE v2 GID is an IP address, and is an {@link java.net.InetAddress} here. A MAC is the low 48 bits of a long.
  */

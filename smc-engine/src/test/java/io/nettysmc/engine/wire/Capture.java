@@ -59,4 +59,9 @@ final class Capture {
         }
         return mutations;
     }
+
+    /** A copy of {@code frame} with other bytes at {@code offset}. */
+    static byte[] with(byte[] frame, int offset, byte... bytes) {
+        return ByteBuffer.wrap(frame.clone()).put(offset, bytes).array();
+    }
 }

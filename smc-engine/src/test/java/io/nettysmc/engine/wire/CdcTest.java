@@ -54,7 +54,7 @@ class CdcTest {
     void laysOutWrapCountsAndExtensions() {
         ByteBuffer buffer = Capture.dirtyBuffer(Cdc.LENGTH);
         Cdc cdc = new Cdc().wrap(buffer, 0).reset().sequence(0x1FFFE).token(-2);
-        cdc.producer(0x1_8001L << 32 | 9).consumer(Cdc.cursor(3, -1));
+        cdc.producer(0x1_8001L << 32 | 9).consumer(0x3_FFFF_FFFFL);
         cdc.flags(Snapshot.WRITE_BLOCKED | Snapshot.ABORTED).credits(0xFFF0).streamBase(0x0102030405060708L);
         assertThat(buffer.array())
                 .asHexString()
@@ -70,7 +70,7 @@ class CdcTest {
     @Test
     void ignoresTheReservedBytesOfACursor() {
         assertThat(new Cdc().wrap(Capture.dirtyBuffer(Cdc.LENGTH), 0).producer())
-                .isEqualTo(Cdc.cursor(0xFFFF, -1));
+                .isEqualTo(0xFFFF_FFFF_FFFFL);
     }
 
     @Test

@@ -1,12 +1,11 @@
 package io.nettysmc.engine.wire;
 
+import static io.nettysmc.engine.wire.Capture.with;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -15,8 +14,7 @@ import org.junit.jupiter.api.Test;
 
 class LlcTest {
     private static final LinkEnd SECOND_LINK = new LinkEnd(Capture.SERVER_GID, Capture.SERVER.mac(), 0x12, 0x885996, 5);
-    private static final Llc.AddLink ADD_LINK =
-            Llc.AddLink.request(SECOND_LINK, 2, List.of(new Llc.AddLink.NewKey(0x355, 0x5fb, Capture.SERVER_RMB)));
+    private static final Llc.AddLink ADD_LINK = Llc.AddLink.request(SECOND_LINK, 2);
 
     private static Map<Integer, Llc> captured() {
         Map<Integer, Llc> messages = new TreeMap<>();
@@ -26,9 +24,7 @@ class LlcTest {
         messages.put(15, ADD_LINK.reject());
         List.of(41, 82).forEach(frame -> messages.put(frame, Llc.DeleteRkey.request(0x355)));
         List.of(44, 87).forEach(frame -> messages.put(frame, Llc.DeleteRkey.request(0x335)));
-        List.of(43, 47, 86, 91)
-                .forEach(frame ->
-                        messages.put(frame, Llc.DeleteRkey.request(0x355).reply(0)));
+        List.of(43, 47, 86, 91).forEach(frame -> messages.put(frame, Llc.DeleteRkey.reply(true)));
         messages.put(56, Llc.ConfirmRkey.request(0x355, Capture.SERVER_RMB));
         messages.put(58, Llc.ConfirmRkey.request(0x355, Capture.SERVER_RMB).reply(true));
         messages.put(62, Llc.ConfirmRkey.request(0x335, Capture.CLIENT_RMB));
@@ -37,21 +33,24 @@ class LlcTest {
     }
 
     private static Llc confirmLink(boolean reply, LinkEnd end) {
-        return new Llc.ConfirmLink(reply, true, end.gid(), end.mac(), end.qpNumber(), 1, 0x101, 2, 255);
+        return new Llc.ConfirmLink(reply, end.gid(), end.mac(), end.qpNumber(), 1);
     }
 
-    private static Llc decode(byte[] bytes) throws MalformedMessageException {
+    private static Llc decode(byte[] bytes) throws IOException {
         return Llc.decode(Capture.dirtyBuffer(bytes.length + 9).put(5, bytes), 5, bytes.length);
     }
 
-    private static byte[] encode(Llc message) {
-        ByteBuffer buffer = Capture.dirtyBuffer(3 + message.length());
-        return Arrays.copyOfRange(buffer.array(), 3, 3 + message.encode(buffer, 3));
+    /** Linux's frame, with this transport's link ID and release 0's lack of a limit, or with no keys listed. */
+    private static byte[] asSentHere(byte[] frame, Llc message) {
+        if (message instanceof Llc.ConfirmLink) {
+            return with(with(frame, 32, (byte) 0, (byte) 0x11), 35, (byte) 0);
+        }
+        return message.equals(ADD_LINK) ? with(with(Arrays.copyOf(frame, 72), 1, (byte) 72), 70, (byte) 0) : frame;
     }
 
-    private static void assertLayout(Llc message, String hexWithoutPadding) throws MalformedMessageException {
+    private static void assertLayout(Llc message, String hexWithoutPadding) throws IOException {
         byte[] bytes = Arrays.copyOf(HexFormat.of().parseHex(hexWithoutPadding.replace(" ", "")), 44);
-        assertThat(encode(message)).isEqualTo(bytes);
+        assertThat(message.encode()).isEqualTo(bytes);
         assertThat(decode(bytes)).isEqualTo(message);
     }
 
@@ -63,7 +62,7 @@ class LlcTest {
         for (var frame : frames.entrySet()) {
             Llc message = decode(frame.getValue());
             assertThat(message).isEqualTo(expected.get(frame.getKey()));
-            assertThat(encode(message)).isEqualTo(frame.getValue());
+            assertThat(message.encode()).isEqualTo(asSentHere(frame.getValue(), message));
         }
     }
 
@@ -76,25 +75,11 @@ class LlcTest {
         assertLayout(
                 Llc.DeleteLink.one(1, false, Llc.DeleteLink.PATH_LOST).counting(0x0102),
                 "242c0000 01 00010000 000000 0000000000000102");
-        assertLayout(new Llc.TestLink(false, 1, 2).reply(), "272c0080 0000000000000001 0000000000000002");
-        assertLayout(Llc.DeleteRkey.request(9).reply(1), "292c00a0 01 01");
+        assertLayout(Llc.DeleteRkey.reply(false), "292c00a0 01 01");
+        assertLayout(Llc.ConfirmRkey.request(1, 2).reply(false), "262c00a0 00 00000001 0000000000000002");
         assertLayout(
-                new Llc.ConfirmRkey(false, false, false, 1, 2, List.of(new Llc.ConfirmRkey.LinkKey(3, 4, 5)))
-                        .reply(false),
-                "262c00a0 01 00000001 0000000000000002 03 00000004 0000000000000005");
-        assertLayout(
-                Llc.ConfirmLink.request(Capture.SERVER, 1, 5).reply(Capture.CLIENT, 6),
-                "212c0083 525400000002 00000000000000000000ffff0a630002 000011 01 00000006 02");
-    }
-
-    @Test
-    void growsWithItsKeys() throws IOException {
-        Llc delete = new Llc.DeleteRkey(false, Collections.nCopies(255, -7), 0);
-        Llc add = ADD_LINK.accept(Capture.CLIENT, Collections.nCopies(255, new Llc.AddLink.NewKey(1, 2, 3)));
-        assertThat(encode(delete)).hasSize(1028);
-        assertThat(encode(add)).hasSize(4152);
-        assertThat(decode(encode(delete))).isEqualTo(delete);
-        assertThat(decode(encode(add))).isEqualTo(add);
+                Llc.ConfirmLink.request(Capture.SERVER, 1).reply(Capture.CLIENT),
+                "212c0083 525400000002 00000000000000000000ffff0a630002 000011 01 00000011 02");
     }
 
     @Test
@@ -119,7 +104,7 @@ class LlcTest {
                     refused++;
                     continue;
                 }
-                assertThat(decode(encode(message))).isEqualTo(message);
+                assertThat(decode(message.encode())).isEqualTo(message);
             }
         }
         assertThat(refused).as("unknown types, at least").isGreaterThan(16 * 250);

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.nettysmc.engine.Fuzzer;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +23,7 @@ public class WireFuzzTest {
         Fuzzer.run(WireFuzzTest.class, 100_000, 400, examples);
     }
 
-    public static void fuzzerTestOneInput(byte[] input) throws MalformedMessageException {
+    public static void fuzzerTestOneInput(byte[] input) throws IOException {
         decodeClc(ByteBuffer.wrap(input));
         decodeLlc(input);
         if (Cdc.isCdc(ByteBuffer.wrap(input), 0, input.length)) {
@@ -32,28 +33,24 @@ public class WireFuzzTest {
         }
     }
 
-    private static void decodeClc(ByteBuffer input) throws MalformedMessageException {
+    private static void decodeClc(ByteBuffer input) throws IOException {
         Clc message;
         try {
             message = Clc.decode(input);
         } catch (MalformedMessageException e) {
-            assertEquals(0, input.position());
             return;
         }
-        assertEquals(input.position(), Clc.lengthOf(input.rewind()));
-        ByteBuffer again = ByteBuffer.allocate(message.length());
-        message.encode(again);
-        assertEquals(message, Clc.decode(again.flip()));
+        assertEquals(message, Clc.decode(ByteBuffer.wrap(message.encode())));
     }
 
-    private static void decodeLlc(byte[] input) throws MalformedMessageException {
+    private static void decodeLlc(byte[] input) throws IOException {
         Llc message;
         try {
             message = Llc.decode(ByteBuffer.wrap(input), 0, input.length);
         } catch (MalformedMessageException e) {
             return;
         }
-        ByteBuffer again = ByteBuffer.allocate(message.length());
-        assertEquals(message, Llc.decode(again, 0, message.encode(again, 0)));
+        byte[] again = message.encode();
+        assertEquals(message, Llc.decode(ByteBuffer.wrap(again), 0, again.length));
     }
 }

@@ -136,6 +136,10 @@ class BadPeerTest {
         return mock;
     }
 
+    private static long cursor(int wrapCount, int offset) {
+        return (long) wrapCount << 32 | Integer.toUnsignedLong(offset);
+    }
+
     private static byte[] with(byte[] bytes, int index, int value) {
         bytes[Math.floorMod(index, bytes.length)] = (byte) value;
         return bytes;
@@ -224,7 +228,7 @@ class BadPeerTest {
     void aDeclineOfNothingGetsNoAnswer() throws Exception {
         MockEnd mock = connect(true).exchangeTokens();
 
-        mock.sendByTcp(MockEnd.encode(Clc.Decline.of(0, DeclineReason.INTERNAL_ERROR)));
+        mock.sendByTcp(new Clc.Decline(DeclineReason.INTERNAL_ERROR).encode());
 
         mock.real.awaitFallback(PROTOCOL_ERROR);
         mock.upgrade(true).assertUsesRings();
@@ -246,7 +250,7 @@ class BadPeerTest {
     }
 
     Stream<Arguments> aBadLinkMessageResetsAllItsConnections() {
-        byte[] deletion = MockLink.encode(Llc.DeleteRkey.request(1));
+        byte[] deletion = Llc.DeleteRkey.request(1).encode();
         return Stream.of(
                 misdeed(true, "an unknown type", mock -> mock.link.send(new byte[Llc.MIN_LENGTH])),
                 misdeed(false, "an unknown type", mock -> mock.link.send(new byte[Llc.MIN_LENGTH])),
@@ -257,7 +261,7 @@ class BadPeerTest {
                 misdeed(
                         false,
                         "a second CONFIRM LINK",
-                        mock -> mock.link.send(MockLink.encode(Llc.ConfirmLink.request(mock.link.end(), 1, 1)))));
+                        mock -> mock.link.send(Llc.ConfirmLink.request(mock.link.end(), 1))));
     }
 
     private static Arguments misdeed(boolean client, String name, Misdeed misdeed) {
@@ -276,11 +280,11 @@ class BadPeerTest {
 
     Stream<Arguments> aBadMessageResetsItsConnection() {
         return Stream.of(
-                cdc("a producer at the ring's end", cdc -> cdc.producer(Cdc.cursor(0, RING))),
-                cdc("a producer that is negative", cdc -> cdc.producer(Cdc.cursor(0, -1))),
-                cdc("a producer beyond the window", cdc -> cdc.producer(Cdc.cursor(2, 0))),
+                cdc("a producer at the ring's end", cdc -> cdc.producer(cursor(0, RING))),
+                cdc("a producer that is negative", cdc -> cdc.producer(cursor(0, -1))),
+                cdc("a producer beyond the window", cdc -> cdc.producer(cursor(2, 0))),
                 cdc("a consumer beyond what was sent", cdc -> cdc.consumer(MESSAGE + 1)),
-                cdc("a consumer outside the ring", cdc -> cdc.consumer(Cdc.cursor(-1, RING))),
+                cdc("a consumer outside the ring", cdc -> cdc.consumer(cursor(-1, RING))),
                 cdc("a negative base", cdc -> cdc.streamBase(-1)),
                 misdeed(true, "a Confirm", mock -> mock.sendByTcp(mock.confirm(false))),
                 misdeed(false, "an Accept", mock -> mock.sendByTcp(mock.accept(false))),
@@ -308,9 +312,9 @@ class BadPeerTest {
         mock.sendCdc(cdc -> cdc.consumer(MESSAGE));
 
         mock.sendCdc(cdc -> cdc.producer(1).consumer(1));
-        mock.sendCdc(cdc -> cdc.producer(Cdc.cursor(-1, RING - 1)));
-        mock.sendCdc(cdc -> cdc.sequence(1).producer(Cdc.cursor(9, 0)).flags(Snapshot.ABORTED));
-        mock.sendCdc(cdc -> cdc.token(~cdc.token()).producer(Cdc.cursor(9, 0)).flags(Snapshot.ABORTED));
+        mock.sendCdc(cdc -> cdc.producer(cursor(-1, RING - 1)));
+        mock.sendCdc(cdc -> cdc.sequence(1).producer(cursor(9, 0)).flags(Snapshot.ABORTED));
+        mock.sendCdc(cdc -> cdc.token(~cdc.token()).producer(cursor(9, 0)).flags(Snapshot.ABORTED));
 
         mock.assertUsesRings();
     }

@@ -48,21 +48,20 @@ class BadSecondLinkTest {
     }
 
     private Llc.AddLink offer(LinkEnd end, int number) throws IOException {
-        first.send(MockLink.encode(Llc.AddLink.request(end, number, List.of())));
+        first.send(Llc.AddLink.request(end, number));
         return first.await(Llc.AddLink.class, reply -> reply.linkNumber() == number);
     }
 
     private void addSecond(int confirmedNumber) throws IOException {
         second.connect(offer(second.end(), SECOND).link());
-        second.send(MockLink.encode(Llc.ConfirmLink.request(second.end(), confirmedNumber, 1)));
+        second.send(Llc.ConfirmLink.request(second.end(), confirmedNumber));
     }
 
     private void deleteFirst(long received) throws IOException {
         addSecond(SECOND);
         second.await(Llc.ConfirmLink.class, Llc::isReply);
         second.grant(16);
-        second.send(MockLink.encode(
-                Llc.DeleteLink.one(1, false, Llc.DeleteLink.PATH_LOST).counting(received)));
+        second.send(Llc.DeleteLink.one(1, false, Llc.DeleteLink.PATH_LOST).counting(received));
     }
 
     private void assertReset(String because) {
@@ -83,7 +82,7 @@ class BadSecondLinkTest {
                         offer(first.end(), 4)))
                 .as("two bad numbers, a reserved MTU, and an address that no other port reaches")
                 .allMatch(Llc.AddLink::isRejected);
-        first.send(MockLink.encode(Llc.DeleteLink.one(9, false, Llc.DeleteLink.PATH_LOST)));
+        first.send(Llc.DeleteLink.one(9, false, Llc.DeleteLink.PATH_LOST));
         first.await(Llc.DeleteLink.class, reply -> reply.reason() == Llc.DeleteLink.NO_SUCH_LINK);
 
         assertThat(offer(good, SECOND).isRejected()).isFalse();

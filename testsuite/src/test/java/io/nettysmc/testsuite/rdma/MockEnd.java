@@ -24,7 +24,6 @@ import java.util.function.Consumer;
 final class MockEnd implements AutoCloseable {
     static final int MESSAGE = 100;
 
-    private static final String EID = "NETTY-SMC";
     private static final int EXTENDED = 1;
     private static final int HEADER = 16;
     private static final byte DATA = 1;
@@ -98,22 +97,15 @@ final class MockEnd implements AutoCloseable {
     }
 
     byte[] proposal() {
-        return encode(Clc.Proposal.of(link.peerId, link.end().gid(), link.end().mac(), EID, EXTENDED));
+        return new Clc.Proposal(link.peerId, link.end().gid(), link.end().mac(), EXTENDED).encode();
     }
 
     byte[] accept(boolean firstContact) {
-        return encode(Clc.Accept.of(link.peerId, link.end(), ring, EID, firstContact, EXTENDED));
+        return new Clc.Accept(link.peerId, link.end(), ring, firstContact, EXTENDED).encode();
     }
 
     byte[] confirm(boolean firstContact) {
-        Clc.Accept answered = Clc.Accept.of(0, link.end(), ring, EID, firstContact, EXTENDED);
-        return encode(Clc.Confirm.of(answered, link.peerId, link.end(), ring, EXTENDED));
-    }
-
-    static byte[] encode(Clc message) {
-        ByteBuffer bytes = ByteBuffer.allocate(message.length());
-        message.encode(bytes);
-        return bytes.array();
+        return new Clc.Confirm(link.peerId, link.end(), ring, firstContact, EXTENDED).encode();
     }
 
     /** The client's handshake, up to the server's Accept. */
@@ -225,7 +217,7 @@ final class MockEnd implements AutoCloseable {
         ByteBuffer header = ByteBuffer.allocate(HEADER);
         input.readFully(header.array());
         byte type = header.get(0);
-        int length = type == CLC ? Clc.lengthOf(header) : HEADER + (type <= REPLAY ? header.getInt(4) : 0);
+        int length = type == CLC ? header.getShort(5) : HEADER + (type <= REPLAY ? header.getInt(4) : 0);
         byte[] record = Arrays.copyOf(header.array(), length);
         input.readFully(record, HEADER, length - HEADER);
         return ByteBuffer.wrap(record);

@@ -83,7 +83,7 @@ final class MockLink implements AutoCloseable {
 
     /** Names a ring for a new connection. All of them lie in the same memory, whatever their size. */
     RingElement newRing(int size) {
-        return RingElement.of(ring.rkey(), ring.address(), size, ++lastToken);
+        return new RingElement(ring.rkey(), ring.address(), size, ++lastToken);
     }
 
     ByteBuffer ringBytes(int offset, int length) {
@@ -97,9 +97,9 @@ final class MockLink implements AutoCloseable {
     /** Runs CONFIRM LINK, and grants credits enough for a test. */
     void confirm(boolean client) throws IOException {
         if (client) {
-            send(encode(await(Llc.ConfirmLink.class, any -> true).reply(end(), 1)));
+            send(await(Llc.ConfirmLink.class, any -> true).reply(end()));
         } else {
-            send(encode(Llc.ConfirmLink.request(end(), 1, 1)));
+            send(Llc.ConfirmLink.request(end(), 1));
             await(Llc.ConfirmLink.class, Llc::isReply);
         }
         grant(CREDITS);
@@ -111,10 +111,8 @@ final class MockLink implements AutoCloseable {
         send(message);
     }
 
-    static byte[] encode(Llc message) {
-        ByteBuffer bytes = ByteBuffer.allocate(message.length());
-        message.encode(bytes, 0);
-        return bytes.array();
+    void send(Llc message) throws IOException {
+        send(message.encode());
     }
 
     /** Has an RDMA write go ahead of the next message. */
@@ -141,7 +139,7 @@ final class MockLink implements AutoCloseable {
             poll();
             for (Object message : List.copyOf(received)) {
                 if (message instanceof Llc.AddLink add && !add.isReply() && received.remove(add)) {
-                    send(encode(add.reject()));
+                    send(add.reject());
                 } else if (type.isInstance(message) && wanted.test(type.cast(message))) {
                     found.add(type.cast(message));
                 }
