@@ -71,7 +71,7 @@ final class ChannelReader {
                 count = readOnce(handle, pipeline);
                 delivered += Math.max(0, count);
             } while (count > 0 && continues(handle, delivered));
-            ended = count < 0 || (count == 0 && shutDown);
+            ended = count < 0 || (count == 0 && shutDown && !socket.mayBeReadable());
         } catch (IOException e) {
             failure = NettyErrors.of(e);
             ended = true;

@@ -42,7 +42,7 @@ public final class SmcSocket {
             "The descriptor was connected already, so the place in its stream is unknown. Pass the listener, or a"
                     + " socket that has yet to connect.");
 
-    /** Is called from the top of the loop, never from inside a call to the socket. */
+    /** Is called from the top of the loop, and from no call to the socket but {@link #stepIfReadStopped}. */
     public interface Listener {
         /** A socket that was not {@link SmcSocket#isEstablished} after {@link SmcSocket#attach} has become so. */
         void onEstablished();
@@ -365,11 +365,19 @@ public final class SmcSocket {
 
     /**
      * Reads at least a byte to an address, and returns their number. It returns 0 if there are none yet, and -1 at the
-     * end.
+     * end. If it {@link #mayBeReadable} after 0, bytes that have arrived may follow on the loop's next turn.
      */
     public int read(long address, int length) throws IOException {
         int count = connection.tryRead(address, length);
         return count > 0 ? count : connection.read(address, length);
+    }
+
+    /**
+     * Follows a read of 0, for a caller that cannot wait for that turn. If a control record was in the way, it does the
+     * socket's part of the turn now, and returns true.
+     */
+    public boolean stepIfReadStopped() {
+        return connection.stepIfReadStopped();
     }
 
     /**

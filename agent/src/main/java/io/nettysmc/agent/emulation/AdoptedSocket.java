@@ -377,7 +377,12 @@ public final class AdoptedSocket {
         try {
             knownReadable = false;
             splicing = false;
-            int count = length == 0 || !isUsable() ? 0 : socket.read(address, length);
+            boolean reads = length > 0 && isUsable();
+            int count = reads ? socket.read(address, length) : 0;
+            // After a hang-up Netty reads only until it gets nothing, so 0 must mean that nothing has arrived.
+            if (reads && count == 0 && socket.stepIfReadStopped() && isUsable()) {
+                count = socket.read(address, length);
+            }
             splicing = forSplice && count >= 0;
             if (forSplice || (count > 0 && (count == length || socket.mayBeReadable()))) {
                 list(); // Unlike the kernel's, a short read does not show that nothing is left.

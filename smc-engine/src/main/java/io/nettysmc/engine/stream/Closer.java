@@ -18,7 +18,7 @@ final class Closer {
     private static final long FIRST_CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
     private static final long SLOWEST_CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-    private enum Phase {
+    private enum Stage {
         /** Until the FIN has gone. */
         DELIVERING,
         /** Until the peer's kernel has acknowledged everything, which no event announces. */
@@ -36,7 +36,7 @@ final class Closer {
     private final LoopTimer timer;
     private final long deadline;
 
-    private Phase phase;
+    private Stage stage;
     private long lingerDeadline;
     private long checkInterval = FIRST_CHECK_NANOS;
 
@@ -49,12 +49,12 @@ final class Closer {
             boolean expectsControl,
             Runnable onClosed) {
         this.connection = connection;
-        this.timer = new LoopTimer(connection.owner(), this::step);
+        this.timer = new LoopTimer(connection.owner(), connection::step);
         this.context = context;
         this.socket = socket;
         this.awaitsAcknowledgement = expectsControl || lingerSeconds > 0;
         this.onClosed = onClosed;
-        this.phase = abort ? Phase.ABORTING : Phase.DELIVERING;
+        this.stage = abort ? Stage.ABORTING : Stage.DELIVERING;
         long now = context.loop.nanoTime();
         this.deadline = now + LIMIT_NANOS;
         this.lingerDeadline = lingerSeconds > 0 ? now + TimeUnit.SECONDS.toNanos(lingerSeconds) : deadline;
@@ -62,20 +62,20 @@ final class Closer {
     }
 
     void step() {
-        if (phase == Phase.CLOSED) {
+        if (stage == Stage.CLOSED) {
             return;
         }
-        if (phase != Phase.ABORTING) {
+        if (stage != Stage.ABORTING) {
             connection.catchUp();
             if (connection.hasUnread() || connection.needsNewRings()) {
-                phase = Phase.ABORTING;
+                stage = Stage.ABORTING;
             }
         }
-        if (phase == Phase.DELIVERING && connection.isOutputFinished()) {
-            phase = Phase.LINGERING;
+        if (stage == Stage.DELIVERING && connection.isOutputFinished()) {
+            stage = Stage.LINGERING;
         }
         long now = context.loop.nanoTime();
-        boolean done = switch (phase) {
+        boolean done = switch (stage) {
             case LINGERING -> now - lingerDeadline >= 0 || isAcknowledged();
             case ABORTING -> now - deadline >= 0 || connection.attachment().areRingsSettled();
             case DELIVERING, CLOSED -> now - deadline >= 0;
@@ -106,7 +106,7 @@ final class Closer {
 
     /** Closes now: with a reset, unless all that was accepted is with the kernel or the peer. */
     void closeNow() {
-        if (phase != Phase.LINGERING) {
+        if (stage != Stage.LINGERING) {
             socket.reset();
         }
         connection.dispose();
@@ -114,7 +114,7 @@ final class Closer {
     }
 
     void cancel() {
-        phase = Phase.CLOSED;
+        stage = Stage.CLOSED;
         timer.cancel();
         context.closing.remove(this);
     }

@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A non-blocking byte stream that behaves as a TCP socket does, whichever way its bytes travel. It belongs to the loop
  * that it has {@linkplain #enter entered}.
+ *
+ * <p>Reads and writes move bytes, and wake the connection if they come upon other work. That work is done by
+ * {@link #step}: it handles control messages, releases rings, lets the handshakes go on, and closes.
  */
 public final class Connection {
     /** See {@link #tryWrite}. */
@@ -30,8 +33,20 @@ public final class Connection {
             | FdSelector.PEER_SHUT_DOWN
             | FdSelector.EDGE_TRIGGERED;
 
-    /** Whoever finds rings for the connection. It is called in the middle of operations, and runs no handlers. */
+    /** A connection only moves down this list. */
+    private enum Phase {
+        CONNECTING,
+        OPEN,
+        /** The application has closed it, and the {@link Closer} has yet to. */
+        CLOSING,
+        /** Some work has thrown, so that nothing but closing the descriptor is safe. */
+        BROKEN,
+        CLOSED
+    }
+
+    /** Whoever finds rings for the connection. It runs no handlers. */
     public interface Observer {
+        /** This alone is called from inside a read or write, and must only count. */
         void onTcpTraffic(long bytes);
 
         /** Something may have changed. */
@@ -59,15 +74,11 @@ public final class Connection {
     private @Nullable StreamContext context;
     /** Null while the connection is on no loop. */
     private FdSelector.@Nullable Watch watch;
-    /** Null until the socket has connected, and again once it is closing. */
-    private @Nullable Observer observer;
 
+    private Phase phase = Phase.CONNECTING;
+    private @Nullable Observer observer;
     private @Nullable Closer closer;
     private @Nullable IOException failure;
-
-    /** Whether some work has thrown, so that nothing but closing is safe. */
-    private boolean broken;
-
     private boolean expectsControl;
     private long numTransfers;
 
@@ -120,55 +131,57 @@ public final class Connection {
     private void onEvents(int events) {
         input.onEvents(events);
         output.onEvents(events);
-        run();
+        step();
     }
 
-    /** Nearly every wake-up on a fabric brings only new cursors, and need not go through all that {@link #run} asks. */
+    /** Nearly every wake-up on a fabric brings only new cursors, and need not go through a whole {@link #step}. */
     private void onWoken() {
         Rings rings = attachment.rings();
         if (rings != null && rings.isUndisturbed() && hasNothingButRings()) {
             rings.respond();
             onReady.run();
         } else {
-            run();
+            step();
         }
     }
 
     private boolean hasNothingButRings() {
-        return observer != null
-                && !broken
+        return phase == Phase.OPEN
                 && receiver.isOnRingAlone()
                 && sender.isOnRingAlone()
                 && !outputEnd.hasBegun()
                 && settings.userTimeoutMillis == 0;
     }
 
-    private void run() {
-        if (broken) {
-            onReady.run();
+    /** Does all that is due, apart from the application's reads and writes, and then lets the application try those. */
+    void step() {
+        if (phase == Phase.CLOSING) {
+            advance();
+            requireNonNull(closer).step();
             return;
         }
-        if (closer != null) {
-            advance();
-            closer.step();
-            return;
-        }
-        if (observer != null && (!isAllPlain() || outputEnd.hasBegun())) {
+        if (phase == Phase.OPEN && (!isAllPlain() || outputEnd.hasBegun())) {
             advance();
         }
-        if (observer != null) {
-            observer.onWoken();
+        if (phase == Phase.OPEN) {
+            requireNonNull(observer).onWoken();
         }
         onReady.run();
     }
 
-    /** Does the work that needs no call from the application: control records, CDCs, the backlog and the FIN. */
+    /** Takes the next step now if a read has stopped at a control record, and returns whether it did. */
+    public boolean stepIfReadStopped() {
+        boolean stopped = watch != null && input.isAtControl();
+        if (stopped) {
+            context().loop.run(owner, this::step);
+        }
+        return stopped;
+    }
+
+    /** The stream's own part of a step: control records, CDCs, the backlog and the FIN. */
     void advance() {
         StreamContext current = context();
-        receiver.seek(current);
-        if (receiver.needsSeek()) {
-            wake(); // It stopped to let the loop's other work run.
-        }
+        receiver.takeControl(current);
         Rings rings = attachment.rings();
         if (rings != null) {
             rings.respond();
@@ -176,17 +189,25 @@ public final class Connection {
         }
         updateUserTimeout();
         returnToPlain.step(current);
+        wakeIfInputWaits();
         try {
             if (!output.isFinished()) {
                 sender.flushBacklog(current);
                 output.flushControl(current);
-                outputEnd.step(context(), observer == null);
+                outputEnd.step(context(), !isOpen());
             }
         } catch (IOException e) {
             // A FIN that finds the connection reset takes no error from the socket, and the next read reports it.
             if (!ErrnoException.is(e, ErrnoException.ENOTCONN)) {
                 onUnseenError(e);
             }
+        }
+    }
+
+    /** A control record may be next, and the application need not read again. */
+    private void wakeIfInputWaits() {
+        if (receiver.needsSeek()) {
+            wake();
         }
     }
 
@@ -208,7 +229,7 @@ public final class Connection {
      * have reset the connection, so a reset is reported.
      */
     private void onInputEnd() {
-        if (broken) {
+        if (isBroken()) {
             return;
         }
         receiver.onInputEnd();
@@ -223,12 +244,12 @@ public final class Connection {
 
     /** Whether {@link #read} would return something other than 0. On TCP it may cost a system call. */
     public boolean isReadable() {
-        return broken || receiver.isReadable();
+        return isBroken() || receiver.isReadable();
     }
 
     /** As {@link #isReadable}, but it makes no system call, and may wrongly say yes. */
     public boolean mayBeReadable() {
-        return broken || receiver.mayBeReadable();
+        return isBroken() || receiver.mayBeReadable();
     }
 
     /** Whether the peer has stopped writing, although its last bytes may still be unread. */
@@ -244,7 +265,7 @@ public final class Connection {
     /** The usual read, in one step, if only the ring or only plain TCP has bytes. After 0, {@link #read} is next. */
     public int tryRead(long target, int length) throws IOException {
         try {
-            int count = broken ? 0 : receiver.tryRead(target, length, context());
+            int count = isBroken() ? 0 : receiver.tryRead(target, length, context());
             onTransfer(count);
             return count;
         } catch (RuntimeException | Error e) {
@@ -256,7 +277,7 @@ public final class Connection {
     public int read(long target, int length) throws IOException {
         int count;
         try {
-            if (broken) {
+            if (isBroken()) {
                 throw requireNonNull(failure);
             }
             count = receiver.read(target, length, context());
@@ -268,9 +289,7 @@ public final class Connection {
             return -1;
         }
         onTransfer(count);
-        if (receiver.needsSeek()) {
-            wake(); // A control record may be next, and the application need not read again.
-        }
+        wakeIfInputWaits();
         return count;
     }
 
@@ -356,8 +375,8 @@ public final class Connection {
     private void onTransfer(long count) {
         if (count > 0) {
             numTransfers++;
-            if (!attachment.hasRings() && observer != null) {
-                observer.onTcpTraffic(count);
+            if (!attachment.hasRings() && isOpen()) {
+                requireNonNull(observer).onTcpTraffic(count);
             }
         }
     }
@@ -382,7 +401,7 @@ public final class Connection {
     }
 
     private void endOutput() throws IOException {
-        if (!broken) {
+        if (!isBroken()) {
             attachment.raise(Snapshot.DONE_WRITING);
         }
         outputEnd.begin();
@@ -391,7 +410,7 @@ public final class Connection {
             throw new ErrnoException("shutdown", ErrnoException.ENOTCONN);
         }
         try {
-            outputEnd.step(context(), observer == null);
+            outputEnd.step(context(), !isOpen());
         } catch (IOException e) {
             if (ErrnoException.is(e, ErrnoException.ENOTCONN)) {
                 throw e;
@@ -407,24 +426,25 @@ public final class Connection {
      */
     public void close(Runnable onClosed) throws IOException {
         boolean kernelDoesItAll = isAllPlain() && settings.linger <= 0;
-        if (observer == null || kernelDoesItAll || broken) {
+        if (!isOpen() || kernelDoesItAll) {
             dispose();
             onClosed.run();
             return;
         }
-        observer = null;
+        phase = Phase.CLOSING;
         if (watch == null) {
             enter(context());
         }
         input.reconsider(); // Bytes may have arrived whose event the loop has not seen.
         catchUp();
+        receiver.takeControl(context()); // Unread bytes may lie behind a control record.
         boolean abort = settings.linger == 0 || failure != null || returnToPlain.isLeaving() || receiver.hasUnread();
         attachment.raise(abort ? Snapshot.ABORTED : Snapshot.CLOSED);
         if (!abort) {
             outputEnd.begin();
         }
         closer = new Closer(this, context(), socket, abort, settings.linger, expectsControl, onClosed);
-        run();
+        step();
     }
 
     /** Closes a connection that is on no loop, from any thread. Unless the stream is plain, the peer sees a reset. */
@@ -451,7 +471,7 @@ public final class Connection {
     }
 
     void dispose() {
-        observer = null;
+        phase = Phase.CLOSED;
         if (closer != null) {
             closer.cancel();
         }
@@ -464,9 +484,12 @@ public final class Connection {
         attachment.release();
     }
 
-    /** Declares the socket connected. */
+    /** Declares the socket connected. It is called again after a change of loops. */
     public void open(Observer newObserver) {
         observer = newObserver;
+        if (phase == Phase.CONNECTING) {
+            phase = Phase.OPEN;
+        }
     }
 
     public Owner owner() {
@@ -514,13 +537,14 @@ public final class Connection {
         input.expectLateFin();
     }
 
-    /** Takes what has arrived without waiting for the loop, so that the queries about unread bytes are up to date. */
+    /** Takes what has arrived, up to the next control record, so that the queries about unread bytes are up to date. */
     public void catchUp() {
         Rings rings = attachment.rings();
         if (rings != null) {
             rings.poll();
         }
         receiver.seek(context());
+        wakeIfInputWaits();
     }
 
     /** Whether application bytes wait in the TCP socket. */
@@ -533,15 +557,19 @@ public final class Connection {
         return !attachment.hasRings() && output.isPlain() && input.isPlain() && !returnToPlain.holdsStream();
     }
 
-    /** Whether it has connected, and has not been closed. */
+    /** Whether it has connected, and has neither been closed nor had a fault. */
     public boolean isOpen() {
-        return observer != null;
+        return phase == Phase.OPEN;
+    }
+
+    boolean isBroken() {
+        return phase == Phase.BROKEN;
     }
 
     /** The rings have been released. */
     void onDetached(Refusal why) {
-        if (observer != null) {
-            observer.onDetached(why);
+        if (isOpen()) {
+            requireNonNull(observer).onDetached(why);
         }
     }
 
@@ -558,7 +586,9 @@ public final class Connection {
     /** Resets the connection after a fault. Every later read and write fails. */
     public void abort(Throwable fault) {
         IOException cause = failure != null ? failure : Refusal.fault(fault);
-        broken = true;
+        if (phase != Phase.CLOSED) {
+            phase = Phase.BROKEN;
+        }
         failure = cause;
         output.fail(cause);
         input.abort(cause);

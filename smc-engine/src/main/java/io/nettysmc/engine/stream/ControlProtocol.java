@@ -12,7 +12,7 @@ public interface ControlProtocol {
     /** The length of the message that begins with {@code header}, which is at least {@link Records#HEADER_SIZE}. */
     int lengthOf(ByteBuffer header) throws Refusal;
 
-    /** A whole message has come. It is called in the middle of reads, and runs no handlers. */
+    /** A whole message has come. It is never called from a read or write, and runs no handlers. */
     void onMessage(ByteBuffer message);
 
     /** The message that tells the peer that the rings have failed, when the output stood at {@code offset}, if any. */

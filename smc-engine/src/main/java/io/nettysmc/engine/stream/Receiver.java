@@ -199,7 +199,10 @@ final class Receiver {
         return count;
     }
 
-    /** Returns the number of bytes read to the address {@code target}: 0 if there are none yet, and -1 at the end. */
+    /**
+     * Returns the number of bytes read to the address {@code target}: 0 if there are none yet or a control record comes
+     * first, and -1 at the end.
+     */
     int read(long target, int length, StreamContext context) throws IOException {
         int count = readMemory(target, length);
         if (count == 0) {
@@ -228,13 +231,19 @@ final class Receiver {
         return count;
     }
 
-    /** Does what needs no reader: it handles the control records at the front, and drops what has come twice. */
+    /** Goes up to the next byte or control record, and drops what has come twice. */
     void seek(StreamContext context) {
         tcp.seek(offset, context);
         dropRepeats();
     }
 
-    /** Whether {@link #seek} has more to do. */
+    /** As {@link #seek}, but it has the control records at the front handled. */
+    void takeControl(StreamContext context) {
+        tcp.takeControl(offset, context);
+        dropRepeats();
+    }
+
+    /** Whether {@link #takeControl} has more to do. */
     boolean needsSeek() {
         return tcp.needsSeek(offset);
     }

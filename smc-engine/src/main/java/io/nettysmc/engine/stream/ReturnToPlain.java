@@ -39,7 +39,7 @@ public final class ReturnToPlain {
             Reason.HANDSHAKE_TIMEOUT,
             "The peer did not return to plain TCP within handshakeTimeout. Is it stalled, or not reading?");
 
-    /** Whoever finds rings for the connection. It is called in the middle of reads, and runs no handlers. */
+    /** Whoever finds rings for the connection. It runs no handlers. */
     public interface Listener {
         /** The connection takes no rings ever again. */
         void onPlainForGood(Refusal why);
@@ -247,7 +247,7 @@ public final class ReturnToPlain {
         }
     }
 
-    /** A record of one of the three types. It is called in the middle of reads. */
+    /** A record of one of the three types. */
     void onRecord(ByteBuffer record) {
         try {
             byte type = Records.type(record);

@@ -10,7 +10,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The incoming TCP stream: plain bytes, then records, and after a {@link ReturnToPlain} plain bytes again.
+ * The incoming TCP stream: plain bytes, then records, and after a {@link ReturnToPlain} plain bytes again. A read
+ * stops at a control record, which only {@link #takeControl} passes.
  *
  * <pre>
  *  EMPTY &lt;--&gt; READABLE --&gt; ENDING --&gt; ENDED or FAILED
@@ -59,6 +60,9 @@ public final class TcpInput {
 
     /** The header or control message being collected; null while the stream is plain. */
     private @Nullable ByteBuffer record;
+
+    /** A whole control message that waits for {@link #takeControl}. Nothing behind it has been read. */
+    private @Nullable ByteBuffer message;
 
     /** The stream offset of the next payload byte. */
     private long next;
@@ -132,7 +136,7 @@ public final class TcpInput {
 
     /** Whether nothing is known to have arrived here: no byte, no part of a record, and no end. */
     boolean isQuiet() {
-        return state == State.EMPTY && remaining == 0 && endOffset < 0;
+        return state == State.EMPTY && remaining == 0 && endOffset < 0 && message == null;
     }
 
     private boolean mayRead() {
@@ -169,9 +173,13 @@ public final class TcpInput {
         }
     }
 
-    /** Whether the socket may hold a header, the boundary, or repeats of bytes before {@code offset}, at its front. */
+    /** Whether a control message, a header, the boundary, or repeats of bytes before {@code offset} may be next. */
     boolean needsSeek(long offset) {
-        return mayRead() && (!isAtPayload() || next < offset);
+        return message != null || (mayRead() && (!isAtPayload() || next < offset));
+    }
+
+    boolean isAtControl() {
+        return message != null;
     }
 
     private boolean isAtPayload() {
@@ -261,17 +269,35 @@ public final class TcpInput {
         return mayRead() && isPlain() && next == offset ? takePayload(target, length) : 0;
     }
 
-    /** Goes toward the byte at {@code offset}: it handles the control records before it, and drops repeats. */
+    /** Goes toward the byte at {@code offset}: it reads headers and drops repeats, but stops at a control record. */
     void seek(long offset, StreamContext context) {
+        for (int reads = 0; reads < MAX_IDLE_READS && message == null && needsSeek(offset); reads++) {
+            readToward(offset, context);
+        }
+    }
+
+    /** As {@link #seek}, but it has the control records handled, and goes on behind them. */
+    void takeControl(long offset, StreamContext context) {
+        for (int reads = 0; reads < MAX_IDLE_READS && needsSeek(offset); reads++) {
+            if (message == null) {
+                readToward(offset, context);
+            }
+            ByteBuffer whole = message;
+            if (whole != null) {
+                message = null;
+                onControl.accept(whole);
+            }
+        }
+    }
+
+    private void readToward(long offset, StreamContext context) {
         try {
-            for (int reads = 0; reads < MAX_IDLE_READS && needsSeek(offset); reads++) {
-                if (isAtPayload()) {
-                    takePayload(context.scratchAddress, (int) Math.min(offset - next, context.scratch.capacity()));
-                } else if (record == null) {
-                    findBoundary(requireNonNull(boundary));
-                } else {
-                    collect(record, context);
-                }
+            if (isAtPayload()) {
+                takePayload(context.scratchAddress, (int) Math.min(offset - next, context.scratch.capacity()));
+            } else if (record == null) {
+                findBoundary(requireNonNull(boundary));
+            } else {
+                collect(record, context);
             }
         } catch (IOException e) {
             end(e);
@@ -305,7 +331,7 @@ public final class TcpInput {
         }
         if (partial.capacity() > Records.HEADER_SIZE) {
             record = ByteBuffer.allocate(Records.HEADER_SIZE);
-            onControl.accept(partial.flip());
+            message = partial.flip();
         } else {
             onHeader(partial.clear());
         }
@@ -333,11 +359,11 @@ public final class TcpInput {
                 }
             }
         } else {
-            ByteBuffer message = ByteBuffer.allocate(lengthOfMessage(header)).put(header.duplicate());
-            if (message.hasRemaining()) {
-                record = message;
+            ByteBuffer begun = ByteBuffer.allocate(lengthOfMessage(header)).put(header.duplicate());
+            if (begun.hasRemaining()) {
+                record = begun;
             } else {
-                onControl.accept(message.flip());
+                message = begun.flip();
             }
         }
     }
@@ -394,6 +420,7 @@ public final class TcpInput {
     void abort(IOException cause) {
         error = cause;
         state = State.FAILED;
+        message = null;
         socket.reset();
         onEnding.run();
     }
