@@ -91,9 +91,6 @@ public final class SmcSocket {
     private StreamPath announced = StreamPath.TCP;
     private boolean writeRefused;
 
-    /** What {@link #tryWrite} has met. The kernel reports an error only once, so it is kept for the next write. */
-    private @Nullable IOException unreportedError;
-
     private @Nullable Runnable onClosed;
 
     private SmcSocket(
@@ -384,7 +381,7 @@ public final class SmcSocket {
      * Writes from an address, and returns how many bytes it took. Those will arrive without another turn of the loop.
      */
     public long write(long address, int length, long pending) throws IOException {
-        int count = unreportedError == null ? connection.tryWrite(address, length) : Connection.NOT_TRIED;
+        int count = connection.tryWrite(address, length);
         if (count != Connection.NOT_TRIED) {
             writeRefused = false;
             return count;
@@ -399,12 +396,7 @@ public final class SmcSocket {
      * returns 0, and the next write reports any error.
      */
     public int tryWrite(long address, int length) {
-        try {
-            return isEstablished() ? Math.max(0, connection.tryWrite(address, length)) : 0;
-        } catch (IOException e) {
-            unreportedError = e;
-            return 0;
-        }
+        return isEstablished() ? Math.max(0, connection.tryWrite(address, length)) : 0;
     }
 
     /** As {@link #write(long, int, long)}, from several places. */
@@ -432,11 +424,6 @@ public final class SmcSocket {
     }
 
     private long prepareWrite(long pending) throws IOException {
-        IOException error = unreportedError;
-        if (error != null) {
-            unreportedError = null;
-            throw error;
-        }
         long capacity = connection.prepareWrite(pending);
         writeRefused = capacity == 0;
         return capacity;

@@ -69,7 +69,7 @@ public final class Connection {
     private final Attachment attachment;
     private final UserTimeout userTimeout;
     private final ReturnToPlain returnToPlain;
-    private final ReportedErrors reported = new ReportedErrors();
+    private final Errors errors = new Errors();
 
     private @Nullable StreamContext context;
     /** Null while the connection is on no loop. */
@@ -78,7 +78,6 @@ public final class Connection {
     private Phase phase = Phase.CONNECTING;
     private @Nullable Observer observer;
     private @Nullable Closer closer;
-    private @Nullable IOException failure;
     private boolean expectsControl;
     private long numTransfers;
 
@@ -92,7 +91,7 @@ public final class Connection {
         this.socket = socket;
         this.settings = settings;
         this.onReady = onReady;
-        this.input = new TcpInput(socket, this::onControl, this::onInputEnd);
+        this.input = new TcpInput(socket, errors, this::onControl, this::onInputEnd);
         this.output = new TcpOutput(socket, input);
         this.receiver = new Receiver(input, socket, settings);
         this.sender = new Sender(socket, output, input, settings, owner, this::wake);
@@ -213,13 +212,14 @@ public final class Connection {
 
     /** Keeps an error that the engine's own call has met for the application, since a socket reports it only once. */
     void onUnseenError(IOException cause) {
-        output.fail(cause);
+        output.fail();
+        errors.keepForWrite(cause);
         input.endWith(cause);
     }
 
     private void updateUserTimeout() {
         Rings rings = attachment.rings();
-        if (settings.userTimeoutMillis > 0 && rings != null && failure == null) {
+        if (settings.userTimeoutMillis > 0 && rings != null && failure() == null) {
             userTimeout.update(rings, context().loop);
         }
     }
@@ -278,14 +278,14 @@ public final class Connection {
         int count;
         try {
             if (isBroken()) {
-                throw requireNonNull(failure);
+                throw requireNonNull(failure());
             }
             count = receiver.read(target, length, context());
         } catch (RuntimeException | Error e) {
             throw abortInCall(e);
         } catch (IOException e) {
             wake(); // A write may be waiting for a window that will never open.
-            reported.onReadFailed(e);
+            errors.onReadFailed(e);
             return -1;
         }
         onTransfer(count);
@@ -295,18 +295,21 @@ public final class Connection {
 
     /**
      * The usual write, in one step: if the stream is plain, or all the bytes fit the ring and nothing is to be decided,
-     * it returns how many it took. Otherwise it returns {@link #NOT_TRIED}, and {@link #prepareWrite} is next.
+     * it returns how many it took. Otherwise it returns {@link #NOT_TRIED}, and {@link #prepareWrite} is next, which
+     * reports any error.
      */
-    public int tryWrite(long address, int length) throws IOException {
-        if (output.isFinished() || reported.hasReadFailed()) {
+    public int tryWrite(long address, int length) {
+        if (output.isFinished() || errors.stopsWrites()) {
             return NOT_TRIED;
         }
         try {
             return (int) afterWrite(sender.tryWrite(address, length, context()));
         } catch (RuntimeException | Error e) {
-            throw abortInCall(e);
+            abortInCall(e);
+            return NOT_TRIED;
         } catch (IOException e) {
-            throw reported.onWriteFailed(e);
+            errors.keepForWrite(errors.onWriteFailed(e));
+            return NOT_TRIED;
         }
     }
 
@@ -316,14 +319,7 @@ public final class Connection {
      */
     public long prepareWrite(long pending) throws IOException {
         try {
-            if (failure != null) {
-                throw failure;
-            }
-            reported.checkWritable();
-            IOException error = output.takeError();
-            if (error != null) {
-                throw error;
-            }
+            errors.checkWritable();
             long room = sender.prepare(pending, context());
             if (room == 0) {
                 updateUserTimeout();
@@ -332,7 +328,7 @@ public final class Connection {
         } catch (RuntimeException | Error e) {
             throw abortInCall(e);
         } catch (IOException e) {
-            throw reported.onWriteFailed(e);
+            throw errors.onWriteFailed(e);
         }
     }
 
@@ -343,7 +339,7 @@ public final class Connection {
         } catch (RuntimeException | Error e) {
             throw abortInCall(e);
         } catch (IOException e) {
-            throw reported.onWriteFailed(e);
+            throw errors.onWriteFailed(e);
         }
     }
 
@@ -359,7 +355,7 @@ public final class Connection {
         } catch (RuntimeException | Error e) {
             throw abortInCall(e);
         } catch (IOException e) {
-            throw reported.onWriteFailed(e);
+            throw errors.onWriteFailed(e);
         }
     }
 
@@ -438,7 +434,7 @@ public final class Connection {
         input.reconsider(); // Bytes may have arrived whose event the loop has not seen.
         catchUp();
         receiver.takeControl(context()); // Unread bytes may lie behind a control record.
-        boolean abort = settings.linger == 0 || failure != null || returnToPlain.isLeaving() || receiver.hasUnread();
+        boolean abort = settings.linger == 0 || failure() != null || returnToPlain.isLeaving() || receiver.hasUnread();
         attachment.raise(abort ? Snapshot.ABORTED : Snapshot.CLOSED);
         if (!abort) {
             outputEnd.begin();
@@ -575,22 +571,25 @@ public final class Connection {
 
     /** Resets the connection. The application reads what has arrived in a ring, and then gets {@code cause}. */
     public void fail(IOException cause) {
-        if (failure == null) {
-            failure = cause;
-            output.fail(cause);
-            input.abort(cause);
+        if (errors.failure() == null) {
+            reset(cause);
             wake();
         }
     }
 
     /** Resets the connection after a fault. Every later read and write fails. */
     public void abort(Throwable fault) {
-        IOException cause = failure != null ? failure : Refusal.fault(fault);
+        IOException earlier = errors.failure();
+        IOException cause = earlier != null ? earlier : Refusal.fault(fault);
         if (phase != Phase.CLOSED) {
             phase = Phase.BROKEN;
         }
-        failure = cause;
-        output.fail(cause);
+        reset(cause);
+    }
+
+    private void reset(IOException cause) {
+        errors.setFailure(cause);
+        output.fail();
         input.abort(cause);
     }
 
@@ -598,11 +597,11 @@ public final class Connection {
         context().loop.report(fault);
         abort(fault);
         wake();
-        return requireNonNull(failure);
+        return requireNonNull(failure());
     }
 
     public @Nullable IOException failure() {
-        return failure;
+        return errors.failure();
     }
 
     /** The application's reads and writes that moved bytes. */

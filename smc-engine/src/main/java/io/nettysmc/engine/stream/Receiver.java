@@ -280,13 +280,9 @@ final class Receiver {
             return -1;
         }
         finished = true;
-        boolean reset = tcp.hasError();
-        IOException error = tcp.takeError();
-        if (error != null) {
-            throw error;
-        }
+        tcp.reportError();
         boolean gap = tcp.isAhead(offset) || !saved.isEmpty() || (rings != null && rings.readable() > 0);
-        if (!reset && (gap || tcp.isReplayCutShort() || (needsEnd && !tcp.isEndDeliberate()))) {
+        if (!tcp.hasError() && (gap || tcp.isReplayCutShort() || (needsEnd && !tcp.isEndDeliberate()))) {
             throw new IOException("Connection reset by peer: its stream stopped without a proper end, so bytes that"
                     + " it wrote may be missing");
         }

@@ -35,6 +35,7 @@ public final class TcpInput {
     }
 
     private final TcpSocket socket;
+    private final Errors errors;
     private final Consumer<ByteBuffer> onControl;
 
     /** Runs as soon as it is known that the peer will write no more, and perhaps again. */
@@ -50,11 +51,6 @@ public final class TcpInput {
 
     /** Whether the kernel has reported something to read, and nothing has been read since. */
     private boolean announced;
-
-    private @Nullable IOException error;
-
-    /** An error that the socket does not hold, and that belongs behind the waiting bytes. */
-    private @Nullable IOException errorBehind;
 
     private @Nullable InputBoundary boundary;
 
@@ -78,7 +74,8 @@ public final class TcpInput {
     /** Whether records have come and gone, so that bytes before {@link #next} may be elsewhere. */
     private boolean plainAgain;
 
-    TcpInput(TcpSocket socket, Consumer<ByteBuffer> onControl, Runnable onEnding) {
+    TcpInput(TcpSocket socket, Errors errors, Consumer<ByteBuffer> onControl, Runnable onEnding) {
+        this.errors = errors;
         this.onEnding = onEnding;
         this.socket = socket;
         this.onControl = onControl;
@@ -163,13 +160,13 @@ public final class TcpInput {
 
     /** Whether the connection is known to be reset, even if bytes wait before that. */
     boolean isReset() {
-        return sawReset || hasError() || errorBehind != null;
+        return sawReset || hasError() || errors.forRead() != null;
     }
 
     /** Puts {@code cause} behind the waiting bytes, where the socket itself would show a clean end. */
     void endWith(IOException cause) {
-        if (!TcpSocket.isBrokenPipe(cause)) {
-            errorBehind = cause;
+        if (!TcpSocket.isBrokenPipe(cause) && !hasError()) {
+            errors.keepForRead(cause);
         }
     }
 
@@ -250,12 +247,11 @@ public final class TcpInput {
         return record != null && remaining > 0 && payloadType == type;
     }
 
-    /** The error that ended the stream, the first time it is asked for. */
-    @Nullable
-    IOException takeError() {
-        IOException taken = error;
-        error = null;
-        return taken;
+    /** Throws the error that ended the stream, if one did, the first time that it is called. */
+    void reportError() throws IOException {
+        if (hasError()) {
+            errors.checkReadable();
+        }
     }
 
     /** Reads the bytes at {@code offset} to the address {@code target}. Returns 0 if it cannot. */
@@ -395,7 +391,7 @@ public final class TcpInput {
         }
         if (count < 0) {
             beginEnding();
-            end(errorBehind);
+            end(errors.forRead());
             return 0;
         }
         if (count == 0 || (count < limit && state == State.READABLE && !sawUrgent)) {
@@ -410,15 +406,18 @@ public final class TcpInput {
             abort(cause);
             return;
         }
-        // TCP's reader does not hear of a reset that follows a FIN.
-        error = hasEndForFin() ? null : cause;
-        state = error == null ? State.ENDED : State.FAILED;
+        if (cause == null || hasEndForFin()) {
+            state = State.ENDED; // TCP's reader does not hear of a reset that follows a FIN.
+        } else {
+            errors.keepForRead(cause);
+            state = State.FAILED;
+        }
         onEnding.run();
     }
 
     /** Ends the stream with {@code cause}, and resets the connection. */
     void abort(IOException cause) {
-        error = cause;
+        errors.keepForRead(cause);
         state = State.FAILED;
         message = null;
         socket.reset();

@@ -4,7 +4,6 @@ import io.nettysmc.engine.linux.Gather;
 import io.nettysmc.engine.loop.FdSelector;
 import java.io.IOException;
 import java.util.ArrayDeque;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The outgoing TCP stream: plain bytes, then records, and after a {@link ReturnToPlain} plain bytes again. Control
@@ -41,8 +40,6 @@ public final class TcpOutput {
     private boolean takesControl = true;
 
     private boolean finished;
-    /** An error that a write of our own took from the socket, kept for the application. */
-    private @Nullable IOException error;
 
     private long plainOffset;
     private long markerOffset = NOWHERE;
@@ -141,13 +138,6 @@ public final class TcpOutput {
 
     boolean hasControl() {
         return !control.isEmpty();
-    }
-
-    @Nullable
-    IOException takeError() {
-        IOException taken = error;
-        error = null;
-        return taken;
     }
 
     /** Writes bytes that begin at {@code offset}, and returns how many of them the kernel took. */
@@ -278,9 +268,8 @@ public final class TcpOutput {
     }
 
     /** Gives up after a write that the application did not ask for has failed. */
-    void fail(IOException cause) {
+    void fail() {
         finished = true;
         control.clear();
-        error = cause;
     }
 }
