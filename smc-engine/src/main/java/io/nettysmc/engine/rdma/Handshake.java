@@ -141,13 +141,13 @@ abstract class Handshake {
 
     /** Gives the buffers to the connection. */
     final RdmaConduit attach(Clc.Terms peer) throws Refusal {
-        if (!connection.attachment().canAttach()) {
+        if (!connection.ringPath().canAttach()) {
             throw Refusal.ringsPending();
         }
         RdmaConduit conduit =
                 new RdmaConduit(group(), fabric.loop.counters(), requireNonNull(buffers), token, peer.ring());
         buffers = null;
-        connection.attachment().attach(conduit);
+        connection.ringPath().attach(conduit);
         if ((peer.extensions() & REQUIRED) != 0) {
             negotiation.require();
         }

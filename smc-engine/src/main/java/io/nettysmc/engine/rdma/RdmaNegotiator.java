@@ -130,7 +130,7 @@ final class RdmaNegotiator implements Negotiator<StreamPeer> {
         }
         proposalDue = false;
         checkStillOpen();
-        if (!connection.attachment().canAttach()) {
+        if (!connection.ringPath().canAttach()) {
             throw Refusal.ringsPending();
         }
         negotiation.onPeerFound();
@@ -217,7 +217,7 @@ final class RdmaNegotiator implements Negotiator<StreamPeer> {
         if (connection.settings().mode == Mode.OFF) {
             throw new Refusal(Reason.DISABLED, "The UPGRADE option is OFF.");
         }
-        if (negotiation.isStopped() || !connection.attachment().canAttach()) {
+        if (negotiation.isStopped() || !connection.ringPath().canAttach()) {
             throw Refusal.ringsPending();
         }
         negotiation.onPeerFound();
@@ -276,7 +276,7 @@ final class RdmaNegotiator implements Negotiator<StreamPeer> {
 
     /** A server that started, and whose first CDC went down with the link, will send no Decline. */
     private void onLinkLost() {
-        connection.attachment().abandonRings(Refusals.PEER_LOST_LINK);
+        connection.ringPath().abandonRings(Refusals.PEER_LOST_LINK);
         if (turn == Turn.FIRST_CDC) {
             endWait();
         }

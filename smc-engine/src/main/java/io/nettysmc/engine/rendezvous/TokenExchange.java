@@ -68,7 +68,7 @@ final class TokenExchange {
             throw HALF_CLOSED;
         }
         if (boundary == null) {
-            connection.expectControl();
+            connection.tcpInput().expectControl();
             boundary = new TokenBoundary(tag, System::nanoTime, this::hold, connection::wake);
             connection.tcpInput().expect(boundary);
         }

@@ -294,7 +294,7 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
 
     private void attach(Session current, ShmLink link, ShmMessage peer, SegmentLayout layout, int fd)
             throws IOException {
-        if (!connection.attachment().canAttach()) {
+        if (!connection.ringPath().canAttach()) {
             throw Refusal.ringsPending();
         }
         try (Rollback rollback = new Rollback()) {
@@ -314,7 +314,7 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
             current.slot = NO_SLOT;
             current.conduit = conduit;
             connection.tcpInput().expect(conduit.boundary());
-            connection.attachment().attach(conduit);
+            connection.ringPath().attach(conduit);
         }
         if (peer.required()) {
             negotiation.require();

@@ -77,7 +77,7 @@ final class Closer {
         long now = context.loop.nanoTime();
         boolean done = switch (stage) {
             case LINGERING -> now - lingerDeadline >= 0 || isAcknowledged();
-            case ABORTING -> now - deadline >= 0 || connection.attachment().areRingsSettled();
+            case ABORTING -> now - deadline >= 0 || connection.ringPath().areRingsSettled();
             case DELIVERING, CLOSED -> now - deadline >= 0;
         };
         if (done) {

@@ -66,7 +66,7 @@ public final class Connection {
     private final Receiver receiver;
     private final Sender sender;
     private final OutputEnd outputEnd;
-    private final Attachment attachment;
+    private final RingPath ringPath;
     private final UserTimeout userTimeout;
     private final ReturnToPlain returnToPlain;
     private final Errors errors = new Errors();
@@ -78,7 +78,6 @@ public final class Connection {
     private Phase phase = Phase.CONNECTING;
     private @Nullable Observer observer;
     private @Nullable Closer closer;
-    private boolean expectsControl;
     private long numTransfers;
 
     /**
@@ -97,7 +96,7 @@ public final class Connection {
         this.sender = new Sender(socket, output, input, settings, owner, this::wake);
         this.userTimeout = new UserTimeout(socket, settings, sender, owner, this::fail);
         this.outputEnd = new OutputEnd(sender, output);
-        this.attachment = new Attachment(this, socket, receiver, sender, outputEnd, userTimeout);
+        this.ringPath = new RingPath(this, socket, receiver, sender, outputEnd, userTimeout);
         this.returnToPlain = new ReturnToPlain(this, receiver, sender, outputEnd);
     }
 
@@ -135,7 +134,7 @@ public final class Connection {
 
     /** Nearly every wake-up on a fabric brings only new cursors, and need not go through a whole {@link #step}. */
     private void onWoken() {
-        Rings rings = attachment.rings();
+        Rings rings = ringPath.rings();
         if (rings != null && rings.isUndisturbed() && hasNothingButRings()) {
             rings.respond();
             onReady.run();
@@ -181,10 +180,10 @@ public final class Connection {
     void advance() {
         StreamContext current = context();
         receiver.takeControl(current);
-        Rings rings = attachment.rings();
+        Rings rings = ringPath.rings();
         if (rings != null) {
             rings.respond();
-            attachment.detachIfOver();
+            ringPath.detachIfOver();
         }
         updateUserTimeout();
         returnToPlain.step(current);
@@ -203,6 +202,16 @@ public final class Connection {
         }
     }
 
+    private void onControl(ByteBuffer message) {
+        if (Records.isOfReturnToPlain(Records.type(message))) {
+            returnToPlain.onRecord(message);
+        } else {
+            ringPath.detachIfOver(); // The message may bring new rings.
+            requireNonNull(input.control()).onMessage(message);
+        }
+        wake();
+    }
+
     /** A control record may be next, and the application need not read again. */
     private void wakeIfInputWaits() {
         if (receiver.needsSeek()) {
@@ -218,7 +227,7 @@ public final class Connection {
     }
 
     private void updateUserTimeout() {
-        Rings rings = attachment.rings();
+        Rings rings = ringPath.rings();
         if (settings.userTimeoutMillis > 0 && rings != null && failure() == null) {
             userTimeout.update(rings, context().loop);
         }
@@ -233,7 +242,7 @@ public final class Connection {
             return;
         }
         receiver.onInputEnd();
-        Rings rings = attachment.rings();
+        Rings rings = ringPath.rings();
         if (rings != null
                 && !input.isEnded()
                 && !rings.closeState().hasPeerAnnouncedAnEnd()
@@ -371,7 +380,7 @@ public final class Connection {
     private void onTransfer(long count) {
         if (count > 0) {
             numTransfers++;
-            if (!attachment.hasRings() && isOpen()) {
+            if (!ringPath.hasRings() && isOpen()) {
                 requireNonNull(observer).onTcpTraffic(count);
             }
         }
@@ -398,7 +407,7 @@ public final class Connection {
 
     private void endOutput() throws IOException {
         if (!isBroken()) {
-            attachment.raise(Snapshot.DONE_WRITING);
+            ringPath.raise(Snapshot.DONE_WRITING);
         }
         outputEnd.begin();
         returnToPlain.onOutputEnding();
@@ -435,11 +444,11 @@ public final class Connection {
         catchUp();
         receiver.takeControl(context()); // Unread bytes may lie behind a control record.
         boolean abort = settings.linger == 0 || failure() != null || returnToPlain.isLeaving() || receiver.hasUnread();
-        attachment.raise(abort ? Snapshot.ABORTED : Snapshot.CLOSED);
+        ringPath.raise(abort ? Snapshot.ABORTED : Snapshot.CLOSED);
         if (!abort) {
             outputEnd.begin();
         }
-        closer = new Closer(this, context(), socket, abort, settings.linger, expectsControl, onClosed);
+        closer = new Closer(this, context(), socket, abort, settings.linger, input.expectsControl(), onClosed);
         step();
     }
 
@@ -477,7 +486,7 @@ public final class Connection {
         sender.discard();
         receiver.discard();
         socket.close();
-        attachment.release();
+        ringPath.release();
     }
 
     /** Declares the socket connected. It is called again after a change of loops. */
@@ -506,8 +515,8 @@ public final class Connection {
         return settings;
     }
 
-    public Attachment attachment() {
-        return attachment;
+    public RingPath ringPath() {
+        return ringPath;
     }
 
     public ReturnToPlain returnToPlain() {
@@ -522,20 +531,9 @@ public final class Connection {
         return output;
     }
 
-    /** Notes that the peer may write to the socket of its own accord, which a close must allow for. */
-    public void expectControl() {
-        expectsControl = true;
-    }
-
-    /** Bars application bytes from TCP. */
-    public void useRingsOnly() {
-        sender.useRingsOnly();
-        input.expectLateFin();
-    }
-
     /** Takes what has arrived, up to the next control record, so that the queries about unread bytes are up to date. */
     public void catchUp() {
-        Rings rings = attachment.rings();
+        Rings rings = ringPath.rings();
         if (rings != null) {
             rings.poll();
         }
@@ -550,7 +548,7 @@ public final class Connection {
 
     /** Whether the kernel has the whole stream: there are no rings, and no direction has records or has agreed to. */
     public boolean isAllPlain() {
-        return !attachment.hasRings() && output.isPlain() && input.isPlain() && !returnToPlain.holdsStream();
+        return !ringPath.hasRings() && output.isPlain() && input.isPlain() && !returnToPlain.holdsStream();
     }
 
     /** Whether it has connected, and has neither been closed nor had a fault. */
@@ -612,10 +610,5 @@ public final class Connection {
     /** What the application has read and written. */
     public Traffic traffic() {
         return new Traffic(receiver.offset(), sender.offset(), receiver.tcpBytes(), sender.tcpBytes());
-    }
-
-    private void onControl(ByteBuffer message) {
-        attachment.onControl(message);
-        wake();
     }
 }

@@ -154,13 +154,13 @@ public final class ReturnToPlain {
 
     /** Whether a STOP is known to have to wait behind bytes that the peer's application has not read. */
     private boolean isPeerBehindOnTcp() {
-        Rings rings = connection.attachment().rings();
+        Rings rings = connection.ringPath().rings();
         long read = rings == null ? Conduit.UNKNOWN : rings.conduit().peerReadOffset();
         return read != Conduit.UNKNOWN && read < output.payloadEnd();
     }
 
     private void checkPossible() throws IOException {
-        Rings rings = connection.attachment().rings();
+        Rings rings = connection.ringPath().rings();
         boolean peerEnded = connection.isInputEnding()
                 || (rings != null && rings.closeState().peer() != CloseState.Stage.OPEN);
         boolean awaitsBoundary = rings == null && !input.isPlain() && !input.isFramed();
@@ -197,7 +197,7 @@ public final class ReturnToPlain {
         if (listener != null) {
             listener.onPlainForGood(PASSED);
         }
-        connection.attachment().leaveRings(PASSED);
+        connection.ringPath().leaveRings(PASSED);
         connection.wake();
     }
 
@@ -301,7 +301,7 @@ public final class ReturnToPlain {
         // While there are rings and no records yet, it is open whether the input will ever have any.
         if (!isUnderWay()
                 || stage == Stage.ENDING
-                || (connection.attachment().hasRings() && !input.isFramed() && heard == Heard.NOTHING)
+                || (connection.ringPath().hasRings() && !input.isFramed() && heard == Heard.NOTHING)
                 || connection.failure() != null) {
             return;
         }
@@ -312,7 +312,7 @@ public final class ReturnToPlain {
             if (output.isFinished() || (heard != Heard.PLAIN && input.isEnded())) {
                 throw new ErrnoException("recv", ErrnoException.ECONNRESET);
             }
-            boolean moved = !connection.attachment().hasRings();
+            boolean moved = !connection.ringPath().hasRings();
             while (moved && sender.flushBacklog(context) && output.flushControl(context) && !output.isInRecord()) {
                 moved = tryNextStage();
             }

@@ -69,6 +69,7 @@ public final class TcpInput {
     private byte payloadType;
     private long endOffset = -1;
     private boolean lateFin;
+    private boolean expectsControl;
     private boolean takesNewBoundary = true;
 
     /** Whether records have come and gone, so that bytes before {@link #next} may be elsewhere. */
@@ -103,8 +104,23 @@ public final class TcpInput {
         next = offset;
     }
 
-    void useControl(@Nullable ControlProtocol protocol) {
+    /** Sets the protocol of the messages between records. With null, any such message is a violation. */
+    public void useControl(@Nullable ControlProtocol protocol) {
         control = protocol;
+    }
+
+    @Nullable
+    ControlProtocol control() {
+        return control;
+    }
+
+    /** Notes that the peer may write to the socket of its own accord, which a close must allow for. */
+    public void expectControl() {
+        expectsControl = true;
+    }
+
+    boolean expectsControl() {
+        return expectsControl;
     }
 
     /** Looks at the socket again without waiting for an event, as when the boundary has moved. */

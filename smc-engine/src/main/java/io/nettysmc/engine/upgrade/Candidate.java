@@ -51,7 +51,7 @@ final class Candidate<P> implements Rendezvous.Listener<P> {
 
     /** Makes this the candidate whose messages the stream admits. */
     void select() {
-        negotiation.connection().attachment().useControl(negotiator.controlProtocol());
+        negotiation.connection().tcpInput().useControl(negotiator.controlProtocol());
     }
 
     void start() throws IOException {

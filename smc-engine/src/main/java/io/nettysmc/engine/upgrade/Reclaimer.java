@@ -6,7 +6,7 @@ import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.status.Traffic;
-import io.nettysmc.engine.stream.Attachment;
+import io.nettysmc.engine.stream.RingPath;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -91,26 +91,26 @@ final class Reclaimer {
     }
 
     private void askPeers() {
-        forEachIdle(Attachment::askWhatPeerHasRead);
+        forEachIdle(RingPath::askWhatPeerHasRead);
         loop.schedule(reportTimer, REPORT_NANOS);
     }
 
     private void reclaim() {
         lastRoundEnd = loop.nanoTime();
         pause = Math.min(Math.max(2 * pause, IDLE_NANOS), MAX_PAUSE_NANOS);
-        forEachIdle(attachment -> {
-            if (attachment.areRingsEmpty()) {
+        forEachIdle(ringPath -> {
+            if (ringPath.areRingsEmpty()) {
                 pause = 0;
-                attachment.leaveRings(IDLE);
+                ringPath.leaveRings(IDLE);
             }
         });
         endRound();
     }
 
-    private void forEachIdle(Consumer<Attachment> action) {
+    private void forEachIdle(Consumer<RingPath> action) {
         watched.forEach((upgrade, before) -> {
             if (upgrade.connection().traffic().equals(before)) {
-                action.accept(upgrade.connection().attachment());
+                action.accept(upgrade.connection().ringPath());
             }
         });
     }

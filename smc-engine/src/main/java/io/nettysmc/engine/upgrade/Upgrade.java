@@ -123,7 +123,7 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
                 status(),
                 required,
                 connection.traffic(),
-                connection.attachment().ringUse());
+                connection.ringPath().ringUse());
     }
 
     /** The kill switch spares a connection that requires a fabric, since that would fail on TCP. */
@@ -143,7 +143,7 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
             }
             retries.onSuccess();
         } else if (state == State.UPGRADED) {
-            connection.attachment().leaveRings(SWITCHED_OFF);
+            connection.ringPath().leaveRings(SWITCHED_OFF);
         } else if (state == State.FINDING_PEER || state == State.NEGOTIATING) {
             stayOnTcp(SWITCHED_OFF);
         }
@@ -186,7 +186,7 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
     public void require() {
         required = true;
         requiredDeadline = host().loop.nanoTime() + host().budget.limits().handshakeTimeoutNanos();
-        connection.useRingsOnly();
+        connection.ringPath().useRingsOnly();
     }
 
     /** Stops for good, before the connection closes. The status stays as it was. */
@@ -215,10 +215,10 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
                     earlier.run();
                     then.run();
                 };
-        if (connection.attachment().hasRings()) {
+        if (connection.ringPath().hasRings()) {
             endAttempt(State.SUSPENDING);
             candidates.detach();
-            connection.attachment().leaveRings(CHANGING_LOOPS);
+            connection.ringPath().leaveRings(CHANGING_LOOPS);
             host().loop.schedule(timer, host().budget.limits().handshakeTimeoutNanos());
         } else {
             stop();
@@ -329,7 +329,7 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
                 fail(requireNonNullElse(requireNonNull(candidates.current()).hindrance(), NO_ANSWER));
             case NEGOTIATING -> fail(TIMEOUT);
             case SUSPENDING -> {
-                connection.attachment().abandonRingsIfAlone(RINGS_HELD);
+                connection.ringPath().abandonRingsIfAlone(RINGS_HELD);
                 host().loop.schedule(timer, host().budget.limits().handshakeTimeoutNanos());
             }
             case STOPPED, UPGRADED -> {}
@@ -426,7 +426,7 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
         everUpgraded = true;
         retries.onSuccess();
         threshold.onUpgraded();
-        connection.attachment().startSending();
+        connection.ringPath().startSending();
         reporter.onUpgraded(
                 requireNonNull(candidates.current()).path, host().loop.nanoTime() - attemptStart);
         if (!required) {
@@ -451,7 +451,7 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
 
     private void stayOnTcp(Refusal why) {
         endAttempt(State.WAITING);
-        connection.attachment().leaveRings(why);
+        connection.ringPath().leaveRings(why);
         Refusal explained = candidates.withAdvice(why);
         reporter.onRefused(explained);
         threshold.onStayingOnTcp();
@@ -514,7 +514,7 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
                 candidate.onWoken();
             }
             // With rings attached the peer may be done already, and the handshake will tell.
-            if (isAwaited() && !connection.attachment().hasRings() && connection.failure() == null) {
+            if (isAwaited() && !connection.ringPath().hasRings() && connection.failure() == null) {
                 if (connection.hasTcpPayload()) {
                     throw PLAIN_PEER;
                 }

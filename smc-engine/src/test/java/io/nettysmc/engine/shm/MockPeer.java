@@ -293,7 +293,7 @@ final class MockPeer implements AutoCloseable {
         real.connection.shutdownOutput();
         assertThat(tcp.getInputStream().readAllBytes()).asString().isEqualTo("pong");
         assertThat(real.path()).isEqualTo(StreamPath.TCP);
-        assertThat(real.connection.attachment().hasRings()).isFalse();
+        assertThat(real.connection.ringPath().hasRings()).isFalse();
         real.runUntilAsleep();
     }
 

@@ -127,7 +127,7 @@ public class ShmFuzzTest {
             connection.enter(context);
             connection.open(this);
             connection.tcpInput().expect(conduit.boundary());
-            connection.attachment().attach(conduit);
+            connection.ringPath().attach(conduit);
         }
 
         void step(FuzzedDataProvider data) throws IOException {
@@ -166,7 +166,7 @@ public class ShmFuzzTest {
 
         private void rarely(int choice) throws IOException {
             switch (choice) {
-                case 0 -> connection.attachment().leaveRings(LEAVING);
+                case 0 -> connection.ringPath().leaveRings(LEAVING);
                 case 1 -> link.close();
                 case 2 -> socket.feedEnd();
                 case 3 -> close();
@@ -186,17 +186,17 @@ public class ShmFuzzTest {
         }
 
         private void store(int offset, long value) {
-            if (connection.attachment().hasRings()) {
+            if (connection.ringPath().hasRings()) {
                 segment.putLongRelease(offset, value);
                 new Mailbox(mailboxes, false).post(conduit.slot);
             }
         }
 
         private void start() {
-            if (!started && connection.attachment().hasRings()) {
+            if (!started && connection.ringPath().hasRings()) {
                 started = true;
                 conduit.start(connection.tcpOutput());
-                connection.attachment().startSending();
+                connection.ringPath().startSending();
             }
         }
 

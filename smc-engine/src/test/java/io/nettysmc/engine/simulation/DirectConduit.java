@@ -47,7 +47,7 @@ final class DirectConduit implements Conduit, InputBoundary {
 
     void attach() {
         host.connection.tcpInput().expect(this);
-        host.connection.attachment().attach(this);
+        host.connection.ringPath().attach(this);
     }
 
     void start() {
@@ -58,7 +58,7 @@ final class DirectConduit implements Conduit, InputBoundary {
         } else {
             poll();
         }
-        host.connection.attachment().startSending();
+        host.connection.ringPath().startSending();
     }
 
     boolean isAttached() {

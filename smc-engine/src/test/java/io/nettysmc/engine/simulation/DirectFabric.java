@@ -23,8 +23,8 @@ final class DirectFabric extends SimulatedFabric {
 
     /** A real server finds out about the client by a refusal, and waits before it tries again. */
     private boolean bothCanAttach() {
-        return server.connection.attachment().canAttach()
-                && (!client.ringsOnly || client.connection.attachment().canAttach());
+        return server.connection.ringPath().canAttach()
+                && (!client.ringsOnly || client.connection.ringPath().canAttach());
     }
 
     private void accept() throws IOException {
@@ -39,7 +39,7 @@ final class DirectFabric extends SimulatedFabric {
     }
 
     private void confirm() {
-        if (client.isOpen() && client.connection.attachment().canAttach() && !world.oneIn(8)) {
+        if (client.isOpen() && client.connection.ringPath().canAttach() && !world.oneIn(8)) {
             offered.attach();
             offered.start();
         }
@@ -53,7 +53,7 @@ final class DirectFabric extends SimulatedFabric {
             if (conduit.hasPeerStarted()) {
                 conduit.start();
             } else {
-                server.connection.attachment().leaveRings(RELEASED);
+                server.connection.ringPath().leaveRings(RELEASED);
             }
         }
     }
@@ -63,7 +63,7 @@ final class DirectFabric extends SimulatedFabric {
         if (host == server) {
             waiting = null;
         }
-        host.connection.attachment().leaveRings(RELEASED);
+        host.connection.ringPath().leaveRings(RELEASED);
     }
 
     @Override

@@ -30,16 +30,16 @@ final class RemoteFabric extends SimulatedFabric {
     RemoteFabric(World world, Host client, Host server) {
         super(world, client, server);
         client.connection
-                .attachment()
+                .tcpInput()
                 .useControl(controlOf(client, message -> World.check(false, "an unexpected CLC message")));
-        server.connection.attachment().useControl(controlOf(server, this::onConfirm));
+        server.connection.tcpInput().useControl(controlOf(server, this::onConfirm));
         world.step(this, "place tokens", () -> !tokensPlaced && isWanted() && !world.isPreempting(), this::placeTokens);
         world.step(client.machine, "confirm", this::canConfirm, this::confirm);
         world.step(client.machine, "start", () -> clientWaits && ofClient.hasHeardFromPeer(), this::startClient);
         world.timeout(
                 client.machine, "time out", () -> ofClient != null && ofClient.isAttached() && !serverAnswered, () -> {
                     serverAnswered = true;
-                    client.connection.attachment().abandonRings(TIMEOUT);
+                    client.connection.ringPath().abandonRings(TIMEOUT);
                 });
     }
 
@@ -50,7 +50,7 @@ final class RemoteFabric extends SimulatedFabric {
                         onClc.accept(message);
                     }
                 },
-                () -> host.connection.attachment().abandonRings(PEER_LOST_LINK));
+                () -> host.connection.ringPath().abandonRings(PEER_LOST_LINK));
     }
 
     @Override
@@ -68,7 +68,7 @@ final class RemoteFabric extends SimulatedFabric {
 
     private boolean canConfirm() {
         return isWanted()
-                && client.connection.attachment().canAttach()
+                && client.connection.ringPath().canAttach()
                 && client.connection.tcpInput().isFramed()
                 && client.connection.tcpOutput().carriesControl();
     }
@@ -81,7 +81,7 @@ final class RemoteFabric extends SimulatedFabric {
         conduits.addAll(List.of(ofClient, ofServer));
         clientWaits = true;
         serverAnswered = false;
-        client.connection.attachment().attach(ofClient);
+        client.connection.ringPath().attach(ofClient);
         ByteBuffer message = ByteBuffer.allocate(CLC_SIZE).put((byte) 0xE2).putShort(5, (short) CLC_SIZE);
         client.connection
                 .tcpOutput()
@@ -93,17 +93,17 @@ final class RemoteFabric extends SimulatedFabric {
         World.check(message.remaining() == CLC_SIZE, "a CLC message changed its size");
         if (message.getInt(ATTEMPT_AT) == attempt
                 && server.isOpen()
-                && server.connection.attachment().canAttach()) {
+                && server.connection.ringPath().canAttach()) {
             serverAnswered = true;
-            server.connection.attachment().attach(ofServer);
-            server.connection.attachment().startSending();
+            server.connection.ringPath().attach(ofServer);
+            server.connection.ringPath().startSending();
         }
     }
 
     private void startClient() {
         clientWaits = false;
         if (client.isOpen() && ofClient.isAttached()) {
-            client.connection.attachment().startSending();
+            client.connection.ringPath().startSending();
         }
     }
 
@@ -112,7 +112,7 @@ final class RemoteFabric extends SimulatedFabric {
         if (host == client) {
             clientWaits = false;
         }
-        host.connection.attachment().leaveRings(RELEASED);
+        host.connection.ringPath().leaveRings(RELEASED);
     }
 
     @Override

@@ -221,10 +221,10 @@ final class Scenario {
         if (healthy && !passing && !to.stalled && !fabric.isHalfDown()) {
             // A real handshake that is refused is tried again by a timer.
             boolean awaitsRings =
-                    real && writer.ringsOnly && !writer.connection.attachment().hasRings();
+                    real && writer.ringsOnly && !writer.connection.ringPath().hasRings();
             check(awaitsRings || to.received >= from.accepted, reader + " is not woken for bytes that were accepted");
             boolean excused = writer.connection.settings().corked
-                    || (writer.ringsOnly && !writer.connection.attachment().hasRings());
+                    || (writer.ringsOnly && !writer.connection.ringPath().hasRings());
             check(excused || from.pending() == 0, writer + " is not woken to write");
         }
     }

@@ -32,14 +32,14 @@ abstract class SimulatedFabric implements ScenarioFabric {
         for (Host host : new Host[] {client, server}) {
             host.connection.open(new Observer(host));
             if (host.ringsOnly) {
-                host.connection.useRingsOnly();
+                host.connection.ringPath().useRingsOnly();
             }
             world.timeout(
                     host.machine,
                     "give up waiting for rings",
                     () -> host.ringsOnly
                             && host.isOpen()
-                            && !host.connection.attachment().hasRings()
+                            && !host.connection.ringPath().hasRings()
                             && isHopeless(host),
                     () -> host.connection.fail(UNREACHABLE));
         }

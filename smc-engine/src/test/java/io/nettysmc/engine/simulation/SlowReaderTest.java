@@ -48,7 +48,7 @@ class SlowReaderTest {
             world.settle();
             if (!world.hasFaults
                     && scenario.hosts().stream()
-                            .allMatch(host -> host.connection.attachment().hasRings())) {
+                            .allMatch(host -> host.connection.ringPath().hasRings())) {
                 return scenario;
             }
             scenario.run();

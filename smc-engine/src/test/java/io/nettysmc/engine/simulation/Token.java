@@ -24,7 +24,7 @@ record Token(long place) implements InputBoundary {
                 + (writer.ringsOnly || writer.connection.settings().upgradeThreshold == 0
                         ? 0
                         : world.pick(0, 0, 0, 1, 50));
-        reader.connection.expectControl();
+        reader.connection.tcpInput().expectControl();
         reader.connection.tcpInput().expect(new Token(place));
         writer.connection.tcpOutput().placeMarker(TOKEN, place);
         writer.connection.wake();

@@ -27,7 +27,7 @@ class ControlRecordTest implements Connection.Observer, InputBoundary {
     void readFirstByte() throws IOException {
         connection.enter(new StreamContext(loop, ByteBuffer.allocateDirect(StreamContext.SCRATCH_SIZE)));
         connection.open(this);
-        connection.attachment().useControl(new ClcRecords(message -> {}, () -> handled++));
+        connection.tcpInput().useControl(new ClcRecords(message -> {}, () -> handled++));
         connection.tcpInput().expect(this);
         ByteBuffer records = ByteBuffer.allocate(3 * Records.HEADER_SIZE + 2);
         records.putInt(Records.DATA << 24).putInt(1).putLong(0).put((byte) 'a');

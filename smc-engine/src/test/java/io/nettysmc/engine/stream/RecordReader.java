@@ -28,7 +28,7 @@ final class RecordReader implements Connection.Observer, InputBoundary, AutoClos
         connection = new Connection(socket, new SocketSettings(), Loops.NOBODY, this::read);
         connection.enter(new StreamContext(loop, ByteBuffer.allocateDirect(StreamContext.SCRATCH_SIZE)));
         connection.open(this);
-        connection.attachment().useControl(new ClcRecords(message -> clcMessages++, () -> {}));
+        connection.tcpInput().useControl(new ClcRecords(message -> clcMessages++, () -> {}));
         connection.tcpInput().expect(this);
     }
 

@@ -9,11 +9,10 @@ import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.status.RingUse;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** The rings that one {@link Connection} has, if any: how they are put to use, and how they are given up. */
-public final class Attachment {
+/** A {@link Connection}'s path beside TCP: the rings that it has, if any, and how they are put to use and given up. */
+public final class RingPath {
     private static final Refusal PEER_LEFT = new Refusal(
             Reason.RINGS_RELEASED,
             "The peer gave up the rings, because they were idle or its channel is changing loops."
@@ -26,10 +25,9 @@ public final class Attachment {
     private final OutputEnd outputEnd;
     private final UserTimeout userTimeout;
     private @Nullable Rings rings;
-    private @Nullable ControlProtocol control;
     private Refusal leaveReason = PEER_LEFT;
 
-    Attachment(
+    RingPath(
             Connection connection,
             TcpSocket socket,
             Receiver receiver,
@@ -57,6 +55,12 @@ public final class Attachment {
     public RingUse ringUse() {
         Rings current = rings;
         return current == null ? RingUse.NONE : current.use();
+    }
+
+    /** Bars application bytes from TCP. */
+    public void useRingsOnly() {
+        sender.useRingsOnly();
+        connection.tcpInput().expectLateFin();
     }
 
     public boolean canAttach() {
@@ -110,7 +114,9 @@ public final class Attachment {
     public void leaveRings(Refusal why) {
         if (rings != null) {
             leaveReason = why;
-            connection.expectControl(); // A peer that writes just now may repeat by TCP what was read from the ring.
+            connection
+                    .tcpInput()
+                    .expectControl(); // A peer that writes just now may repeat by TCP what was read from the ring.
             rings.leave();
             connection.wake();
         }
@@ -154,21 +160,6 @@ public final class Attachment {
         }
     }
 
-    /** Sets the protocol of the messages between records. With null, any such message is a violation. */
-    public void useControl(@Nullable ControlProtocol protocol) {
-        control = protocol;
-        connection.tcpInput().useControl(protocol);
-    }
-
-    void onControl(ByteBuffer message) {
-        if (Records.isOfReturnToPlain(Records.type(message))) {
-            connection.returnToPlain().onRecord(message);
-        } else {
-            detachIfOver(); // The message may bring new rings.
-            requireNonNull(control).onMessage(message);
-        }
-    }
-
     /** Once nothing more will pass through the rings, it saves what they hold and releases them. */
     void detachIfOver() {
         if (rings == null || !rings.isOver()) {
@@ -193,6 +184,7 @@ public final class Attachment {
     }
 
     private void reportFailure(TcpOutput output) {
+        ControlProtocol control = connection.tcpInput().control();
         byte[] notice = control == null ? null : control.ringsFailed(sender.offset());
         if (notice != null && output.carriesControl()) {
             output.sendControl(notice);
