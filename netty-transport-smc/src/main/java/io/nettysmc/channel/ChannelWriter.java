@@ -13,7 +13,7 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** Moves flushed messages from a channel's outbound buffer into its socket. */
-final class ChannelWriter implements SmcSocket.Source, ChannelOutboundBuffer.MessageProcessor {
+final class ChannelWriter implements Gather.Source, ChannelOutboundBuffer.MessageProcessor {
 
     private final SmcSocketChannel channel;
     private final SmcSocket socket;

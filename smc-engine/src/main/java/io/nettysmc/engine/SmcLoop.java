@@ -1,6 +1,5 @@
 package io.nettysmc.engine;
 
-import io.nettysmc.engine.linux.Gather;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.loop.EpollSelector;
@@ -26,11 +25,9 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import org.jspecify.annotations.Nullable;
 
 /** The engine's share of one event loop. One thread at a time uses it and its sockets, except for {@link #wakeUp}. */
 public final class SmcLoop {
-    private static final int FILE_CHUNK = 64 * 1024;
     private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     final SmcEngine engine;
@@ -39,16 +36,11 @@ public final class SmcLoop {
     final UpgradeHost upgrades;
     final BooleanSupplier inLoop;
 
-    /** The application's bytes, within one write. */
-    final Gather gather = new Gather();
-
     private final EpollSelector selector;
     private final LoopDriver driver;
 
     /** It avoids the JDK's direct memory, which a program may have used up by the time it needs another loop. */
     private final Memory scratch;
-
-    private @Nullable Memory fileChunk;
 
     SmcLoop(SmcEngine engine, Executor executor, BooleanSupplier inLoop) throws IOException {
         this.engine = engine;
@@ -122,14 +114,6 @@ public final class SmcLoop {
         return streams.isDraining();
     }
 
-    /** Where a file's bytes wait on their way to a ring or a record, within one write. */
-    Memory fileChunk() throws IOException {
-        if (fileChunk == null) {
-            fileChunk = Memory.allocate(FILE_CHUNK);
-        }
-        return fileChunk;
-    }
-
     /**
      * Runs until the closed sockets have delivered what they accepted, or {@link System#nanoTime} has reached
      * {@code deadline}, and then frees everything. Every socket has been closed or detached.
@@ -142,11 +126,7 @@ public final class SmcLoop {
             upgrades.close();
         } finally {
             engine.monitor.totals().retire(loop.counters());
-            gather.release();
             scratch.unmap();
-            if (fileChunk != null) {
-                fileChunk.unmap();
-            }
             selector.close();
             engine.monitor.remove(upgrades);
         }

@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.nettysmc.engine.linux.Gather;
 import io.nettysmc.engine.linux.InetSocket;
-import io.nettysmc.engine.linux.Linux;
-import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.linux.SocketOptions;
 import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.rendezvous.DescriptorPermit;
@@ -19,6 +17,8 @@ import io.nettysmc.engine.status.Status;
 import io.nettysmc.engine.status.StreamPath;
 import io.nettysmc.engine.status.Traffic;
 import io.nettysmc.engine.stream.Connection;
+import io.nettysmc.engine.stream.ConnectionReader;
+import io.nettysmc.engine.stream.ConnectionWriter;
 import io.nettysmc.engine.stream.KernelTcpSocket;
 import io.nettysmc.engine.upgrade.Upgrade;
 import java.io.IOException;
@@ -33,8 +33,7 @@ import org.jspecify.annotations.Nullable;
  *  NEW --connect--&gt; CONNECTING --&gt; CONNECTED --any required fabric--&gt; ESTABLISHED   (any to CLOSED)
  * </pre>
  *
- * One rule is stricter than TCP's: the bytes that a write did not take must be the next that are offered, unless the
- * output is closed. Each write is told of all that are {@code pending}, its own included, so that it can cork.
+ * {@link ConnectionWriter} gives the rules for writes, one of which is stricter than TCP's.
  */
 public final class SmcSocket {
     private static final Refusal OFFSETS_UNKNOWN = new Refusal(
@@ -56,13 +55,6 @@ public final class SmcSocket {
         void onReady();
     }
 
-    /** The bytes of a gathering write, which are asked for only if some can be taken. */
-    @FunctionalInterface
-    public interface Source {
-        /** Adds at least one range. Those beyond {@code capacity} bytes would not be taken. */
-        void gather(Gather target, long capacity) throws IOException;
-    }
-
     private enum State {
         NEW,
         CONNECTING,
@@ -74,6 +66,8 @@ public final class SmcSocket {
     private final InetSocket socket;
     private final Owner owner = new Owner(this::onFault);
     private final Connection connection;
+    private final ConnectionReader reader;
+    private final ConnectionWriter writer;
     private final Upgrade upgrade;
     private final boolean client;
     private final Syn syn = new Syn();
@@ -89,8 +83,6 @@ public final class SmcSocket {
 
     private @Nullable InetSocketAddress target;
     private StreamPath announced = StreamPath.TCP;
-    private boolean writeRefused;
-
     private @Nullable Runnable onClosed;
 
     private SmcSocket(
@@ -106,6 +98,8 @@ public final class SmcSocket {
         this.local = remote == null ? null : socket.localAddress();
         this.state = remote == null ? State.NEW : State.CONNECTED;
         this.connection = new Connection(new KernelTcpSocket(socket), settings, owner, this::onReady);
+        this.reader = connection.reader();
+        this.writer = connection.writer();
         this.upgrade = new Upgrade(connection, obstacle);
         DescriptorPermit.onOpened(socket.fd());
     }
@@ -261,7 +255,6 @@ public final class SmcSocket {
 
     /** The listener may close or detach the socket in any of its calls. */
     private void onReady() {
-        writeRefused = false;
         if (state != State.ESTABLISHED || upgrade.status().path() != announced) {
             announceChanges();
         }
@@ -294,7 +287,7 @@ public final class SmcSocket {
             return;
         }
         // With neither a peer nor a reset, the connect is still under way, and only a job has woken the socket.
-        if (peer != null || connection.isInputEnding()) {
+        if (peer != null || reader.isEnding()) {
             remote = peer != null ? peer : target;
             state = State.CONNECTED;
             startUpgrade();
@@ -335,29 +328,29 @@ public final class SmcSocket {
      * may have changed. On TCP it may cost a system call.
      */
     public boolean isReadable() {
-        return connection.isReadable();
+        return reader.isReadable();
     }
 
     /** As {@link #isReadable}, but it makes no system call, and may wrongly say yes. */
     public boolean mayBeReadable() {
-        return connection.mayBeReadable();
+        return reader.mayBeReadable();
     }
 
     /** Whether the peer is known to have sent bytes that have not been read. It may cost a system call. */
     public boolean hasUnread() {
-        return connection.hasUnread();
+        return reader.hasUnread();
     }
 
     /** False from a write that took nothing until the next {@link Listener#onReady}. */
     public boolean isWritable() {
-        return !writeRefused;
+        return writer.isWritable();
     }
 
     /**
      * Whether epoll would report a hang-up: the peer has stopped writing, and its last bytes fit the receive buffer.
      */
     public boolean isInputEnding() {
-        return connection.isHangUpVisible();
+        return reader.isHangUpVisible();
     }
 
     /**
@@ -365,8 +358,7 @@ public final class SmcSocket {
      * end. If it {@link #mayBeReadable} after 0, bytes that have arrived may follow on the loop's next turn.
      */
     public int read(long address, int length) throws IOException {
-        int count = connection.tryRead(address, length);
-        return count > 0 ? count : connection.read(address, length);
+        return reader.read(address, length);
     }
 
     /**
@@ -381,14 +373,7 @@ public final class SmcSocket {
      * Writes from an address, and returns how many bytes it took. Those will arrive without another turn of the loop.
      */
     public long write(long address, int length, long pending) throws IOException {
-        int count = connection.tryWrite(address, length);
-        if (count != Connection.NOT_TRIED) {
-            writeRefused = false;
-            return count;
-        }
-        return prepareWrite(pending) == 0
-                ? 0
-                : connection.write(loop().gather.clear().add(address, length));
+        return writer.write(address, length, pending);
     }
 
     /**
@@ -396,37 +381,17 @@ public final class SmcSocket {
      * returns 0, and the next write reports any error.
      */
     public int tryWrite(long address, int length) {
-        return isEstablished() ? Math.max(0, connection.tryWrite(address, length)) : 0;
+        return isEstablished() ? writer.tryWrite(address, length) : 0;
     }
 
     /** As {@link #write(long, int, long)}, from several places. */
-    public long write(Source source, long pending) throws IOException {
-        long capacity = prepareWrite(pending);
-        if (capacity == 0) {
-            return 0;
-        }
-        source.gather(loop().gather.clear(), capacity);
-        return connection.write(loop().gather);
+    public long write(Gather.Source source, long pending) throws IOException {
+        return writer.write(source, pending);
     }
 
     /** As {@link #write(long, int, long)}, from a file. It also returns 0 if the file ends at {@code position}. */
     public long sendFile(int file, long position, long length, long pending) throws IOException {
-        long capacity = prepareWrite(pending);
-        if (capacity == 0) {
-            return 0;
-        }
-        if (connection.isPlain()) {
-            return connection.sendFile(file, position, length);
-        }
-        Memory chunk = loop().fileChunk();
-        int count = Linux.read(file, position, chunk, (int) Math.min(Math.min(capacity, length), chunk.size()));
-        return count == 0 ? 0 : connection.write(loop().gather.clear().add(chunk.address(), count));
-    }
-
-    private long prepareWrite(long pending) throws IOException {
-        long capacity = connection.prepareWrite(pending);
-        writeRefused = capacity == 0;
-        return capacity;
+        return writer.sendFile(file, position, length, pending);
     }
 
     /** Counts a flush by the application, for the meters. */
@@ -439,13 +404,12 @@ public final class SmcSocket {
      * may let in bytes that were refused: on TCP alone they would be in the kernel by now.
      */
     public boolean beginClosing() {
-        connection.beginClosing();
-        return !connection.isPlain();
+        return writer.beginClosing();
     }
 
     /** Ends the output after all that was accepted. After a reset it fails with ENOTCONN. */
     public void shutdownOutput() throws IOException {
-        connection.shutdownOutput();
+        writer.shutdownOutput();
     }
 
     /**

@@ -11,6 +11,13 @@ public final class Gather {
 
     private static final int IOVEC_SIZE = 16;
 
+    /** The bytes of a gathering write, which are asked for only if some can be taken. */
+    @FunctionalInterface
+    public interface Source {
+        /** Adds at least one range. Those beyond {@code capacity} bytes would not be taken. */
+        void gather(Gather target, long capacity) throws IOException;
+    }
+
     private final long[] addresses = new long[CAPACITY];
     private final int[] lengths = new int[CAPACITY];
     private int count;

@@ -66,8 +66,8 @@ final class Closer {
             return;
         }
         if (stage != Stage.ABORTING) {
-            connection.catchUp();
-            if (connection.hasUnread() || connection.needsNewRings()) {
+            connection.reader().catchUp();
+            if (connection.reader().hasUnread() || connection.needsNewRings()) {
                 stage = Stage.ABORTING;
             }
         }

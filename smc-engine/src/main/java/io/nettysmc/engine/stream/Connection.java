@@ -3,7 +3,6 @@ package io.nettysmc.engine.stream;
 import static java.util.Objects.requireNonNull;
 
 import io.nettysmc.engine.linux.ErrnoException;
-import io.nettysmc.engine.linux.Gather;
 import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.loop.Job;
 import io.nettysmc.engine.loop.Owner;
@@ -20,13 +19,10 @@ import org.jspecify.annotations.Nullable;
  * A non-blocking byte stream that behaves as a TCP socket does, whichever way its bytes travel. It belongs to the loop
  * that it has {@linkplain #enter entered}.
  *
- * <p>Reads and writes move bytes, and wake the connection if they come upon other work. That work is done by
+ * <p>Its {@link #reader} and {@link #writer} move bytes, and wake it if they come upon other work. That work is done by
  * {@link #step}: it handles control messages, releases rings, lets the handshakes go on, and closes.
  */
 public final class Connection {
-    /** See {@link #tryWrite}. */
-    public static final int NOT_TRIED = -1;
-
     private static final int EVENTS = FdSelector.READABLE
             | FdSelector.URGENT
             | FdSelector.WRITABLE
@@ -69,6 +65,8 @@ public final class Connection {
     private final RingPath ringPath;
     private final UserTimeout userTimeout;
     private final ReturnToPlain returnToPlain;
+    private final ConnectionReader reader;
+    private final ConnectionWriter writer;
     private final Errors errors = new Errors();
 
     private @Nullable StreamContext context;
@@ -98,6 +96,8 @@ public final class Connection {
         this.outputEnd = new OutputEnd(sender, output);
         this.ringPath = new RingPath(this, socket, receiver, sender, outputEnd, userTimeout);
         this.returnToPlain = new ReturnToPlain(this, receiver, sender, outputEnd);
+        this.reader = new ConnectionReader(this, receiver, errors);
+        this.writer = new ConnectionWriter(this, sender, outputEnd, errors);
     }
 
     /** Starts waiting for the socket, which is connected or connecting, on the loop of {@code target}. */
@@ -137,7 +137,7 @@ public final class Connection {
         Rings rings = ringPath.rings();
         if (rings != null && rings.isUndisturbed() && hasNothingButRings()) {
             rings.respond();
-            onReady.run();
+            callApplication();
         } else {
             step();
         }
@@ -164,6 +164,11 @@ public final class Connection {
         if (phase == Phase.OPEN) {
             requireNonNull(observer).onWoken();
         }
+        callApplication();
+    }
+
+    private void callApplication() {
+        writer.onReady();
         onReady.run();
     }
 
@@ -213,7 +218,7 @@ public final class Connection {
     }
 
     /** A control record may be next, and the application need not read again. */
-    private void wakeIfInputWaits() {
+    void wakeIfInputWaits() {
         if (receiver.needsSeek()) {
             wake();
         }
@@ -226,7 +231,7 @@ public final class Connection {
         input.endWith(cause);
     }
 
-    private void updateUserTimeout() {
+    void updateUserTimeout() {
         Rings rings = ringPath.rings();
         if (settings.userTimeoutMillis > 0 && rings != null && failure() == null) {
             userTimeout.update(rings, context().loop);
@@ -251,177 +256,13 @@ public final class Connection {
         }
     }
 
-    /** Whether {@link #read} would return something other than 0. On TCP it may cost a system call. */
-    public boolean isReadable() {
-        return isBroken() || receiver.isReadable();
-    }
-
-    /** As {@link #isReadable}, but it makes no system call, and may wrongly say yes. */
-    public boolean mayBeReadable() {
-        return isBroken() || receiver.mayBeReadable();
-    }
-
-    /** Whether the peer has stopped writing, although its last bytes may still be unread. */
-    public boolean isInputEnding() {
-        return input.isEnding() || input.isEnded();
-    }
-
-    /** Whether TCP alone would have shown a FIN or a reset by now. A FIN waits behind bytes that find no room. */
-    public boolean isHangUpVisible() {
-        return isInputEnding() && (input.isReset() || receiver.fitsReceiveBuffer());
-    }
-
-    /** The usual read, in one step, if only the ring or only plain TCP has bytes. After 0, {@link #read} is next. */
-    public int tryRead(long target, int length) throws IOException {
-        try {
-            int count = isBroken() ? 0 : receiver.tryRead(target, length, context());
-            onTransfer(count);
-            return count;
-        } catch (RuntimeException | Error e) {
-            throw abortInCall(e);
-        }
-    }
-
-    /** Reads to an address. Returns the number of bytes: 0 if there are none yet, and -1 at the end. */
-    public int read(long target, int length) throws IOException {
-        int count;
-        try {
-            if (isBroken()) {
-                throw requireNonNull(failure());
-            }
-            count = receiver.read(target, length, context());
-        } catch (RuntimeException | Error e) {
-            throw abortInCall(e);
-        } catch (IOException e) {
-            wake(); // A write may be waiting for a window that will never open.
-            errors.onReadFailed(e);
-            return -1;
-        }
-        onTransfer(count);
-        wakeIfInputWaits();
-        return count;
-    }
-
-    /**
-     * The usual write, in one step: if the stream is plain, or all the bytes fit the ring and nothing is to be decided,
-     * it returns how many it took. Otherwise it returns {@link #NOT_TRIED}, and {@link #prepareWrite} is next, which
-     * reports any error.
-     */
-    public int tryWrite(long address, int length) {
-        if (output.isFinished() || errors.stopsWrites()) {
-            return NOT_TRIED;
-        }
-        try {
-            return (int) afterWrite(sender.tryWrite(address, length, context()));
-        } catch (RuntimeException | Error e) {
-            abortInCall(e);
-            return NOT_TRIED;
-        } catch (IOException e) {
-            errors.keepForWrite(errors.onWriteFailed(e));
-            return NOT_TRIED;
-        }
-    }
-
-    /**
-     * Precedes each write: chooses its path, given that {@code pending} bytes are waiting, and returns how many it
-     * could take. After 0, {@code onReady} is called when that may have changed.
-     */
-    public long prepareWrite(long pending) throws IOException {
-        try {
-            errors.checkWritable();
-            long room = sender.prepare(pending, context());
-            if (room == 0) {
-                updateUserTimeout();
-            }
-            return room;
-        } catch (RuntimeException | Error e) {
-            throw abortInCall(e);
-        } catch (IOException e) {
-            throw errors.onWriteFailed(e);
-        }
-    }
-
-    /** Returns how many of the bytes it took. Those will arrive without another turn of the loop. */
-    public long write(Gather data) throws IOException {
-        try {
-            return afterWrite(sender.write(data, context()));
-        } catch (RuntimeException | Error e) {
-            throw abortInCall(e);
-        } catch (IOException e) {
-            throw errors.onWriteFailed(e);
-        }
-    }
-
-    /** Whether the next bytes go to the socket as they are, which {@link #sendFile} requires. */
-    public boolean isPlain() {
-        return sender.isPlain();
-    }
-
-    /** Sends part of a file without copying. Returns the number of bytes. */
-    public long sendFile(int file, long position, long length) throws IOException {
-        try {
-            return afterWrite(sender.sendFile(file, position, length, context()));
-        } catch (RuntimeException | Error e) {
-            throw abortInCall(e);
-        } catch (IOException e) {
-            throw errors.onWriteFailed(e);
-        }
-    }
-
-    private long afterWrite(long count) {
-        onTransfer(count);
-        updateUserTimeout();
-        if ((output.hasControl() && output.isWritable()) || (count > 0 && returnToPlain.isUnderWay())) {
-            wake();
-        }
-        return count;
-    }
-
-    private void onTransfer(long count) {
+    /** The application has read or written {@code count} bytes, if that is positive. */
+    void onTransfer(long count) {
         if (count > 0) {
             numTransfers++;
             if (!ringPath.hasRings() && isOpen()) {
                 requireNonNull(observer).onTcpTraffic(count);
             }
-        }
-    }
-
-    /** Says that the output is about to close: from now on writes are not corked, and do not wait for the ring. */
-    public void beginClosing() {
-        sender.beginClosing();
-    }
-
-    /**
-     * Ends the output after all that was accepted. A second call does nothing. After a reset it fails with ENOTCONN.
-     */
-    public void shutdownOutput() throws IOException {
-        if (outputEnd.hasBegun()) {
-            return;
-        }
-        try {
-            endOutput();
-        } catch (RuntimeException | Error e) {
-            throw abortInCall(e);
-        }
-    }
-
-    private void endOutput() throws IOException {
-        if (!isBroken()) {
-            ringPath.raise(Snapshot.DONE_WRITING);
-        }
-        outputEnd.begin();
-        returnToPlain.onOutputEnding();
-        if (output.isFinished()) {
-            throw new ErrnoException("shutdown", ErrnoException.ENOTCONN);
-        }
-        try {
-            outputEnd.step(context(), !isOpen());
-        } catch (IOException e) {
-            if (ErrnoException.is(e, ErrnoException.ENOTCONN)) {
-                throw e;
-            }
-            onUnseenError(e); // The END record found it reset.
-            throw (IOException) new ErrnoException("shutdown", ErrnoException.ENOTCONN).initCause(e);
         }
     }
 
@@ -441,7 +282,7 @@ public final class Connection {
             enter(context());
         }
         input.reconsider(); // Bytes may have arrived whose event the loop has not seen.
-        catchUp();
+        reader.catchUp();
         receiver.takeControl(context()); // Unread bytes may lie behind a control record.
         boolean abort = settings.linger == 0 || failure() != null || returnToPlain.isLeaving() || receiver.hasUnread();
         ringPath.raise(abort ? Snapshot.ABORTED : Snapshot.CLOSED);
@@ -463,11 +304,6 @@ public final class Connection {
     /** Whether the FIN has gone, or never will. */
     boolean isOutputFinished() {
         return output.isFinished();
-    }
-
-    /** Whether the peer is known to have sent bytes that have not been read. */
-    public boolean hasUnread() {
-        return receiver.hasUnread();
     }
 
     /** Whether accepted bytes wait for new rings, which a closed connection does not get. */
@@ -515,6 +351,14 @@ public final class Connection {
         return settings;
     }
 
+    public ConnectionReader reader() {
+        return reader;
+    }
+
+    public ConnectionWriter writer() {
+        return writer;
+    }
+
     public RingPath ringPath() {
         return ringPath;
     }
@@ -529,21 +373,6 @@ public final class Connection {
 
     public TcpOutput tcpOutput() {
         return output;
-    }
-
-    /** Takes what has arrived, up to the next control record, so that the queries about unread bytes are up to date. */
-    public void catchUp() {
-        Rings rings = ringPath.rings();
-        if (rings != null) {
-            rings.poll();
-        }
-        receiver.seek(context());
-        wakeIfInputWaits();
-    }
-
-    /** Whether application bytes wait in the TCP socket. */
-    public boolean hasTcpPayload() {
-        return receiver.hasTcpPayload();
     }
 
     /** Whether the kernel has the whole stream: there are no rings, and no direction has records or has agreed to. */

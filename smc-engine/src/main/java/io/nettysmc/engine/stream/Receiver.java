@@ -179,7 +179,7 @@ final class Receiver {
         return (ahead || tcp.isEnded()) && !(ahead && rings != null && rings.mayReceive() && !tcp.hasError());
     }
 
-    /** See {@link Connection#tryRead}. */
+    /** As {@link #read}, if only the ring or only plain TCP has bytes. Otherwise it returns 0. */
     int tryRead(long target, int length, StreamContext context) {
         Rings current = rings;
         if (current == null) {

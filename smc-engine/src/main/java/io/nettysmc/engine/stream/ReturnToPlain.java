@@ -109,7 +109,7 @@ public final class ReturnToPlain {
         try {
             if (isWorkLeft()) {
                 input.reconsider(); // Bytes may have arrived whose event the loop has not seen.
-                connection.catchUp();
+                connection.reader().catchUp();
                 connection.advance();
             }
             if (isWorkLeft() && (stage != Stage.NONE || tryBegin(timeoutNanos))) {
@@ -161,7 +161,7 @@ public final class ReturnToPlain {
 
     private void checkPossible() throws IOException {
         Rings rings = connection.ringPath().rings();
-        boolean peerEnded = connection.isInputEnding()
+        boolean peerEnded = connection.reader().isEnding()
                 || (rings != null && rings.closeState().peer() != CloseState.Stage.OPEN);
         boolean awaitsBoundary = rings == null && !input.isPlain() && !input.isFramed();
         if (sender.isRingsOnly()) {

@@ -82,7 +82,7 @@ public final class RingPath {
         leaveReason = PEER_LEFT;
         receiver.attach(attached);
         conduit.open(attached);
-        if (connection.isInputEnding()) {
+        if (connection.reader().isEnding()) {
             receiver.onInputEnd();
         }
         if (outputEnd.hasBegun()) {

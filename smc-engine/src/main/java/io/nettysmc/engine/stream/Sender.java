@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 final class Sender {
+    /** See {@link #tryWrite}. */
+    static final int NOT_TRIED = -1;
+
     /** Where the stream's latest bytes are. */
     private enum State {
         /** On TCP, or nowhere yet. With rings attached, this is a detour. */
@@ -149,15 +152,18 @@ final class Sender {
         }
     }
 
-    /** See {@link Connection#tryWrite}. */
+    /**
+     * The usual write: if the stream is plain, or all the bytes fit the ring and nothing is to be decided, it returns
+     * how many it took. Otherwise it returns {@link #NOT_TRIED}, and {@link #prepare} is next.
+     */
     int tryWrite(long address, int length, StreamContext context) throws IOException {
         Rings current = rings;
         if (state != State.RING || current == null || !backlog.isEmpty()) {
-            return isPlain() && tcp.isWritable() ? writePlain(address, length, context) : Connection.NOT_TRIED;
+            return isPlain() && tcp.isWritable() ? writePlain(address, length, context) : NOT_TRIED;
         }
         current.conduit().pollIfPeerGone();
         if (corking.mayHold(current) || ringRoom(current) < length) {
-            return Connection.NOT_TRIED;
+            return NOT_TRIED;
         }
         current.put(address, length);
         int count = publish(current, length, context);

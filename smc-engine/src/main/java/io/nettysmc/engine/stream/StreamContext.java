@@ -2,16 +2,21 @@ package io.nettysmc.engine.stream;
 
 import io.nettysmc.engine.linux.AddressSpace;
 import io.nettysmc.engine.linux.Gather;
+import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.status.Counters;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** What the connections of one loop share: buffers that are used only within a call, and the list of those closing. */
 public final class StreamContext {
     public static final int SCRATCH_SIZE = 16 * 1024;
+
+    private static final int FILE_CHUNK = 64 * 1024;
 
     final Loop loop;
     final Counters counters;
@@ -24,10 +29,12 @@ public final class StreamContext {
 
     final long scratchAddress;
 
-    /** For the engine's own writes. A control message passes it with a limit of 0, whatever it holds. */
+    /** The bytes of one write. A control message passes it with a limit of 0, whatever it holds. */
     final Gather gather = new Gather();
 
     final Set<Closer> closing = new HashSet<>();
+
+    private @Nullable Memory fileChunk;
 
     /** {@code scratch} is a direct buffer of {@link #SCRATCH_SIZE} bytes. */
     public StreamContext(Loop loop, ByteBuffer scratch) {
@@ -42,6 +49,14 @@ public final class StreamContext {
         this.counters = loop.counters();
     }
 
+    /** Where a file's bytes wait on their way to a ring or a record, within one write. */
+    Memory fileChunk() throws IOException {
+        if (fileChunk == null) {
+            fileChunk = Memory.allocate(FILE_CHUNK);
+        }
+        return fileChunk;
+    }
+
     /** Whether closed connections still have something to deliver. */
     public boolean isDraining() {
         return !closing.isEmpty();
@@ -54,7 +69,14 @@ public final class StreamContext {
 
     /** Ends the connections that are still closing, and frees the buffers. */
     public void close() {
-        List.copyOf(closing).forEach(Closer::closeNow);
-        gather.release();
+        try {
+            List.copyOf(closing).forEach(Closer::closeNow);
+        } finally {
+            gather.release();
+            if (fileChunk != null) {
+                fileChunk.unmap();
+                fileChunk = null;
+            }
+        }
     }
 }

@@ -416,8 +416,8 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
     @Override
     public void succeed() {
         if (settings.mode == Mode.REQUIRED && isAwaited()) {
-            connection.catchUp();
-            if (connection.hasTcpPayload()) {
+            connection.reader().catchUp();
+            if (connection.reader().hasTcpPayload()) {
                 fail(PLAIN_PEER);
                 return;
             }
@@ -515,10 +515,10 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
             }
             // With rings attached the peer may be done already, and the handshake will tell.
             if (isAwaited() && !connection.ringPath().hasRings() && connection.failure() == null) {
-                if (connection.hasTcpPayload()) {
+                if (connection.reader().hasTcpPayload()) {
                     throw PLAIN_PEER;
                 }
-                if (connection.isInputEnding()) {
+                if (connection.reader().isEnding()) {
                     throw PEER_CLOSED;
                 }
             }

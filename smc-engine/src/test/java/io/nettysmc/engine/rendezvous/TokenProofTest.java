@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.nettysmc.engine.linux.Bytes;
-import io.nettysmc.engine.linux.Gather;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.Loops;
 import io.nettysmc.engine.settings.SocketSettings;
@@ -31,7 +30,6 @@ class TokenProofTest {
         final Connection connection = new Connection(socket, new SocketSettings(), Loops.NOBODY, () -> {});
         final List<byte[]> datagrams = new ArrayList<>();
         final Bytes bytes = new Bytes(64);
-        final Gather gather = new Gather();
         final TokenProof proof;
         int written;
         int read;
@@ -50,15 +48,14 @@ class TokenProofTest {
                 bytes.buffer.put(i, (byte) written++);
             }
             for (int done = 0; done < length; ) {
-                assertThat(connection.prepareWrite(length)).isPositive();
-                long count = connection.write(gather.clear().add(bytes.address + done, length - done));
+                long count = connection.writer().write(bytes.address + done, length - done, length);
                 assertThat(count).isPositive();
                 done += (int) count;
             }
         }
 
         void read(int limit) throws IOException {
-            for (byte value : bytes.first(connection.read(bytes.address, limit))) {
+            for (byte value : bytes.first(connection.reader().read(bytes.address, limit))) {
                 if (value != (byte) read++) {
                     throw new AssertionError("A wrong byte before offset " + read);
                 }

@@ -290,7 +290,7 @@ final class MockPeer implements AutoCloseable {
         real.runUntil(() -> real.received.length() >= 4 || real.ended);
         assertThat(real.received).hasToString("ping");
         real.write("pong");
-        real.connection.shutdownOutput();
+        real.connection.writer().shutdownOutput();
         assertThat(tcp.getInputStream().readAllBytes()).asString().isEqualTo("pong");
         assertThat(real.path()).isEqualTo(StreamPath.TCP);
         assertThat(real.connection.ringPath().hasRings()).isFalse();

@@ -3,7 +3,6 @@ package io.nettysmc.engine.shm;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nettysmc.engine.linux.Bytes;
-import io.nettysmc.engine.linux.Gather;
 import io.nettysmc.engine.linux.InetSocket;
 import io.nettysmc.engine.loop.EpollWait;
 import io.nettysmc.engine.loop.Loop;
@@ -61,7 +60,6 @@ final class RealEnd {
             List.of(new Pairing<LocalPeer>(NamespaceChannel::rendezvous, new ShmFabric(loop, budget))),
             () -> TimeUnit.NANOSECONDS.toMillis(this.now));
     private final Bytes buffer = new Bytes(4096);
-    private final Gather gather = new Gather();
     private long now;
     private boolean closed;
 
@@ -78,8 +76,8 @@ final class RealEnd {
 
     private void read() {
         try {
-            while (reading && !ended && connection.isReadable()) {
-                int count = connection.read(buffer.address, buffer.buffer.capacity());
+            while (reading && !ended && connection.reader().isReadable()) {
+                int count = connection.reader().read(buffer.address, buffer.buffer.capacity());
                 ended = count < 0;
                 received.append(new String(buffer.first(count), StandardCharsets.ISO_8859_1));
             }
@@ -91,8 +89,7 @@ final class RealEnd {
 
     void write(String text) throws IOException {
         buffer.put(text.getBytes(StandardCharsets.ISO_8859_1));
-        assertThat(connection.prepareWrite(text.length())).isPositive();
-        assertThat(connection.write(gather.clear().add(buffer.address, text.length())))
+        assertThat(connection.writer().write(buffer.address, text.length(), text.length()))
                 .isEqualTo(text.length());
     }
 
@@ -157,7 +154,6 @@ final class RealEnd {
             return closed;
         });
         context.close();
-        gather.release();
         host.close();
         epoll.close();
         budget.takeMemory(this, LIMITS.memoryBudget());

@@ -10,7 +10,6 @@ import com.code_intelligence.jazzer.api.FuzzedDataProvider;
 import io.nettysmc.engine.Fuzzer;
 import io.nettysmc.engine.linux.Bytes;
 import io.nettysmc.engine.linux.ErrnoException;
-import io.nettysmc.engine.linux.Gather;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.linux.SharedFile;
 import io.nettysmc.engine.linux.UnixSocket;
@@ -86,7 +85,6 @@ public class ShmFuzzTest {
     private static final class Session implements Connection.Observer {
         static final byte[] RING_CONTENT = new byte[RING];
         static final Bytes BUFFER = new Bytes(RING + 1);
-        static final Gather GATHER = new Gather();
         static final Refusal LEAVING = new Refusal(Reason.RINGS_RELEASED, "The fuzzer gave up the rings.");
         static final PeerProcess PEER = PeerProcess.inThisNamespace(new UnixSocket.Credentials(1, 1));
 
@@ -178,7 +176,7 @@ public class ShmFuzzTest {
         private void shutdownOutput() throws IOException {
             outputShut = true;
             try {
-                connection.shutdownOutput();
+                connection.writer().shutdownOutput();
             } catch (ErrnoException e) {
                 assertEquals(ErrnoException.ENOTCONN, e.errno());
                 assertNotNull(connection.failure(), "As on TCP, only a connection that was reset may refuse");
@@ -203,7 +201,7 @@ public class ShmFuzzTest {
         private void read(int most) {
             Traffic before = connection.traffic();
             try {
-                int count = Math.max(0, connection.read(BUFFER.address, most));
+                int count = Math.max(0, connection.reader().read(BUFFER.address, most));
                 assertTrue(count <= most);
                 assertEquals(before.bytesRead() + count, connection.traffic().bytesRead());
                 if (connection.traffic().tcpBytesRead() == before.tcpBytesRead()) {
@@ -215,9 +213,9 @@ public class ShmFuzzTest {
         }
 
         private void write(int length) {
-            Gather gather = GATHER.clear().add(BUFFER.put(new byte[length]).address, length);
+            long address = BUFFER.put(new byte[length]).address;
             try {
-                long count = !outputShut && connection.prepareWrite(length) > 0 ? connection.write(gather) : 0;
+                long count = outputShut ? 0 : connection.writer().write(address, length, length);
                 assertTrue(count >= 0 && count <= length);
             } catch (IOException e) {
                 outputShut = true;

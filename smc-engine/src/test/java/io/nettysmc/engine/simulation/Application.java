@@ -44,7 +44,6 @@ final class Application {
     private final World world;
     final Host host;
     private final Connection connection;
-    private final Gather gather = new Gather();
 
     private final Bytes inbox;
     private final int contentStart;
@@ -124,16 +123,12 @@ final class Application {
                     connection.wake();
                     return;
                 }
-                int count = connection.tryWrite(CONTENT.address + contentStart + accepted, (int) pending());
-                if (count != Connection.NOT_TRIED) {
-                    accepted += count;
-                    world.log(host, "accepted so far", accepted);
-                    continue;
-                }
-                if (connection.prepareWrite(pending()) == 0) {
+                long count = writeOnce();
+                accepted += count;
+                world.log(host, "accepted so far", accepted);
+                if (count == 0 && !connection.writer().isWritable()) {
                     return;
                 }
-                writeOnce();
             }
         } catch (IOException e) {
             world.log(host, "write failed: " + e, accepted);
@@ -146,16 +141,28 @@ final class Application {
         }
     }
 
-    private void writeOnce() throws IOException {
-        int start = contentStart + (int) accepted;
+    /** Makes one of the three calls by which the front ends write from memory. */
+    private long writeOnce() throws IOException {
+        long start = CONTENT.address + contentStart + accepted;
+        int length = (int) pending();
+        return switch (world.between(0, 3)) {
+            case 0, 1 -> connection.writer().write(start, length, length);
+            case 2 -> connection.writer().write(this::gather, length);
+            default -> {
+                int count = connection.writer().tryWrite(start, length);
+                yield count > 0 ? count : connection.writer().write(start, length, length);
+            }
+        };
+    }
+
+    private void gather(Gather target, long capacity) {
+        long start = CONTENT.address + contentStart + accepted;
         int length = (int) pending();
         int first = world.between(1, length);
-        gather.clear().add(CONTENT.address + start, first);
+        target.add(start, first);
         if (connection.settings().corked || !world.oneIn(4)) {
-            gather.add(CONTENT.address + start + first, length - first);
+            target.add(start + first, length - first);
         }
-        accepted += connection.write(gather);
-        world.log(host, "accepted so far", accepted);
     }
 
     void setStalled(boolean value) {
@@ -170,7 +177,9 @@ final class Application {
     }
 
     private boolean isReadable() {
-        return asksExactly ? connection.isReadable() : connection.mayBeReadable();
+        return asksExactly
+                ? connection.reader().isReadable()
+                : connection.reader().mayBeReadable();
     }
 
     private void wakeIfReadDue() {
@@ -185,8 +194,7 @@ final class Application {
             int reads = 0;
             do {
                 int most = world.scale * world.pick(5, 100, 2048);
-                count = connection.tryRead(inbox.address, most);
-                count = count > 0 ? count : connection.read(inbox.address, most);
+                count = connection.reader().read(inbox.address, most);
                 check(count != 0 || !asksExactly, host + " was told that it could read, and could not");
                 verify(count);
             } while (count > 0 && ++reads < READS_PER_TURN && isReadable());
@@ -224,8 +232,7 @@ final class Application {
     }
 
     private void lastFlush() {
-        if (!outputShut && writeError == null && !connection.isPlain()) {
-            connection.beginClosing();
+        if (!outputShut && writeError == null && connection.writer().beginClosing()) {
             flush();
         }
     }
@@ -236,7 +243,7 @@ final class Application {
             world.log(host, "shutdownOutput", accepted);
             outputShut = true;
             try {
-                connection.shutdownOutput();
+                connection.writer().shutdownOutput();
             } catch (IOException e) {
                 writeError = writeError != null ? writeError : new IOException("shutdownOutput failed", e);
             }

@@ -31,7 +31,8 @@ class SlowReaderTest {
         for (int i = 0; i < 20; i++) {
             world.pass(TimeUnit.MILLISECONDS.toNanos(pauseMillis), machines);
             reader.machine.wakeUp();
-            assertThat(reader.connection.read(buffer.address, READ_SIZE)).isEqualTo(READ_SIZE);
+            assertThat(reader.connection.reader().read(buffer.address, READ_SIZE))
+                    .isEqualTo(READ_SIZE);
             reader.application.received += READ_SIZE;
             world.settle();
         }

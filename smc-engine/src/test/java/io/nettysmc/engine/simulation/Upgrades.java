@@ -64,12 +64,15 @@ final class Upgrades {
         if (machine.dead) {
             return;
         }
+        host.detached = false;
+        if (host.application.closed) {
+            return; // It left the loop in a call of the application's, which went on to close it.
+        }
         try {
             host.connection.enter(machine.streams);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        host.detached = false;
         of(host).start(upgradeHost, of(host).endpoints());
         host.connection.wake();
     }

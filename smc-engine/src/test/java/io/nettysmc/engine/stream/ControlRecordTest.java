@@ -43,14 +43,14 @@ class ControlRecordTest implements Connection.Observer, InputBoundary {
     }
 
     private String read() throws IOException {
-        return new String(buffer.first(connection.read(buffer.address, 16)), US_ASCII);
+        return new String(buffer.first(connection.reader().read(buffer.address, 16)), US_ASCII);
     }
 
     @Test
     void aReadStopsThereAndTheNextStepHandlesIt() throws IOException {
         assertThat(read()).isEmpty();
         assertThat(handled).isZero();
-        assertThat(connection.mayBeReadable()).isTrue();
+        assertThat(connection.reader().mayBeReadable()).isTrue();
 
         loop.runJobs();
         assertThat(handled).isOne();

@@ -84,7 +84,7 @@ class ControlToAClosedPeerTest implements Connection.Observer {
             flushControl();
         }
 
-        assertThat(connection.read(buffer.address, LENGTH)).isEqualTo(-1);
+        assertThat(connection.reader().read(buffer.address, LENGTH)).isEqualTo(-1);
         assertThat(write()).isEqualTo(LENGTH);
         assertWriteFails();
     }
@@ -95,10 +95,10 @@ class ControlToAClosedPeerTest implements Connection.Observer {
         sendToken();
         awaitReset();
 
-        connection.shutdownOutput();
+        connection.writer().shutdownOutput();
 
         assertThat(connection.isOutputFinished()).isTrue();
-        assertThat(connection.read(buffer.address, LENGTH)).isEqualTo(-1);
+        assertThat(connection.reader().read(buffer.address, LENGTH)).isEqualTo(-1);
     }
 
     @Test
@@ -115,7 +115,7 @@ class ControlToAClosedPeerTest implements Connection.Observer {
     void soIsOneThatThePeerChoseAfterItsFin() throws Exception {
         peer.shutdownOutput();
         sendToken();
-        runUntil(() -> connection.isInputEnding() && socket.unacknowledged() == 0);
+        runUntil(() -> connection.reader().isEnding() && socket.unacknowledged() == 0);
         resetPeer();
 
         assertWriteFails();
@@ -124,7 +124,7 @@ class ControlToAClosedPeerTest implements Connection.Observer {
     @Test
     void shuttingDownFailsAfterAReadHasReportedAResetThatMetOurControl() throws Exception {
         resetWhileControlIsUnacknowledged();
-        assertThatIOException().isThrownBy(() -> connection.read(buffer.address, LENGTH));
+        assertThatIOException().isThrownBy(() -> connection.reader().read(buffer.address, LENGTH));
 
         assertShutdownFails();
     }
@@ -160,12 +160,12 @@ class ControlToAClosedPeerTest implements Connection.Observer {
     private void resetPeer() throws Exception {
         peer.setSoLinger(true, 0);
         peer.close();
-        runUntil(() -> connection.isInputEnding() && descriptor.remoteAddress() == null);
+        runUntil(() -> connection.reader().isEnding() && descriptor.remoteAddress() == null);
     }
 
     private void closePeer() throws Exception {
         peer.close();
-        runUntil(connection::isInputEnding);
+        runUntil(connection.reader()::isEnding);
     }
 
     private void sendToken() throws Exception {
@@ -191,13 +191,12 @@ class ControlToAClosedPeerTest implements Connection.Observer {
     }
 
     private long write() throws IOException {
-        assertThat(connection.prepareWrite(LENGTH)).isPositive();
-        return connection.write(context.gather.clear().add(buffer.address, LENGTH));
+        return connection.writer().write((data, room) -> data.add(buffer.address, LENGTH), LENGTH);
     }
 
     private void assertShutdownFails() {
         assertThatIOException()
-                .isThrownBy(connection::shutdownOutput)
+                .isThrownBy(connection.writer()::shutdownOutput)
                 .matches(e -> ErrnoException.is(e, ErrnoException.ENOTCONN));
     }
 

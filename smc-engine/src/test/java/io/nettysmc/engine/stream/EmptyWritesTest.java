@@ -3,7 +3,6 @@ package io.nettysmc.engine.stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nettysmc.engine.linux.Bytes;
-import io.nettysmc.engine.linux.Gather;
 import io.nettysmc.engine.linux.InetSocket;
 import io.nettysmc.engine.linux.JdkDescriptors;
 import io.nettysmc.engine.linux.Linux;
@@ -30,7 +29,6 @@ class EmptyWritesTest {
     private static final int FILE_SIZE = 1000;
 
     private final Bytes buffer = new Bytes(1);
-    private final Gather data = new Gather();
     private Connection connection;
     private Socket peer;
     private FileChannel file;
@@ -51,40 +49,43 @@ class EmptyWritesTest {
 
     @AfterEach
     void close() throws IOException {
-        data.release();
         connection.closeNow();
         peer.close();
         file.close();
     }
 
     private long sendFile(long position, long length) throws IOException {
-        return connection.sendFile(JdkDescriptors.of(file), position, length);
+        return connection.writer().sendFile(JdkDescriptors.of(file), position, length, length);
+    }
+
+    private long writeByte() throws IOException {
+        return connection.writer().write(buffer.address, 1, 1);
     }
 
     @Test
     void theEndOfAFileLeavesRoom() throws IOException {
         assertThat(sendFile(0, 2 * FILE_SIZE)).isEqualTo(FILE_SIZE);
         assertThat(sendFile(FILE_SIZE, FILE_SIZE)).isZero();
-        assertThat(connection.prepareWrite(1)).isPositive();
+        assertThat(writeByte()).isOne();
     }
 
     @Test
     void noBytesOfAFileLeaveRoom() throws IOException {
         assertThat(sendFile(0, 0)).isZero();
-        assertThat(connection.prepareWrite(1)).isPositive();
+        assertThat(writeByte()).isOne();
     }
 
     @Test
     void anEmptyBufferLeavesRoom() throws IOException {
-        assertThat(connection.tryWrite(buffer.address, 0)).isZero();
-        assertThat(connection.prepareWrite(1)).isPositive();
+        assertThat(connection.writer().tryWrite(buffer.address, 0)).isZero();
+        assertThat(writeByte()).isOne();
     }
 
     @Test
     void anEmptyBufferMakesNoRecord() throws IOException {
         connection.tcpOutput().beginRecords();
-        assertThat(connection.write(data.add(buffer.address, 0))).isZero();
-        connection.shutdownOutput();
+        assertThat(connection.writer().write(buffer.address, 0, 0)).isZero();
+        connection.writer().shutdownOutput();
         assertThat(peer.getInputStream().readAllBytes()).isEmpty();
     }
 
@@ -93,6 +94,7 @@ class EmptyWritesTest {
         while (sendFile(0, FILE_SIZE) > 0) {
             Thread.onSpinWait();
         }
-        assertThat(connection.prepareWrite(1)).isZero();
+        assertThat(writeByte()).isZero();
+        assertThat(connection.writer().isWritable()).isFalse();
     }
 }

@@ -34,8 +34,8 @@ final class RecordReader implements Connection.Observer, InputBoundary, AutoClos
 
     private void read() {
         try {
-            if (!ended && connection.isReadable()) {
-                int count = connection.read(BUFFER.address, READ_SIZE);
+            if (!ended && connection.reader().isReadable()) {
+                int count = connection.reader().read(BUFFER.address, READ_SIZE);
                 ended = count < 0;
                 received.writeBytes(BUFFER.first(count));
                 connection.wake();

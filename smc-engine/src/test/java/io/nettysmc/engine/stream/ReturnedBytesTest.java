@@ -41,7 +41,6 @@ class ReturnedBytesTest implements Connection.Observer, ReturnToPlain.Listener, 
         }
     };
     private final Loop loop = Loops.strict(socket, () -> 0);
-    private final Gather data = new Gather();
     private Connection connection;
     private long mappedBefore;
     private long budget = Long.MAX_VALUE;
@@ -72,8 +71,7 @@ class ReturnedBytesTest implements Connection.Observer, ReturnToPlain.Listener, 
 
     private void write(String text) throws IOException {
         Bytes bytes = new Bytes(text.length()).put(text.getBytes(US_ASCII));
-        assertThat(connection.prepareWrite(text.length())).isPositive();
-        assertThat(connection.write(data.clear().add(bytes.address, text.length())))
+        assertThat(connection.writer().write(bytes.address, text.length(), text.length()))
                 .isEqualTo(text.length());
     }
 
@@ -98,7 +96,7 @@ class ReturnedBytesTest implements Connection.Observer, ReturnToPlain.Listener, 
         feed(Records.UNREAD, 7, "789");
         assertThat(charged).isEqualTo(6);
         assertThat(resetsOnClose).isTrue();
-        assertThat(connection.prepareWrite(1)).isZero();
+        assertThat(connection.writer().write(new Bytes(1).address, 1, 1)).isZero();
 
         feed(Records.PLAIN, 0, "");
         write("new");
