@@ -12,8 +12,8 @@ import java.util.Random;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Uses a connection as a channel does, and checks every byte that it reads. It never tries again of its own accord, so
- * a lost wake-up leaves it stuck.
+ * Uses a connection as a channel or the agent does, and checks every byte that it reads. It never tries again of its
+ * own accord, so a lost wake-up leaves it stuck.
  */
 final class Application {
     private static final int WRITE_ATTEMPTS = 16;
@@ -232,7 +232,10 @@ final class Application {
     }
 
     private void lastFlush() {
-        if (!outputShut && writeError == null && connection.writer().beginClosing()) {
+        if (connection.settings().flushesAtClose
+                && !outputShut
+                && writeError == null
+                && connection.writer().beginClosing()) {
             flush();
         }
     }

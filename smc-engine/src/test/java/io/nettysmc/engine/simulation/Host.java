@@ -33,6 +33,7 @@ final class Host {
         socket = new SimulatedSocket(world, machine);
         SocketSettings settings = new SocketSettings();
         settings.autocorkSize = world.pick(0, 32 * world.scale, settings.autocorkSize);
+        settings.flushesAtClose = !world.oneIn(3); // Under the agent it does not.
         connection = new Connection(socket, settings, new Owner(this::onFault), this::onReady);
         application = new Application(world, this);
         connection.enter(machine.streams);

@@ -23,6 +23,7 @@ class SlowReaderTest {
         World world = writer.world;
         List<Machine> machines = List.of(writer.machine, reader.machine);
         Bytes buffer = new Bytes(READ_SIZE);
+        writer.connection.settings().flushesAtClose = true; // The agent would not wait at all.
         reader.application.setStalled(true);
         writer.machine.wakeUp();
         writer.application.write(1 << 20);
