@@ -73,7 +73,10 @@ final class Upgrades {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        of(host).start(upgradeHost, of(host).endpoints());
+        // Once the descriptor has been passed, the application stands for a successor that has no engine.
+        if (!host.passing.returnedToPlain) {
+            of(host).start(upgradeHost, of(host).endpoints());
+        }
         host.connection.wake();
     }
 
