@@ -25,6 +25,8 @@ final class ChannelReader {
     private volatile boolean shutDown;
     /** Whether the last event has been fired. */
     private boolean finished;
+    /** Whether bytes have been delivered since the last {@code channelReadComplete}. */
+    private boolean owesReadComplete;
 
     ChannelReader(SmcSocketChannel channel, SmcSocket socket) {
         this.channel = channel;
@@ -51,7 +53,7 @@ final class ChannelReader {
             return channel.config().isAllowHalfClosure();
         }
         // Once the peer has stopped writing, epoll reads to the end whatever autoRead says.
-        return (channel.isReading() || socket.isInputEnding()) && socket.mayBeReadable();
+        return owesReadComplete || ((channel.isReading() || socket.isInputEnding()) && socket.mayBeReadable());
     }
 
     @SuppressWarnings("deprecation") // The handle's type, which Unsafe still returns.
@@ -71,7 +73,11 @@ final class ChannelReader {
                 count = readOnce(handle, pipeline);
                 delivered += Math.max(0, count);
             } while (count > 0 && continues(handle, delivered));
-            ended = count < 0 || (count == 0 && shutDown && !socket.mayBeReadable());
+            if (count == 0 && readsToEnd() && socket.mayBeReadable()) {
+                return; // A control record is in the way. Epoll would reach the end in one go, so the next turn goes
+                // on.
+            }
+            ended = count < 0 || (count == 0 && shutDown);
         } catch (IOException e) {
             failure = NettyErrors.of(e);
             ended = true;
@@ -81,7 +87,8 @@ final class ChannelReader {
         }
         handle.readComplete();
         // The socket only said that it might be readable. If it was not, the pipeline gets no event.
-        if (delivered > 0 || ended || failure != null) {
+        if (owesReadComplete || ended || failure != null) {
+            owesReadComplete = false;
             pipeline.fireChannelReadComplete();
         }
         if (failure != null) {
@@ -111,6 +118,7 @@ final class ChannelReader {
             buffer.writerIndex(buffer.writerIndex() + count);
             handle.incMessagesRead(1);
             channel.readPending = false;
+            owesReadComplete = true;
             pipeline.fireChannelRead(buffer);
         }
         return count;
@@ -120,9 +128,11 @@ final class ChannelReader {
         if (!channel.isUsable() || (shutDown && !channel.config().isAllowHalfClosure())) {
             return false;
         }
-        return (shutDown || socket.isInputEnding())
-                ? delivered < MAX_BYTES_TO_END
-                : handle.continueReading(mayHaveMore);
+        return readsToEnd() ? delivered < MAX_BYTES_TO_END : handle.continueReading(mayHaveMore);
+    }
+
+    private boolean readsToEnd() {
+        return shutDown || socket.isInputEnding();
     }
 
     private void onEnd(ChannelPipeline pipeline) {

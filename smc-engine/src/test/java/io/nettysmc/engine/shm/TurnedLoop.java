@@ -3,7 +3,6 @@ package io.nettysmc.engine.shm;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nettysmc.engine.linux.Bytes;
-import io.nettysmc.engine.linux.Gather;
 import io.nettysmc.engine.linux.InetSocket;
 import io.nettysmc.engine.loop.EpollWait;
 import io.nettysmc.engine.loop.Loop;
@@ -39,7 +38,6 @@ final class TurnedLoop {
     private final StreamContext context;
     private final UpgradeHost host;
     private final Bytes buffer = new Bytes(16);
-    private final Gather gather = new Gather();
 
     TurnedLoop(Budget budget, LongSupplier clock) {
         loop = Loops.strictBut(Void.class, epoll, tasks::add, clock);
@@ -77,7 +75,6 @@ final class TurnedLoop {
     /** Ends the loop, whose connections have been closed. */
     void close() {
         context.close();
-        gather.release();
         host.close();
         epoll.close();
     }
@@ -107,8 +104,8 @@ final class TurnedLoop {
 
         private void read() {
             try {
-                while (!ended && !closing && connection.isReadable()) {
-                    int count = connection.read(buffer.address, buffer.buffer.capacity());
+                while (!ended && !closing && connection.reader().isReadable()) {
+                    int count = connection.reader().read(buffer.address, buffer.buffer.capacity());
                     ended = count < 0;
                     received += Math.max(0, count);
                 }
@@ -118,8 +115,7 @@ final class TurnedLoop {
         }
 
         void sendByte() throws IOException {
-            assertThat(connection.prepareWrite(1)).isPositive();
-            assertThat(connection.write(gather.clear().add(buffer.address, 1))).isOne();
+            assertThat(connection.writer().write(buffer.address, 1, 1)).isOne();
         }
 
         void close() throws IOException {
