@@ -3,6 +3,7 @@ package io.nettysmc.benchmarks;
 import io.netty.channel.uring.IoUring;
 import io.nettysmc.benchmarks.load.Transport;
 import io.nettysmc.benchmarks.plan.AgentWorkloads;
+import io.nettysmc.benchmarks.plan.BackPressureWorkloads;
 import io.nettysmc.benchmarks.plan.ContainerWorkloads;
 import io.nettysmc.benchmarks.plan.LeadingWorkloads;
 import io.nettysmc.benchmarks.plan.RdmaWorkloads;
@@ -193,7 +194,9 @@ public final class Bench implements Callable<Integer> {
         }
         List<Workload> all = new ArrayList<>(LeadingWorkloads.all());
         all.addAll(TrafficWorkloads.all(rate));
+        all.addAll(BackPressureWorkloads.of(Transport.SMC));
         if (Jvms.hasAgent() && !remote) {
+            all.addAll(BackPressureWorkloads.of(Transport.AGENT_EPOLL));
             all.addAll(AgentWorkloads.all());
         }
         if (!remote) {

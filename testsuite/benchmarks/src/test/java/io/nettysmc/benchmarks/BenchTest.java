@@ -53,6 +53,8 @@ class BenchTest {
         "http/manual, SHARED_MEMORY",
         "grpc/direct, SHARED_MEMORY",
         "paced, SHARED_MEMORY",
+        "full-rings/channel, SHARED_MEMORY",
+        "slow-readers/channel, SHARED_MEMORY",
         "connect/1, TCP",
         "connect/100, SHARED_MEMORY",
         "busy/pool, SHARED_MEMORY"

@@ -50,6 +50,11 @@ public final class Round {
     /** Counts one operation that has a latency. */
     public void record(long latencyNanos) {
         operations++;
+        observe(latencyNanos);
+    }
+
+    /** Notes a latency, and counts no operation. */
+    public void observe(long latencyNanos) {
         latencies.recordValue(Math.max(0, Math.min(latencyNanos, LONGEST_LATENCY)));
     }
 

@@ -17,6 +17,10 @@ public final class Scenario {
         PACED,
         /** A message, flushed by itself, as fast as the server takes them. */
         STREAM,
+        /** A large message and its echo. A round is one of them on each connection, all written by one task. */
+        FULL_RINGS,
+        /** A read of a stream whose writer is always ahead. The latencies are of a paced connection beside them. */
+        SLOW_READERS,
         /** A request and its response, one at a time on each connection. */
         HTTP,
         /** The same, with autoRead off at both ends. */
@@ -34,6 +38,16 @@ public final class Scenario {
 
         public boolean isGrpc() {
             return this == GRPC || this == GRPC_DIRECT || this == GRPC_SHADED;
+        }
+
+        /** Whether it sends on a schedule, once it is warm. */
+        public boolean isPaced() {
+            return this == PACED || this == SLOW_READERS;
+        }
+
+        /** Whether its rings are meant to be full, so that most bytes may rightly go by TCP. */
+        public boolean fillsRings() {
+            return this == FULL_RINGS || this == SLOW_READERS;
         }
 
         /** How many times the usual warm-up it takes to compile its code. */
@@ -142,7 +156,7 @@ public final class Scenario {
         return with(copy -> copy.loops = value);
     }
 
-    /** Requests a second, for {@link Pattern#PACED}. */
+    /** Requests a second, where the pattern is paced. */
     public int rate() {
         return rate;
     }

@@ -1,7 +1,6 @@
 package io.nettysmc.benchmarks.run;
 
 import io.nettysmc.benchmarks.load.Scenario;
-import io.nettysmc.benchmarks.load.Scenario.Pattern;
 import io.nettysmc.benchmarks.plan.Workload;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -100,7 +99,7 @@ public final class Runner {
             progress.accept("warming up " + measurement.subject().label());
             warmUp(pair, expectedPath(measurement));
         });
-        if (workload.cases().get(0).scenario().pattern() == Pattern.PACED) {
+        if (workload.cases().get(0).scenario().pattern().isPaced()) {
             // Sleeping and waking is other code than the busy path. Loads this light can run side by side.
             progress.accept("warming up at the offered rate");
             long nanos = PACED_WARM_UP_FACTOR * settings.warmUpNanos();
@@ -136,8 +135,10 @@ public final class Runner {
             Collections.rotate(order, 1);
         }
         forEach(measurements, (measurement, pair) -> {
-            Sample.checkFabricCarriedMost(measurement.samples(), expectedPath(measurement));
             Scenario scenario = measurement.subject().scenario();
+            if (!scenario.pattern().fillsRings()) {
+                Sample.checkFabricCarriedMost(measurement.samples(), expectedPath(measurement));
+            }
             if (scenario.idleConnections() > 0 && scenario.burstBytes() == 0) {
                 measurement.footprints().addAll(pair.weigh());
             }

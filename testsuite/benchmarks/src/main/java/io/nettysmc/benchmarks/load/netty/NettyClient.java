@@ -6,6 +6,7 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
+import io.netty.channel.FixedRecvByteBufAllocator;
 import io.netty.channel.unix.DomainSocketAddress;
 import io.netty.channel.unix.DomainSocketChannel;
 import io.netty.handler.codec.http.HttpClientCodec;
@@ -39,9 +40,14 @@ public final class NettyClient implements Client {
     private static final int CONNECT_BATCH = 100;
     /** Twice what SMC takes for the sign of a busy connection. */
     private static final int EXCHANGES_BEFORE_IDLE = 16;
+    /** Enough for the handshake to end too. */
+    private static final int EXCHANGES_BEFORE_LOAD = 64;
     /** The idle connections that have their bursts at the same time. */
     private static final int BURST_BATCH = 20;
 
+    private static final Payload SMALL = new Payload(Messages.ordinary(64));
+
+    private final Stack stack;
     private final Bootstrap bootstrap;
     private final Scenario scenario;
     private final List<EventLoop> loops = new ArrayList<>();
@@ -51,7 +57,7 @@ public final class NettyClient implements Client {
 
     private NettyClient(Transport transport, Scenario scenario, SocketAddress server) {
         this.scenario = scenario;
-        Stack stack = Stack.of(transport);
+        stack = Stack.of(transport);
         stack.newLoops(scenario.loops()).forEach(loop -> loops.add((EventLoop) loop));
         bootstrap = new Bootstrap()
                 .channel(stack.client())
@@ -75,7 +81,9 @@ public final class NettyClient implements Client {
         Payload payload = new Payload(Messages.ordinary(scenario.size()));
         return switch (scenario.pattern()) {
             case PING_PONG, PING_PONG_ON_POOL -> client.open(payload, () -> new PingPongDriver(payload));
-            case PACED -> client.open(payload, () -> new PacedDriver(payload, scenario.rate()));
+            case PACED -> client.open(payload, () -> new PacedDriver(payload, scenario.rate(), /* counted= */ true));
+            case FULL_RINGS -> client.openFullRings(payload);
+            case SLOW_READERS -> client.openSlowReaders();
             case STREAM -> client.open(payload, () -> new StreamDriver(payload));
             case HTTP, HTTP_MANUAL_READ -> client.open(payload, () -> new HttpDriver(scenario));
             case CONNECT, START -> new Dialer(client.bootstrap.clone(client.loops.get(0)), scenario);
@@ -100,6 +108,39 @@ public final class NettyClient implements Client {
             busy.addAll(openBatch(Math.min(scenario.connections() - busy.size(), CONNECT_BATCH), drivers));
         }
         return this;
+    }
+
+    private Client openFullRings(Payload payload) throws InterruptedException, ExecutionException {
+        for (PingPongDriver driver : openPrimed()) {
+            driver.use(payload, 1);
+            busy.add(driver);
+        }
+        return this;
+    }
+
+    private Client openSlowReaders() throws InterruptedException, ExecutionException {
+        bootstrap.option(ChannelOption.RECVBUF_ALLOCATOR, new FixedRecvByteBufAllocator(scenario.size()));
+        for (PingPongDriver driver : openPrimed()) {
+            SlowReader reader = new SlowReader(scenario.size());
+            driver.context.executor().submit(() -> reader.takeOver(driver)).sync();
+            busy.add(reader);
+        }
+        // The paced connection shares a loop with the streams only where they are written.
+        loops.set(0, stack.newLoops(1).next());
+        busy.addAll(openBatch(1, () -> new PacedDriver(SMALL, scenario.rate(), /* counted= */ false)));
+        return this;
+    }
+
+    /** The scenario's connections, once each has had enough small exchanges to upgrade. */
+    private List<PingPongDriver> openPrimed() throws InterruptedException, ExecutionException {
+        List<PingPongDriver> all = new ArrayList<>();
+        while (all.size() < scenario.connections()) {
+            List<PingPongDriver> batch = openBatch(
+                    Math.min(scenario.connections() - all.size(), CONNECT_BATCH), () -> new PingPongDriver(SMALL));
+            prime(batch, SMALL, EXCHANGES_BEFORE_LOAD);
+            all.addAll(batch);
+        }
+        return all;
     }
 
     /** These exchanges are not measured. */

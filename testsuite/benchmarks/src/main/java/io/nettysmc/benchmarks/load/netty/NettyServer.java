@@ -53,7 +53,8 @@ public final class NettyServer implements Server {
     @SuppressWarnings("deprecation") // Netty 4.2 has no other way to put a handler on a pool.
     private static void addHandlers(ChannelPipeline pipeline, Scenario scenario, EventExecutorGroup pool) {
         switch (scenario.pattern()) {
-            case PING_PONG, PACED -> pipeline.addLast(new Responders.Echo());
+            case PING_PONG, PACED, FULL_RINGS -> pipeline.addLast(new Responders.Echo());
+            case SLOW_READERS -> pipeline.addLast(new Responders.EchoThenSource());
             case PING_PONG_ON_POOL -> pipeline.addLast(pool, new Responders.EchoAfterWork());
             case STREAM -> pipeline.addLast(new Responders.Sink());
             case HTTP, HTTP_MANUAL_READ ->

@@ -13,12 +13,15 @@ final class PacedDriver extends Driver {
     private final Payload payload;
     private final int size;
     private final int rate;
+    private final boolean counted;
     private long first;
     private long sent;
     private long answered;
     private long receivedBytes;
 
-    PacedDriver(Payload payload, int rate) {
+    /** Unless {@code counted}, its messages give the round latencies, but are not among its operations. */
+    PacedDriver(Payload payload, int rate, boolean counted) {
+        this.counted = counted;
         this.payload = payload;
         this.rate = rate;
         size = payload.size();
@@ -67,7 +70,8 @@ final class PacedDriver extends Driver {
         bytes.release();
         long now = System.nanoTime();
         while (answered < receivedBytes / size) {
-            round.record(now - dueTime(answered++));
+            round.observe(now - dueTime(answered++));
+            round.count(counted ? 1 : 0);
         }
         if (answered < sent) {
             return;

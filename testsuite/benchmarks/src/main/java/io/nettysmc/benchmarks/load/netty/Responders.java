@@ -60,6 +60,31 @@ final class Responders {
         }
     }
 
+    /** Echoes until a last message comes. From then on it writes a chunk whenever the last has been taken. */
+    static final class EchoThenSource extends Responder {
+        private static final Payload CHUNK = new Payload(Messages.ordinary(64 * 1024));
+
+        @Override
+        public void channelRead(ChannelHandlerContext ctx, Object message) {
+            ByteBuf bytes = (ByteBuf) message;
+            if (bytes.getByte(bytes.writerIndex() - 1) == Messages.END) {
+                bytes.release();
+                writeChunk(ctx);
+            } else {
+                ctx.writeAndFlush(message);
+            }
+        }
+
+        /** Each chunk has a task of its own, so that a stall of the loop is the transport's. */
+        private static void writeChunk(ChannelHandlerContext ctx) {
+            ctx.writeAndFlush(CHUNK.newBuffer(ctx)).addListener(write -> {
+                if (write.isSuccess()) {
+                    ctx.executor().execute(() -> writeChunk(ctx));
+                }
+            });
+        }
+    }
+
     static final class EchoAfterWork extends Responder {
         private static final long WORK_NANOS = 10_000;
 
