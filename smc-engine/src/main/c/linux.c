@@ -14,11 +14,11 @@
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/sendfile.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
-#include <sys/timerfd.h>
 #include <sys/uio.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -36,6 +36,10 @@
         result = (call);                              \
     } while (result == -1 && errno == EINTR);         \
     return result == -1 ? -errno : result
+/* A timed wait is not repeated, since frequent signals, such as a profiler's, would then keep it from ever ending. */
+#define RETURN_WAIT(call) \
+    int result = (call);  \
+    return result != -1 ? result : errno == EINTR ? 0 : -errno
 
 /* Binding: see NativeLibraries.java */
 
@@ -151,6 +155,16 @@ SYSCALL(jint, poll, jint fd, jint events, jint millis) {
     RETURN_RESULT(poll(&entry, 1, millis) == -1 ? -1 : entry.revents);
 }
 
+SYSCALL(jint, awaitReadable, jint fd, jint nanos) {
+    struct pollfd entry = {.fd = fd, .events = POLLIN};
+    struct timespec time = {.tv_nsec = nanos};
+    RETURN_WAIT(ppoll(&entry, 1, &time, NULL));
+}
+
+SYSCALL(jint, prctl, jint option, jlong value) {
+    RETURN_RESULT(prctl(option, value, 0L, 0L, 0L));
+}
+
 SYSCALL(jint, epollCreate) {
     RETURN_RESULT(epoll_create1(EPOLL_CLOEXEC));
 }
@@ -161,7 +175,7 @@ SYSCALL(jint, epollCtl, jint epoll, jint operation, jint fd, jint events, jlong 
 }
 
 SYSCALL(jint, epollWait, jint epoll, jlong events, jint capacity, jint millis) {
-    RETURN_RESULT(epoll_wait(epoll, POINTER(events), capacity, millis));
+    RETURN_WAIT(epoll_wait(epoll, POINTER(events), capacity, millis));
 }
 
 SYSCALL(jint, epollEventSize) {
@@ -170,19 +184,6 @@ SYSCALL(jint, epollEventSize) {
 
 SYSCALL(jint, eventfd) {
     RETURN_RESULT(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC));
-}
-
-SYSCALL(jint, eventfdWrite, jint fd) {
-    RETURN_RESULT(eventfd_write(fd, 1));
-}
-
-SYSCALL(jint, timerfdCreate) {
-    RETURN_RESULT(timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC));
-}
-
-SYSCALL(jint, timerfdSet, jint fd, jlong seconds, jlong nanos) {
-    struct itimerspec setting = {.it_value = {seconds, nanos}};
-    RETURN_RESULT(timerfd_settime(fd, 0, &setting, NULL));
 }
 
 /* Descriptors, files and memory */

@@ -2,39 +2,62 @@ package io.nettysmc.engine.linux;
 
 import java.io.IOException;
 
-/** An epoll instance, with an eventfd and a timerfd to end its waits. One thread owns it, but for {@link #signal}. */
+/**
+ * An epoll instance, whose waits another thread can end. One thread owns it, but for {@link #signal}. It takes a single
+ * descriptor, since under the agent that comes on top of those of the program's own loop.
+ */
 public final class Epoll implements AutoCloseable {
     /** The data of the event that follows {@link #signal}. The caller's own data must not be negative. */
     public static final long SIGNAL = -1;
 
-    /** The data of the event that follows {@link #setAlarm}. */
-    public static final long ALARM = -2;
+    /** The time for a wait that has no limit. */
+    public static final long FOR_EVER = Long.MAX_VALUE;
 
     private static final int ADD = 1;
     static final int DELETE = 2;
     private static final int MODIFY = 3;
 
-    /** EPOLLIN and EPOLLET. Each write or expiry is a new edge, so neither descriptor is ever read. */
-    private static final int EACH_EDGE = 0x8000_0001;
+    /** EPOLLOUT and EPOLLET. A descriptor that is always writable then has one event each time that it is modified. */
+    private static final int ONE_EDGE = 0x8000_0004;
+
+    private static final int PR_SET_TIMERSLACK = 29;
+    private static final int PR_GET_TIMERSLACK = 30;
 
     private static final int CAPACITY = 4096;
     static final int EVENT_SIZE = Syscalls.epollEventSize();
-    private static final long NANOS_PER_SECOND = 1_000_000_000;
+    private static final long NANOS_PER_MILLI = 1_000_000;
+
+    /** An eventfd that nobody writes, which is open while any instance is. The class's lock guards these two. */
+    private static int sharedFd;
+
+    private static int sharers;
 
     private final int fd;
-    private final int eventFd;
-    private final int timerFd;
+    private final int signalFd;
     private final Memory events;
+    private boolean closed;
 
     public Epoll() throws IOException {
         try (Rollback rollback = new Rollback()) {
             fd = rollback.hold(Syscalls.check("epoll_create1", Syscalls.epollCreate()), Linux::close);
-            eventFd = rollback.hold(Syscalls.check("eventfd", Syscalls.eventfd()), Linux::close);
-            timerFd = rollback.hold(Syscalls.check("timerfd_create", Syscalls.timerfdCreate()), Linux::close);
-            add(eventFd, EACH_EDGE, SIGNAL);
-            add(timerFd, EACH_EDGE, ALARM);
+            signalFd = rollback.hold(share(), shared -> unshare());
+            add(signalFd, 0, SIGNAL);
             events = Memory.allocate(CAPACITY * EVENT_SIZE);
             rollback.commit();
+        }
+    }
+
+    private static synchronized int share() throws IOException {
+        if (sharers == 0) {
+            sharedFd = Syscalls.check("eventfd", Syscalls.eventfd());
+        }
+        sharers++;
+        return sharedFd;
+    }
+
+    private static synchronized void unshare() {
+        if (--sharers == 0) {
+            Linux.close(sharedFd);
         }
     }
 
@@ -53,18 +76,26 @@ public final class Epoll implements AutoCloseable {
 
     /** Ends the current or the next wait. Any thread, until {@link #close}. */
     public void signal() {
-        Syscalls.eventfdWrite(eventFd);
+        Syscalls.epollCtl(fd, MODIFY, signalFd, ONE_EDGE, SIGNAL);
     }
 
-    /** Ends a wait after a positive delay, in place of any earlier alarm. */
-    public void setAlarm(long nanos) throws IOException {
-        Syscalls.check(
-                "timerfd_settime", Syscalls.timerfdSet(timerFd, nanos / NANOS_PER_SECOND, nanos % NANOS_PER_SECOND));
+    /** Collects events, having waited up to {@code nanos} for one, and returns their number. It may return early. */
+    public int collect(long nanos) throws IOException {
+        // Epoll counts whole milliseconds, so the last fraction of one is a wait of its own.
+        if (nanos > 0 && nanos < NANOS_PER_MILLI) {
+            awaitPrecisely((int) nanos);
+        }
+        int millis = nanos == FOR_EVER ? -1 : (int) Math.min(Math.max(nanos, 0) / NANOS_PER_MILLI, Integer.MAX_VALUE);
+        return Syscalls.check("epoll_wait", Syscalls.epollWait(fd, events.address(), CAPACITY, millis));
     }
 
-    /** Collects events, having waited for one if {@code block}, and returns their number. */
-    public int collect(boolean block) throws IOException {
-        return Syscalls.check("epoll_wait", Syscalls.epollWait(fd, events.address(), CAPACITY, block ? -1 : 0));
+    /** Linux ends a wait as much later as the thread's timer slack, by default 50 µs. Netty's epoll is not late. */
+    private void awaitPrecisely(int nanos) throws IOException {
+        int slack = Syscalls.prctl(PR_GET_TIMERSLACK, 0);
+        Syscalls.prctl(PR_SET_TIMERSLACK, 1);
+        int result = Syscalls.awaitReadable(fd, nanos);
+        Syscalls.prctl(PR_SET_TIMERSLACK, Math.max(slack, 0));
+        Syscalls.check("ppoll", result);
     }
 
     public int mask(int index) {
@@ -77,9 +108,11 @@ public final class Epoll implements AutoCloseable {
 
     @Override
     public void close() {
-        Linux.close(timerFd);
-        Linux.close(eventFd);
-        Linux.close(fd);
-        events.unmap();
+        if (!closed) {
+            closed = true;
+            Linux.close(fd);
+            unshare();
+            events.unmap();
+        }
     }
 }

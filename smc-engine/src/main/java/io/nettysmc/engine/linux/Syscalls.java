@@ -7,9 +7,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The functions of {@code linux.c}. Each returns the call's result or {@code -errno}, and none but {@link #epollWait}
- * and {@link #poll} blocks. New descriptors are close-on-exec. Constants and structures are the same on x86-64 and
- * aarch64.
+ * The functions of {@code linux.c}. Each returns the call's result or {@code -errno}, and none but {@link #epollWait},
+ * {@link #poll} and {@link #awaitReadable} blocks.
+ *
+ * <p>New descriptors are close-on-exec. Constants and structures are the same on x86-64 and aarch64.
  */
 final class Syscalls {
     static final int AF_UNIX = 1;
@@ -135,22 +136,22 @@ final class Syscalls {
     /** The events that the descriptor has within the time, which may be 0, or -1 for no limit. */
     static native int poll(int fd, int events, int millis);
 
+    /** Waits for less than a second. A signal ends the wait. */
+    static native int awaitReadable(int fd, int nanos);
+
+    static native int prctl(int option, long value);
+
     static native int epollCreate();
 
     static native int epollCtl(int epoll, int operation, int fd, int events, long data);
 
+    /** A signal ends the wait, with no events. */
     static native int epollWait(int epoll, long events, int capacity, int millis);
 
     /** The size of {@code struct epoll_event}, which differs between architectures. Its data comes last. */
     static native int epollEventSize();
 
     static native int eventfd();
-
-    static native int eventfdWrite(int fd);
-
-    static native int timerfdCreate();
-
-    static native int timerfdSet(int fd, long seconds, long nanos);
 
     static native String strerror(int errno);
 

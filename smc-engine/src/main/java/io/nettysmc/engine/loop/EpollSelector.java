@@ -3,15 +3,11 @@ package io.nettysmc.engine.loop;
 import io.nettysmc.engine.linux.Epoll;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Waits in epoll. It belongs to the loop's thread, except {@link #wakeUp}. */
 public final class EpollSelector implements FdSelector, AutoCloseable {
-    /** Longer delays are cut to this, which keeps the sums of times from overflowing. */
-    private static final long MAX_DELAY_NANOS = TimeUnit.DAYS.toNanos(1);
-
     private final Epoll epoll = new Epoll();
     private final IntTable<Registration> registrations = new IntTable<>();
 
@@ -21,8 +17,6 @@ public final class EpollSelector implements FdSelector, AutoCloseable {
     private final AtomicLong signalsSent = new AtomicLong();
     private long signalsDue;
     private int lastSerial;
-    private boolean alarmSet;
-    private long alarmTime;
     private long activeNanos;
 
     public EpollSelector() throws IOException {}
@@ -40,7 +34,7 @@ public final class EpollSelector implements FdSelector, AutoCloseable {
     /** Handles the descriptors that are ready, without waiting. Returns their number. */
     public int selectNow() {
         try {
-            return dispatch(epoll.collect(false));
+            return dispatch(epoll.collect(0));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -53,7 +47,7 @@ public final class EpollSelector implements FdSelector, AutoCloseable {
         // thread finds the task, or the other one sends a signal.
         asleep.set(true);
         try {
-            count = epoll.collect(tasks.canBlock() && prepareAlarm(tasks, loop));
+            count = epoll.collect(tasks.canBlock() ? nanosUntilDue(tasks, loop) : 0);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } finally {
@@ -62,19 +56,10 @@ public final class EpollSelector implements FdSelector, AutoCloseable {
         return dispatch(count);
     }
 
-    /** Returns false if something is due already. An alarm that is too early is left: it costs one needless turn. */
-    private boolean prepareAlarm(Tasks tasks, Loop loop) throws IOException {
+    private static long nanosUntilDue(Tasks tasks, Loop loop) {
         long now = System.nanoTime();
         long delay = Math.min(tasks.delayNanos(now), loop.hasTimers() ? loop.nextDeadline() - now : Tasks.NONE);
-        if (delay > 0 && delay != Tasks.NONE) {
-            delay = Math.min(delay, MAX_DELAY_NANOS);
-            if (!alarmSet || now + delay - alarmTime < 0) {
-                epoll.setAlarm(delay);
-                alarmSet = true;
-                alarmTime = now + delay;
-            }
-        }
-        return delay > 0;
+        return delay == Tasks.NONE ? Epoll.FOR_EVER : delay;
     }
 
     private int dispatch(int count) {
@@ -85,7 +70,6 @@ public final class EpollSelector implements FdSelector, AutoCloseable {
         int handled = 0;
         for (int i = 0; i < count; i++) {
             long id = epoll.data(i);
-            alarmSet &= id != Epoll.ALARM;
             // An earlier watcher of this batch may have cancelled the watch, and the number may have a new owner.
             Registration registration = id < 0 ? null : registrations.get((int) id);
             if (registration != null && registration.id == id) {

@@ -47,7 +47,7 @@ final class DeviceEvents implements AutoCloseable {
 
     private void awaitEvents() throws IOException {
         try {
-            epoll.collect(true);
+            epoll.collect(Epoll.FOR_EVER);
             for (AsyncEvent event; (event = device.nextEvent()) != null; ) {
                 listener.accept(event);
             }

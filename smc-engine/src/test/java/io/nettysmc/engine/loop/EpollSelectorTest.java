@@ -2,6 +2,8 @@ package io.nettysmc.engine.loop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nettysmc.engine.linux.Descriptors;
+import io.nettysmc.engine.linux.Epoll;
 import io.nettysmc.engine.linux.InetSocket;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -56,12 +58,39 @@ class EpollSelectorTest {
     }
 
     @Test
-    void anEarlierTimerReplacesTheAlarmOfALaterOne() throws Exception {
+    void aFurtherLoopTakesOneDescriptorAndHearsOnlyItsOwnSignals() throws IOException {
+        long before = Descriptors.count("anon_inode:.*");
+        try (Epoll first = new Epoll();
+                Epoll second = new Epoll()) {
+            assertThat(Descriptors.count("anon_inode:.*")).isEqualTo(before + 2);
+            for (int i = 0; i < 2; i++) {
+                first.signal();
+                assertThat(second.collect(0)).isZero();
+                assertThat(first.collect(Epoll.FOR_EVER)).isOne();
+                assertThat(first.collect(0)).isZero();
+            }
+        }
+    }
+
+    /** Without a wait of its own, the last fraction of a millisecond would be spent in thousands of turns. */
+    @Test
+    void aTimerDueInLessThanAMillisecondIsSleptFor() {
+        loop.schedule(new LoopTimer(Loops.NOBODY, () -> {}), TimeUnit.MICROSECONDS.toNanos(900));
+        int turns = 0;
+        for (; loop.hasTimers(); turns++) {
+            selector.select(tasks, loop);
+            loop.runTimers(System.nanoTime());
+        }
+        assertThat(turns).isLessThan(5);
+    }
+
+    @Test
+    void anEarlierTimerEndsTheSleepThatALaterOneAllowed() throws Exception {
         List<String> fired = new ArrayList<>();
         loop.schedule(new LoopTimer(Loops.NOBODY, () -> fired.add("late")), TimeUnit.HOURS.toNanos(1));
         CompletableFuture.runAsync(() -> {
                     for (int i = 0; i < 3; i++) {
-                        setAlarmWithoutSleeping();
+                        selectWithoutSleeping();
                         loop.schedule(
                                 new LoopTimer(Loops.NOBODY, () -> fired.add("early")),
                                 TimeUnit.MILLISECONDS.toNanos(2));
@@ -75,8 +104,8 @@ class EpollSelectorTest {
         assertThat(fired).containsExactly("early", "early", "early");
     }
 
-    /** A socket that is not connected is ready at once, so this sets the alarm and does not sleep. */
-    private void setAlarmWithoutSleeping() {
+    /** A socket that is not connected is ready at once, so this does not sleep. */
+    private void selectWithoutSleeping() {
         try {
             InetSocket socket = InetSocket.openTcp(false);
             FdSelector.Watch watch = selector.watch(socket.fd(), FdSelector.WRITABLE, events -> {});
