@@ -20,14 +20,12 @@ public final class LoopDriver {
     private final Loop loop;
     private final Counters counters;
     private final EpollSelector selector;
-    private final SpinPolicy policy;
-    private final Contention contention = new Contention(Linux::involuntarySwitches, System.nanoTime());
+    private final IdleStrategy idle;
 
     private long now;
     private long activeNanos;
     private long lastSelect;
     private long selectInterval;
-    private long numFlushes;
     /** Whether the peer seems to share this core, so that only yielding can bring its answer. */
     private boolean sharesCore;
 
@@ -35,7 +33,7 @@ public final class LoopDriver {
         this.loop = loop;
         this.counters = loop.counters();
         this.selector = selector;
-        this.policy = new SpinPolicy(spinLimitNanos);
+        this.idle = new IdleStrategy(spinLimitNanos, Linux::involuntarySwitches, System.nanoTime());
     }
 
     /** Returns the number of jobs and descriptors handled. */
@@ -86,7 +84,7 @@ public final class LoopDriver {
         int count = loop.runJobs();
         now = System.nanoTime();
         activeNanos += now - start;
-        policy.onWork(start, now);
+        idle.onWork(start, now);
         return count;
     }
 
@@ -105,30 +103,30 @@ public final class LoopDriver {
     /** Polls until there is work, for as long as that may pay. Returns the number of descriptors handled. */
     private int spin(Tasks tasks) {
         long start = now;
-        long budget = policy.onIdle(start, takePeer(), bytesCarried());
-        if (budget == 0 || contention.barsSpinning(start)) {
+        long budget = idle.onIdle(start, loop.takeWokePeer(), bytesCarried());
+        if (budget == 0) {
             return 0;
         }
         boolean yieldAtOnce = sharesCore;
         while (now - start < budget) {
             long before = now;
-            contention.beforeStep(before);
+            idle.beforeStep(before);
             boolean found = (yieldAtOnce || now - start > YIELD_AFTER_NANOS) ? pollAfterYield() : pollBriefly();
-            contention.afterStep(before, now);
+            idle.afterStep(before, now);
             if (found || !tasks.canBlock()) {
                 counters.increment(Counter.SPIN_HITS);
                 // While the peer has this core, waiting for it costs nothing.
-                policy.onHit(sharesCore ? before - start : now - start);
+                idle.onHit(sharesCore ? before - start : now - start);
                 return 0;
             }
             int selected = selectIfDue();
             if (selected > 0) {
-                policy.onHit(before - start);
+                idle.onHit(before - start);
                 return selected;
             }
         }
         counters.increment(Counter.SPIN_MISSES);
-        policy.onMiss(budget);
+        idle.onMiss(budget);
         return 0;
     }
 
@@ -137,15 +135,6 @@ public final class LoopDriver {
                 + counters.get(Counter.SHARED_MEMORY_BYTES_RECEIVED)
                 + counters.get(Counter.RDMA_BYTES_SENT)
                 + counters.get(Counter.RDMA_BYTES_RECEIVED);
-    }
-
-    private SpinPolicy.Peer takePeer() {
-        long before = numFlushes;
-        numFlushes = counters.get(Counter.FLUSHES);
-        if (loop.takeWokePeer()) {
-            return SpinPolicy.Peer.WOKEN;
-        }
-        return numFlushes == before ? SpinPolicy.Peer.NOT_ASKED : SpinPolicy.Peer.AWAKE;
     }
 
     private boolean pollBriefly() {

@@ -1,11 +1,15 @@
 package io.nettysmc.engine.loop;
 
+import java.util.function.LongSupplier;
+
 /**
- * Decides how long an idle loop polls its rings before it sleeps. A spin that finds work saves the CPU time of a sleep
- * and a wake-up, and every spin costs its length. The loop spins while the savings cover the cost, so that it never
- * uses much more CPU than it would asleep, or while {@link SpinTrials} finds that it speeds the traffic up.
+ * Decides how long an idle loop polls its rings before it sleeps. Nothing else in the engine waits by spinning.
+ *
+ * <p>A spin that finds work saves the CPU time of a sleep and a wake-up, and every spin costs its length. The loop
+ * spins while the savings cover the cost, so that it never uses much more CPU than it would asleep, or while
+ * {@link SpinTrials} finds that it speeds the traffic up. It never spins during {@link Contention}.
  */
-final class SpinPolicy {
+final class IdleStrategy {
     /** A sleep and a wake-up are taken to cost this part of the limit. */
     private static final int SLEEPS_PER_LIMIT = 5;
 
@@ -21,18 +25,8 @@ final class SpinPolicy {
     /** In dense traffic each sleep adds this part of the limit, so that a loop in debt tries again now and then. */
     private static final int SLEEPS_PER_TRY = 200;
 
-    /** Enough to catch a peer that is spinning, which is how two ends that are in debt get back in step. */
-    private static final long BRIEF_SPIN_NANOS = 4_000;
-
-    /** What the loop has found of its peers since it was last idle. */
-    enum Peer {
-        NOT_ASKED,
-        /** It has sent something, and had to wake nobody. */
-        AWAKE,
-        WOKEN
-    }
-
     private final SpinTrials trials = new SpinTrials();
+    private final Contention contention;
     private final long limit;
     private final long horizon;
     private long balance;
@@ -40,7 +34,8 @@ final class SpinPolicy {
     private boolean idled;
     private int streak;
 
-    SpinPolicy(long limitNanos) {
+    IdleStrategy(long limitNanos, LongSupplier involuntarySwitches, long now) {
+        this.contention = new Contention(involuntarySwitches, now);
         this.limit = limitNanos;
         this.horizon = limitNanos * WAKING_FACTOR;
     }
@@ -54,8 +49,8 @@ final class SpinPolicy {
         lastWork = end;
     }
 
-    /** How long to spin, now that there is nothing to do. If the loop does, one of the two outcomes follows. */
-    long onIdle(long now, Peer peer, long bytesCarried) {
+    /** How long to spin, now that there is nothing to do. If the loop does, a hit or a miss follows. */
+    long onIdle(long now, boolean wokePeer, long bytesCarried) {
         idled = true;
         trials.update(now, bytesCarried);
         if (now - lastWork >= horizon) {
@@ -64,11 +59,21 @@ final class SpinPolicy {
         if (balance <= 0 && streak == STREAK) {
             balance += limit / SLEEPS_PER_TRY;
         }
-        if (balance > 0 || (streak == STREAK && trials.favourLongSpins())) {
-            return peer == Peer.WOKEN ? horizon : limit;
+        boolean pays = balance > 0 || (streak == STREAK && trials.favourLongSpins());
+        if (!pays || contention.barsSpinning(now)) {
+            return 0;
         }
+        return wokePeer ? horizon : limit;
+    }
 
-        return streak == STREAK && peer == Peer.AWAKE ? Math.min(BRIEF_SPIN_NANOS, limit) : 0;
+    /** Precedes each step of a spin. */
+    void beforeStep(long now) {
+        contention.beforeStep(now);
+    }
+
+    /** A step of a spin has lasted from {@code start} to {@code end}. */
+    void afterStep(long start, long end) {
+        contention.afterStep(start, end);
     }
 
     /** The spin found work after {@code nanos}. */
@@ -78,9 +83,7 @@ final class SpinPolicy {
 
     /** The spin that was granted {@code nanos} found nothing. */
     void onMiss(long nanos) {
-        if (nanos >= limit) {
-            book(-nanos);
-        }
+        book(-nanos);
     }
 
     private void book(long nanos) {

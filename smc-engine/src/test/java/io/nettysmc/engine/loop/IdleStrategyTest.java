@@ -2,16 +2,16 @@ package io.nettysmc.engine.loop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nettysmc.engine.loop.SpinPolicy.Peer;
 import org.junit.jupiter.api.Test;
 
-class SpinPolicyTest {
+class IdleStrategyTest {
     private static final long LIMIT = 50_000;
     private static final long SHORT_GAP = 1_000;
     private static final long LONG_GAP = 100 * LIMIT;
     private static final long SECOND = 1_000_000_000;
 
-    private SpinPolicy policy = new SpinPolicy(LIMIT);
+    private long numSwitches;
+    private IdleStrategy idle = new IdleStrategy(LIMIT, () -> numSwitches, 0);
 
     /** It starts just after a trial. */
     private long now = 1L << SpinTrials.SLOT_SHIFT;
@@ -21,16 +21,16 @@ class SpinPolicyTest {
 
     /** Idles until a message comes: after {@code gap} if it spins that long, and else after {@code asleep}. */
     private long await(long gap, long asleep) {
-        long granted = policy.onIdle(now, Peer.AWAKE, bytes);
+        long granted = idle.onIdle(now, false, bytes);
         if (granted >= gap) {
-            policy.onHit(gap);
+            idle.onHit(gap);
         } else if (granted > 0) {
-            policy.onMiss(granted);
+            idle.onMiss(granted);
         }
         spun += Math.min(granted, gap);
         now += granted >= gap ? gap : asleep;
         bytes += 64;
-        policy.onWork(now, now);
+        idle.onWork(now, now);
         return granted;
     }
 
@@ -77,13 +77,12 @@ class SpinPolicyTest {
     @Test
     void doesNotSpinWhenWokenByOtherWorkLongAfterTheRings() {
         awaitMany(10, SHORT_GAP);
-        assertThat(policy.onIdle(now + LONG_GAP, Peer.AWAKE, bytes)).isZero();
+        assertThat(idle.onIdle(now + LONG_GAP, false, bytes)).isZero();
     }
 
-    /** The brief spins are an eighth of it. A real peer would be asleep, which rules them out. */
     @Test
     void mostlySleepsForRequestsThatComeAtTheirOwnPace() {
-        assertThat(shareSpun(10 * SECOND, 33_000, 33_000)).isLessThan(0.17);
+        assertThat(shareSpun(10 * SECOND, 33_000, 33_000)).isLessThan(0.05);
     }
 
     @Test
@@ -92,11 +91,11 @@ class SpinPolicyTest {
         assertThat(shareSpun(5 * SECOND, 33_000, 80_000)).isGreaterThan(0.95);
 
         shareSpun(3 * SECOND, 33_000, 33_000);
-        assertThat(shareSpun(5 * SECOND, 33_000, 33_000)).isLessThan(0.17);
+        assertThat(shareSpun(5 * SECOND, 33_000, 33_000)).isLessThan(0.05);
     }
 
     @Test
-    void findsItsWayBackEvenIfABriefSpinIsTooShort() {
+    void findsItsWayBackFromDebt() {
         awaitMany(1000, 2 * LIMIT);
         awaitMany(256, LIMIT / 10);
         assertThat(awaitMany(10, LIMIT / 10)).isEqualTo(10 * LIMIT);
@@ -105,13 +104,29 @@ class SpinPolicyTest {
     @Test
     void waitsLongerForAPeerThatItHadToWake() {
         awaitMany(10, SHORT_GAP);
-        assertThat(policy.onIdle(now, Peer.WOKEN, bytes)).isGreaterThan(LIMIT).isLessThanOrEqualTo(8 * LIMIT);
+        assertThat(idle.onIdle(now, true, bytes)).isGreaterThan(LIMIT).isLessThanOrEqualTo(8 * LIMIT);
+    }
+
+    @Test
+    void doesNotSpinAfterItsCoreWasTaken() {
+        awaitMany(10, SHORT_GAP);
+        long start = now;
+        idle.beforeStep(start);
+        now += LONG_GAP;
+        numSwitches++;
+        idle.afterStep(start, now);
+        idle.onWork(now, now);
+        assertThat(awaitMany(10, SHORT_GAP)).isZero();
+
+        now += SECOND;
+        awaitMany(10, SHORT_GAP);
+        assertThat(awaitMany(1, SHORT_GAP)).isEqualTo(LIMIT);
     }
 
     @Test
     void aLimitOfZeroNeverSpins() {
-        policy = new SpinPolicy(0);
+        idle = new IdleStrategy(0, () -> numSwitches, 0);
         assertThat(shareSpun(SECOND, SHORT_GAP, LIMIT)).isZero();
-        assertThat(policy.onIdle(now, Peer.WOKEN, bytes)).isZero();
+        assertThat(idle.onIdle(now, true, bytes)).isZero();
     }
 }
