@@ -35,6 +35,15 @@ class RdmaDoctorTest {
     }
 
     @Test
+    void rdmaThatWorksButIsNotNamedGetsItsSetting() throws Exception {
+        assertThat(Tool.DOCTOR.run(0, EXPORT)).containsPattern("warning +fabrics .*-Dio.nettysmc.fabrics=");
+
+        List<String> named = new ArrayList<>(EXPORT);
+        named.add("-Dio.nettysmc.fabrics=shared_memory,rdma");
+        assertThat(Tool.DOCTOR.run(0, named)).containsPattern("ok +rdma").doesNotContainPattern("warning +fabrics");
+    }
+
+    @Test
     void theMissingFlagIsNamed() throws Exception {
         assertThat(Tool.DOCTOR.run(1, List.of(), "--require", "rdma")).containsPattern("failed +verbs .*--add-exports");
     }
