@@ -4,14 +4,15 @@ import io.nettysmc.agent.emulation.Engine;
 import io.nettysmc.agent.emulation.Messages;
 import io.nettysmc.agent.hooks.BlockHoundHooks;
 import io.nettysmc.agent.hooks.JdkHooks;
+import io.nettysmc.agent.hooks.JdkStreamHooks;
 import io.nettysmc.agent.hooks.NettyHooks;
+import io.nettysmc.agent.hooks.NettyStreamHooks;
 import io.nettysmc.agent.hooks.OptionHooks;
 import io.nettysmc.agent.rewrite.BlockHoundRewriter;
 import io.nettysmc.agent.rewrite.Bridge;
 import io.nettysmc.agent.rewrite.JdkRewriter;
 import io.nettysmc.agent.rewrite.NettyRewriter;
 import io.nettysmc.engine.status.Totals;
-import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.util.HashMap;
 import java.util.List;
@@ -29,7 +30,7 @@ public final class Installer {
     private Installer() {}
 
     /** If this throws, no socket is adopted, since the engine starts only once it has been given arguments. */
-    public static void install(Instrumentation instrumentation) throws ReflectiveOperationException, IOException {
+    public static void install(Instrumentation instrumentation) throws ReflectiveOperationException {
         grantAccess(instrumentation);
         javaLangAccess(
                 "registerShutdownHook",
@@ -37,7 +38,13 @@ public final class Installer {
                 EXIT_SLOT,
                 false,
                 (Runnable) Engine::onExit);
-        Bridge.define(List.of(NettyHooks.class, JdkHooks.class, OptionHooks.class, BlockHoundHooks.class));
+        Bridge.define(List.of(
+                NettyHooks.class,
+                NettyStreamHooks.class,
+                JdkHooks.class,
+                JdkStreamHooks.class,
+                OptionHooks.class,
+                BlockHoundHooks.class));
         BlockHoundRewriter.install(instrumentation);
         NettyRewriter.install(instrumentation);
         String obstacle = JdkRewriter.install(instrumentation);

@@ -12,7 +12,6 @@ public final class BlockHoundHooks {
     private BlockHoundHooks() {}
 
     /** BlockHound has found a blocking call on a loop. Returns whom it tells. */
-    @Hook
     public static Consumer<?> chooseReporter(Consumer<?> reporter) {
         try {
             // The frames above BlockHound's own are this hook's.

@@ -6,25 +6,51 @@ import io.nettysmc.engine.linux.SocketOptions;
 import java.io.FileDescriptor;
 import java.io.IOException;
 import java.net.SocketOption;
+import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /**
- * The hooks under the options that the engine {@linkplain SocketOptions#isKeptApart keeps apart} from the kernel's. A
- * value that is set goes to the engine instead, and one that was read is replaced. Whatever fails here is left to the
- * original call, so that the program gets the error that it would have. None throws.
+ * The hooks under socket options. The engine takes note of some, and {@linkplain SocketOptions#isKeptApart keeps others
+ * apart} from the kernel's: a value that is set goes to the engine instead, and one that was read is replaced. Whatever
+ * fails here is left to the original call, so that the program gets the error that it would have. None throws.
  */
 public final class OptionHooks {
     private static final int OTHER = -1;
 
+    /** The JDK cuts a longer SO_LINGER to this. */
+    private static final int MAX_LINGER = 65_535;
+
     private OptionHooks() {}
+
+    public static void onOption(int fd, int level, int name, int value) {
+        Descriptors.onOption(fd, level, name, value);
+    }
+
+    public static void onRawOption(int fd, int level, int name) {
+        Descriptors.onRawOption(fd, level, name);
+    }
+
+    /** The JDK has set an option. It also turns SO_LINGER off before it leaves a close to the selector's thread. */
+    public static void onChannelOption(FileDescriptor fd, SocketOption<?> option, Object value) {
+        if (!JdkNumbers.areKnown() || !(value instanceof Integer number)) {
+            return;
+        }
+        if (option == StandardSocketOptions.SO_SNDBUF) {
+            onOption(JdkNumbers.of(fd), SocketOptions.SOL_SOCKET, SocketOptions.SO_SNDBUF, number);
+        } else if (option == StandardSocketOptions.SO_RCVBUF) {
+            onOption(JdkNumbers.of(fd), SocketOptions.SOL_SOCKET, SocketOptions.SO_RCVBUF, number);
+        } else if (option == StandardSocketOptions.SO_LINGER) {
+            onOption(
+                    JdkNumbers.of(fd), SocketOptions.SOL_SOCKET, SocketOptions.SO_LINGER, Math.min(number, MAX_LINGER));
+        }
+    }
 
     private static boolean isEngines(int fd, int level, int name) {
         return Descriptors.isAdopted(fd) && SocketOptions.isKeptApart(level, name);
     }
 
     /** Returns whether the engine has taken the value, so that the kernel must not get it. */
-    @Hook
     public static boolean trySetOption(int fd, int level, int name, int value) {
         try {
             if (!isEngines(fd, level, name)) {
@@ -40,7 +66,6 @@ public final class OptionHooks {
         }
     }
 
-    @Hook
     public static boolean trySetOptionInArray(int fd, int level, int name, byte[] array, int offset, int length) {
         try {
             return isEngines(fd, level, name) && trySet(fd, level, name, ByteBuffer.wrap(array, offset, length));
@@ -49,7 +74,6 @@ public final class OptionHooks {
         }
     }
 
-    @Hook
     public static boolean trySetOptionAtAddress(int fd, int level, int name, long address, int length) {
         try {
             return isEngines(fd, level, name) && trySet(fd, level, name, SocketOptions.valueAt(address, length));
@@ -65,7 +89,6 @@ public final class OptionHooks {
     }
 
     /** The application's value, given the one that the kernel has just returned. */
-    @Hook
     public static int ownOption(int inKernel, int fd, int level, int name) {
         try {
             return isEngines(fd, level, name)
@@ -76,7 +99,15 @@ public final class OptionHooks {
         }
     }
 
-    @Hook
+    /** As {@link #ownOption}, for SO_LINGER in seconds. */
+    public static int ownLinger(int inKernel, int fd) {
+        try {
+            return Descriptors.isAdopted(fd) ? Descriptors.adopted(fd).linger() : inKernel;
+        } catch (Throwable t) {
+            return inKernel;
+        }
+    }
+
     public static void putOwnOptionInArray(int fd, int level, int name, byte[] array, int offset, int length) {
         try {
             if (Descriptors.isAdopted(fd)) {
@@ -87,7 +118,6 @@ public final class OptionHooks {
         }
     }
 
-    @Hook
     public static void putOwnOptionAtAddress(int fd, int level, int name, long address, int length) {
         try {
             if (Descriptors.isAdopted(fd)) {
@@ -112,20 +142,21 @@ public final class OptionHooks {
     }
 
     /** The JDK has checked that the option is one of its own, and the type of the value. */
-    @Hook
     public static boolean trySetChannelOption(FileDescriptor fd, SocketOption<?> option, Object value) {
         int name = nameOf(option);
-        return name != OTHER && trySetOption(JdkHooks.numberOf(fd), levelOf(name), name, toInt(value));
+        return name != OTHER && trySetOption(JdkNumbers.of(fd), levelOf(name), name, toInt(value));
     }
 
     /** As {@link #ownOption}. */
-    @Hook
     public static Object ownChannelOption(Object inKernel, FileDescriptor fd, SocketOption<?> option) {
+        if (option == StandardSocketOptions.SO_LINGER) {
+            return ownLinger(toInt(inKernel), JdkNumbers.of(fd));
+        }
         int name = nameOf(option);
         if (name == OTHER) {
             return inKernel;
         }
-        int own = ownOption(toInt(inKernel), JdkHooks.numberOf(fd), levelOf(name), name);
+        int own = ownOption(toInt(inKernel), JdkNumbers.of(fd), levelOf(name), name);
         return inKernel instanceof Boolean ? (Object) (own != 0) : (Object) own;
     }
 

@@ -2,19 +2,13 @@ package io.nettysmc.agent.rewrite;
 
 import static java.util.Objects.requireNonNull;
 
-import io.nettysmc.agent.hooks.Hook;
-import java.io.IOException;
-import java.io.InputStream;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.nio.channels.spi.SelectorProvider;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.objectweb.asm.AnnotationVisitor;
-import org.objectweb.asm.ClassReader;
-import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
@@ -36,16 +30,18 @@ public final class Bridge {
 
     private Bridge() {}
 
-    /** Defines both classes, for the {@link Hook}s of these owners. */
-    public static void define(List<Class<?>> owners) throws ReflectiveOperationException, IOException {
+    /** Defines both classes, for the public methods of these owners. */
+    public static void define(List<Class<?>> owners) throws ReflectiveOperationException {
         ClassWriter base = newClass(NAME, "java/lang/Object", Opcodes.ACC_ABSTRACT);
         ClassWriter subclass = newClass(SUBCLASS, NAME, Opcodes.ACC_FINAL);
         base.visitField(Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC, INSTANCE, 'L' + NAME + ';', null, null);
         for (Class<?> owner : owners) {
-            hooksOf(owner).forEach((name, type) -> {
-                HOOKS.put(name, type);
-                addMethods(base, subclass, owner, name, type);
-            });
+            for (Method hook : owner.getMethods()) {
+                if (hook.getDeclaringClass() == owner) {
+                    HOOKS.put(hook.getName(), Type.getMethodDescriptor(hook));
+                    addMethods(base, subclass, owner, hook.getName(), Type.getMethodDescriptor(hook));
+                }
+            }
         }
         MethodHandles.Lookup inJdk = MethodHandles.privateLookupIn(SelectorProvider.class, MethodHandles.lookup());
         Field instance = inJdk.defineClass(base.toByteArray()).getDeclaredField(INSTANCE);
@@ -56,29 +52,6 @@ public final class Bridge {
                         .defineClass(subclass.toByteArray())
                         .getConstructor()
                         .newInstance());
-    }
-
-    /** Reads the class's file, since reflection on annotations starts the JDK's proxies, which have settings. */
-    private static Map<String, String> hooksOf(Class<?> owner) throws IOException {
-        Map<String, String> types = new HashMap<>();
-        ClassVisitor finder = new ClassVisitor(Opcodes.ASM9) {
-            @Override
-            public MethodVisitor visitMethod(int access, String name, String type, String generic, String[] thrown) {
-                return new MethodVisitor(Opcodes.ASM9) {
-                    @Override
-                    public @Nullable AnnotationVisitor visitAnnotation(String annotation, boolean visible) {
-                        if (annotation.equals(Type.getDescriptor(Hook.class))) {
-                            types.put(name, type);
-                        }
-                        return null;
-                    }
-                };
-            }
-        };
-        try (InputStream file = owner.getClassLoader().getResourceAsStream(Type.getInternalName(owner) + ".class")) {
-            new ClassReader(file).accept(finder, ClassReader.SKIP_CODE);
-        }
-        return types;
     }
 
     private static ClassWriter newClass(String name, String parent, int access) {

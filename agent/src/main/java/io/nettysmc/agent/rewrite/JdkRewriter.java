@@ -2,7 +2,7 @@ package io.nettysmc.agent.rewrite;
 
 import io.nettysmc.agent.emulation.Descriptors;
 import io.nettysmc.agent.emulation.Messages;
-import io.nettysmc.agent.hooks.JdkHooks;
+import io.nettysmc.agent.hooks.JdkNumbers;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
@@ -80,7 +80,7 @@ public final class JdkRewriter implements ClassFileTransformer {
     private static Map<String, Wrappers.Body> calls() {
         Map<String, Wrappers.Body> calls = new HashMap<>();
         calls.put("EPollSelectorImpl>EPoll.ctl(IIII)I", Wrappers.divert("beforeControl", "succeed"));
-        calls.put("EPollSelectorImpl>EPoll.wait(IJII)I", Wrappers.divert("beforeWait", "select"));
+        calls.put("EPollSelectorImpl>EPoll.wait(IJII)I", Wrappers.divert("beforeWait", "waitMillis"));
         if (Runtime.version().feature() >= 25) {
             calls.put("EPollSelectorImpl>Poller.pollSelector(IJ)V", Wrappers.divert("beforeWait", "pauseSelector"));
         }
@@ -89,18 +89,10 @@ public final class JdkRewriter implements ClassFileTransformer {
                 net + "connect(" + FAMILY + FD + "Ljava/net/SocketAddress;)I",
                 Wrappers.of(Prologue.noting("onChannelConnect")));
         calls.put(net + "shutdown(" + FD + "I)V", Wrappers.divert("beforeShutdown", "shutdownChannel"));
-        calls.put(
-                net + "setSocketOption(" + FD + OPTION + OBJECT + ")V",
-                OptionSites.channelSetter(1, Wrappers.followedBy("onChannelOption")));
-        calls.put(
-                net + "setSocketOption(" + FD + FAMILY + OPTION + OBJECT + ")V",
-                OptionSites.channelSetter(2, Wrappers.followedBy("onFamilyOption")));
-        calls.put(
-                net + "getSocketOption(" + FD + OPTION + ')' + OBJECT,
-                OptionSites.channelGetter(1, Wrappers.divert("beforeChannelOptionRead", "channelLinger")));
-        calls.put(
-                net + "getSocketOption(" + FD + FAMILY + OPTION + ')' + OBJECT,
-                OptionSites.channelGetter(2, Wrappers.divert("beforeFamilyOptionRead", "channelLinger")));
+        calls.put(net + "setSocketOption(" + FD + OPTION + OBJECT + ")V", OptionSites.channelSetter(1));
+        calls.put(net + "setSocketOption(" + FD + FAMILY + OPTION + OBJECT + ")V", OptionSites.channelSetter(2));
+        calls.put(net + "getSocketOption(" + FD + OPTION + ')' + OBJECT, OptionSites.channelGetter(1));
+        calls.put(net + "getSocketOption(" + FD + FAMILY + OPTION + ')' + OBJECT, OptionSites.channelGetter(2));
         return Map.copyOf(calls);
     }
 
@@ -132,18 +124,17 @@ public final class JdkRewriter implements ClassFileTransformer {
                     instrumentation.retransformClasses(type);
                 }
             }
-            JdkHooks.prepare();
+            if (rewriter.failure != null) {
+                return "a class of the JDK could not be rewritten: " + rewriter.failure;
+            }
+            if (!rewriter.missing.isEmpty()) {
+                return "this JDK lacks " + new TreeSet<>(rewriter.missing);
+            }
+            JdkNumbers.reveal();
+            return null;
         } catch (ReflectiveOperationException | UnmodifiableClassException | RuntimeException | Error e) {
             return e.toString();
         }
-        if (rewriter.failure != null) {
-            return "a class of the JDK could not be rewritten: " + rewriter.failure;
-        }
-        if (!rewriter.missing.isEmpty()) {
-            return "this JDK lacks " + new TreeSet<>(rewriter.missing);
-        }
-        JdkHooks.setFullyHooked();
-        return null;
     }
 
     private static void defineWrappers() throws ReflectiveOperationException {

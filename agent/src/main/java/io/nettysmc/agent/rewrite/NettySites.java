@@ -73,10 +73,6 @@ final class NettySites {
             case "epollWait(IJII)I" -> divert("beforeWait", "waitMillis");
             case "epollWait0(IJIIIIJ)J" -> divert("beforeWait", "waitWithTimer");
             case "epollBusyWait0(IJI)I" -> divert("beforeWait", "waitBusily");
-            case "setSendBufferSize(II)V" -> Wrappers.followedBy("onSendBuffer");
-            case "setReceiveBufferSize(II)V" -> Wrappers.followedBy("onReceiveBuffer");
-            case "setSoLinger(II)V" -> Wrappers.followedBy("onLinger");
-            case "getSoLinger(I)I" -> divert("beforeOptionRead", "linger");
             case "sendFd(II)I" -> Wrappers.of(Prologue.noting("beforePassing"));
             case "sendTo(IZLjava/nio/ByteBuffer;II[BIII)I",
                     "sendToAddress(IZJII[BIII)I",

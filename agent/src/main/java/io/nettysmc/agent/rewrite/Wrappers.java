@@ -1,5 +1,6 @@
 package io.nettysmc.agent.rewrite;
 
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
@@ -64,6 +65,15 @@ final class Wrappers extends ClassVisitor {
         return (code, original) -> {
             callOriginal(code, original);
             Bridge.callWithLocals(code, hook);
+        };
+    }
+
+    /** The hook takes the method's result and its first arguments, and gives the result. */
+    static Body filteredBy(String hook, int numArguments) {
+        return (code, original) -> {
+            callOriginal(code, original);
+            Bridge.load(code, Arrays.copyOf(Type.getArgumentTypes(original.type), numArguments), 0);
+            Bridge.call(code, hook);
         };
     }
 
