@@ -1,11 +1,10 @@
 package io.nettysmc.integrations;
 
-import io.nettysmc.engine.status.Totals;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nettysmc.engine.status.Counter;
-import io.nettysmc.engine.status.Counters;
+import io.nettysmc.engine.status.Totals;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Random;

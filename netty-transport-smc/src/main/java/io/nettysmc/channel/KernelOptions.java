@@ -29,7 +29,7 @@ final class KernelOptions {
 
         void set(SocketOptions socket, ChannelOption<?> option, Object value) throws IOException {
             if (type == Long.class) {
-                Checks.inRange(option.name(), (Long) value, 0, 0xFFFF_FFFFL);
+                checkRange(option, value, 0xFFFF_FFFFL);
             }
             socket.set(level, name, value instanceof Boolean on ? (on ? 1 : 0) : ((Number) value).intValue());
         }
@@ -85,5 +85,14 @@ final class KernelOptions {
         if (why != null) {
             NettyLog.warnOnce(why);
         }
+    }
+
+    /** Returns the value of an option, or refuses it, naming the range from 0 to {@code max}. */
+    static long checkRange(ChannelOption<?> option, Object value, long max) {
+        long number = ((Number) value).longValue();
+        if (number < 0 || number > max) {
+            throw new IllegalArgumentException(option + ": " + value + " (expected: 0 to " + max + ')');
+        }
+        return number;
     }
 }

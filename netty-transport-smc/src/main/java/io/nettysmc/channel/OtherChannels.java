@@ -36,13 +36,13 @@ final class OtherChannels implements IoHandlerContext {
         this.transport = transport;
         this.loop = loop;
         this.executor = executor;
-        this.handler = transport.newFactory().newHandler(executor);
+        this.handler = transport.factory().get().newHandler(executor);
         this.job = new Job(owner, () -> handler.run(this));
         handler.initialize();
     }
 
     IoRegistration register(IoHandle handle) throws Exception {
-        int fd = transport.descriptorOf(handle);
+        int fd = transport.descriptor().applyAsInt(handle);
         if (!WARNED.get() && InetSocket.isTcp(fd) && !WARNED.getAndSet(true)) {
             Log.warn("A TCP channel of another transport (" + handle.getClass().getName() + ") was registered on an SMC"
                     + " event loop, and will stay on TCP. Use SmcSocketChannel and SmcServerSocketChannel with these"
@@ -89,7 +89,7 @@ final class OtherChannels implements IoHandlerContext {
         @Override
         public long submit(IoOps ops) {
             long result = delegate.submit(ops);
-            onLoop(() -> watchFor(isValid() ? transport.eventsOf(ops) : 0));
+            onLoop(() -> watchFor(isValid() ? transport.events().applyAsInt(ops) : 0));
             return result;
         }
 

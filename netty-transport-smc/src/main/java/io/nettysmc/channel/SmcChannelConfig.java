@@ -106,7 +106,7 @@ abstract class SmcChannelConfig<C extends ChannelConfig> extends DefaultChannelC
 
     /** As in the kernel, a size beyond the limits means the nearest one. The engine takes 0 for "never set". */
     static int bufferSize(ChannelOption<?> option, Object value) {
-        return Math.max(1, Checks.inRange(option.name(), (int) value, 0, Integer.MAX_VALUE));
+        return (int) Math.max(1, KernelOptions.checkRange(option, value, Integer.MAX_VALUE));
     }
 
     /** Sets an option, for the setters of the configuration interfaces. */

@@ -6,6 +6,7 @@ import io.nettysmc.engine.SmcEngine;
 import io.nettysmc.engine.settings.PortSelector;
 import io.nettysmc.engine.settings.Prefix;
 import io.nettysmc.engine.settings.Setting;
+import io.nettysmc.engine.settings.SettingSources;
 import io.nettysmc.engine.settings.SettingValues;
 import io.nettysmc.engine.settings.Settings;
 import java.nio.file.Path;
@@ -28,11 +29,21 @@ public final class SmcIoHandlerConfig {
      * @throws IllegalArgumentException if a system property or an environment variable has a bad value
      */
     public SmcIoHandlerConfig() {
-        this(ProcessSettings.read());
+        this(readProcessSettings());
     }
 
     SmcIoHandlerConfig(SettingValues values) {
         this.values = values;
+    }
+
+    /** A misspelt name is only logged, since it must not stop a program. */
+    static SettingValues readProcessSettings() {
+        String misspelling = SettingSources.misspelling();
+        if (misspelling != null) {
+            NettyLog.warnOnce(misspelling);
+        }
+        SettingSources.rememberSpellings();
+        return SettingSources.read();
     }
 
     private <T> SmcIoHandlerConfig set(Setting<T> setting, @Nullable T value) {

@@ -36,7 +36,7 @@ final class SmcServerSocketChannelConfig extends SmcChannelConfig<ServerSocketCh
         if (option != ChannelOption.SO_BACKLOG) {
             return super.set(option, value);
         }
-        backlog = Checks.inRange("SO_BACKLOG", (int) value, 0, Integer.MAX_VALUE);
+        backlog = (int) KernelOptions.checkRange(option, value, Integer.MAX_VALUE);
         return true;
     }
 

@@ -33,7 +33,7 @@ public final class SmcSettings {
      * @throws IllegalArgumentException for an unknown name or a bad value, with the valid ones
      */
     public static SmcSettings parse(Map<String, String> texts) {
-        SettingValues values = ProcessSettings.read();
+        SettingValues values = SmcIoHandlerConfig.readProcessSettings();
         for (Map.Entry<String, String> text : texts.entrySet()) {
             Setting<?> setting = SettingSources.find(text.getKey());
             if (setting == null || !VALID.contains(setting)) {

@@ -158,9 +158,9 @@ class BoundariesTest {
     }
 
     @Test
-    void onlyTwoClassesNeedNettysEpoll() {
+    void onlyOneClassNeedsNettysEpoll() {
         noClasses()
-                .that(not(nameMatching(".*\\.(NettyEpoll|EpollTransport)")))
+                .that(not(nameMatching(".*\\.NettyEpoll")))
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("io.netty.channel.epoll")

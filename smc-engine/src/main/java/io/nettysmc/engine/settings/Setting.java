@@ -58,7 +58,7 @@ public final class Setting<T> {
 
     /** Returns {@code value}, or throws {@link IllegalArgumentException} with the range. */
     public T check(T value) {
-        if (!format.admits(requireNonNull(value, name))) {
+        if (!format.admits().test(requireNonNull(value, name))) {
             throw refusal(scope == Scope.CHANNEL ? constantName() : name, value, format.range(), null);
         }
         return value;
@@ -68,11 +68,11 @@ public final class Setting<T> {
     T parse(String origin, String text) {
         T value;
         try {
-            value = format.parse(text.strip());
+            value = format.parser().apply(text.strip());
         } catch (IllegalArgumentException e) {
             throw refusal(origin, text, expected(), e);
         }
-        if (!format.admits(value)) {
+        if (!format.admits().test(value)) {
             throw refusal(origin, text, expected(), null);
         }
         return value;
@@ -84,7 +84,7 @@ public final class Setting<T> {
     }
 
     String show(T value) {
-        return format.show(value);
+        return format.writer().apply(value);
     }
 
     @Override
