@@ -10,5 +10,4 @@ module io.nettysmc.engine {
     exports io.nettysmc.engine.settings to io.nettysmc.channel;
     exports io.nettysmc.engine.status to io.nettysmc.channel;
     exports io.nettysmc.engine.upgrade to io.nettysmc.channel;
-    exports io.nettysmc.engine.verbs to io.nettysmc.channel;
 }

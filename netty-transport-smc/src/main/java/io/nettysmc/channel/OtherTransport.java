@@ -6,7 +6,7 @@ import io.netty.channel.IoOps;
 import io.netty.channel.nio.NioIoHandle;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.nio.NioIoOps;
-import io.nettysmc.engine.linux.JdkDescriptors;
+import io.nettysmc.engine.linux.PrivateFields;
 import java.nio.channels.SelectionKey;
 import java.util.List;
 import java.util.function.Supplier;
@@ -40,8 +40,8 @@ record OtherTransport(
     }
 
     private static int descriptorOfNio(IoHandle handle) {
-        int fd = JdkDescriptors.of(((NioIoHandle) handle).selectableChannel());
-        if (fd == JdkDescriptors.UNKNOWN) {
+        int fd = PrivateFields.descriptorOf(((NioIoHandle) handle).selectableChannel());
+        if (fd == PrivateFields.UNKNOWN) {
             throw new IllegalArgumentException("An SMC loop can wait only for open sockets of the JDK's: " + handle);
         }
         return fd;

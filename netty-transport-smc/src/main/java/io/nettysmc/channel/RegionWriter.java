@@ -5,13 +5,10 @@ import io.netty.channel.DefaultFileRegion;
 import io.netty.channel.FileRegion;
 import io.nettysmc.engine.SmcSocket;
 import io.nettysmc.engine.linux.AddressSpace;
-import io.nettysmc.engine.linux.JdkDescriptors;
-import io.nettysmc.engine.linux.PrivateField;
+import io.nettysmc.engine.linux.PrivateFields;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.channels.WritableByteChannel;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Writes file regions. Through {@link FileRegion#transferTo} the JDK would pass a file through the heap, 8 KiB at a
@@ -20,10 +17,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class RegionWriter {
     private static final int MAX_COPY = 64 * 1024;
-    private static final @Nullable PrivateField FILE =
-            PrivateField.find(DefaultFileRegion.class, "file", FileChannel.class);
-    private static final @Nullable PrivateField TRANSFERRED =
-            PrivateField.find(DefaultFileRegion.class, "transferred", long.class);
 
     private RegionWriter() {}
 
@@ -33,12 +26,12 @@ final class RegionWriter {
 
     /** Returns the number of bytes that the socket took. */
     static long write(FileRegion region, SmcSocketChannel channel, SmcSocket socket, long pending) throws IOException {
-        if (region instanceof DefaultFileRegion plain && FILE != null && TRANSFERRED != null) {
+        if (region instanceof DefaultFileRegion plain) {
             plain.open();
-            int file = FILE.get(plain) instanceof FileChannel open ? JdkDescriptors.of(open) : JdkDescriptors.UNKNOWN;
-            if (file != JdkDescriptors.UNKNOWN) {
+            int file = PrivateFields.fileOf(plain);
+            if (file != PrivateFields.UNKNOWN) {
                 long count = socket.sendFile(file, plain.position() + plain.transferred(), rest(plain), pending);
-                TRANSFERRED.setLong(plain, plain.transferred() + count);
+                PrivateFields.setTransferred(plain, plain.transferred() + count);
                 if (count == 0 && socket.isWritable()) {
                     channel.checkFileSize(plain);
                 }

@@ -3,15 +3,13 @@ package io.nettysmc.channel;
 import static java.util.Objects.requireNonNull;
 
 import io.nettysmc.engine.SmcEngine;
-import io.nettysmc.engine.settings.PortSelector;
-import io.nettysmc.engine.settings.Prefix;
 import io.nettysmc.engine.settings.Setting;
 import io.nettysmc.engine.settings.SettingSources;
 import io.nettysmc.engine.settings.SettingValues;
 import io.nettysmc.engine.settings.Settings;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -127,16 +125,17 @@ public final class SmcIoHandlerConfig {
      * RoCE v2 port that has each connection's local address.
      */
     public SmcIoHandlerConfig setRdmaPort(@Nullable String port) {
-        return set(Settings.RDMA_PORT, port == null ? null : PortSelector.parse(port));
+        return set(Settings.RDMA_PORT, port == null ? null : Settings.RDMA_PORT.parse("rdmaPort", port));
     }
 
     /**
      * Where RDMA peers may be besides the port's own subnet, each as {@code address/length}.
      */
     public SmcIoHandlerConfig setRdmaPrefixes(String... prefixes) {
+        String text = String.join(",", List.of(prefixes));
         return set(
                 Settings.RDMA_PREFIXES,
-                Arrays.stream(prefixes).map(Prefix::parse).toList());
+                prefixes.length == 0 ? List.of() : Settings.RDMA_PREFIXES.parse("rdmaPrefixes", text));
     }
 
     /**

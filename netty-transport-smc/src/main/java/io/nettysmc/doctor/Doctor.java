@@ -1,6 +1,9 @@
 package io.nettysmc.doctor;
 
 import io.nettysmc.channel.DataPath;
+import io.nettysmc.channel.Smc;
+import io.nettysmc.engine.Findings;
+import io.nettysmc.engine.HostChecks;
 import io.nettysmc.engine.monitor.CommandLine;
 import io.nettysmc.engine.monitor.CommandLine.BadUsage;
 import java.io.IOException;
@@ -39,8 +42,8 @@ public final class Doctor {
         }
         String text = line.values("--listen").get(0);
         InetSocketAddress address = text.isEmpty() ? new InetSocketAddress(DEFAULT_PORT) : address(text);
-        Report report = new Report();
-        boolean runs = Examination.run(report);
+        Findings report = new Findings();
+        boolean runs = checkHost(report);
         System.out.println(report.toText());
         if (runs && PeerTest.serve(address)) {
             System.out.println("The test has ended. The other host has its report.");
@@ -57,14 +60,18 @@ public final class Doctor {
         for (String name : line.values("--require")) {
             required.add(fabric(name));
         }
-        Report report = new Report();
-        if (Examination.run(report) && peer != null) {
+        Findings report = new Findings();
+        if (checkHost(report) && peer != null) {
             PeerTest.run(report, peer, required);
         }
         System.out.println(line.has("--json") ? report.toJson() : report.toText());
-        required.removeAll(report.fabrics);
-        required.forEach(fabric -> line.complain(Report.nameOf(fabric) + " is required, and does not work"));
+        required.removeIf(fabric -> report.fabrics.contains(Findings.nameOf(fabric)));
+        required.forEach(fabric -> line.complain(Findings.nameOf(fabric) + " is required, and does not work"));
         return required.isEmpty() && !report.fabrics.isEmpty();
+    }
+
+    private static boolean checkHost(Findings report) throws InterruptedException {
+        return HostChecks.run(report, Smc::unavailabilityCause, SelfTest::run);
     }
 
     private static DataPath fabric(String name) throws BadUsage {

@@ -4,7 +4,8 @@ import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.SmcException;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.UpgradeMode;
-import io.nettysmc.doctor.Report.Status;
+import io.nettysmc.engine.Findings;
+import io.nettysmc.engine.Findings.Outcome;
 import io.nettysmc.engine.settings.SettingSources;
 import io.nettysmc.engine.settings.Settings;
 import io.nettysmc.engine.status.Counter;
@@ -38,13 +39,13 @@ final class PeerTest {
 
     private static final Duration ROUND = Duration.ofMillis(400);
 
-    private final Report report;
+    private final Findings report;
     private final InetSocketAddress address;
     private final @Nullable Set<DataPath> allowed;
     private final EchoClient client;
     private String step = "connect";
 
-    private PeerTest(Report report, InetSocketAddress address, Set<DataPath> allowed, EchoClient client) {
+    private PeerTest(Findings report, InetSocketAddress address, Set<DataPath> allowed, EchoClient client) {
         this.report = report;
         this.address = address;
         this.allowed = allowed.isEmpty() ? unlessNamed() : allowed;
@@ -70,20 +71,20 @@ final class PeerTest {
     }
 
     /** With no {@code allowed} fabrics, it takes the best that reaches the listener. Only that one counts as working. */
-    static void run(Report report, InetSocketAddress address, Set<DataPath> allowed) throws InterruptedException {
+    static void run(Findings report, InetSocketAddress address, Set<DataPath> allowed) throws InterruptedException {
         report.fabrics.clear();
         EchoClient client = new EchoClient(new SmcIoHandlerConfig());
         PeerTest test = new PeerTest(report, address, allowed, client);
         try (client;
                 Socket control = new Socket()) {
-            report.fabrics.add(test.takeSteps(control));
+            report.fabrics.add(Findings.nameOf(test.takeSteps(control)));
         } catch (IOException e) {
-            report.add(test.step, Status.FAILED, e.getMessage());
+            report.add(test.step, Outcome.FAILED, e.getMessage());
         }
     }
 
     private void pass(String detail, String next) {
-        report.add(step, Status.OK, detail);
+        report.add(step, Outcome.OK, detail);
         step = next;
     }
 
@@ -94,7 +95,7 @@ final class PeerTest {
         Echoes fabric = connectByFabric(control, null);
         DataPath path = fabric.channel().dataPath();
         long failuresBefore = Totals.PROCESS.get(Counter.LINK_FAILURES);
-        pass("The connection is on " + Report.nameOf(path) + ", and TCP is barred from it", "sizes");
+        pass("The connection is on " + Findings.nameOf(path) + ", and TCP is barred from it", "sizes");
 
         for (int power = 2; power <= Echoes.LARGEST; power *= 2) {
             for (int size = power - 1; size <= power + 1; size++) {

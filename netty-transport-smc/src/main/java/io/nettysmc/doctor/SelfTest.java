@@ -10,6 +10,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** An echo within this process, of more than a ring holds. The client requires the fabric, so no byte can take TCP. */
 final class SelfTest {
@@ -19,9 +20,10 @@ final class SelfTest {
 
     private SelfTest() {}
 
-    static void run(DataPath fabric, InetAddress address, SmcIoHandlerConfig config)
-            throws IOException, InterruptedException {
-        config.setHandshakeTimeout(HANDSHAKE_TIMEOUT);
+    static void run(InetAddress address, @Nullable String rdmaPort) throws IOException, InterruptedException {
+        DataPath fabric = rdmaPort == null ? DataPath.SHARED_MEMORY : DataPath.RDMA;
+        SmcIoHandlerConfig config =
+                new SmcIoHandlerConfig().setRdmaPort(rdmaPort).setHandshakeTimeout(HANDSHAKE_TIMEOUT);
         try (EchoServer server = new EchoServer(config, address);
                 EchoClient client = new EchoClient(config)) {
             InetSocketAddress bound = server.bind(new InetSocketAddress(address, 0), Set.of(fabric), HANDSHAKE_TIMEOUT);

@@ -122,9 +122,4 @@ public final class SmcEngine {
                 ? here
                 : DirectoryChannel.rendezvous(directory, connection, ends, listener);
     }
-
-    /** Tries {@code sharedDirectory} out, and throws the error that a connection would get, with its cause and cure. */
-    public static void check(Path sharedDirectory) throws IOException {
-        new SharedDirectory(sharedDirectory).check();
-    }
 }

@@ -4,7 +4,7 @@ import io.nettysmc.agent.emulation.AdoptedSocket;
 import io.nettysmc.agent.emulation.Descriptors;
 import io.nettysmc.agent.emulation.Ranges;
 import io.nettysmc.engine.linux.ErrnoException;
-import io.nettysmc.engine.linux.JdkDescriptors;
+import io.nettysmc.engine.linux.PrivateFields;
 import io.nettysmc.engine.status.Log;
 import java.io.FileDescriptor;
 import java.io.IOException;
@@ -89,8 +89,8 @@ public final class JdkStreamHooks {
             AdoptedSocket socket = Descriptors.adopted(fd);
             int use = JdkInternals.beginUse(file);
             try {
-                int source = JdkDescriptors.of((FileChannel) file);
-                if (target.isOpen() && source != JdkDescriptors.UNKNOWN) {
+                int source = PrivateFields.descriptorOf((FileChannel) file);
+                if (target.isOpen() && source != PrivateFields.UNKNOWN) {
                     return socket.sendFile(source, position, count);
                 }
             } finally {

@@ -5,6 +5,7 @@ import io.nettysmc.agent.emulation.Ranges;
 import io.nettysmc.engine.linux.AddressSpace;
 import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.linux.Pipe;
+import io.nettysmc.engine.linux.PrivateFields;
 import io.nettysmc.engine.status.Log;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -76,10 +77,9 @@ public final class NettyStreamHooks {
 
     public static long sendFile(int fd, Object region, long start, long offset, long length) {
         try {
-            FileRegionFields fields = FileRegionFields.of(region);
             // Netty takes 0 as it takes EAGAIN, having checked the file's size.
-            long count = Descriptors.adopted(fd).sendFile(fields.descriptor(region), start + offset, length);
-            fields.setTransferred(region, offset + count);
+            long count = Descriptors.adopted(fd).sendFile(PrivateFields.fileOf(region), start + offset, length);
+            PrivateFields.setTransferred(region, offset + count);
             return count;
         } catch (Throwable t) {
             return failure(fd, t);

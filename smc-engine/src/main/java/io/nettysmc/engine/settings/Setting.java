@@ -65,7 +65,7 @@ public final class Setting<T> {
     }
 
     /** Reads what was given under the name {@code origin}, or throws {@link IllegalArgumentException}. */
-    T parse(String origin, String text) {
+    public T parse(String origin, String text) {
         T value;
         try {
             value = format.parser().apply(text.strip());

@@ -31,7 +31,7 @@ public final class Descriptors {
     /** A descriptor for what {@code channel} holds, which is then closed. */
     public static int takeFrom(java.nio.channels.Channel channel) throws IOException {
         try (channel) {
-            return duplicate(JdkDescriptors.of(channel));
+            return duplicate(PrivateFields.descriptorOf(channel));
         }
     }
 

@@ -5,8 +5,8 @@ import static org.junit.jupiter.api.Named.named;
 
 import io.nettysmc.engine.linux.Descriptors;
 import io.nettysmc.engine.linux.EpollWitness;
-import io.nettysmc.engine.linux.JdkDescriptors;
 import io.nettysmc.engine.linux.Linux;
+import io.nettysmc.engine.linux.PrivateFields;
 import io.nettysmc.engine.linux.TcpSockets;
 import io.nettysmc.engine.rendezvous.MockPossession;
 import io.nettysmc.engine.status.Reason;
@@ -68,7 +68,7 @@ class BadMeetingTest {
             SocketAddress port = peer.tcp.getLocalSocketAddress();
             peer.tcp.setSoLinger(true, 0);
             peer.tcp.close();
-            int witness = peer.witness(JdkDescriptors.of(standIn.bind(port)), MockPossession.name(peer.side));
+            int witness = peer.witness(PrivateFields.descriptorOf(standIn.bind(port)), MockPossession.name(peer.side));
             peer.side.send(MockPossession.message(true, true), witness);
             assertThat(peer.real.awaitRefusal()).isEqualTo(Reason.PEER_CLOSED);
         }

@@ -7,9 +7,9 @@ import com.sun.security.auth.module.UnixSystem;
 import io.nettysmc.engine.linux.Descriptors;
 import io.nettysmc.engine.linux.EpollWitness;
 import io.nettysmc.engine.linux.InetSocket;
-import io.nettysmc.engine.linux.JdkDescriptors;
 import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.Memory;
+import io.nettysmc.engine.linux.PrivateFields;
 import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.linux.SharedFile;
 import io.nettysmc.engine.linux.UnixSocket;
@@ -82,7 +82,7 @@ final class MockPeer implements AutoCloseable {
             socket.connect((InetSocketAddress) listener.getLocalAddress());
             tcp = listener.accept().socket();
         }
-        tcpFd = JdkDescriptors.of(tcp.getChannel());
+        tcpFd = PrivateFields.descriptorOf(tcp.getChannel());
         tcp.setSoTimeout(30_000);
         tcp.setTcpNoDelay(true);
         InetSocketAddress own = (InetSocketAddress) tcp.getLocalSocketAddress();

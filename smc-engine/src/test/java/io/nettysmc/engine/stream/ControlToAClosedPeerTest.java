@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import io.nettysmc.engine.linux.Bytes;
 import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.linux.InetSocket;
-import io.nettysmc.engine.linux.JdkDescriptors;
 import io.nettysmc.engine.linux.Linux;
+import io.nettysmc.engine.linux.PrivateFields;
 import io.nettysmc.engine.linux.SocketOptions;
 import io.nettysmc.engine.loop.EpollWait;
 import io.nettysmc.engine.loop.Loop;
@@ -149,7 +149,7 @@ class ControlToAClosedPeerTest implements Connection.Observer {
      * The peer's kernel drops every packet whose time to live is below the highest, so the token is never acknowledged.
      */
     private void resetWhileControlIsUnacknowledged() throws Exception {
-        InetSocket.adoptTcp(JdkDescriptors.of(peer.getChannel()))
+        InetSocket.adoptTcp(PrivateFields.descriptorOf(peer.getChannel()))
                 .options()
                 .set(SocketOptions.IPPROTO_IP, IP_MINTTL, 255);
         sendToken();

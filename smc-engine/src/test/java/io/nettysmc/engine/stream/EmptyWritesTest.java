@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nettysmc.engine.linux.Bytes;
 import io.nettysmc.engine.linux.InetSocket;
-import io.nettysmc.engine.linux.JdkDescriptors;
 import io.nettysmc.engine.linux.Linux;
+import io.nettysmc.engine.linux.PrivateFields;
 import io.nettysmc.engine.loop.Loops;
 import io.nettysmc.engine.settings.SocketSettings;
 import java.io.IOException;
@@ -55,7 +55,7 @@ class EmptyWritesTest {
     }
 
     private long sendFile(long position, long length) throws IOException {
-        return connection.writer().sendFile(JdkDescriptors.of(file), position, length, length);
+        return connection.writer().sendFile(PrivateFields.descriptorOf(file), position, length, length);
     }
 
     private long writeByte() throws IOException {

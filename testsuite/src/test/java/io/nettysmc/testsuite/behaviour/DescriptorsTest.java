@@ -15,7 +15,7 @@ import io.nettysmc.channel.SmcException;
 import io.nettysmc.channel.SmcServerSocketChannel;
 import io.nettysmc.channel.SmcSocketChannel;
 import io.nettysmc.channel.UpgradeMode;
-import io.nettysmc.engine.linux.JdkDescriptors;
+import io.nettysmc.engine.linux.PrivateFields;
 import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.testsuite.support.End;
@@ -134,7 +134,7 @@ class DescriptorsTest {
             UnixSocket sender = sockets.hold(UnixSocket.open(), UnixSocket::close);
             listener.listen(name);
             sender.connect(name);
-            sender.send(new byte[1], JdkDescriptors.of(channel));
+            sender.send(new byte[1], PrivateFields.descriptorOf(channel));
             List<Integer> received = new ArrayList<>();
             sockets.hold(listener.accept(), UnixSocket::close).receive(new byte[1], received);
             return received.get(0);

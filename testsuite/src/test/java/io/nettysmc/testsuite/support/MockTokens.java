@@ -2,7 +2,7 @@ package io.nettysmc.testsuite.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nettysmc.engine.linux.JdkDescriptors;
+import io.nettysmc.engine.linux.PrivateFields;
 import io.nettysmc.engine.linux.SynOptions;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -53,7 +53,7 @@ public final class MockTokens {
     /** Connects with a marked SYN. */
     public static SocketChannel connectMarked(InetSocketAddress server) throws IOException {
         SocketChannel channel = SocketChannel.open();
-        SynOptions.setHopLimit(JdkDescriptors.of(channel), server.getAddress(), 187);
+        SynOptions.setHopLimit(PrivateFields.descriptorOf(channel), server.getAddress(), 187);
         channel.connect(server);
         return channel;
     }
@@ -61,12 +61,12 @@ public final class MockTokens {
     /** A listener whose connections have a {@link #synTimestampOf}. */
     public static ServerSocketChannel listen(InetAddress address) throws IOException {
         ServerSocketChannel listener = ServerSocketChannel.open().bind(new InetSocketAddress(address, 0));
-        SynOptions.save(JdkDescriptors.of(listener));
+        SynOptions.save(PrivateFields.descriptorOf(listener));
         return listener;
     }
 
     public static int synTimestampOf(SocketChannel accepted) throws IOException {
-        return SynOptions.takeSaved(JdkDescriptors.of(accepted)).timestamp();
+        return SynOptions.takeSaved(PrivateFields.descriptorOf(accepted)).timestamp();
     }
 
     /** All that this end has to say. It echoes and acknowledges whatever it has heard, and wants an answer. */

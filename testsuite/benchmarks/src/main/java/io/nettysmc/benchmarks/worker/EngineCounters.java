@@ -1,9 +1,8 @@
 package io.nettysmc.benchmarks.worker;
 
-import io.nettysmc.engine.status.Totals;
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.engine.status.Counter;
-import io.nettysmc.engine.status.Counters;
+import io.nettysmc.engine.status.Totals;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

@@ -1,10 +1,7 @@
-package io.nettysmc.doctor;
+package io.nettysmc.engine;
 
-import io.nettysmc.channel.DataPath;
-import io.nettysmc.channel.Smc;
-import io.nettysmc.channel.SmcIoHandlerConfig;
-import io.nettysmc.doctor.Report.Status;
-import io.nettysmc.engine.SmcEngine;
+import io.nettysmc.engine.Findings.Outcome;
+import io.nettysmc.engine.rendezvous.SharedDirectory;
 import io.nettysmc.engine.settings.DefaultBudget;
 import io.nettysmc.engine.settings.Limits;
 import io.nettysmc.engine.settings.RdmaSettings;
@@ -12,6 +9,7 @@ import io.nettysmc.engine.settings.SettingSources;
 import io.nettysmc.engine.settings.SettingValues;
 import io.nettysmc.engine.settings.Settings;
 import io.nettysmc.engine.settings.SocketSettings;
+import io.nettysmc.engine.status.StreamPath;
 import io.nettysmc.engine.verbs.Port;
 import io.nettysmc.engine.verbs.PortScanner;
 import io.nettysmc.engine.verbs.Ports;
@@ -20,30 +18,41 @@ import io.nettysmc.engine.verbs.VerbsUnavailableException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The checks of this host. The fabrics are tried only if the libraries and the settings are sound. */
-final class Examination {
+/** The doctor's checks of this host. The fabrics are tried only if the libraries and the settings are sound. */
+public final class HostChecks {
     private static final int FIRST_JAVA_TO_RESTRICT_JNI = 24;
 
-    private final Report report;
+    private final Findings findings;
+    private final Echo echo;
 
-    private Examination(Report report) {
-        this.report = report;
+    /** An echo within this process, by a front end. */
+    @FunctionalInterface
+    public interface Echo {
+        /** It takes that RDMA port, or shared memory for null, and throws unless all comes back intact. */
+        void run(InetAddress address, @Nullable String rdmaPort) throws IOException, InterruptedException;
     }
 
-    /** Returns whether the transport can run at all. */
-    static boolean run(Report report) throws InterruptedException {
-        Examination examination = new Examination(report);
+    private HostChecks(Findings findings, Echo echo) {
+        this.echo = echo;
+        this.findings = findings;
+    }
+
+    /** Returns whether the transport can run at all. {@code loader} loads it, and gives what prevents that. */
+    public static boolean run(Findings findings, Supplier<@Nullable Throwable> loader, Echo echo)
+            throws InterruptedException {
+        HostChecks checks = new HostChecks(findings, echo);
         // Java comes first, since a JVM that only warns grants native access once a library has been loaded.
-        examination.checkJava();
-        if (!examination.checkLibraries() || !examination.checkProperties()) {
+        checks.checkJava();
+        if (!checks.checkLibraries(loader.get()) || !checks.checkProperties()) {
             return false;
         }
-        examination.selfTest(DataPath.SHARED_MEMORY, InetAddress.getLoopbackAddress(), null);
-        examination.checkBudget();
-        examination.checkSharedDirectory();
-        examination.checkRdma();
+        checks.selfTest(InetAddress.getLoopbackAddress(), null);
+        checks.checkBudget();
+        checks.checkSharedDirectory();
+        checks.checkRdma();
         return true;
     }
 
@@ -51,29 +60,28 @@ final class Examination {
         String java = "Java " + Runtime.version() + " on " + System.getProperty("os.name") + ' '
                 + System.getProperty("os.arch");
         if (Runtime.version().feature() < FIRST_JAVA_TO_RESTRICT_JNI || hasNativeAccess()) {
-            report.add("java", Status.OK, java);
+            findings.add("java", Outcome.OK, java);
         } else {
-            report.add(
+            findings.add(
                     "java",
-                    Status.WARNING,
+                    Outcome.WARNING,
                     java + " restricts native libraries. Add --enable-native-access=ALL-UNNAMED");
         }
     }
 
     private static boolean hasNativeAccess() {
         try {
-            return (boolean) Module.class.getMethod("isNativeAccessEnabled").invoke(Examination.class.getModule());
+            return (boolean) Module.class.getMethod("isNativeAccessEnabled").invoke(HostChecks.class.getModule());
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("Java 22 and later have this method", e);
         }
     }
 
-    private boolean checkLibraries() {
-        Throwable cause = Smc.unavailabilityCause();
+    private boolean checkLibraries(@Nullable Throwable cause) {
         if (cause == null) {
-            report.add("libraries", Status.OK, "Netty is one release of 4.2, and the native library has loaded");
+            findings.add("libraries", Outcome.OK, "Netty is one release of 4.2, and the native library has loaded");
         } else {
-            report.add("libraries", Status.FAILED, cause.getMessage());
+            findings.add("libraries", Outcome.FAILED, cause.getMessage());
         }
         return cause == null;
     }
@@ -81,13 +89,13 @@ final class Examination {
     private boolean checkProperties() {
         String misspelling = SettingSources.misspelling();
         if (misspelling != null) {
-            report.add("properties", Status.WARNING, misspelling);
+            findings.add("properties", Outcome.WARNING, misspelling);
         }
         try {
             Limits.of(SettingSources.read());
             return true;
         } catch (IllegalArgumentException e) {
-            report.add("properties", Status.FAILED, "Correct the io.nettysmc settings: " + e.getMessage());
+            findings.add("properties", Outcome.FAILED, "Correct the io.nettysmc settings: " + e.getMessage());
             return false;
         }
     }
@@ -95,9 +103,9 @@ final class Examination {
     private void checkBudget() {
         if (SettingSources.read().given(Settings.MEMORY_BUDGET) == null) {
             DefaultBudget budget = DefaultBudget.ofProcess();
-            report.add(
+            findings.add(
                     "memory",
-                    budget.bytes() == 0 ? Status.WARNING : Status.OK,
+                    budget.bytes() == 0 ? Outcome.WARNING : Outcome.OK,
                     "The default ring budget is " + budget.explain() + ". For a service's figure, give this its -Xmx");
         }
     }
@@ -106,10 +114,10 @@ final class Examination {
         Path directory = SettingSources.read().given(Settings.SHARED_DIRECTORY);
         if (directory != null) {
             try {
-                SmcEngine.check(directory);
-                report.add("directory", Status.OK, "This user can make and reach sockets in " + directory);
+                new SharedDirectory(directory).check();
+                findings.add("directory", Outcome.OK, "This user can make and reach sockets in " + directory);
             } catch (IOException e) {
-                report.add("directory", Status.FAILED, e.getMessage());
+                findings.add("directory", Outcome.FAILED, e.getMessage());
             }
         }
     }
@@ -118,36 +126,37 @@ final class Examination {
         VerbsUnavailableException cause = Verbs.unavailabilityCause();
         if (cause != null) {
             boolean absent = cause.reason() == VerbsUnavailableException.Reason.NO_DEVICE;
-            report.add("verbs", absent ? Status.ABSENT : Status.FAILED, cause.getMessage());
+            findings.add("verbs", absent ? Outcome.ABSENT : Outcome.FAILED, cause.getMessage());
             return;
         }
-        report.add("verbs", Status.OK, "There is a device, the JVM has its flag, and libibverbs has loaded");
+        findings.add("verbs", Outcome.OK, "There is a device, the JVM has its flag, and libibverbs has loaded");
         try {
             checkMemlock(Verbs.memlockLimit());
             checkPorts(PortScanner.scan());
             checkRdmaIsNamed();
         } catch (IOException e) {
-            report.add(
+            findings.add(
                     "port",
-                    Status.FAILED,
+                    Outcome.FAILED,
                     e.getMessage() + ". Check that this user can read and write /dev/infiniband/*");
         }
     }
 
     private void checkRdmaIsNamed() {
         SettingValues values = SettingSources.read();
-        if (report.fabrics.contains(DataPath.RDMA) && !RdmaSettings.of(values).isNamed(SocketSettings.of(values))) {
-            report.add("fabrics", Status.WARNING, RdmaSettings.NOT_NAMED);
+        if (findings.fabrics.contains(Findings.nameOf(StreamPath.RDMA))
+                && !RdmaSettings.of(values).isNamed(SocketSettings.of(values))) {
+            findings.add("fabrics", Outcome.WARNING, RdmaSettings.NOT_NAMED);
         }
     }
 
     private void checkMemlock(long limit) {
         if (limit == Long.MAX_VALUE) {
-            report.add("memlock", Status.OK, "Locked memory is unlimited");
+            findings.add("memlock", Outcome.OK, "Locked memory is unlimited");
         } else {
-            report.add(
+            findings.add(
                     "memlock",
-                    Status.WARNING,
+                    Outcome.WARNING,
                     "Locked memory is limited to " + limit / 1024 + " KiB. Without CAP_IPC_LOCK, keep it"
                             + " above memoryBudget with ulimit -l, systemd's LimitMEMLOCK,"
                             + " or a container's --ulimit memlock");
@@ -157,7 +166,7 @@ final class Examination {
     private void checkPorts(Ports ports) throws InterruptedException {
         String obstacle = ports.obstacle();
         if (obstacle != null) {
-            report.add("port", Status.FAILED, obstacle);
+            findings.add("port", Outcome.FAILED, obstacle);
         }
         for (Port port : ports.all()) {
             if (port.gid().isLinkLocalAddress()) {
@@ -165,22 +174,23 @@ final class Examination {
             }
             String description = port.describe();
             if (port.isActive()) {
-                report.add("port", Status.OK, description + ", MTU " + (128 << port.mtuCode()));
-                selfTest(DataPath.RDMA, port.gid(), port.name());
+                findings.add("port", Outcome.OK, description + ", MTU " + (128 << port.mtuCode()));
+                selfTest(port.gid(), port.name());
             } else {
-                report.add("port", Status.WARNING, description + " is down. Check its cable, and ip link");
+                findings.add("port", Outcome.WARNING, description + " is down. Check its cable, and ip link");
             }
         }
     }
 
-    private void selfTest(DataPath fabric, InetAddress address, @Nullable String rdmaPort) throws InterruptedException {
-        String echo = "An echo at " + address.getHostAddress();
+    private void selfTest(InetAddress address, @Nullable String rdmaPort) throws InterruptedException {
+        String fabric = Findings.nameOf(rdmaPort == null ? StreamPath.SHARED_MEMORY : StreamPath.RDMA);
+        String what = "An echo at " + address.getHostAddress();
         try {
-            SelfTest.run(fabric, address, new SmcIoHandlerConfig().setRdmaPort(rdmaPort));
-            report.add(Report.nameOf(fabric), Status.OK, echo + " came back intact");
-            report.fabrics.add(fabric);
+            echo.run(address, rdmaPort);
+            findings.add(fabric, Outcome.OK, what + " came back intact");
+            findings.fabrics.add(fabric);
         } catch (IOException e) {
-            report.add(Report.nameOf(fabric), Status.FAILED, echo + " failed: " + e.getMessage());
+            findings.add(fabric, Outcome.FAILED, what + " failed: " + e.getMessage());
         }
     }
 }

@@ -1,10 +1,9 @@
-package io.nettysmc.doctor;
+package io.nettysmc.engine;
 
-import io.nettysmc.channel.DataPath;
 import io.nettysmc.engine.monitor.Json;
 import io.nettysmc.engine.monitor.Table;
 import java.util.ArrayList;
-import java.util.EnumSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -13,10 +12,10 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What has been found, for people and for scripts. */
-final class Report {
+/** What the doctor has found, for people and for scripts. */
+public final class Findings {
     /** The outcome of one check. */
-    enum Status {
+    public enum Outcome {
         OK,
         /** It works, but may not go on doing so. */
         WARNING,
@@ -25,35 +24,31 @@ final class Report {
         FAILED
     }
 
-    /** The fabrics that have passed their test. */
-    final Set<DataPath> fabrics = EnumSet.noneOf(DataPath.class);
+    /** The {@linkplain #nameOf names} of the fabrics that have passed their test. */
+    public final Set<String> fabrics = new LinkedHashSet<>();
 
     private final List<Map<String, String>> findings = new ArrayList<>();
 
-    static String nameOf(Enum<?> constant) {
+    public static String nameOf(Enum<?> constant) {
         return constant.name().toLowerCase(Locale.ROOT);
     }
 
     /** The detail of a problem names its cure. */
-    void add(String check, Status status, @Nullable String detail) {
+    public void add(String check, Outcome status, @Nullable String detail) {
         findings.add(new TreeMap<>(Map.of("check", check, "status", nameOf(status), "detail", String.valueOf(detail))));
     }
 
-    String toText() {
+    public String toText() {
         return Table.of(findings.stream()
                         .map(finding -> Stream.of("status", "check", "detail")
                                 .map(finding::get)
                                 .toList())
                         .toList())
                 + "\nWorking fabrics: "
-                + (fabrics.isEmpty() ? "none" : String.join(", ", fabricNames()));
+                + (fabrics.isEmpty() ? "none" : String.join(", ", fabrics));
     }
 
-    String toJson() {
-        return Json.of(new TreeMap<>(Map.of("fabrics", fabricNames(), "findings", findings)));
-    }
-
-    private List<String> fabricNames() {
-        return fabrics.stream().map(Report::nameOf).toList();
+    public String toJson() {
+        return Json.of(new TreeMap<>(Map.of("fabrics", fabrics, "findings", findings)));
     }
 }
