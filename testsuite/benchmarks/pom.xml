@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>smc-benchmarks</artifactId>
-  <description>SMC against Netty's other transports, and against a bare ring.</description>
+  <description>SMC against Netty's other transports, and against Aeron and bare verbs.</description>
 
   <dependencies>
     <dependency>
@@ -63,6 +63,21 @@
       <groupId>org.hdrhistogram</groupId>
       <artifactId>HdrHistogram</artifactId>
       <version>2.2.2</version>
+    </dependency>
+    <dependency>
+      <groupId>com.github.freva</groupId>
+      <artifactId>ascii-table</artifactId>
+      <version>1.8.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jfree</groupId>
+      <artifactId>jfreechart</artifactId>
+      <version>1.5.6</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.xmlgraphics</groupId>
+      <artifactId>batik-svggen</artifactId>
+      <version>1.19</version>
     </dependency>
     <dependency>
       <groupId>com.google.code.gson</groupId>

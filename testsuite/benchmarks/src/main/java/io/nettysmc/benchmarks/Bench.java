@@ -114,6 +114,7 @@ public final class Bench implements Callable<Integer> {
     boolean help;
 
     public static void main(String[] args) {
+        System.setProperty("java.awt.headless", "true"); // The charts need no display.
         System.exit(commandLine().execute(args));
     }
 
@@ -161,16 +162,17 @@ public final class Bench implements Callable<Integer> {
         for (int index = 0; index < workloads.size(); index++) {
             Workload workload = workloads.get(index);
             PrintWriter err = spec.commandLine().getErr();
-            String place = "[" + (index + 1) + "/" + workloads.size() + "] " + workload.name() + ": ";
-            Progress progress = new Progress(err, place);
-            var measurements = new Runner(settings, workload, progress::show).run();
-            progress.end();
+            err.printf("[%d/%d] %s: ", index + 1, workloads.size(), workload.name());
+            var measurements =
+                    new Runner(settings, workload, () -> err.append('.').flush()).run();
+            err.println();
             out.println(report.add(workload, measurements));
         }
         if (workloads.size() > 1) {
             out.println(report.targets());
         }
-        out.println("The tables, JSON and chart are in " + output);
+        report.drawCharts();
+        out.println("The tables, JSON and charts are in " + output);
         if (report.failedCases() > 0) {
             out.println(report.failedCases() + " of the cases FAILED.");
             return 1;

@@ -40,17 +40,20 @@ class BenchTest {
 
     @Test
     void reportsInEveryFormat() throws Exception {
-        String text = bench(0, "stream", "--transports=smc,unix,ring", REQUIRED);
+        String text = bench(0, "stream", "--transports=smc,unix,aeron", REQUIRED);
 
-        assertThat(cases()).containsExactly("smc SHARED_MEMORY", "unix UNIX", "ring-256k RING", "ring-slots RING");
+        assertThat(cases()).containsExactly("smc SHARED_MEMORY", "unix UNIX", "aeron AERON");
         assertThat(text).contains("twice the best peer", "smc / unix");
-        assertThat(folder.resolve("results.md")).content().contains("smc / unix");
-        assertThat(textOf("results.svg")).contains("64 B writeAndFlush", "ring-slots");
+        assertThat(folder.resolve("results.md"))
+                .content()
+                .contains("smc / unix")
+                .containsPattern("\\| Case .*\n\\|-+\\|");
+        assertThat(textOf("results.svg")).contains("stream: smc / unix");
     }
 
     @ParameterizedTest
     @CsvSource({
-        "http/manual, SHARED_MEMORY",
+        "http/auto, SHARED_MEMORY",
         "grpc/direct, SHARED_MEMORY",
         "paced, SHARED_MEMORY",
         "full-rings/channel, SHARED_MEMORY",
@@ -87,7 +90,7 @@ class BenchTest {
     void plotsLifetimes() throws Exception {
         bench(0, "connect/3");
 
-        assertThat(textOf("lifetimes.svg")).contains("Exchanges of 64 B");
+        assertThat(textOf("lifetimes.svg")).contains("exchanges of 64 B");
     }
 
     @Test
@@ -140,8 +143,9 @@ class BenchTest {
     }
 
     private String textOf(String svg) throws Exception {
-        return DocumentBuilderFactory.newInstance()
-                .newDocumentBuilder()
+        DocumentBuilderFactory parsers = DocumentBuilderFactory.newInstance();
+        parsers.setFeature("http://apache.org/xml/features/nonvalidating/load-external-dtd", false);
+        return parsers.newDocumentBuilder()
                 .parse(folder.resolve(svg).toFile())
                 .getDocumentElement()
                 .getTextContent();

@@ -3,7 +3,7 @@ package io.nettysmc.benchmarks.load;
 import java.util.function.Consumer;
 
 /** The traffic between one client and one server. It never changes, and each {@code with} returns a copy. */
-public final class Scenario {
+public final class Scenario implements Cloneable {
     /** In place of a number of exchanges: each connection draws its own. */
     public static final int MIXED = 0;
 
@@ -23,8 +23,6 @@ public final class Scenario {
         SLOW_READERS,
         /** A request and its response, one at a time on each connection. */
         HTTP,
-        /** The same, with autoRead off at both ends. */
-        HTTP_MANUAL_READ,
         /** A new connection, its exchanges one at a time, and the close. */
         CONNECT,
         /** A new JVM, which makes one exchange and exits. */
@@ -79,18 +77,13 @@ public final class Scenario {
     }
 
     private Scenario with(Consumer<Scenario> change) {
-        Scenario copy = new Scenario(pattern, size);
-        copy.connections = connections;
-        copy.idleConnections = idleConnections;
-        copy.burstBytes = burstBytes;
-        copy.turnover = turnover;
-        copy.exchanges = exchanges;
-        copy.loops = loops;
-        copy.rate = rate;
-        copy.autocorking = autocorking;
-        copy.containers = containers;
-        change.accept(copy);
-        return copy;
+        try {
+            Scenario copy = (Scenario) clone();
+            change.accept(copy);
+            return copy;
+        } catch (CloneNotSupportedException e) {
+            throw new AssertionError(e);
+        }
     }
 
     public Pattern pattern() {

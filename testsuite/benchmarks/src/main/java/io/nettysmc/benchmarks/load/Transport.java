@@ -11,8 +11,6 @@ public enum Transport {
     IO_URING("io_uring"),
     /** Unix domain sockets, on epoll. */
     UNIX("unix"),
-    /** A bare shared-memory ring. */
-    RING("ring"),
     /** Aeron's IPC, whose threads spin. */
     AERON("aeron"),
     /** Linux's own SMC-R, under Netty's epoll transport. */
@@ -30,7 +28,7 @@ public enum Transport {
     }
 
     public boolean crossesHosts() {
-        return this != UNIX && this != RING && this != AERON;
+        return this != UNIX && this != AERON;
     }
 
     public boolean isSmc() {

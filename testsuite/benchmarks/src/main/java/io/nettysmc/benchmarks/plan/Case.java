@@ -1,18 +1,11 @@
 package io.nettysmc.benchmarks.plan;
 
-import io.nettysmc.benchmarks.load.RingShape;
 import io.nettysmc.benchmarks.load.Scenario;
 import io.nettysmc.benchmarks.load.Transport;
 import io.nettysmc.channel.DataPath;
-import org.jspecify.annotations.Nullable;
 
 /** One pair of JVMs, and one row of the results. The label is unique within its workload. */
-public record Case(
-        String label,
-        Scenario scenario,
-        Transport client,
-        Transport server,
-        @Nullable RingShape ring) {
+public record Case(String label, Scenario scenario, Transport client, Transport server) {
     /** What {@link #expectedPath} returns where the engine may choose. The results show its choice. */
     public static final String ANY_PATH = "";
 

@@ -27,8 +27,6 @@ public final class ContainerWorkloads {
                 besideOneNamespace("pingpong", "64 B ping-pong", PING_PONG),
                 besideOneNamespace("bulk", "64 KiB writes", BULK),
                 connect(1),
-                connect(10),
-                connect(40),
                 connect(100),
                 connect(1000),
                 plainPeer("containers/plain", "HTTP/1.1 between containers", HTTP.betweenContainers(), SMC, EPOLL, 95));

@@ -25,7 +25,7 @@ public enum Metric {
     FABRIC_SHARE,
     /** Upgrades for each time that an idle connection became busy. */
     UPGRADES_PER_ACTIVATION,
-    /** The shared memory that one end has touched, in MiB. */
+    /** The shared memory that the client has touched, in MiB. */
     SHARED_MIB,
     /** The median latency in seconds, which is compared by difference, not by ratio. */
     ADDED_SECONDS;

@@ -27,8 +27,8 @@ final class Workloads {
     /** {@code ours} at either end with {@code plain} at the other, beside {@code plain} at both. */
     static Workload plainPeer(
             String name, String title, Scenario scenario, Transport ours, Transport plain, int percent) {
-        Case server = new Case("smc-server", scenario, plain, ours, null);
-        Case client = new Case("smc-client", scenario, ours, plain, null);
+        Case server = new Case("smc-server", scenario, plain, ours);
+        Case client = new Case("smc-client", scenario, ours, plain);
         List<String> reference = List.of(plain.toString());
         String bound = percent + "% of " + plain;
         return workload(
@@ -55,6 +55,6 @@ final class Workloads {
     }
 
     static Case both(String label, Transport transport, Scenario scenario) {
-        return new Case(label, scenario, transport, transport, null);
+        return new Case(label, scenario, transport, transport);
     }
 }

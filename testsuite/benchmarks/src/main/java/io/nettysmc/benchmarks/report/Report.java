@@ -1,5 +1,6 @@
 package io.nettysmc.benchmarks.report;
 
+import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import io.nettysmc.benchmarks.plan.Workload;
 import io.nettysmc.benchmarks.run.Measurement;
@@ -11,8 +12,11 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The results of a run. Its files are rewritten after each workload, so that an interrupted run leaves them too. */
+/** The results of a run. Its tables and JSON are rewritten after each workload, so that an interrupted run has them. */
 public final class Report {
+    private static final Gson JSON =
+            new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create();
+
     private final List<Section> sections = new ArrayList<>();
     private final String started = Instant.now().toString();
     private final Machine machine = Machine.here();
@@ -40,19 +44,18 @@ public final class Report {
         StringBuilder tables = new StringBuilder(heading()).append('\n').append(targets());
         sections.forEach(each -> tables.append('\n').append(Tables.section(each, counters)));
         Files.writeString(folder.resolve("results.md"), tables);
-        Files.writeString(folder.resolve("results.svg"), Chart.draw(sections, machine));
-        LifetimePlot lifetimes = new LifetimePlot(sections);
-        if (!lifetimes.isEmpty()) {
-            Files.writeString(folder.resolve("lifetimes.svg"), lifetimes.draw());
-        }
         Files.writeString(
-                folder.resolve("results.json"),
-                new GsonBuilder()
-                        .setPrettyPrinting()
-                        .disableHtmlEscaping()
-                        .create()
-                        .toJson(new Document(started, machine, settings, sections)));
+                folder.resolve("results.json"), JSON.toJson(new Document(started, machine, settings, sections)));
         return Tables.section(section, counters);
+    }
+
+    /** Java needs fonts for this, which a server may lack. The run's other files are complete without it. */
+    public void drawCharts() throws IOException {
+        try {
+            Charts.write(sections, machine, folder);
+        } catch (LinkageError | InternalError | RuntimeException e) {
+            System.err.println("The charts could not be drawn. Install fontconfig and a font: " + e);
+        }
     }
 
     /** The table of all targets. */

@@ -6,7 +6,6 @@ import io.nettysmc.benchmarks.load.Transport;
 import io.nettysmc.benchmarks.plan.Metric;
 import io.nettysmc.benchmarks.run.Measurement;
 import io.nettysmc.benchmarks.run.Sample;
-import io.nettysmc.benchmarks.worker.Footprint;
 import io.nettysmc.benchmarks.worker.KernelSmc;
 import io.nettysmc.benchmarks.worker.Protocol;
 import io.nettysmc.benchmarks.worker.Usage;
@@ -14,7 +13,6 @@ import io.nettysmc.engine.status.Counter;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.ToLongFunction;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param latencyNanos over all rounds, unless the traffic is one way
  * @param tcpShare the share of SMC's bytes that went by TCP, if SMC took part
  * @param compileShare the JIT compilers' time, as a share of the time measured
+ * @param sharedBytes the shared memory that the client had touched at the end
  */
 record Row(
         String label,
@@ -39,7 +38,8 @@ record Row(
         double allocatedBytesPerOperation,
         @Nullable Double tcpShare,
         double compileShare,
-        @Nullable Idle idle,
+        int upgradedIdleConnections,
+        long sharedBytes,
         Map<String, Double> countersPerOperation) {
 
     record Latency(long p50, long p90, long p99, long p999, long max) {
@@ -52,9 +52,6 @@ record Row(
                     histogram.getMaxValue());
         }
     }
-
-    /** The idle connections that are on a fabric, and the memory at one end of each connection. */
-    record Idle(int upgraded, double heapBytesPerConnection, double sharedBytesPerConnection) {}
 
     static Row of(Measurement measurement) {
         List<Sample> samples = measurement.samples();
@@ -89,19 +86,9 @@ record Row(
                 usage.allocatedBytes() / operations,
                 Double.isNaN(tcpShare) ? null : tcpShare,
                 usage.compileMillis() * 1e6 / nanos,
-                measurement.footprints().isEmpty()
-                        ? null
-                        : new Idle(
-                                last.upgradedIdleConnections(),
-                                perConnection(measurement, Footprint::heapBytes),
-                                perConnection(measurement, Footprint::sharedBytes)),
+                last.upgradedIdleConnections(),
+                last.sharedBytes(),
                 counters);
-    }
-
-    private static double perConnection(Measurement measurement, ToLongFunction<Footprint> part) {
-        Scenario scenario = measurement.subject().scenario();
-        return measurement.footprints().stream().mapToLong(part).average().orElseThrow()
-                / (scenario.connections() + scenario.idleConnections());
     }
 
     double value(Metric metric) {
@@ -122,12 +109,7 @@ record Row(
             // Both ends count each upgrade.
             case UPGRADES_PER_ACTIVATION ->
                 count(Counter.UPGRADES) * operations / 2 / rounds.size() / scenario.turnover();
-            case SHARED_MIB ->
-                idle == null
-                        ? Double.NaN
-                        : idle.sharedBytesPerConnection
-                                * (scenario.connections() + scenario.idleConnections())
-                                / (1 << 20);
+            case SHARED_MIB -> (double) sharedBytes / (1 << 20);
             case ADDED_SECONDS -> value(Metric.P50) / 1e9;
         };
     }

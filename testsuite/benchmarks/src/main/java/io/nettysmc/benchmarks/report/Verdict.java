@@ -12,7 +12,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param compared the labels of the two cases whose ratio this is, or of the one whose count it is
  */
-record Verdict(String target, double bound, @Nullable Double ratio, String compared, Status status) {
+record Verdict(
+        String target,
+        Metric metric,
+        double bound,
+        @Nullable Double ratio,
+        String compared,
+        Status status) {
     enum Status {
         MET("met"),
         MISSED("MISSED"),
@@ -36,7 +42,7 @@ record Verdict(String target, double bound, @Nullable Double ratio, String compa
         List<Row> references = select(rows, target.references(), bestFirst);
         boolean alone = target.references().isEmpty();
         if (subjects.size() < target.subjects().size() || (references.isEmpty() && !alone)) {
-            return new Verdict(target.text(), target.bound(), null, "", Status.NOT_MEASURED);
+            return new Verdict(target.text(), metric, target.bound(), null, "", Status.NOT_MEASURED);
         }
         boolean difference = metric == Metric.ADDED_SECONDS;
         double ratio = alone ? subjects.get(0).value(metric) : compare(metric, subjects.get(0), references.get(0));
@@ -51,7 +57,7 @@ record Verdict(String target, double bound, @Nullable Double ratio, String compa
         }
         String compared = subjects.get(0).label()
                 + (alone ? "" : (difference ? " - " : " / ") + references.get(0).label());
-        return new Verdict(target.text(), target.bound(), ratio, compared, status);
+        return new Verdict(target.text(), metric, target.bound(), ratio, compared, status);
     }
 
     private static double compare(Metric metric, Row subject, Row reference) {

@@ -1,4 +1,4 @@
-/** Results as a table, JSON and a chart. */
+/** Results as tables, JSON and charts. */
 @NullMarked
 package io.nettysmc.benchmarks.report;
 

@@ -1,7 +1,6 @@
 package io.nettysmc.benchmarks.run;
 
 import io.nettysmc.benchmarks.plan.Case;
-import io.nettysmc.benchmarks.worker.Footprint;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 public final class Measurement {
     private final Case subject;
     private final List<Sample> samples = new ArrayList<>();
-    private final List<Footprint> footprints = new ArrayList<>();
     private @Nullable String failure;
 
     Measurement(Case subject) {
@@ -23,11 +21,6 @@ public final class Measurement {
 
     public List<Sample> samples() {
         return samples;
-    }
-
-    /** One for each JVM, where the case has idle connections. */
-    public List<Footprint> footprints() {
-        return footprints;
     }
 
     /** Why the samples must not be used, if so. */

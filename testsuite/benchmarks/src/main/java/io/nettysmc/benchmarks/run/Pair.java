@@ -2,7 +2,6 @@ package io.nettysmc.benchmarks.run;
 
 import io.nettysmc.benchmarks.plan.Case;
 import io.nettysmc.benchmarks.plan.Workload;
-import io.nettysmc.benchmarks.worker.Footprint;
 import io.nettysmc.benchmarks.worker.Protocol.Command;
 import io.nettysmc.benchmarks.worker.Protocol.Outcome;
 import io.nettysmc.benchmarks.worker.Protocol.Ready;
@@ -11,7 +10,6 @@ import io.nettysmc.benchmarks.worker.Protocol.Step;
 import io.nettysmc.benchmarks.worker.Usage;
 import io.nettysmc.engine.linux.Rollback;
 import java.io.IOException;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The two JVMs of one case. */
@@ -40,8 +38,14 @@ final class Pair implements AutoCloseable {
     }
 
     void connect(Case subject) throws IOException, InterruptedException {
-        Ready ready = server.call(new Setup(subject.server(), subject.scenario(), subject.ring(), null), Ready.class);
-        client.call(new Setup(subject.client(), subject.scenario(), subject.ring(), ready.address()), Ready.class);
+        Ready ready = server.call(new Setup(subject.server(), subject.scenario(), null), Ready.class);
+        client.call(new Setup(subject.client(), subject.scenario(), ready.address()), Ready.class);
+        if (subject.scenario().idleConnections() > 0) {
+            // This makes every case's connections old, as a service's are. Storing into an old object costs more, and
+            // only the cases with many connections would otherwise pay that.
+            client.call(Command.of(Step.COLLECT), Ready.class);
+            server.call(Command.of(Step.COLLECT), Ready.class);
+        }
     }
 
     Sample round(long nanos, boolean paced) throws IOException, InterruptedException {
@@ -57,11 +61,6 @@ final class Pair implements AutoCloseable {
     Sample endRound(long nanos) throws IOException, InterruptedException {
         Outcome outcome = client.receive(Outcome.class, nanos);
         return new Sample(outcome, server.call(Command.of(Step.END), Usage.class));
-    }
-
-    List<Footprint> weigh() throws IOException, InterruptedException {
-        Command weigh = Command.of(Step.WEIGH);
-        return List.of(client.call(weigh, Footprint.class), server.call(weigh, Footprint.class));
     }
 
     /** The server goes first. On RDMA the end of a process resets its peer, which only a server would complain of. */

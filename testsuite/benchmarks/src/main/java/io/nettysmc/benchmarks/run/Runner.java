@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 
 /**
  * Measures one workload. All of its cases are alive together and take turns, so that they meet the same noise. A case
@@ -26,12 +25,9 @@ public final class Runner {
     /** A light load needs more time to make its code hot. */
     private static final int PACED_WARM_UP_FACTOR = 3;
 
-    /** How long after a burst the memory is weighed. */
-    private static final long REST_NANOS = TimeUnit.SECONDS.toNanos(10);
-
     private final Settings settings;
     private final Workload workload;
-    private final Consumer<String> progress;
+    private final Runnable progress;
     private final List<Measurement> measurements;
     private final Map<Measurement, Pair> pairs = new HashMap<>();
 
@@ -41,7 +37,8 @@ public final class Runner {
         void apply(Measurement measurement, Pair pair) throws IOException, InterruptedException;
     }
 
-    public Runner(Settings settings, Workload workload, Consumer<String> progress) {
+    /** It runs {@code progress} at each step. */
+    public Runner(Settings settings, Workload workload, Runnable progress) {
         this.settings = settings;
         this.workload = workload;
         this.progress = progress;
@@ -70,7 +67,7 @@ public final class Runner {
     }
 
     private void start() throws InterruptedException {
-        progress.accept("starting");
+        progress.run();
         for (Measurement measurement : measurements) {
             try {
                 if (measurement.failure() == null) {
@@ -81,27 +78,19 @@ public final class Runner {
             }
         }
         forEach(measurements, (measurement, pair) -> {
-            progress.accept("connecting " + measurement.subject().label());
+            progress.run();
             pair.connect(measurement.subject());
-            if (measurement.subject().scenario().burstBytes() > 0) {
-                TimeUnit.NANOSECONDS.sleep(REST_NANOS);
-                measurement.footprints().addAll(pair.weigh());
-            } else if (measurement.subject().scenario().idleConnections() > 0) {
-                // Weighing runs the collector, and so makes every case's connections old, as a service's are. Storing
-                // into an old object costs more, and only the cases with many connections would otherwise pay that.
-                pair.weigh();
-            }
         });
     }
 
     private void warmUp() throws InterruptedException {
         forEach(measurements, (measurement, pair) -> {
-            progress.accept("warming up " + measurement.subject().label());
+            progress.run();
             warmUp(pair, expectedPath(measurement));
         });
         if (workload.cases().get(0).scenario().pattern().isPaced()) {
             // Sleeping and waking is other code than the busy path. Loads this light can run side by side.
-            progress.accept("warming up at the offered rate");
+            progress.run();
             long nanos = PACED_WARM_UP_FACTOR * settings.warmUpNanos();
             forEach(measurements, (measurement, pair) -> pair.beginRound(nanos, true));
             forEach(measurements, (measurement, pair) -> pair.endRound(nanos));
@@ -125,7 +114,7 @@ public final class Runner {
     private void measure() throws InterruptedException {
         List<Measurement> order = new ArrayList<>(measurements);
         for (int repeat = 1; repeat <= settings.repeats(); repeat++) {
-            progress.accept("round " + repeat + " of " + settings.repeats());
+            progress.run();
             forEach(order, (measurement, pair) -> {
                 Sample sample = pair.round(settings.roundNanos(), true);
                 sample.checkPath(expectedPath(measurement));
@@ -138,9 +127,6 @@ public final class Runner {
             Scenario scenario = measurement.subject().scenario();
             if (!scenario.pattern().fillsRings()) {
                 Sample.checkFabricCarriedMost(measurement.samples(), expectedPath(measurement));
-            }
-            if (scenario.idleConnections() > 0 && scenario.burstBytes() == 0) {
-                measurement.footprints().addAll(pair.weigh());
             }
         });
     }

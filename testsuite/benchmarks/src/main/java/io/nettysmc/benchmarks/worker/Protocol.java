@@ -1,7 +1,6 @@
 package io.nettysmc.benchmarks.worker;
 
 import com.google.gson.Gson;
-import io.nettysmc.benchmarks.load.RingShape;
 import io.nettysmc.benchmarks.load.Scenario;
 import io.nettysmc.benchmarks.load.Transport;
 import java.nio.ByteBuffer;
@@ -30,7 +29,6 @@ public final class Protocol {
     public record Setup(
             Transport transport,
             Scenario scenario,
-            @Nullable RingShape ring,
             @Nullable String address) {}
 
     /** A server's address, or nothing from a client. */
@@ -51,8 +49,8 @@ public final class Protocol {
         RUN,
         /** A server answers with its {@link Usage} since it began. */
         END,
-        /** Either answers with the growth of its {@link Footprint} since it had no connection. */
-        WEIGH
+        /** Either runs its garbage collector, and answers {@link Ready}. */
+        COLLECT
     }
 
     /** A client's account of a round. The latencies are a histogram, packed by {@link #pack}. */
@@ -63,6 +61,7 @@ public final class Protocol {
             List<String> paths,
             String fallback,
             int upgradedIdleConnections,
+            long sharedBytes,
             Usage usage) {}
 
     static String pack(Histogram histogram) {

@@ -1,19 +1,17 @@
 package io.nettysmc.benchmarks.worker;
 
 import io.nettysmc.benchmarks.load.Client;
-import io.nettysmc.benchmarks.load.RingShape;
 import io.nettysmc.benchmarks.load.Round;
 import io.nettysmc.benchmarks.load.Scenario;
 import io.nettysmc.benchmarks.load.Server;
 import io.nettysmc.benchmarks.load.Transport;
+import io.nettysmc.benchmarks.load.aeron.AeronClient;
+import io.nettysmc.benchmarks.load.aeron.AeronServer;
 import io.nettysmc.benchmarks.load.netty.GrpcClient;
 import io.nettysmc.benchmarks.load.netty.GrpcServer;
 import io.nettysmc.benchmarks.load.netty.NettyClient;
 import io.nettysmc.benchmarks.load.netty.NettyServer;
 import io.nettysmc.benchmarks.load.netty.Starter;
-import io.nettysmc.benchmarks.load.ring.AeronServer;
-import io.nettysmc.benchmarks.load.ring.RingClient;
-import io.nettysmc.benchmarks.load.ring.RingServer;
 import io.nettysmc.benchmarks.load.verbs.VerbsClient;
 import io.nettysmc.benchmarks.load.verbs.VerbsServer;
 import io.nettysmc.benchmarks.worker.Protocol.Command;
@@ -24,6 +22,8 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -37,7 +37,6 @@ public final class Worker {
     private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(30);
 
     private final BufferedReader input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
-    private Footprint unloaded = new Footprint(0, 0);
 
     private Worker() {}
 
@@ -57,9 +56,6 @@ public final class Worker {
         if (setup == null) {
             return;
         }
-        if (setup.scenario().idleConnections() > 0) {
-            unloaded = Footprint.now();
-        }
         String address = setup.address();
         if (server) {
             serve(newServer(setup, host));
@@ -71,10 +67,6 @@ public final class Worker {
     }
 
     private static Server newServer(Setup setup, String host) throws IOException, InterruptedException {
-        RingShape ring = setup.ring();
-        if (ring != null) {
-            return RingServer.create(ring, setup.scenario());
-        }
         if (setup.transport() == Transport.AERON) {
             return new AeronServer(setup.scenario());
         }
@@ -88,12 +80,8 @@ public final class Worker {
 
     private static Client newClient(Setup setup, String host, String address)
             throws IOException, InterruptedException, ExecutionException {
-        RingShape ring = setup.ring();
-        if (ring != null) {
-            return RingClient.onRing(ring, setup.scenario(), address);
-        }
         if (setup.transport() == Transport.AERON) {
-            return RingClient.onAeron(setup.scenario(), address);
+            return new AeronClient(setup.scenario(), address);
         }
         if (setup.scenario().pattern() == Scenario.Pattern.START) {
             return new Starter(setup.transport(), host, address);
@@ -117,8 +105,8 @@ public final class Worker {
                     server.beginRound();
                     reply(ready);
                 }
+                case COLLECT -> collect();
                 case END -> reply(Usage.now().minus(before));
-                case WEIGH -> reply(Footprint.now().minus(unloaded));
                 case RUN -> throw new IllegalArgumentException("A server cannot " + line);
             }
         }
@@ -130,7 +118,7 @@ public final class Worker {
             Command command = Protocol.JSON.fromJson(line, Command.class);
             switch (command.step()) {
                 case RUN -> reply(run(client, command, setup));
-                case WEIGH -> reply(Footprint.now().minus(unloaded));
+                case COLLECT -> collect();
                 case BEGIN, END -> throw new IllegalArgumentException("A client cannot " + line);
             }
         }
@@ -165,7 +153,21 @@ public final class Worker {
                 paths,
                 client.fallback(),
                 client.upgradedIdleConnections(),
+                sharedBytes(),
                 usage);
+    }
+
+    private static void collect() {
+        System.gc();
+        reply(new Ready(""));
+    }
+
+    /** The shared memory that this process has touched. */
+    private static long sharedBytes() throws IOException {
+        return Files.readAllLines(Path.of("/proc/self/status")).stream()
+                .filter(line -> line.startsWith("RssShmem:"))
+                .mapToLong(line -> 1024 * Long.parseLong(line.replaceAll("\\D", "")))
+                .sum();
     }
 
     private static void reply(Object message) {

@@ -18,20 +18,20 @@ class VerdictTest {
     @Test
     void aRateIsComparedWithTheHighest() {
         assertThat(judge(Metric.RATE, 2, "slow", "fast"))
-                .isEqualTo(new Verdict("target", 2, 2.0, "ours / fast", Status.MET));
+                .isEqualTo(new Verdict("target", Metric.RATE, 2, 2.0, "ours / fast", Status.MET));
         assertThat(judge(Metric.RATE, 2.1, "slow", "fast").status()).isEqualTo(Status.MISSED);
     }
 
     @Test
     void aCostIsComparedWithTheLowest() {
         assertThat(judge(Metric.CPU, 1.2, "slow", "fast"))
-                .isEqualTo(new Verdict("target", 1.2, 1.5, "ours / slow", Status.MISSED));
+                .isEqualTo(new Verdict("target", Metric.CPU, 1.2, 1.5, "ours / slow", Status.MISSED));
         assertThat(judge(Metric.CPU, 1.5, "slow", "fast").status()).isEqualTo(Status.MET);
     }
 
     @Test
     void aBoundWithNoReferenceIsOnTheMetricItself() {
-        assertThat(judge(Metric.CPU, 30)).isEqualTo(new Verdict("target", 30, 30.0, "ours", Status.MET));
+        assertThat(judge(Metric.CPU, 30)).isEqualTo(new Verdict("target", Metric.CPU, 30, 30.0, "ours", Status.MET));
         assertThat(judge(Metric.CPU, 29).status()).isEqualTo(Status.MISSED);
     }
 
@@ -39,7 +39,7 @@ class VerdictTest {
     void theWorstSubjectIsJudged() {
         List<String> all = List.of("ours", "slow", "fast");
         assertThat(Verdict.of(new Target("target", Metric.RATE, all, all, 0.9), ROWS, true))
-                .isEqualTo(new Verdict("target", 0.9, 0.1, "slow / ours", Status.MISSED));
+                .isEqualTo(new Verdict("target", Metric.RATE, 0.9, 0.1, "slow / ours", Status.MISSED));
     }
 
     @Test
@@ -53,7 +53,7 @@ class VerdictTest {
         List<Row> rows = List.of(row("ours", List.of(45.0, 90.0, 90.0), 1), row("peer", List.of(50.0, 50.0, 100.0), 1));
 
         assertThat(Verdict.of(new Target("target", Metric.RATE, List.of("ours"), List.of("peer"), 1), rows, true))
-                .isEqualTo(new Verdict("target", 1, 0.9, "ours / peer", Status.MISSED));
+                .isEqualTo(new Verdict("target", Metric.RATE, 1, 0.9, "ours / peer", Status.MISSED));
     }
 
     @Test
@@ -84,7 +84,8 @@ class VerdictTest {
                 0,
                 null,
                 0,
-                null,
+                0,
+                0,
                 Map.of());
     }
 }

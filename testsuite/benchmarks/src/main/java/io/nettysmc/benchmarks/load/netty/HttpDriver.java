@@ -10,20 +10,17 @@ import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.AsciiString;
-import io.nettysmc.benchmarks.load.Scenario;
 
 /** Sends a request whenever the last one has been answered. */
 final class HttpDriver extends Driver {
     private static final AsciiString HOST = AsciiString.cached("localhost");
 
     private final int size;
-    private final boolean manualRead;
     private int bodyBytes;
     private long sentAt;
 
-    HttpDriver(Scenario scenario) {
-        size = scenario.size();
-        manualRead = scenario.pattern() == Scenario.Pattern.HTTP_MANUAL_READ;
+    HttpDriver(int size) {
+        this.size = size;
     }
 
     @Override
@@ -38,11 +35,6 @@ final class HttpDriver extends Driver {
                 new DefaultFullHttpRequest(HttpVersion.HTTP_1_1, HttpMethod.GET, "/", Unpooled.EMPTY_BUFFER);
         request.headers().add(HttpHeaderNames.HOST, HOST);
         context.writeAndFlush(request);
-    }
-
-    @Override
-    public void channelActive(ChannelHandlerContext ctx) {
-        channelReadComplete(ctx);
     }
 
     @Override
@@ -62,13 +54,6 @@ final class HttpDriver extends Driver {
             } else {
                 send(now);
             }
-        }
-    }
-
-    @Override
-    public void channelReadComplete(ChannelHandlerContext ctx) {
-        if (manualRead) {
-            ctx.read();
         }
     }
 }

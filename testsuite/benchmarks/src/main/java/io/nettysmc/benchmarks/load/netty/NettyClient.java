@@ -15,7 +15,6 @@ import io.nettysmc.benchmarks.load.Client;
 import io.nettysmc.benchmarks.load.Messages;
 import io.nettysmc.benchmarks.load.Round;
 import io.nettysmc.benchmarks.load.Scenario;
-import io.nettysmc.benchmarks.load.Scenario.Pattern;
 import io.nettysmc.benchmarks.load.Transport;
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.Fallback;
@@ -30,6 +29,7 @@ import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -44,6 +44,8 @@ public final class NettyClient implements Client {
     private static final int EXCHANGES_BEFORE_LOAD = 64;
     /** The idle connections that have their bursts at the same time. */
     private static final int BURST_BATCH = 20;
+    /** From the last burst to the first round. */
+    private static final int REST_SECONDS = 10;
 
     private static final Payload SMALL = new Payload(Messages.ordinary(64));
 
@@ -62,7 +64,6 @@ public final class NettyClient implements Client {
         bootstrap = new Bootstrap()
                 .channel(stack.client())
                 .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) Stack.HANDSHAKE_TIMEOUT.toMillis())
-                .option(ChannelOption.AUTO_READ, scenario.pattern() != Pattern.HTTP_MANUAL_READ)
                 .remoteAddress(server);
         if (transport == Transport.SMC && !scenario.autocorking()) {
             bootstrap.option(SmcChannelOption.AUTOCORK_SIZE, 0);
@@ -85,7 +86,7 @@ public final class NettyClient implements Client {
             case FULL_RINGS -> client.openFullRings(payload);
             case SLOW_READERS -> client.openSlowReaders();
             case STREAM -> client.open(payload, () -> new StreamDriver(payload));
-            case HTTP, HTTP_MANUAL_READ -> client.open(payload, () -> new HttpDriver(scenario));
+            case HTTP -> client.open(payload, () -> new HttpDriver(scenario.size()));
             case CONNECT, START -> new Dialer(client.bootstrap.clone(client.loops.get(0)), scenario);
             case GRPC, GRPC_DIRECT, GRPC_SHADED -> throw new IllegalArgumentException("gRPC has a client of its own");
         };
@@ -103,6 +104,9 @@ public final class NettyClient implements Client {
             }
             batch.forEach(driver -> driver.use(payload, Long.MAX_VALUE));
             idle.addAll(batch);
+        }
+        if (burst.size() > 0) {
+            TimeUnit.SECONDS.sleep(REST_SECONDS);
         }
         while (busy.size() < scenario.connections()) {
             busy.addAll(openBatch(Math.min(scenario.connections() - busy.size(), CONNECT_BATCH), drivers));

@@ -3,14 +3,12 @@ package io.nettysmc.benchmarks.load.netty;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelInitializer;
-import io.netty.channel.ChannelOption;
 import io.netty.channel.ChannelPipeline;
 import io.netty.channel.unix.DomainSocketAddress;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.util.concurrent.DefaultEventExecutorGroup;
 import io.netty.util.concurrent.EventExecutorGroup;
 import io.nettysmc.benchmarks.load.Scenario;
-import io.nettysmc.benchmarks.load.Scenario.Pattern;
 import io.nettysmc.benchmarks.load.Server;
 import io.nettysmc.benchmarks.load.Transport;
 import io.nettysmc.channel.SmcChannelOption;
@@ -30,7 +28,6 @@ public final class NettyServer implements Server {
         ServerBootstrap bootstrap = new ServerBootstrap()
                 .group(stack.newLoops(scenario.loops()))
                 .channel(stack.server())
-                .childOption(ChannelOption.AUTO_READ, scenario.pattern() != Pattern.HTTP_MANUAL_READ)
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
@@ -57,8 +54,7 @@ public final class NettyServer implements Server {
             case SLOW_READERS -> pipeline.addLast(new Responders.EchoThenSource());
             case PING_PONG_ON_POOL -> pipeline.addLast(pool, new Responders.EchoAfterWork());
             case STREAM -> pipeline.addLast(new Responders.Sink());
-            case HTTP, HTTP_MANUAL_READ ->
-                pipeline.addLast(new HttpServerCodec(), new Responders.Http(pipeline.channel(), scenario));
+            case HTTP -> pipeline.addLast(new HttpServerCodec(), new Responders.Http(pipeline.channel(), scenario));
             case CONNECT, START -> pipeline.addLast(new Responders.EchoUntilEnd());
             case GRPC, GRPC_DIRECT, GRPC_SHADED -> throw new IllegalArgumentException("gRPC has a server of its own");
         }

@@ -118,19 +118,10 @@ final class Responders {
     static final class Http extends Responder {
         private final ByteBuf body;
         private final AsciiString length;
-        private final boolean manualRead;
 
         Http(Channel channel, Scenario scenario) {
             body = channel.alloc().directBuffer(scenario.size()).writeBytes(Messages.ordinary(scenario.size()));
             length = AsciiString.cached(Integer.toString(scenario.size()));
-            manualRead = scenario.pattern() == Scenario.Pattern.HTTP_MANUAL_READ;
-        }
-
-        @Override
-        public void channelActive(ChannelHandlerContext ctx) {
-            if (manualRead) {
-                ctx.read();
-            }
         }
 
         @Override
@@ -149,9 +140,6 @@ final class Responders {
         @Override
         public void channelReadComplete(ChannelHandlerContext ctx) {
             ctx.flush();
-            if (manualRead) {
-                ctx.read();
-            }
         }
 
         @Override

@@ -1,4 +1,4 @@
-package io.nettysmc.benchmarks.load.ring;
+package io.nettysmc.benchmarks.load.aeron;
 
 import io.aeron.driver.MediaDriver;
 import io.aeron.driver.ThreadingMode;
@@ -7,17 +7,23 @@ import io.nettysmc.benchmarks.load.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.agrona.concurrent.IdleStrategy;
+import org.agrona.concurrent.UnsafeBuffer;
 
-/** A {@link RingServer} on Aeron's IPC, with the media driver in its JVM. Nothing here opens a network socket. */
+/** Echoes messages, or counts a stream. The media driver is in its JVM, and nothing here opens a network socket. */
 public final class AeronServer implements Server {
-    private final RingServer server;
+    private final ExecutorService thread = Executors.newSingleThreadExecutor();
+    private final Path folder = Files.createTempDirectory(Path.of("/dev/shm"), "smc-bench");
+    private final Scenario scenario;
+    private final AeronPipe pipe;
     private volatile boolean inRound;
 
     public AeronServer(Scenario scenario) throws IOException {
-        Path folder = Files.createTempDirectory(Path.of("/dev/shm"), "smc-bench");
+        this.scenario = scenario;
         MediaDriver driver = MediaDriver.launch(new MediaDriver.Context()
                 .aeronDirectoryName(folder.toString())
                 .dirDeleteOnStart(true)
@@ -25,20 +31,36 @@ public final class AeronServer implements Server {
                 .threadingMode(ThreadingMode.SHARED)
                 .sharedIdleStrategy(new SleepingIdle()));
         Runtime.getRuntime().addShutdownHook(new Thread(driver::close));
-        AeronPipe pipe = new AeronPipe(folder, /* client= */ false, scenario.size());
-        server = new RingServer(folder, pipe, pipe, scenario);
+        pipe = new AeronPipe(folder, /* client= */ false, scenario.size());
     }
 
     @Override
     public String address() {
-        return server.address();
+        return folder.toString();
     }
 
     @Override
     public void beginRound() {
         inRound = true;
-        server.beginRound();
-        server.thread.execute(() -> inRound = false);
+        thread.execute(scenario.pattern() == Scenario.Pattern.STREAM ? this::count : this::echo);
+        thread.execute(() -> inRound = false);
+    }
+
+    private void echo() {
+        do {
+            pipe.send(pipe.receive());
+        } while (!pipe.hasReceivedLast());
+    }
+
+    private void count() {
+        long bytes = 0;
+        UnsafeBuffer message;
+        do {
+            message = pipe.receive();
+            bytes += scenario.size();
+        } while (!pipe.hasReceivedLast());
+        message.putLong(0, bytes);
+        pipe.send(message);
     }
 
     /** The driver only moves the writers' limits, so it sleeps, and leaves the cores to the ends and other cases. */
