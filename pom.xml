@@ -37,6 +37,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
     <netty.version>4.2.21.Final</netty.version>
+    <asm.version>9.10.1</asm.version>
     <grpc.version>1.85.1</grpc.version>
     <micrometer.version>1.18.0</micrometer.version>
     <reactor-netty.version>1.4.0</reactor-netty.version>
@@ -73,7 +74,7 @@
       <dependency>
         <groupId>org.ow2.asm</groupId>
         <artifactId>asm</artifactId>
-        <version>9.10.1</version>
+        <version>${asm.version}</version>
       </dependency>
       <dependency>
         <groupId>com.google.code.gson</groupId>

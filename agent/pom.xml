@@ -17,8 +17,8 @@
     <jar.root>${project.build.directory}/jar</jar.root>
   </properties>
 
-  <!-- Provided, since the jar holds a copy. -->
   <dependencies>
+    <!-- These two are provided, since the jar holds a copy. -->
     <dependency>
       <groupId>io.nettysmc</groupId>
       <artifactId>smc-engine</artifactId>
@@ -29,6 +29,17 @@
       <groupId>org.ow2.asm</groupId>
       <artifactId>asm</artifactId>
       <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm-tree</artifactId>
+      <version>${asm.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-classes-epoll</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 
@@ -75,6 +86,15 @@
             </configuration>
           </execution>
         </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- What the agent opens for itself when a JVM starts it. -->
+          <argLine>${test.jvmArgs} --add-opens java.base/java.nio.channels.spi=ALL-UNNAMED
+            --add-opens java.base/java.io=ALL-UNNAMED --add-opens java.base/sun.net=ALL-UNNAMED
+            --add-opens java.base/sun.nio.ch=ALL-UNNAMED --add-opens java.base/jdk.internal.access=ALL-UNNAMED</argLine>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>

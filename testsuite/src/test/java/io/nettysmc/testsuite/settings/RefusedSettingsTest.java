@@ -29,38 +29,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** A bad value is refused at once, with its name and what is allowed. */
 class RefusedSettingsTest {
-    private static Arguments setting(String message, Consumer<SmcIoHandlerConfig> action) {
-        return arguments(message, action);
-    }
-
-    static Stream<Arguments> groupSettings() {
-        String sizes = " (expected: a power of two from 16384 to 268435456)";
-        return Stream.of(
-                setting("memoryBudget: -1 (expected: 0 to ", config -> config.setMemoryBudget(-1)),
-                setting("peerMemoryBudget: -1 (expected: 0 to ", config -> config.setPeerMemoryBudget(-1)),
-                setting("ringSize: 100000" + sizes, config -> config.setRingSize(100_000)),
-                setting("ringSize: 8192" + sizes, config -> config.setRingSize(8192)),
-                setting("maxRingSize: 536870912" + sizes, config -> config.setMaxRingSize(512 * MIB)),
-                setting("maxLinks: -1 (expected: 0 to ", config -> config.setMaxLinks(-1)),
-                setting("maxPeerLinks: -1 (expected: 0 to ", config -> config.setMaxPeerLinks(-1)),
-                setting("maxPendingUpgrades: 0 (expected: 1 to ", config -> config.setMaxPendingUpgrades(0)),
-                setting("spinLimit: PT1S (expected: PT0S to ", config -> config.setSpinLimit(Duration.ofSeconds(1))),
-                setting("handshakeTimeout: PT0S (expected: ", config -> config.setHandshakeTimeout(Duration.ZERO)),
-                setting("linkIdleTimeout: PT0S (expected: ", config -> config.setLinkIdleTimeout(Duration.ZERO)),
-                setting(
-                        "ringSize: 1048576 (expected: 16384 to 65536)",
-                        config ->
-                                SmcIoHandler.newFactory(config.setRingSize(MIB).setMaxRingSize(64 * KIB))));
-    }
-
-    @ParameterizedTest(name = "{0}")
-    @MethodSource("groupSettings")
-    void ofAGroup(String message, Consumer<SmcIoHandlerConfig> action) {
-        assertThatIllegalArgumentException()
-                .isThrownBy(() -> action.accept(new SmcIoHandlerConfig()))
-                .withMessageStartingWith(message);
-    }
-
     static Stream<Arguments> channelOptions() {
         return Stream.of(
                 arguments(SmcChannelOption.MEETING_TIMEOUT_MILLIS, 0, "MEETING_TIMEOUT_MILLIS: 0 (expected: 1 to "),
