@@ -1,8 +1,8 @@
 package io.nettysmc.benchmarks.report;
 
+import com.github.freva.asciitable.AsciiTable;
 import com.github.freva.asciitable.Column;
 import com.github.freva.asciitable.HorizontalAlign;
-import com.github.freva.asciitable.AsciiTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
