@@ -101,6 +101,14 @@ public final class SmcIoHandlerConfig {
         return set(Settings.SPIN_LIMIT, requireNonNull(limit, "limit"));
     }
 
+    /**
+     * Whether a loop that has a link polls without ever sleeping; not by default. Even rare messages then need no
+     * wake-up, but each such loop takes a whole core, so the group should have no more loops than there are to spare.
+     */
+    public SmcIoHandlerConfig setAlwaysPoll(boolean always) {
+        return set(Settings.ALWAYS_POLL, always);
+    }
+
     /** How long an upgrade may take, and {@link UpgradeMode#REQUIRED} waits for one; 10 seconds by default. */
     public SmcIoHandlerConfig setHandshakeTimeout(Duration timeout) {
         return set(Settings.HANDSHAKE_TIMEOUT, requireNonNull(timeout, "timeout"));

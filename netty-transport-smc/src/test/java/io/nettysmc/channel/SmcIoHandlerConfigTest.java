@@ -30,6 +30,7 @@ class SmcIoHandlerConfigTest {
                 .setMaxPeerLinks(4)
                 .setMaxPendingUpgrades(5)
                 .setSpinLimit(Duration.ofMillis(6))
+                .setAlwaysPoll(true)
                 .setHandshakeTimeout(Duration.ofMillis(7))
                 .setLinkIdleTimeout(Duration.ofMillis(8))
                 .setSharedDirectory(Path.of("/run/smc"))
@@ -52,6 +53,7 @@ class SmcIoHandlerConfigTest {
                                 "maxPeerLinks=4",
                                 "maxPendingUpgrades=5",
                                 "spinLimit=6 ms",
+                                "alwaysPoll=true",
                                 "handshakeTimeout=7 ms",
                                 "linkIdleTimeout=8 ms",
                                 "sharedDirectory=/run/smc",

@@ -48,7 +48,7 @@ public final class SmcLoop {
         try (Rollback rollback = new Rollback()) {
             selector = rollback.hold(new EpollSelector(), EpollSelector::close);
             scratch = rollback.hold(Memory.allocate(StreamContext.SCRATCH_SIZE), Memory::unmap);
-            loop = new Loop(selector, executor, System::nanoTime);
+            loop = new Loop(selector, executor, System::nanoTime, engine.values.get(Settings.ALWAYS_POLL));
             driver = new LoopDriver(
                     loop, selector, engine.values.get(Settings.SPIN_LIMIT).toNanos());
             streams = new StreamContext(loop, scratch.buffer());

@@ -19,6 +19,7 @@ public final class Loop {
     private final FdSelector selector;
     private final Executor executor;
     private final LongSupplier clock;
+    private final boolean alwaysPolls;
     private final FaultBoundary faults;
     private final Counters counters = new Counters();
     private final JobQueue jobs = new JobQueue();
@@ -28,15 +29,21 @@ public final class Loop {
 
     private boolean wokePeer;
 
-    public Loop(FdSelector selector, Executor executor, LongSupplier clock) {
-        this(selector, executor, clock, FaultBoundary::log);
+    public Loop(FdSelector selector, Executor executor, LongSupplier clock, boolean alwaysPolls) {
+        this(selector, executor, clock, alwaysPolls, FaultBoundary::log);
     }
 
-    Loop(FdSelector selector, Executor executor, LongSupplier clock, Consumer<Throwable> reporter) {
+    Loop(
+            FdSelector selector,
+            Executor executor,
+            LongSupplier clock,
+            boolean alwaysPolls,
+            Consumer<Throwable> reporter) {
         this.faults = new FaultBoundary(timers, clock, reporter);
         this.selector = selector;
         this.executor = executor;
         this.clock = clock;
+        this.alwaysPolls = alwaysPolls;
     }
 
     /** Logs {@code cause}, and has {@code owner} give up. That may run handlers, if the owner is a connection. */
@@ -188,6 +195,11 @@ public final class Loop {
                 fail(poller.owner(), t);
             }
         }
+    }
+
+    /** Whether it never sleeps while it has pollers, so that none need ask for an interrupt. */
+    public boolean alwaysPolls() {
+        return alwaysPolls;
     }
 
     /** Notes that a peer had to be woken, so that its answer will take longer than usual. */

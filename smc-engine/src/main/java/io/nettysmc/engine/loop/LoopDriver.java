@@ -15,6 +15,9 @@ public final class LoopDriver {
     /** A yield that takes this long has let another thread run. */
     private static final long SWITCH_NANOS = 1_500;
 
+    /** A loop that always polls looks at its descriptors and scheduled tasks this often while it is idle. */
+    private static final long ALWAYS_POLL_NANOS = 2 * YIELD_AFTER_NANOS;
+
     private static final int POLLS_PER_CLOCK_READ = 16;
 
     private final Loop loop;
@@ -64,12 +67,12 @@ public final class LoopDriver {
         loop.runTimers(now);
         loop.poll();
         int selected = isIdle(tasks) ? spin(tasks) : 0;
-        boolean sleeps = selected == 0 && isIdle(tasks);
-        if (sleeps) {
-            selected = sleep(tasks);
+        boolean waits = selected == 0 && isIdle(tasks);
+        if (waits) {
+            selected = loop.alwaysPolls() ? selector.selectNow() : sleep(tasks);
         }
         int handled = selected + runJobs();
-        return sleeps ? handled : handled + selectIfDue();
+        return waits ? handled : handled + selectIfDue();
     }
 
     private boolean isIdle(Tasks tasks) {
@@ -103,7 +106,7 @@ public final class LoopDriver {
     /** Polls until there is work, for as long as that may pay. Returns the number of descriptors handled. */
     private int spin(Tasks tasks) {
         long start = now;
-        long budget = idle.onIdle(start, loop.takeWokePeer(), bytesCarried());
+        long budget = loop.alwaysPolls() ? ALWAYS_POLL_NANOS : idle.onIdle(start, loop.takeWokePeer(), bytesCarried());
         if (budget == 0) {
             return 0;
         }

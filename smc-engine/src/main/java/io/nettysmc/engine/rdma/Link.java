@@ -215,7 +215,7 @@ final class Link implements Poller {
         if (pollNow()) {
             return true;
         }
-        return ++quietPolls > QUIET_POLLS && !arm();
+        return !loop.alwaysPolls() && ++quietPolls > QUIET_POLLS && !arm();
     }
 
     /** Polls, even if it is armed and left alone. */

@@ -120,6 +120,13 @@ public final class Settings {
             Duration.ofNanos(50_000),
             "How long a loop may poll before it sleeps, or eight times that after waking its peer. 0 never spins");
 
+    public static final Setting<Boolean> ALWAYS_POLL = define(
+            "alwaysPoll",
+            Scope.GROUP,
+            Format.FLAG,
+            false,
+            "Whether a loop that has a link never sleeps. Each such loop then takes a whole core");
+
     public static final Setting<Path> SHARED_DIRECTORY =
             define("sharedDirectory", Scope.GROUP, Format.DIRECTORY, null, "Where to meet peers in other containers");
 

@@ -21,6 +21,7 @@ class FaultBoundaryTest {
             },
             Runnable::run,
             () -> now,
+            false,
             reported::add);
 
     private Owner owner(String name) {

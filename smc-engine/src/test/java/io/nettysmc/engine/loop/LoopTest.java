@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 class LoopTest {
     private final List<String> events = new ArrayList<>();
     private long now;
-    private final Loop loop = new Loop(null, Runnable::run, () -> now, e -> events.add(e.getMessage()));
+    private final Loop loop = new Loop(null, Runnable::run, () -> now, false, e -> events.add(e.getMessage()));
     private final Job again = new Job(Loops.NOBODY, this::resubmit);
 
     private void resubmit() {

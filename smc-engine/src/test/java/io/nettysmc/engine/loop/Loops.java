@@ -26,7 +26,7 @@ public final class Loops {
 
     /** The same, but a fault of the class {@code expected} goes to its owner. */
     public static Loop strictBut(Class<?> expected, FdSelector selector, Executor executor, LongSupplier clock) {
-        return new Loop(selector, executor, clock, e -> {
+        return new Loop(selector, executor, clock, false, e -> {
             if (expected.isInstance(e)) {
                 return;
             }

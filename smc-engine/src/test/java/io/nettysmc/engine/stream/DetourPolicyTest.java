@@ -25,7 +25,7 @@ class DetourPolicyTest {
     private final DetourPolicy policy = new DetourPolicy(null, null);
     private Rings rings;
     private long micros;
-    private final Loop loop = new Loop(null, Runnable::run, () -> TimeUnit.MICROSECONDS.toNanos(micros));
+    private final Loop loop = new Loop(null, Runnable::run, () -> TimeUnit.MICROSECONDS.toNanos(micros), false);
 
     DetourPolicyTest() throws IOException {}
 

@@ -92,7 +92,7 @@ class BudgetTest {
     void idleRingsAreLookedForBeforeALargeBudgetRunsOut() throws Refusal {
         Budget large = new Budget(Limits.of(SettingValues.DEFAULTS.with(Settings.MEMORY_BUDGET, 512L << 20)));
         List<Runnable> tasks = new ArrayList<>();
-        Reclaimer reclaimer = new Reclaimer(new Loop(null, tasks::add, () -> 0));
+        Reclaimer reclaimer = new Reclaimer(new Loop(null, tasks::add, () -> 0, false));
         large.join(reclaimer);
         try {
             int count = 0;
@@ -137,7 +137,7 @@ class BudgetTest {
     void aShortageAsksEachLoopOnceToLookForIdleRings() throws Refusal {
         List<Runnable> tasks = new ArrayList<>();
         long limitBefore = Budget.totalMemoryLimit();
-        Reclaimer reclaimer = new Reclaimer(new Loop(null, tasks::add, () -> 0));
+        Reclaimer reclaimer = new Reclaimer(new Loop(null, tasks::add, () -> 0, false));
         budget.join(reclaimer);
         try {
             assertThat(Budget.totalMemoryLimit()).isEqualTo(limitBefore + LIMITS.memoryBudget());

@@ -27,7 +27,7 @@ class ProcessBudgetTest {
     /** Returns the tasks that the loop gets, which are requests for its idle rings. */
     private List<Runnable> addLoop(Budget group) {
         List<Runnable> tasks = new ArrayList<>();
-        Reclaimer reclaimer = new Reclaimer(new Loop(null, tasks::add, () -> 0));
+        Reclaimer reclaimer = new Reclaimer(new Loop(null, tasks::add, () -> 0, false));
         group.join(reclaimer);
         leaving.add(() -> group.leave(reclaimer));
         return tasks;

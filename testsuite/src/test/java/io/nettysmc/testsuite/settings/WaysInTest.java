@@ -65,6 +65,7 @@ class WaysInTest {
             sample("handshakeTimeout", "1 min", "1 min", Duration.ofMinutes(1)),
             sample("linkIdleTimeout", "1500MS", "1500 ms", Duration.ofMillis(1500)),
             sample("spinLimit", "20us", "20 us", Duration.ofNanos(20_000)),
+            sample("alwaysPoll", " True", "true", true),
             sample("sharedDirectory", "/nonexistent ", "/nonexistent", Path.of("/nonexistent")),
             sample("rdmaPort", "mlx5_0:1", "mlx5_0:1", "mlx5_0:1"),
             sample("rdmaPrefixes", "10.1.0.0/16, 10.2.0.0/16", "10.1.0.0/16,10.2.0.0/16", new String[] {
