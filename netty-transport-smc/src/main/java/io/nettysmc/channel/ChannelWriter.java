@@ -64,7 +64,7 @@ final class ChannelWriter implements Gather.Source, ChannelOutboundBuffer.Messag
             long count;
             // Tested for the class, not for the interface: before Java 23, failing an interface's test is slow.
             if (message instanceof ByteBuf buffer) {
-                count = writeBuffers(outbound, buffer, pending);
+                count = socket.tryDefer(pending) ? 0 : writeBuffers(outbound, buffer);
                 if (count > 0) {
                     outbound.removeBytes(count);
                 }
@@ -98,12 +98,12 @@ final class ChannelWriter implements Gather.Source, ChannelOutboundBuffer.Messag
         return true;
     }
 
-    private long writeBuffers(ChannelOutboundBuffer outbound, ByteBuf first, long pending) throws IOException {
+    private long writeBuffers(ChannelOutboundBuffer outbound, ByteBuf first) throws IOException {
         if (outbound.size() > 1 || !DirectBuffers.isContiguous(first)) {
-            return socket.write(this, pending);
+            return socket.write(this);
         }
         int length = first.readableBytes();
-        return socket.write(DirectBuffers.addressOf(first, first.readerIndex(), length), length, pending);
+        return socket.write(DirectBuffers.addressOf(first, first.readerIndex(), length), length);
     }
 
     @Override

@@ -26,11 +26,14 @@ final class RegionWriter {
 
     /** Returns the number of bytes that the socket took. */
     static long write(FileRegion region, SmcSocketChannel channel, SmcSocket socket, long pending) throws IOException {
+        if (socket.tryDefer(pending)) {
+            return 0;
+        }
         if (region instanceof DefaultFileRegion plain) {
             plain.open();
             int file = PrivateFields.fileOf(plain);
             if (file != PrivateFields.UNKNOWN) {
-                long count = socket.sendFile(file, plain.position() + plain.transferred(), rest(plain), pending);
+                long count = socket.sendFile(file, plain.position() + plain.transferred(), rest(plain));
                 PrivateFields.setTransferred(plain, plain.transferred() + count);
                 if (count == 0 && socket.isWritable()) {
                     channel.checkFileSize(plain);
@@ -54,12 +57,12 @@ final class RegionWriter {
 
         @Override
         public int write(ByteBuffer source) throws IOException {
-            if (!source.hasRemaining()) {
+            if (!source.hasRemaining() || socket.tryDefer(pending)) {
                 return 0;
             }
             int count = (int)
                     (source.isDirect()
-                            ? socket.write(AddressSpace.addressOf(source), source.remaining(), pending)
+                            ? socket.write(AddressSpace.addressOf(source), source.remaining())
                             : writeCopy(source));
             source.position(source.position() + count);
             pending -= count;
@@ -71,7 +74,7 @@ final class RegionWriter {
             ByteBuf copy = channel.alloc().directBuffer(length);
             try {
                 copy.writeBytes(source.slice(source.position(), length));
-                return socket.write(DirectBuffers.addressOf(copy, copy.readerIndex(), length), length, pending);
+                return socket.write(DirectBuffers.addressOf(copy, copy.readerIndex(), length), length);
             } finally {
                 copy.release();
             }

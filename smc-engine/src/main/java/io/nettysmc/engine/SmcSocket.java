@@ -32,8 +32,6 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  *  NEW --connect--&gt; CONNECTING --&gt; CONNECTED --any required fabric--&gt; ESTABLISHED   (any to CLOSED)
  * </pre>
- *
- * {@link ConnectionWriter} gives the rules for writes, one of which is stricter than TCP's.
  */
 public final class SmcSocket {
     private static final Refusal OFFSETS_UNKNOWN = new Refusal(
@@ -372,26 +370,31 @@ public final class SmcSocket {
     /**
      * Writes from an address, and returns how many bytes it took. Those will arrive without another turn of the loop.
      */
-    public long write(long address, int length, long pending) throws IOException {
-        return writer.write(address, length, pending);
+    public long write(long address, int length) throws IOException {
+        return writer.write(address, length);
     }
 
     /**
-     * As {@link #write(long, int, long)}, if a ring or plain TCP takes the bytes with nothing to decide. Otherwise it
+     * As {@link #write(long, int)}, if a ring or plain TCP takes the bytes with nothing to decide. Otherwise it
      * returns 0, and the next write reports any error.
      */
     public int tryWrite(long address, int length) {
         return isEstablished() ? writer.tryWrite(address, length) : 0;
     }
 
-    /** As {@link #write(long, int, long)}, from several places. */
-    public long write(Gather.Source source, long pending) throws IOException {
-        return writer.write(source, pending);
+    /** As {@link #write(long, int)}, from several places. */
+    public long write(Gather.Source source) throws IOException {
+        return writer.write(source);
     }
 
-    /** As {@link #write(long, int, long)}, from a file. It also returns 0 if the file ends at {@code position}. */
-    public long sendFile(int file, long position, long length, long pending) throws IOException {
-        return writer.sendFile(file, position, length, pending);
+    /** As {@link #write(long, int)}, from a file. It also returns 0 if the file ends at {@code position}. */
+    public long sendFile(int file, long position, long length) throws IOException {
+        return writer.sendFile(file, position, length);
+    }
+
+    /** See {@link ConnectionWriter#tryDefer}. */
+    public boolean tryDefer(long pending) {
+        return writer.tryDefer(pending);
     }
 
     /** Counts a flush by the application, for the meters. */

@@ -394,7 +394,7 @@ public final class AdoptedSocket {
     }
 
     public long write(long address, int length) throws IOException {
-        return writeAll(address, length, (target, start, done, left) -> target.write(start + done, (int) left, left));
+        return writeAll(address, length, (target, start, done, left) -> target.write(start + done, (int) left));
     }
 
     /** A gathering write. */
@@ -403,12 +403,12 @@ public final class AdoptedSocket {
                 0,
                 ranges.length(),
                 (target, none, done, left) ->
-                        target.write((gather, capacity) -> ranges.addTo(gather, done, left), left));
+                        target.write((gather, capacity) -> ranges.addTo(gather, done, left)));
     }
 
     public long sendFile(int file, long position, long length) throws IOException {
         return writeAll(
-                position, length, (target, start, done, left) -> target.sendFile(file, start + done, left, left));
+                position, length, (target, start, done, left) -> target.sendFile(file, start + done, left));
     }
 
     private long writeAll(long source, long length, Writer writer) throws IOException {

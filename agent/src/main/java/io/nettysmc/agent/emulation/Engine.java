@@ -55,9 +55,7 @@ public final class Engine {
     }
 
     static SocketSettings newSettings() {
-        SocketSettings settings = SocketSettings.of(settings());
-        settings.flushesAtClose = false;
-        return settings;
+        return SocketSettings.of(settings());
     }
 
     private static SettingValues settings() {

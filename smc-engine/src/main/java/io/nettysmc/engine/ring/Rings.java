@@ -225,9 +225,7 @@ public final class Rings implements Conduit.Listener {
     public void leave() {
         leaving = true;
         raise(Snapshot.LEFT);
-        // Where an end leaves alone, the peer checks for our flag after publishing, so either this poll finds its
-        // bytes or it sends them again.
-        poll();
+        poll(); // Where an end leaves alone, this finds the last bytes that the peer's writes have taken.
     }
 
     /** Whether nothing more will pass. A peer that merely closed leaves the rings to be read in place. */

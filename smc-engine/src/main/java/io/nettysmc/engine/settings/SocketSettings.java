@@ -31,12 +31,6 @@ public final class SocketSettings {
     /** TCP_USER_TIMEOUT in milliseconds, or 0 for none. */
     public volatile int userTimeoutMillis;
 
-    /**
-     * Whether refused bytes are offered once more before the output closes. If not, no write that TCP would take may be
-     * refused, so nothing is corked, and a full ring is waited for only within the call.
-     */
-    public volatile boolean flushesAtClose = true;
-
     /** When the socket was told to mark its SYN, on {@link System#nanoTime}, or {@link #NOT_MARKED}. */
     public volatile long markedAt = NOT_MARKED;
 

@@ -3,7 +3,7 @@ package io.nettysmc.engine.shm;
 import io.nettysmc.engine.linux.Memory;
 
 /**
- * The layout of one connection's shared file. Each end has a block that it alone writes, but for the handover word.
+ * The layout of one connection's shared file. Each end has a block that it alone writes, but for two words.
  * Groups lie 128 bytes apart, since processors fetch cache lines in pairs.
  *
  * <pre>
@@ -13,6 +13,7 @@ import io.nettysmc.engine.linux.Memory;
  *  768  server's reader block                         24  origin
  * 4096  client's RMB                                 128  attention
  *   ..  server's RMB                                 136  handover
+ *                                                    144  ring end
  *
  *                                       in a reader block:  0  SO_RCVBUF     128  read offset
  * </pre>
@@ -23,7 +24,7 @@ import io.nettysmc.engine.linux.Memory;
  * <p><b>Attention</b> changes rarely, so the peer can read it after every message from its own cache: a new count asks
  * for one signal through the link, and {@link #GONE} says that the CDC has a final flag. <b>Handover</b> is 0, then
  * either one more than the number of plain bytes that this end sent by TCP, or {@link #CANCELLED} if the peer left
- * first.
+ * first. <b>Ring end</b> is 0 until the peer has gone, and then one more than the last producer cursor that counts.
  *
  * <p>A <b>reader block</b> tells the writer what TCP's kernel would know. The read offset changes with every read, and
  * the peer looks at it only when it suspects a stall or a death. The block is zero until its end has mapped the file.
@@ -35,6 +36,7 @@ final class SegmentLayout {
     static final int ORIGIN = 24;
     static final int ATTENTION = 128;
     static final int HANDOVER = 136;
+    static final int RING_END = 144;
 
     static final int RECEIVE_BUFFER = 512;
     static final int READ_OFFSET = 640;

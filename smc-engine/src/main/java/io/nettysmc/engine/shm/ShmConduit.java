@@ -63,6 +63,9 @@ final class ShmConduit implements Conduit {
     private long peerBase;
     private long peerOrigin;
 
+    /** Once this end has gone, the last of the peer's producer cursors that counts. */
+    private long inputEnd = UNKNOWN;
+
     /** Takes over the slot, the lease and the mapping. */
     ShmConduit(
             ShmPoller poller,
@@ -176,15 +179,28 @@ final class ShmConduit implements Conduit {
         // arming or leaving, either it sees these bytes or we see that.
         VarHandle.fullFence();
         long seen = segment.getLongAcquire(peer + SegmentLayout.ATTENTION);
+        if (attention == SegmentLayout.GONE && inputEnd == UNKNOWN) {
+            inputEnd = agreeOnEnd(peer, segment.getLongAcquire(peer + SegmentLayout.PRODUCER) & Cursor.MASK);
+        }
+        if (seen != SegmentLayout.GONE || agreeOnEnd(own, snapshot.producer()) == snapshot.producer()) {
+            requireNonNull(listener).onDelivered(snapshot.produced());
+        }
         if (seen == SegmentLayout.GONE) {
             poll();
-        } else {
-            requireNonNull(listener).onDelivered(snapshot.produced());
         }
         if (seen != peerAttention) {
             peerAttention = seen;
             link.signal(outlet, peerSlot);
         }
+    }
+
+    /**
+     * Settles whether bytes count that were published just as their reader went. Each end proposes the latest cursor
+     * that it knows, and the first wins, so the write takes exactly the bytes that the reader gets.
+     */
+    private long agreeOnEnd(int writersBlock, long cursor) {
+        long found = segment.compareAndExchangeLong(writersBlock + SegmentLayout.RING_END, 0, cursor + 1);
+        return found == 0 ? cursor : (found - 1) & Cursor.MASK;
     }
 
     @Override
@@ -215,6 +231,9 @@ final class ShmConduit implements Conduit {
         // The producer word is written last, so the others are at least as new as it is.
         long producer = segment.getLongAcquire(peer + SegmentLayout.PRODUCER);
         long consumer = segment.getLongAcquire(peer + SegmentLayout.CONSUMER);
+        if (inputEnd != UNKNOWN) {
+            producer = (producer & ~Cursor.MASK) | inputEnd;
+        }
         if (producer == peerProducer && consumer == peerConsumer) {
             return false;
         }

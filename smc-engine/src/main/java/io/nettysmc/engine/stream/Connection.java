@@ -91,7 +91,8 @@ public final class Connection {
         this.input = new TcpInput(socket, errors, this::onControl, this::onInputEnd);
         this.output = new TcpOutput(socket, input);
         this.receiver = new Receiver(input, socket, settings);
-        this.sender = new Sender(socket, output, input, settings, owner, this::wake);
+        DetourPolicy detours = new DetourPolicy(socket, settings, receiver::offset);
+        this.sender = new Sender(output, input, detours, settings, owner, this::wake);
         this.userTimeout = new UserTimeout(socket, settings, sender, owner, this::fail);
         this.outputEnd = new OutputEnd(sender, output);
         this.ringPath = new RingPath(this, socket, receiver, sender, outputEnd, userTimeout);

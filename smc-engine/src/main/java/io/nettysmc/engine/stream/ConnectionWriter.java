@@ -8,12 +8,8 @@ import io.nettysmc.engine.ring.Snapshot;
 import java.io.IOException;
 
 /**
- * The application's writes to one {@link Connection}. Each returns how many bytes it took, and those will arrive
- * without another turn of the loop. Each is told of all bytes that are {@code pending}, its own included, so that it
- * can cork.
- *
- * <p>One rule is stricter than TCP's: the bytes that a write did not take must be the next that are offered, unless the
- * output is closed. A peer that leaves a ring of shared memory during the write may have read them.
+ * The application's writes to one {@link Connection}. As on TCP, each takes bytes or refuses them, and never waits. What
+ * it took arrives, even after a close. What it refused the peer never sees, and any bytes may be offered next.
  */
 public final class ConnectionWriter {
     private final Connection connection;
@@ -40,19 +36,37 @@ public final class ConnectionWriter {
         refused = false;
     }
 
+    /**
+     * Returns whether the caller should keep its {@code pending} bytes until it is next told that it may try, because
+     * they are corked or the ring may soon have room. That is faster than the detour by TCP which a write would make.
+     * Only a caller that writes what it has kept after {@link #beginClosing} may ask.
+     */
+    public boolean tryDefer(long pending) {
+        try {
+            refused = !output.isFinished() && !errors.stopsWrites() && sender.tryDefer(pending, connection.context());
+            if (refused) {
+                connection.updateUserTimeout();
+            }
+        } catch (RuntimeException | Error | IOException e) {
+            refused = false;
+            keepForNextWrite(e);
+        }
+        return refused;
+    }
+
     /** Writes from an address. */
-    public long write(long address, int length, long pending) throws IOException {
+    public long write(long address, int length) throws IOException {
         int count = writeAtOnce(address, length);
         if (count != Sender.NOT_TRIED) {
             refused = false;
             return count;
         }
-        return prepare(pending) == 0 ? 0 : send(gather().add(address, length));
+        return prepare() == 0 ? 0 : send(gather().add(address, length));
     }
 
     /** Writes from several places. */
-    public long write(Gather.Source source, long pending) throws IOException {
-        long capacity = prepare(pending);
+    public long write(Gather.Source source) throws IOException {
+        long capacity = prepare();
         if (capacity == 0) {
             return 0;
         }
@@ -62,8 +76,8 @@ public final class ConnectionWriter {
     }
 
     /** Writes from a file. It also returns 0 if the file ends at {@code position}. */
-    public long sendFile(int file, long position, long length, long pending) throws IOException {
-        long capacity = prepare(pending);
+    public long sendFile(int file, long position, long length) throws IOException {
+        long capacity = prepare();
         if (capacity == 0) {
             return 0;
         }
@@ -87,28 +101,33 @@ public final class ConnectionWriter {
         }
         try {
             return (int) afterWrite(sender.tryWrite(address, length, connection.context()));
-        } catch (RuntimeException | Error e) {
-            connection.abortInCall(e);
-        } catch (IOException e) {
-            errors.keepForWrite(errors.onWriteFailed(e));
+        } catch (RuntimeException | Error | IOException e) {
+            keepForNextWrite(e);
+            return Sender.NOT_TRIED;
         }
-        return Sender.NOT_TRIED;
+    }
+
+    private void keepForNextWrite(Throwable cause) {
+        errors.keepForWrite(failed(cause));
+    }
+
+    /** Returns what the write is to throw. Anything but an error of the socket is a fault, which ends the connection. */
+    private IOException failed(Throwable cause) {
+        return cause instanceof IOException error ? errors.onWriteFailed(error) : connection.abortInCall(cause);
     }
 
     /** Chooses the path, and returns how many bytes it could take. After 0, a wake-up follows when that may change. */
-    private long prepare(long pending) throws IOException {
+    private long prepare() throws IOException {
         try {
             errors.checkWritable();
-            long room = sender.prepare(pending, connection.context());
+            long room = sender.prepare(connection.context());
             refused = room == 0;
             if (refused) {
                 connection.updateUserTimeout();
             }
             return room;
-        } catch (RuntimeException | Error e) {
-            throw connection.abortInCall(e);
-        } catch (IOException e) {
-            throw errors.onWriteFailed(e);
+        } catch (RuntimeException | Error | IOException e) {
+            throw failed(e);
         }
     }
 
@@ -119,20 +138,16 @@ public final class ConnectionWriter {
     private long send(Gather data) throws IOException {
         try {
             return afterWrite(sender.write(data, connection.context()));
-        } catch (RuntimeException | Error e) {
-            throw connection.abortInCall(e);
-        } catch (IOException e) {
-            throw errors.onWriteFailed(e);
+        } catch (RuntimeException | Error | IOException e) {
+            throw failed(e);
         }
     }
 
     private long sendWithoutCopy(int file, long position, long length) throws IOException {
         try {
             return afterWrite(sender.sendFile(file, position, length, connection.context()));
-        } catch (RuntimeException | Error e) {
-            throw connection.abortInCall(e);
-        } catch (IOException e) {
-            throw errors.onWriteFailed(e);
+        } catch (RuntimeException | Error | IOException e) {
+            throw failed(e);
         }
     }
 

@@ -114,9 +114,6 @@ public final class RingPath {
     public void leaveRings(Refusal why) {
         if (rings != null) {
             leaveReason = why;
-            connection
-                    .tcpInput()
-                    .expectControl(); // A peer that writes just now may repeat by TCP what was read from the ring.
             rings.leave();
             connection.wake();
         }

@@ -14,9 +14,8 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses the path of the outgoing stream. It uses the ring while there is one, and makes a <b>detour</b> by TCP when
- * the reader is slow or the stream is about to end, so that as much is buffered as TCP would buffer. It returns to
- * the ring once the reader has drained it.
+ * Chooses the path of the outgoing stream. It uses the ring while there is one. If that is full, it makes a
+ * <b>detour</b> by TCP when the {@link DetourPolicy} says so, and returns once the reader has drained the ring.
  *
  * <pre>
  *  TCP --drained ring--&gt; RING &lt;--&gt; STALLED --time--&gt; STALLED_TOO_LONG       (any state to PEER_CLOSED)
@@ -42,7 +41,6 @@ final class Sender {
 
     private final TcpOutput tcp;
     private final TcpInput input;
-    private final SocketSettings settings;
     private final Runnable wake;
     private final Corking corking;
     private final Backlog backlog = new Backlog();
@@ -60,13 +58,12 @@ final class Sender {
     private boolean closing;
     private boolean held;
 
-    Sender(TcpSocket socket, TcpOutput tcp, TcpInput input, SocketSettings settings, Owner owner, Runnable wake) {
+    Sender(TcpOutput tcp, TcpInput input, DetourPolicy detours, SocketSettings settings, Owner owner, Runnable wake) {
         this.tcp = tcp;
         this.input = input;
-        this.settings = settings;
         this.wake = wake;
         this.corking = new Corking(settings, owner, wake);
-        this.detours = new DetourPolicy(socket, settings);
+        this.detours = detours;
         this.stallTimer = new LoopTimer(owner, this::onStalledTooLong);
     }
 
@@ -162,14 +159,16 @@ final class Sender {
             return isPlain() && tcp.isWritable() ? writePlain(address, length, context) : NOT_TRIED;
         }
         current.conduit().pollIfPeerGone();
-        if (corking.mayHold(current) || ringRoom(current) < length) {
+        if (corking.mayHold(current) || room(current, true) < length) {
             return NOT_TRIED;
         }
         current.put(address, length);
-        int count = publish(current, length, context);
-        offset += count;
-        corking.onWritten(count == length);
-        return count;
+        if (!tryPublish(current, context)) {
+            return NOT_TRIED;
+        }
+        offset += length;
+        corking.onWritten(true);
+        return length;
     }
 
     private int writePlain(long address, int length, StreamContext context) throws IOException {
@@ -178,11 +177,25 @@ final class Sender {
         return count;
     }
 
+    /** See {@link ConnectionWriter#tryDefer}. */
+    boolean tryDefer(long pending, StreamContext context) throws IOException {
+        Rings current = rings;
+        if (current == null || closing || held || !backlog.isEmpty()) {
+            return false;
+        }
+        resumeRingIfDrained();
+        if (!isOnRing() || !current.isWritable()) {
+            return false;
+        }
+        return corking.tryHold(current, pending, context)
+                || (!findRoom(current, true) && current.isWritable() && waitOrDetour(current, false, context));
+    }
+
     /**
-     * Chooses the path of the next write, given that {@code pending} bytes are waiting, and returns how many it could
-     * take. After 0, the connection is woken when that may have changed.
+     * Chooses the path of the next write, and returns how many bytes it could take. After 0, the connection is woken
+     * when that may have changed.
      */
-    long prepare(long pending, StreamContext context) throws IOException {
+    long prepare(StreamContext context) throws IOException {
         if (rings != null) {
             rings.conduit().pollIfPeerGone();
         }
@@ -195,14 +208,6 @@ final class Sender {
                 return Long.MAX_VALUE;
             }
             if (held && !tcp.isInRecord()) {
-                return 0;
-            }
-            resumeRingIfDrained();
-            if (rings != null
-                    && isOnRing()
-                    && rings.isWritable()
-                    && !isLastChance()
-                    && corking.tryHold(rings, pending, context)) {
                 return 0;
             }
             choosePath(context);
@@ -237,25 +242,27 @@ final class Sender {
     private void choosePath(StreamContext context) throws IOException {
         resumeRingIfDrained();
         Rings current = rings;
-        if (current == null || !isOnRing() || (current.isWritable() && findRoom(current))) {
+        if (current == null || !isOnRing() || findRoom(current, false)) {
             return;
         }
-        boolean waitedEnough = state == State.STALLED_TOO_LONG && stalledAt == current.peerConsumed();
-        if (!settings.flushesAtClose && !ringsOnly && !closing && detours.isWorthwhile(current)) {
-            if (detours.spinForRoom(current, context.loop)) {
-                return;
-            }
-            waitedEnough = true;
-        }
-        if (current.isWritable() && (ringsOnly || !(closing || waitedEnough))) {
-            awaitRoom(current, context);
+        if (current.isWritable()) {
+            waitOrDetour(current, closing || detours.isDueAtOnce(current, offset, context.loop.nanoTime()), context);
         } else if (!ringsOnly) {
             leaveRing(current, context);
-            if (current.isWritable()) {
-                context.counters.increment(Counter.DETOURS);
-                current.requestUpdates();
-            }
         }
+    }
+
+    /** The ring has no room. Returns whether the stream waits for some. */
+    private boolean waitOrDetour(Rings current, boolean dueAtOnce, StreamContext context) throws IOException {
+        boolean waitedEnough = state == State.STALLED_TOO_LONG && stalledAt == current.peerConsumed();
+        if (ringsOnly || !(dueAtOnce || waitedEnough)) {
+            awaitRoom(current, context);
+            return true;
+        }
+        leaveRing(current, context);
+        context.counters.increment(Counter.DETOURS);
+        current.requestUpdates();
+        return false;
     }
 
     private void resumeRingIfDrained() {
@@ -270,12 +277,12 @@ final class Sender {
     }
 
     /** Returns whether the ring has room, having polled if it seemed to have none. */
-    private boolean findRoom(Rings current) {
-        if (ringRoom(current) == 0) {
+    private static boolean findRoom(Rings current, boolean toLeaveAtOnce) {
+        if (current.isWritable() && room(current, toLeaveAtOnce) == 0) {
             requestSend(current);
             current.poll();
         }
-        return ringRoom(current) > 0;
+        return room(current, toLeaveAtOnce) > 0;
     }
 
     private static void requestSend(Rings current) {
@@ -287,24 +294,15 @@ final class Sender {
     /** The room on the path that was chosen last. */
     private long room() {
         if (rings != null && isOnRing()) {
-            return ringRoom(rings);
+            return room(rings, false);
         }
         return !ringsOnly && tcp.isWritable() ? Long.MAX_VALUE : 0;
     }
 
-    /** The ring's room, or 0 if the bytes could not leave at once, unless this is their last chance to be accepted. */
-    private int ringRoom(Rings current) {
+    /** The ring's room. On RDMA the sndbuf may have some while the link has no slot in which to send it. */
+    private static int room(Rings current, boolean toLeaveAtOnce) {
         int room = current.room();
-        return room > 0
-                        && current.isWritable()
-                        && (isLastChance() || current.conduit().canSend())
-                ? room
-                : 0;
-    }
-
-    /** Whether bytes that are refused now may be lost to a close. */
-    private boolean isLastChance() {
-        return closing || !settings.flushesAtClose;
+        return room > 0 && current.isWritable() && (!toLeaveAtOnce || current.conduit().canSend()) ? room : 0;
     }
 
     private void awaitRoom(Rings current, StreamContext context) {
@@ -369,23 +367,26 @@ final class Sender {
             current.put(data.address(i), length);
             count += length;
         }
-        return publish(current, count, context);
+        if (tryPublish(current, context)) {
+            return count;
+        }
+        return ringsOnly ? 0 : transmit(data, position, type, context);
     }
 
-    /** Sends the {@code count} bytes that were just put, and returns how many of them are accepted. */
-    private int publish(Rings current, int count, StreamContext context) {
+    /** Sends the bytes that were just put, and returns whether the ring has taken them. */
+    private boolean tryPublish(Rings current, StreamContext context) {
         current.send();
         if (current.unconfirmed() > 0 && current.traits().bytesOutliveWriter()) {
-            // The peer left just then. These bytes are refused rather than kept, since a backlog dies with the process
-            // and the reader could not tell. The caller offers them again, and the reader drops any repeats.
+            // The peer left just then, and will never read these bytes. They are not kept as a backlog, since that
+            // dies with the process and the reader could not tell.
             state = State.TCP;
-            return Math.max(0, count - current.unconfirmed());
+            return false;
         }
         if (state != State.RING) {
             state = State.RING; // Storing a reference costs a fence, in the collector's barrier.
             detours.onStallEnd(context.loop.nanoTime());
         }
-        return count;
+        return true;
     }
 
     private long countTcp(long count, StreamContext context) {

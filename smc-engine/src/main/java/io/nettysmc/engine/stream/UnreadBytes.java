@@ -46,15 +46,11 @@ final class UnreadBytes {
         return count < 0;
     }
 
-    /**
-     * Ends the gathering at the peer's offset {@code end}, and takes the receiver back to the start. Bytes beyond the
-     * end are those of a write that was refused as the rings were left, which the peer's application offers again.
-     */
+    /** Ends the gathering at the peer's offset {@code end}, and takes the receiver back to the start. */
     void endAt(long end) throws Refusal {
-        if (end < start || end > start + size) {
+        if (end != start + size) {
             throw new Refusal(Reason.PEER_DECLINED, "The peer stopped at another place than its bytes reach.");
         }
-        size = (int) (end - start);
         receiver.rewind(start);
     }
 

@@ -48,7 +48,7 @@ class TokenProofTest {
                 bytes.buffer.put(i, (byte) written++);
             }
             for (int done = 0; done < length; ) {
-                long count = connection.writer().write(bytes.address + done, length - done, length);
+                long count = connection.writer().write(bytes.address + done, length - done);
                 assertThat(count).isPositive();
                 done += (int) count;
             }

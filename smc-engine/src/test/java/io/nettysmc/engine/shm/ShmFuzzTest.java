@@ -215,7 +215,7 @@ public class ShmFuzzTest {
         private void write(int length) {
             long address = BUFFER.put(new byte[length]).address;
             try {
-                long count = outputShut ? 0 : connection.writer().write(address, length, length);
+                long count = outputShut ? 0 : connection.writer().write(address, length);
                 assertTrue(count >= 0 && count <= length);
             } catch (IOException e) {
                 outputShut = true;

@@ -115,7 +115,7 @@ final class TurnedLoop {
         }
 
         void sendByte() throws IOException {
-            assertThat(connection.writer().write(buffer.address, 1, 1)).isOne();
+            assertThat(connection.writer().write(buffer.address, 1)).isOne();
         }
 
         void close() throws IOException {

@@ -7,8 +7,10 @@ import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.linux.Gather;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.stream.Connection;
+import io.nettysmc.engine.stream.ConnectionWriter;
 import java.io.IOException;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -41,12 +43,19 @@ final class Application {
     IOException writeError;
     Application peer;
 
+    /** Whether it asks before each write, and has a last flush, as a channel does and the agent does not. */
+    boolean defers;
+
     private final World world;
     final Host host;
     private final Connection connection;
 
     private final Bytes inbox;
-    private final int contentStart;
+
+    /** From each stream offset on, how far ahead in {@link #CONTENT} the bytes lie. Refused bytes may be replaced. */
+    private final TreeMap<Long, Integer> shifts = new TreeMap<>();
+
+    private boolean inWrite;
 
     /** Whether it asks {@code isReadable} rather than {@code mayBeReadable}, so that a read must not return 0. */
     private final boolean asksExactly;
@@ -60,7 +69,8 @@ final class Application {
         this.host = host;
         this.connection = host.connection;
 
-        this.contentStart = world.between(0, CONTENT.buffer.capacity() / 2);
+        this.defers = !world.oneIn(3);
+        chooseContent();
         this.inbox = INBOXES[host.client ? 0 : 1];
         this.asksExactly = world.oneIn(2);
         this.allowsHalfClosure = !world.oneIn(4);
@@ -71,6 +81,14 @@ final class Application {
         byte[] bytes = new byte[length];
         new Random(0).nextBytes(bytes);
         return new Bytes(length).put(bytes);
+    }
+
+    private void chooseContent() {
+        shifts.put(accepted, world.between(0, CONTENT.buffer.capacity() / 2));
+    }
+
+    private int indexOf(long offset) {
+        return shifts.floorEntry(offset).getValue() + (int) offset;
     }
 
     long pending() {
@@ -123,14 +141,19 @@ final class Application {
                     connection.wake();
                     return;
                 }
+                inWrite = true;
                 long count = writeOnce();
+                inWrite = false;
                 accepted += count;
+                check(peer.received <= accepted, peer.host + " read bytes that a write refused");
+                chooseContent();
                 world.log(host, "accepted so far", accepted);
                 if (count == 0 && !connection.writer().isWritable()) {
                     return;
                 }
             }
         } catch (IOException e) {
+            inWrite = false;
             world.log(host, "write failed: " + e, accepted);
             writeError = e;
             if (closesOnWriteError) {
@@ -141,22 +164,20 @@ final class Application {
         }
     }
 
-    /** Makes one of the three calls by which the front ends write from memory. */
+    /** Makes the calls by which the front ends write from memory. */
     private long writeOnce() throws IOException {
-        long start = CONTENT.address + contentStart + accepted;
+        long start = CONTENT.address + indexOf(accepted);
         int length = (int) pending();
-        return switch (world.between(0, 3)) {
-            case 0, 1 -> connection.writer().write(start, length, length);
-            case 2 -> connection.writer().write(this::gather, length);
-            default -> {
-                int count = connection.writer().tryWrite(start, length);
-                yield count > 0 ? count : connection.writer().write(start, length, length);
-            }
-        };
+        ConnectionWriter writer = connection.writer();
+        int count = defers && world.oneIn(4) ? writer.tryWrite(start, length) : 0;
+        if (count > 0 || (defers && writer.tryDefer(length))) {
+            return count;
+        }
+        return world.oneIn(3) ? writer.write(this::gather) : writer.write(start, length);
     }
 
     private void gather(Gather target, long capacity) {
-        long start = CONTENT.address + contentStart + accepted;
+        long start = CONTENT.address + indexOf(accepted);
         int length = (int) pending();
         int first = world.between(1, length);
         target.add(start, first);
@@ -214,14 +235,19 @@ final class Application {
 
     private void verify(int count) {
         if (count > 0) {
-            int expectedAt = peer.contentStart + (int) received;
+            long start = received;
             received += count;
             world.log(host, "received so far", received);
             host.passing.checkRead();
-            check(received <= peer.offered, host + " read bytes that were never written");
-            check(
-                    inbox.buffer.slice(0, count).equals(CONTENT.buffer.slice(expectedAt, count)),
-                    host + " read wrong bytes");
+            check(received <= (peer.inWrite ? peer.offered : peer.accepted), host + " read bytes that no write took");
+            for (long from = start, to; from < received; from = to) {
+                Long next = peer.shifts.higherKey(from);
+                to = next == null ? received : Math.min(next, received);
+                int length = (int) (to - from);
+                check(
+                        inbox.buffer.slice((int) (from - start), length).equals(CONTENT.buffer.slice(peer.indexOf(from), length)),
+                        host + " read wrong bytes");
+            }
         }
     }
 
@@ -232,7 +258,7 @@ final class Application {
     }
 
     private void lastFlush() {
-        if (connection.settings().flushesAtClose
+        if (defers
                 && !outputShut
                 && writeError == null
                 && connection.writer().beginClosing()) {

@@ -29,6 +29,8 @@ final class DirectConduit implements Conduit, InputBoundary {
 
     private Cdc published = Cdc.NONE;
     private Cdc seen = Cdc.NONE;
+    /** Once the peer has gone, the last CDC whose bytes count. */
+    private Cdc end;
     /** How many plain bytes this end sent. */
     private long handover = UNSTATED;
 
@@ -122,7 +124,12 @@ final class DirectConduit implements Conduit, InputBoundary {
     private void onPeerDead() {
         knowsPeerDead = true;
         poll();
-        seen.report(listener, started || seen != Cdc.NONE ? Snapshot.CLOSED : Snapshot.LEFT);
+        report(started || seen != Cdc.NONE ? Snapshot.CLOSED : Snapshot.LEFT);
+    }
+
+    private void report(int extraFlags) {
+        long producer = (peer.end != null ? peer.end : seen).producer();
+        listener.onCdc(producer, seen.consumer(), seen.flags() | extraFlags, seen.base());
     }
 
     @Override
@@ -137,11 +144,20 @@ final class DirectConduit implements Conduit, InputBoundary {
         published = Cdc.of(snapshot);
         world.log(host, published, snapshot.produced());
         world.preempt();
-        if (peer.published.isFinal()) {
-            poll();
-        } else {
+        if (published.isFinal()) {
+            Cdc latest = peer.published;
+            world.preempt();
+            peer.agreeOnEnd(latest);
+        }
+        if (!peer.published.isFinal() || agreeOnEnd(published).produced() == snapshot.produced()) {
             listener.onDelivered(snapshot.produced());
         }
+        pollIfPeerGone();
+    }
+
+    private Cdc agreeOnEnd(Cdc proposal) {
+        end = end == null ? proposal : end;
+        return end;
     }
 
     @Override
@@ -157,7 +173,7 @@ final class DirectConduit implements Conduit, InputBoundary {
                 listener.onRewind(peer.published.origin());
             }
             seen = peer.published;
-            seen.report(listener, 0);
+            report(0);
             listener.prefetchInput();
             listener.prefetchExchange();
         }

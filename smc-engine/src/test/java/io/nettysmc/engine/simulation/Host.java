@@ -33,7 +33,9 @@ final class Host {
         socket = new SimulatedSocket(world, machine);
         SocketSettings settings = new SocketSettings();
         settings.autocorkSize = world.pick(0, 32 * world.scale, settings.autocorkSize);
-        settings.flushesAtClose = !world.oneIn(3); // Under the agent it does not.
+        if (world.scale == 1 && world.oneIn(2)) {
+            settings.sendBufferSize = 1; // Only the socket's own, small size then counts as what TCP would buffer.
+        }
         connection = new Connection(socket, settings, new Owner(this::onFault), this::onReady);
         application = new Application(world, this);
         connection.enter(machine.streams);

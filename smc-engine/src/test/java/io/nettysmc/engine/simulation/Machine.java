@@ -17,11 +17,6 @@ import java.util.function.BooleanSupplier;
 
 /** One process with one event loop, which polls, sleeps and is woken as a real one is. */
 final class Machine implements FdSelector {
-    /** A step that looks at the clock more often than this is spinning, and each further look takes a tick. */
-    private static final int FREE_LOOKS = 16;
-
-    private static final long TICK_NANOS = 50_000;
-
     final Loop loop;
     final StreamContext streams;
     boolean dead;
@@ -33,12 +28,11 @@ final class Machine implements FdSelector {
     private FdSelector kernel;
     private boolean asleep;
     private boolean ended;
-    private int looks;
 
     Machine(World world, String name) {
         this.world = world;
         this.name = name;
-        loop = Loops.strictBut(World.InjectedError.class, this, this::execute, this::now);
+        loop = Loops.strictBut(World.InjectedError.class, this, this::execute, world::now);
         // Small records let a backlog span several.
         streams = new StreamContext(
                 loop, ByteBuffer.allocateDirect(StreamContext.SCRATCH_SIZE), world.scale * world.pick(8, 100, 10_000));
@@ -56,13 +50,6 @@ final class Machine implements FdSelector {
         world.step(this, "poll", () -> !dead && !asleep && loop.hasPollers(), this::poll);
     }
 
-    private long now() {
-        if (++looks > FREE_LOOKS) {
-            world.advance(TICK_NANOS);
-        }
-        return world.now();
-    }
-
     private void poll() {
         if (!loop.poll() && !loop.hasJobs() && world.oneIn(2)) {
             asleep = loop.arm();
@@ -74,7 +61,6 @@ final class Machine implements FdSelector {
 
     /** Ends the loop's sleep, as must happen before each of this machine's steps. */
     void wakeUp() {
-        looks = 0;
         if (asleep) {
             asleep = false;
             loop.disarm();

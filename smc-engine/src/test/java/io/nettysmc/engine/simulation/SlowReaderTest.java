@@ -23,7 +23,7 @@ class SlowReaderTest {
         World world = writer.world;
         List<Machine> machines = List.of(writer.machine, reader.machine);
         Bytes buffer = new Bytes(READ_SIZE);
-        writer.connection.settings().flushesAtClose = true; // The agent would not wait at all.
+        writer.application.defers = true;
         reader.application.setStalled(true);
         writer.machine.wakeUp();
         writer.application.write(1 << 20);
@@ -39,6 +39,24 @@ class SlowReaderTest {
         }
 
         assertThat(writer.connection.traffic().tcpBytesWritten()).isPositive();
+        scenario.run();
+    }
+
+    /** Its application may close next, and has no last flush. */
+    @ParameterizedTest
+    @CsvSource({"SHARED_MEMORY", "RDMA"})
+    void aWriteThatIsNotDeferredGoesOnByTcpAtOnce(Scenario.Kind kind) throws IOException {
+        Scenario scenario = onFabric(kind);
+        Host writer = scenario.hosts().get(0);
+        writer.application.defers = false;
+        scenario.hosts().get(1).application.setStalled(true);
+        long start = writer.world.now();
+
+        writer.machine.wakeUp();
+        writer.application.write(1 << 20);
+
+        assertThat(writer.connection.traffic().tcpBytesWritten()).isPositive();
+        assertThat(writer.world.now()).isEqualTo(start);
         scenario.run();
     }
 

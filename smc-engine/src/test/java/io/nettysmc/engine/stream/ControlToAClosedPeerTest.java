@@ -191,7 +191,7 @@ class ControlToAClosedPeerTest implements Connection.Observer {
     }
 
     private long write() throws IOException {
-        return connection.writer().write((data, room) -> data.add(buffer.address, LENGTH), LENGTH);
+        return connection.writer().write((data, room) -> data.add(buffer.address, LENGTH));
     }
 
     private void assertShutdownFails() {

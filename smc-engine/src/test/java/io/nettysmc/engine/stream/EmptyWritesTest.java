@@ -55,11 +55,11 @@ class EmptyWritesTest {
     }
 
     private long sendFile(long position, long length) throws IOException {
-        return connection.writer().sendFile(PrivateFields.descriptorOf(file), position, length, length);
+        return connection.writer().sendFile(PrivateFields.descriptorOf(file), position, length);
     }
 
     private long writeByte() throws IOException {
-        return connection.writer().write(buffer.address, 1, 1);
+        return connection.writer().write(buffer.address, 1);
     }
 
     @Test
@@ -84,7 +84,7 @@ class EmptyWritesTest {
     @Test
     void anEmptyBufferMakesNoRecord() throws IOException {
         connection.tcpOutput().beginRecords();
-        assertThat(connection.writer().write(buffer.address, 0, 0)).isZero();
+        assertThat(connection.writer().write(buffer.address, 0)).isZero();
         connection.writer().shutdownOutput();
         assertThat(peer.getInputStream().readAllBytes()).isEmpty();
     }

@@ -71,7 +71,7 @@ class ReturnedBytesTest implements Connection.Observer, ReturnToPlain.Listener, 
 
     private void write(String text) throws IOException {
         Bytes bytes = new Bytes(text.length()).put(text.getBytes(US_ASCII));
-        assertThat(connection.writer().write(bytes.address, text.length(), text.length()))
+        assertThat(connection.writer().write(bytes.address, text.length()))
                 .isEqualTo(text.length());
     }
 
@@ -96,7 +96,7 @@ class ReturnedBytesTest implements Connection.Observer, ReturnToPlain.Listener, 
         feed(Records.UNREAD, 7, "789");
         assertThat(charged).isEqualTo(6);
         assertThat(resetsOnClose).isTrue();
-        assertThat(connection.writer().write(new Bytes(1).address, 1, 1)).isZero();
+        assertThat(connection.writer().write(new Bytes(1).address, 1)).isZero();
 
         feed(Records.PLAIN, 0, "");
         write("new");
