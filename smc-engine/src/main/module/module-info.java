@@ -9,5 +9,6 @@ module io.nettysmc.engine {
     exports io.nettysmc.engine.monitor; // JMX calls the MXBean from a module with no name.
     exports io.nettysmc.engine.settings to io.nettysmc.channel;
     exports io.nettysmc.engine.status to io.nettysmc.channel;
+    exports io.nettysmc.engine.stream to io.nettysmc.channel;
     exports io.nettysmc.engine.upgrade to io.nettysmc.channel;
 }

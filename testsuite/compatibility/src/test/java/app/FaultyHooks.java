@@ -30,7 +30,8 @@ public final class FaultyHooks implements ClassFileTransformer {
     /** Our agent's classes see only the JDK's, so they find the faults among the system properties. */
     private static final String KEY = "app.faults";
 
-    private static final String CLASSES = "io/nettysmc/agent/(hooks/.*|emulation/(Descriptor|App|Adopted|Ranges).*)";
+    private static final String CLASSES =
+            "io/nettysmc/agent/(hooks/.*|emulation/(Descriptor|App|Adopted|Registration|Ranges).*)";
 
     /** These read a field. */
     private static final Set<String> INFALLIBLE = Set.of("isOpen", "errno", "is");

@@ -9,6 +9,7 @@ import io.netty.channel.socket.SocketChannelConfig;
 import io.netty.channel.unix.PreferredDirectByteBufAllocator;
 import io.netty.util.UncheckedBooleanSupplier;
 import io.nettysmc.engine.SmcSocket;
+import io.nettysmc.engine.stream.ConnectionReader;
 import java.io.IOException;
 
 /** Moves bytes from a socket into its channel's pipeline, with the events that epoll's channels fire. */
@@ -18,6 +19,7 @@ final class ChannelReader {
 
     private final SmcSocketChannel channel;
     private final SmcSocket socket;
+    private final ConnectionReader input;
     private final PreferredDirectByteBufAllocator directAllocator = new PreferredDirectByteBufAllocator();
     private final UncheckedBooleanSupplier mayHaveMore;
 
@@ -31,7 +33,8 @@ final class ChannelReader {
     ChannelReader(SmcSocketChannel channel, SmcSocket socket) {
         this.channel = channel;
         this.socket = socket;
-        this.mayHaveMore = socket::mayBeReadable;
+        this.input = socket.reader();
+        this.mayHaveMore = input::mayBeReadable;
     }
 
     boolean isShutDown() {
@@ -53,7 +56,7 @@ final class ChannelReader {
             return channel.config().isAllowHalfClosure();
         }
         // Once the peer has stopped writing, epoll reads to the end whatever autoRead says.
-        return owesReadComplete || ((channel.isReading() || socket.isInputEnding()) && socket.mayBeReadable());
+        return owesReadComplete || ((channel.isReading() || input.isHangUpVisible()) && input.mayBeReadable());
     }
 
     @SuppressWarnings("deprecation") // The handle's type, which Unsafe still returns.
@@ -73,9 +76,9 @@ final class ChannelReader {
                 count = readOnce(handle, pipeline);
                 delivered += Math.max(0, count);
             } while (count > 0 && continues(handle, delivered));
-            if (count == 0 && readsToEnd() && socket.mayBeReadable()) {
-                return; // A control record is in the way. Epoll would reach the end in one go, so the next turn goes
-                // on.
+            if (count == 0 && readsToEnd() && input.mayBeReadable()) {
+                // A control record is in the way. Epoll would reach the end in one go, so the next turn goes on.
+                return;
             }
             ended = count < 0 || (count == 0 && shutDown);
         } catch (IOException e) {
@@ -107,7 +110,7 @@ final class ChannelReader {
             handle.attemptedBytesRead(buffer.writableBytes());
             int index = buffer.writerIndex();
             int room = buffer.writableBytes();
-            count = room > 0 ? socket.read(DirectBuffers.addressOf(buffer, index, room), room) : 0;
+            count = room > 0 ? input.read(DirectBuffers.addressOf(buffer, index, room), room) : 0;
         } finally {
             if (count <= 0) {
                 buffer.release();
@@ -132,7 +135,7 @@ final class ChannelReader {
     }
 
     private boolean readsToEnd() {
-        return shutDown || socket.isInputEnding();
+        return shutDown || input.isHangUpVisible();
     }
 
     private void onEnd(ChannelPipeline pipeline) {

@@ -9,6 +9,7 @@ import io.netty.channel.FileRegion;
 import io.netty.util.ReferenceCountUtil;
 import io.nettysmc.engine.SmcSocket;
 import io.nettysmc.engine.linux.Gather;
+import io.nettysmc.engine.stream.ConnectionWriter;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,7 @@ final class ChannelWriter implements Gather.Source, ChannelOutboundBuffer.Messag
 
     private final SmcSocketChannel channel;
     private final SmcSocket socket;
+    private final ConnectionWriter output;
 
     // Valid within one write.
     private @Nullable Gather gather;
@@ -25,6 +27,7 @@ final class ChannelWriter implements Gather.Source, ChannelOutboundBuffer.Messag
     ChannelWriter(SmcSocketChannel channel, SmcSocket socket) {
         this.channel = channel;
         this.socket = socket;
+        this.output = socket.writer();
     }
 
     /** Copies heap buffers as epoll does, at once, since programs that reuse them after {@code write} rely on it. */
@@ -64,18 +67,18 @@ final class ChannelWriter implements Gather.Source, ChannelOutboundBuffer.Messag
             long count;
             // Tested for the class, not for the interface: before Java 23, failing an interface's test is slow.
             if (message instanceof ByteBuf buffer) {
-                count = socket.tryDefer(pending) ? 0 : writeBuffers(outbound, buffer);
+                count = output.tryDefer(pending) ? 0 : writeBuffers(outbound, buffer);
                 if (count > 0) {
                     outbound.removeBytes(count);
                 }
             } else {
                 FileRegion region = (FileRegion) message;
-                count = RegionWriter.write(region, channel, socket, pending + RegionWriter.rest(region));
+                count = RegionWriter.write(region, channel, output, pending + RegionWriter.rest(region));
                 if (count > 0) {
                     outbound.progress(count);
                 }
             }
-            if (count == 0 && !socket.isWritable()) {
+            if (count == 0 && !output.isWritable()) {
                 return;
             }
         }
@@ -100,10 +103,10 @@ final class ChannelWriter implements Gather.Source, ChannelOutboundBuffer.Messag
 
     private long writeBuffers(ChannelOutboundBuffer outbound, ByteBuf first) throws IOException {
         if (outbound.size() > 1 || !DirectBuffers.isContiguous(first)) {
-            return socket.write(this);
+            return output.write(this);
         }
         int length = first.readableBytes();
-        return socket.write(DirectBuffers.addressOf(first, first.readerIndex(), length), length);
+        return output.write(DirectBuffers.addressOf(first, first.readerIndex(), length), length);
     }
 
     @Override

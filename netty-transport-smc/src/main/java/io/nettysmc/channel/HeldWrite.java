@@ -104,15 +104,18 @@ final class HeldWrite {
     private boolean trySend() {
         ByteBuf bytes = requireNonNull(buffer);
         ChannelPromise future = requireNonNull(promise);
-        if (bytes.refCnt() == 0 || bytes.readableBytes() != length || !future.setUncancellable()) {
+        if (!socket.isEstablished()
+                || bytes.refCnt() == 0
+                || bytes.readableBytes() != length
+                || !future.setUncancellable()) {
             return false;
         }
-        int count = socket.tryWrite(DirectBuffers.addressOf(bytes, bytes.readerIndex(), length), length);
+        int count = socket.writer().tryWrite(DirectBuffers.addressOf(bytes, bytes.readerIndex(), length), length);
         if (count < length) {
             bytes.skipBytes(count);
             return false;
         }
-        socket.countFlush();
+        socket.writer().countFlush();
         forget(State.COMPLETING);
         try {
             ReferenceCountUtil.safeRelease(bytes);

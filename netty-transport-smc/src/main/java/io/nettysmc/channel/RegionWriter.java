@@ -3,9 +3,9 @@ package io.nettysmc.channel;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.DefaultFileRegion;
 import io.netty.channel.FileRegion;
-import io.nettysmc.engine.SmcSocket;
 import io.nettysmc.engine.linux.AddressSpace;
 import io.nettysmc.engine.linux.PrivateFields;
+import io.nettysmc.engine.stream.ConnectionWriter;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.WritableByteChannel;
@@ -25,44 +25,45 @@ final class RegionWriter {
     }
 
     /** Returns the number of bytes that the socket took. */
-    static long write(FileRegion region, SmcSocketChannel channel, SmcSocket socket, long pending) throws IOException {
-        if (socket.tryDefer(pending)) {
+    static long write(FileRegion region, SmcSocketChannel channel, ConnectionWriter output, long pending)
+            throws IOException {
+        if (output.tryDefer(pending)) {
             return 0;
         }
         if (region instanceof DefaultFileRegion plain) {
             plain.open();
             int file = PrivateFields.fileOf(plain);
             if (file != PrivateFields.UNKNOWN) {
-                long count = socket.sendFile(file, plain.position() + plain.transferred(), rest(plain));
+                long count = output.sendFile(file, plain.position() + plain.transferred(), rest(plain));
                 PrivateFields.setTransferred(plain, plain.transferred() + count);
-                if (count == 0 && socket.isWritable()) {
+                if (count == 0 && output.isWritable()) {
                     channel.checkFileSize(plain);
                 }
                 return count;
             }
         }
-        return region.transferTo(new Sink(channel, socket, pending), region.transferred());
+        return region.transferTo(new Sink(channel, output, pending), region.transferred());
     }
 
     private static final class Sink implements WritableByteChannel {
         private final SmcSocketChannel channel;
-        private final SmcSocket socket;
+        private final ConnectionWriter output;
         private long pending;
 
-        Sink(SmcSocketChannel channel, SmcSocket socket, long pending) {
+        Sink(SmcSocketChannel channel, ConnectionWriter output, long pending) {
             this.channel = channel;
-            this.socket = socket;
+            this.output = output;
             this.pending = pending;
         }
 
         @Override
         public int write(ByteBuffer source) throws IOException {
-            if (!source.hasRemaining() || socket.tryDefer(pending)) {
+            if (!source.hasRemaining() || output.tryDefer(pending)) {
                 return 0;
             }
             int count = (int)
                     (source.isDirect()
-                            ? socket.write(AddressSpace.addressOf(source), source.remaining())
+                            ? output.write(AddressSpace.addressOf(source), source.remaining())
                             : writeCopy(source));
             source.position(source.position() + count);
             pending -= count;
@@ -74,7 +75,7 @@ final class RegionWriter {
             ByteBuf copy = channel.alloc().directBuffer(length);
             try {
                 copy.writeBytes(source.slice(source.position(), length));
-                return socket.write(DirectBuffers.addressOf(copy, copy.readerIndex(), length), length);
+                return output.write(DirectBuffers.addressOf(copy, copy.readerIndex(), length), length);
             } finally {
                 copy.release();
             }

@@ -248,7 +248,7 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
     /** Gives TCP the flushed bytes that wait for a ring or a cork: on TCP alone they would be in the kernel by now. */
     private void flushBeforeClosingOutput() {
         held.queue();
-        if (isUsable() && !lastFlush && socket.beginClosing()) {
+        if (isUsable() && !lastFlush && socket.writer().beginClosing()) {
             lastFlush = true;
             resumeFlush();
         }
@@ -319,7 +319,7 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
             throw new NotYetConnectedException();
         }
         try {
-            socket.shutdownOutput();
+            socket.writer().shutdownOutput();
         } catch (IOException e) {
             throw NettyErrors.of(e);
         }
@@ -444,7 +444,7 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
         protected void flush0() {
             if (!activation.isConnecting()) {
                 if (isUsable()) {
-                    socket.countFlush();
+                    socket.writer().countFlush();
                 }
                 flushUnlessFlushing();
             }

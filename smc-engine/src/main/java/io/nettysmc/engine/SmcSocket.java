@@ -2,7 +2,6 @@ package io.nettysmc.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import io.nettysmc.engine.linux.Gather;
 import io.nettysmc.engine.linux.InetSocket;
 import io.nettysmc.engine.linux.SocketOptions;
 import io.nettysmc.engine.loop.Owner;
@@ -10,7 +9,6 @@ import io.nettysmc.engine.rendezvous.DescriptorPermit;
 import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.rendezvous.Syn;
 import io.nettysmc.engine.settings.SocketSettings;
-import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.status.Status;
@@ -39,7 +37,7 @@ public final class SmcSocket {
             "The descriptor was connected already, so the place in its stream is unknown. Pass the listener, or a"
                     + " socket that has yet to connect.");
 
-    /** Is called from the top of the loop, and from no call to the socket but {@link #stepIfReadStopped}. */
+    /** Is called from the top of the loop, and from no other call but {@link ConnectionReader#stepIfStopped}. */
     public interface Listener {
         /** A socket that was not {@link SmcSocket#isEstablished} after {@link SmcSocket#attach} has become so. */
         void onEstablished();
@@ -64,8 +62,6 @@ public final class SmcSocket {
     private final InetSocket socket;
     private final Owner owner = new Owner(this::onFault);
     private final Connection connection;
-    private final ConnectionReader reader;
-    private final ConnectionWriter writer;
     private final Upgrade upgrade;
     private final boolean client;
     private final Syn syn = new Syn();
@@ -96,8 +92,6 @@ public final class SmcSocket {
         this.local = remote == null ? null : socket.localAddress();
         this.state = remote == null ? State.NEW : State.CONNECTED;
         this.connection = new Connection(new KernelTcpSocket(socket), settings, owner, this::onReady);
-        this.reader = connection.reader();
-        this.writer = connection.writer();
         this.upgrade = new Upgrade(connection, obstacle);
         DescriptorPermit.onOpened(socket.fd());
     }
@@ -285,7 +279,7 @@ public final class SmcSocket {
             return;
         }
         // With neither a peer nor a reset, the connect is still under way, and only a job has woken the socket.
-        if (peer != null || reader.isEnding()) {
+        if (peer != null || reader().isEnding()) {
             remote = peer != null ? peer : target;
             state = State.CONNECTED;
             startUpgrade();
@@ -321,98 +315,14 @@ public final class SmcSocket {
         connection.wake();
     }
 
-    /**
-     * Whether {@link #read} would return something other than 0. If not, {@link Listener#onReady} is called when that
-     * may have changed. On TCP it may cost a system call.
-     */
-    public boolean isReadable() {
-        return reader.isReadable();
+    /** For use while it {@link #isEstablished}. */
+    public ConnectionReader reader() {
+        return connection.reader();
     }
 
-    /** As {@link #isReadable}, but it makes no system call, and may wrongly say yes. */
-    public boolean mayBeReadable() {
-        return reader.mayBeReadable();
-    }
-
-    /** Whether the peer is known to have sent bytes that have not been read. It may cost a system call. */
-    public boolean hasUnread() {
-        return reader.hasUnread();
-    }
-
-    /** False from a write that took nothing until the next {@link Listener#onReady}. */
-    public boolean isWritable() {
-        return writer.isWritable();
-    }
-
-    /**
-     * Whether epoll would report a hang-up: the peer has stopped writing, and its last bytes fit the receive buffer.
-     */
-    public boolean isInputEnding() {
-        return reader.isHangUpVisible();
-    }
-
-    /**
-     * Reads at least a byte to an address, and returns their number. It returns 0 if there are none yet, and -1 at the
-     * end. If it {@link #mayBeReadable} after 0, bytes that have arrived may follow on the loop's next turn.
-     */
-    public int read(long address, int length) throws IOException {
-        return reader.read(address, length);
-    }
-
-    /**
-     * Follows a read of 0, for a caller that cannot wait for that turn. If a control record was in the way, it does the
-     * socket's part of the turn now, and returns true.
-     */
-    public boolean stepIfReadStopped() {
-        return connection.stepIfReadStopped();
-    }
-
-    /**
-     * Writes from an address, and returns how many bytes it took. Those will arrive without another turn of the loop.
-     */
-    public long write(long address, int length) throws IOException {
-        return writer.write(address, length);
-    }
-
-    /**
-     * As {@link #write(long, int)}, if a ring or plain TCP takes the bytes with nothing to decide. Otherwise it
-     * returns 0, and the next write reports any error.
-     */
-    public int tryWrite(long address, int length) {
-        return isEstablished() ? writer.tryWrite(address, length) : 0;
-    }
-
-    /** As {@link #write(long, int)}, from several places. */
-    public long write(Gather.Source source) throws IOException {
-        return writer.write(source);
-    }
-
-    /** As {@link #write(long, int)}, from a file. It also returns 0 if the file ends at {@code position}. */
-    public long sendFile(int file, long position, long length) throws IOException {
-        return writer.sendFile(file, position, length);
-    }
-
-    /** See {@link ConnectionWriter#tryDefer}. */
-    public boolean tryDefer(long pending) {
-        return writer.tryDefer(pending);
-    }
-
-    /** Counts a flush by the application, for the meters. */
-    public void countFlush() {
-        loop().loop.counters().increment(Counter.FLUSHES);
-    }
-
-    /**
-     * Says that the output is about to close, so that writes no longer wait for a cork or a ring. Returns whether that
-     * may let in bytes that were refused: on TCP alone they would be in the kernel by now.
-     */
-    public boolean beginClosing() {
-        return writer.beginClosing();
-    }
-
-    /** Ends the output after all that was accepted. After a reset it fails with ENOTCONN. */
-    public void shutdownOutput() throws IOException {
-        writer.shutdownOutput();
+    /** For use while it {@link #isEstablished}. */
+    public ConnectionWriter writer() {
+        return connection.writer();
     }
 
     /**

@@ -144,6 +144,7 @@ class BoundariesTest {
                 .dependOnClassesThat(resideInAPackage(ENGINE + "..")
                         .and(not(resideInAnyPackage(
                                 ENGINE, ENGINE + ".status", ENGINE + ".settings", ENGINE + ".linux")))
+                        .and(not(nameMatching(".*\\.stream\\.Connection(Reader|Writer)")))
                         .and(not(nameMatching(".*\\.loop\\.(Tasks|Job|Owner|FdSelector.*)"))))
                 .check(CLASSES);
     }

@@ -48,10 +48,10 @@ final class AppEpoll implements Tasks {
     private volatile boolean ended;
 
     // Guarded by the lock.
-    private final ArrayList<AdoptedSocket> listed = new ArrayList<>();
+    private final ArrayList<Registration> listed = new ArrayList<>();
     private FdSelector.@Nullable Watch kernelWatch;
     private boolean closed;
-    private final Set<AdoptedSocket> sockets = new HashSet<>();
+    private final Set<Registration> sockets = new HashSet<>();
     private long timeout;
     private long deadline;
     private long numTurns;
@@ -137,7 +137,7 @@ final class AppEpoll implements Tasks {
     }
 
     /** Keeps the loop for one more socket. Under the lock. */
-    SmcLoop retain(AdoptedSocket socket) throws IOException {
+    SmcLoop retain(Registration socket) throws IOException {
         SmcLoop current = prepare();
         listed.ensureCapacity(sockets.size() + 1); // Even on a full heap, a socket can then report its failure.
         sockets.add(socket);
@@ -166,7 +166,7 @@ final class AppEpoll implements Tasks {
     }
 
     /** Under the lock. */
-    void release(AdoptedSocket socket) {
+    void release(Registration socket) {
         sockets.remove(socket);
         if (socket.listed) {
             socket.listed = false;
@@ -183,7 +183,7 @@ final class AppEpoll implements Tasks {
     }
 
     /** Has the next wait ask the socket for its events. Under the lock. */
-    void list(AdoptedSocket socket) {
+    void list(Registration socket) {
         if (!socket.listed) {
             listed.add(socket);
             socket.listed = true;
@@ -229,7 +229,7 @@ final class AppEpoll implements Tasks {
     private void unlistIdle() {
         int kept = 0;
         for (int i = 0; i < listed.size(); i++) {
-            AdoptedSocket socket = listed.get(i);
+            Registration socket = listed.get(i);
             socket.listed = socket.events() != 0;
             if (socket.listed && kept++ != i) {
                 listed.set(kept - 1, socket);
@@ -248,7 +248,7 @@ final class AppEpoll implements Tasks {
         }
         int asked = 0;
         for (; asked < listed.size() && count < capacity; asked++) {
-            AdoptedSocket socket = listed.get(asked);
+            Registration socket = listed.get(asked);
             int events = socket.takeEvents();
             if (events != 0) {
                 ForeignEpoll.putEvent(address, count++, events, socket.fd);
@@ -299,7 +299,7 @@ final class AppEpoll implements Tasks {
     void beginExit() {
         lock();
         if (!ended) {
-            List.copyOf(sockets).forEach(AdoptedSocket::closeForExit);
+            List.copyOf(sockets).forEach(Registration::closeForExit);
         }
     }
 

@@ -139,14 +139,15 @@ final class AppSocket {
     boolean onInterest(@Nullable AppEpoll target, int newMask) {
         try {
             if (target != null && noteInterest(target, newMask) && adopted != null) {
-                adopted.watch(target, newMask);
+                adopted.registration.watch(target, newMask);
             }
         } catch (Throwable t) {
             onFault(t);
         }
         // If a fault has kept the socket from that instance's loop, only the kernel can report its reset there.
         AdoptedSocket socket = adopted;
-        return socket != null && (newMask == 0 || !socket.hasFailed() || socket.isWantedIn(target));
+        return socket != null
+                && (newMask == 0 || !socket.registration.hasFailed() || socket.registration.isWantedIn(target));
     }
 
     /** Returns false for an earlier selector, which the JDK tells of its loss only when that next runs. */
@@ -174,7 +175,7 @@ final class AppSocket {
             wanted = mask;
         }
         if (socket != null) {
-            socket.watch(waiting, wanted);
+            socket.registration.watch(waiting, wanted);
         }
     }
 
@@ -217,7 +218,7 @@ final class AppSocket {
         if (socket == null) {
             Fault.STAYS_ON_TCP.tell(fault);
         } else {
-            socket.fail(fault);
+            socket.registration.fail(fault);
         }
         return socket != null;
     }
@@ -231,7 +232,7 @@ final class AppSocket {
         InetSocket kernel = InetSocket.adoptTcp(fd);
         InetSocketAddress remote = kernel.remoteAddress();
         if (remote != null) {
-            adopted = AdoptedSocket.adopt(kernel, SmcSocket.connected(kernel, remote, client, settings), home, mask);
+            adopted = new AdoptedSocket(kernel, SmcSocket.connected(kernel, remote, client, settings), home, mask);
             state = State.ADOPTED;
         }
     }

@@ -27,8 +27,6 @@ final class RdmaConduit implements Conduit {
     private static final ConduitTraits TRAITS = new ConduitTraits(
             StreamPath.RDMA,
             /* sndbufIsPeerRmb= */ false,
-            /* bytesOutliveWriter= */ false,
-            /* leavesAlone= */ false,
             TimeUnit.MILLISECONDS.toNanos(200),
             Counter.RDMA_BYTES_SENT,
             Counter.RDMA_BYTES_RECEIVED);

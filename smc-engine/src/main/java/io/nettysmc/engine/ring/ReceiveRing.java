@@ -3,7 +3,7 @@ package io.nettysmc.engine.ring;
 import io.nettysmc.engine.linux.Memory;
 
 /** The receiving half: the RMB, and the rule for when to tell the peer how much of it has been read. */
-final class ReceiveRing {
+public final class ReceiveRing {
     private static final int MIN_UPDATE = 2048;
     private static final int REPORT_EVERY_READ =
             Snapshot.WRITE_BLOCKED | Snapshot.UPDATE_REQUESTED | Snapshot.URGENT_PRESENT;
@@ -32,12 +32,12 @@ final class ReceiveRing {
         this.updateLimit = Math.min(Math.max(size / 10, MIN_UPDATE), size / 4);
     }
 
-    int readable() {
+    public int readable() {
         return (int) (produced - consumed);
     }
 
     /** The stream offset of the next byte. */
-    long offset() {
+    public long offset() {
         return base + consumed;
     }
 

@@ -11,9 +11,12 @@ import org.jspecify.annotations.Nullable;
  * from the fabric change only this state and wake the owner, who acts on them later.
  */
 public final class Rings implements Conduit.Listener {
+    /** The two halves. Other packages only query them, and make changes through this class. */
+    public final SendRing tx;
+
+    public final ReceiveRing rx;
+
     private final Conduit conduit;
-    private final SendRing tx;
-    private final ReceiveRing rx;
     private final CloseState closeState = new CloseState();
     private final Snapshot snapshot = new Snapshot();
     private final Counters counters;
@@ -58,48 +61,23 @@ public final class Rings implements Conduit.Listener {
         return mayReceive() && !closeState.isLocalFinal();
     }
 
-    public int room() {
-        return tx.room();
-    }
-
-    public int window() {
-        return tx.window();
-    }
-
-    public long peerConsumed() {
-        return tx.peerConsumed();
-    }
-
     @Override
     public boolean isDrained() {
         return tx.peerConsumed() == tx.produced();
     }
 
-    /** The bytes that the peer is not known to have read. */
-    public long unconsumed() {
-        return tx.produced() - tx.peerConsumed();
-    }
-
     /** Any thread, even after the release, since it touches no ring. */
     public RingUse use() {
         return new RingUse(
-                Math.max(0, unconsumed()),
+                Math.max(0, tx.unconsumed()),
                 conduit.peerRmbSize(),
-                Math.max(0, readable()),
+                Math.max(0, rx.readable()),
                 conduit.rmb().size());
     }
 
     /** The stream offset that follows the last byte put. */
     public long writeOffset() {
         return snapshot.base + tx.produced();
-    }
-
-    public int unconfirmed() {
-        return tx.unconfirmed();
-    }
-
-    public void copyUnconfirmed(long target) {
-        tx.copyUnconfirmed(target);
     }
 
     /** Declares that the next byte put has the stream offset {@code offset}. The ring must be drained. */
@@ -124,7 +102,7 @@ public final class Rings implements Conduit.Listener {
         }
     }
 
-    /** Copies {@code length} bytes, no more than {@link #room}. The peer hears of them at {@link #send}. */
+    /** Copies {@code length} bytes, no more than {@link SendRing#room}. The peer hears of them at {@link #send}. */
     public void put(long source, int length) {
         tx.put(source, length);
         counters.add(traits.bytesSent(), length);
@@ -173,16 +151,7 @@ public final class Rings implements Conduit.Listener {
         return failure == null && !closeState.isPeerFinal();
     }
 
-    public int readable() {
-        return rx.readable();
-    }
-
-    /** The stream offset of the next byte to read. */
-    public long readOffset() {
-        return rx.offset();
-    }
-
-    /** Moves {@code length} bytes, no more than {@link #readable}, to {@code target}. */
+    /** Moves {@code length} bytes, no more than {@link ReceiveRing#readable}, to {@code target}. */
     public void take(long target, int length) {
         rx.take(target, length);
         counters.add(traits.bytesReceived(), length);
@@ -236,7 +205,7 @@ public final class Rings implements Conduit.Listener {
         if (!leaving && (!closeState.isPeerFinal() || closeState.isPeerClosed())) {
             return false;
         }
-        return traits.leavesAlone() || (closeState.isPeerFinal() && isSettled());
+        return traits.sndbufIsPeerRmb() || (closeState.isPeerFinal() && isSettled());
     }
 
     public @Nullable Refusal failure() {

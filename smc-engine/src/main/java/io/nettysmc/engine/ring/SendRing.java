@@ -3,7 +3,7 @@ package io.nettysmc.engine.ring;
 import io.nettysmc.engine.linux.Memory;
 
 /** The sending half: the sndbuf, and what is known of the peer's RMB. */
-final class SendRing {
+public final class SendRing {
     /** How far a ring is used before a drained one starts again: a page, so that a quiet connection touches no more. */
     private static final int REWIND_AFTER = 4096;
 
@@ -34,7 +34,7 @@ final class SendRing {
         return origin;
     }
 
-    long peerConsumed() {
+    public long peerConsumed() {
         return peerConsumed;
     }
 
@@ -42,23 +42,27 @@ final class SendRing {
         return Cursor.of(produced, peerSize);
     }
 
-    int window() {
+    /** The bytes that the peer is not known to have read. */
+    public long unconsumed() {
+        return produced - peerConsumed;
+    }
+
+    public int window() {
         return peerSize - (int) (produced - peerConsumed);
     }
 
     /** Bytes that stay in the sndbuf because they may have to be sent again. */
-    int unconfirmed() {
+    public int unconfirmed() {
         return (int) (produced - delivered);
     }
 
     /** How much may be put now. Only what the window admits is taken, so the sndbuf never waits for the reader. */
-    int room() {
+    public int room() {
         return Math.min(window(), size - unconfirmed());
     }
 
     /** Copies {@code length} bytes, no more than {@link #room}, from the address {@code source}. */
     void put(long source, int length) {
-
         int offset = (int) (produced - origin) & (size - 1);
         if (offset + length > rewindAfter && produced == peerConsumed) {
             // Requests and answers would otherwise creep through the whole ring, and miss the caches and the TLB.
@@ -79,7 +83,7 @@ final class SendRing {
         sndbuf.putLongRelease(offset >= rewindAfter ? 0 : offset & -Long.BYTES, 0);
     }
 
-    void copyUnconfirmed(long target) {
+    public void copyUnconfirmed(long target) {
         ReceiveRing.copyOut(sndbuf, delivered - origin, target, unconfirmed());
     }
 

@@ -22,8 +22,6 @@ final class ShmConduit implements Conduit {
     private static final ConduitTraits TRAITS = new ConduitTraits(
             StreamPath.SHARED_MEMORY,
             /* sndbufIsPeerRmb= */ true,
-            /* bytesOutliveWriter= */ true,
-            /* leavesAlone= */ true,
             TimeUnit.MILLISECONDS.toNanos(10),
             Counter.SHARED_MEMORY_BYTES_SENT,
             Counter.SHARED_MEMORY_BYTES_RECEIVED);

@@ -28,10 +28,10 @@ final class Backlog {
 
     /** Puts the ring's unconfirmed bytes, of which there must be some, before those that are here. */
     void prependUnconfirmed(Rings rings) throws IOException {
-        Memory joined = Memory.allocate(rings.unconfirmed() + size());
-        rings.copyUnconfirmed(joined.address());
+        Memory joined = Memory.allocate(rings.tx.unconfirmed() + size());
+        rings.tx.copyUnconfirmed(joined.address());
         if (!isEmpty()) {
-            joined.copyIn(rings.unconfirmed(), address(), size());
+            joined.copyIn(rings.tx.unconfirmed(), address(), size());
         }
         clear();
         memory = joined;

@@ -123,6 +123,10 @@ public final class Connection {
         }
     }
 
+    boolean isOnLoop() {
+        return watch != null;
+    }
+
     StreamContext context() {
         return requireNonNull(context);
     }
@@ -171,15 +175,6 @@ public final class Connection {
     private void callApplication() {
         writer.onReady();
         onReady.run();
-    }
-
-    /** Takes the next step now if a read has stopped at a control record, and returns whether it did. */
-    public boolean stepIfReadStopped() {
-        boolean stopped = watch != null && input.isAtControl();
-        if (stopped) {
-            context().loop.run(owner, this::step);
-        }
-        return stopped;
     }
 
     /** The stream's own part of a step: control records, CDCs, the backlog and the FIN. */

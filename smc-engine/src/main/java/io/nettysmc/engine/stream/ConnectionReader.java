@@ -59,7 +59,22 @@ public final class ConnectionReader {
         connection.wakeIfInputWaits();
     }
 
-    /** Reads to an address. Returns the number of bytes: 0 if there are none yet, and -1 at the end. */
+    /**
+     * Follows a read of 0, for a caller that cannot wait for the loop's next turn. If a control record was in the way,
+     * it takes the connection's step now, and returns true.
+     */
+    public boolean stepIfStopped() {
+        boolean stopped = connection.isOnLoop() && input.isAtControl();
+        if (stopped) {
+            connection.context().loop.run(connection.owner(), connection::step);
+        }
+        return stopped;
+    }
+
+    /**
+     * Reads to an address. Returns the number of bytes: 0 if there are none yet, and -1 at the end. If it
+     * {@link #mayBeReadable} after 0, bytes that have arrived may follow on the loop's next turn.
+     */
     public int read(long target, int length) throws IOException {
         int count = tryRead(target, length);
         return count > 0 ? count : readFromAnyPath(target, length);

@@ -5,11 +5,12 @@ import io.nettysmc.engine.linux.Gather;
 import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.ring.Snapshot;
+import io.nettysmc.engine.status.Counter;
 import java.io.IOException;
 
 /**
- * The application's writes to one {@link Connection}. As on TCP, each takes bytes or refuses them, and never waits. What
- * it took arrives, even after a close. What it refused the peer never sees, and any bytes may be offered next.
+ * The application's writes to one {@link Connection}. As on TCP, each takes bytes or refuses them, and never waits.
+ * What it took arrives, even after a close. What it refused the peer never sees, and any bytes may be offered next.
  */
 public final class ConnectionWriter {
     private final Connection connection;
@@ -111,7 +112,7 @@ public final class ConnectionWriter {
         errors.keepForWrite(failed(cause));
     }
 
-    /** Returns what the write is to throw. Anything but an error of the socket is a fault, which ends the connection. */
+    /** Returns what the write is to throw. All but the socket's errors are faults, which end the connection. */
     private IOException failed(Throwable cause) {
         return cause instanceof IOException error ? errors.onWriteFailed(error) : connection.abortInCall(cause);
     }
@@ -159,6 +160,11 @@ public final class ConnectionWriter {
             connection.wake();
         }
         return count;
+    }
+
+    /** Counts a flush by the application, for the meters. */
+    public void countFlush() {
+        connection.context().counters.increment(Counter.FLUSHES);
     }
 
     /**

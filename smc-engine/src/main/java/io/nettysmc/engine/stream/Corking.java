@@ -30,19 +30,19 @@ final class Corking {
     }
 
     boolean mayHold(Rings rings) {
-        return rings.unconfirmed() > 0 || settings.corked;
+        return rings.tx.unconfirmed() > 0 || settings.corked;
     }
 
     /** Holds {@code pending} bytes back if they should wait for more, and returns whether it did. A wake-up follows. */
     boolean tryHold(Rings rings, long pending, StreamContext context) {
-        boolean inFlight = rings.unconfirmed() > 0;
+        boolean inFlight = rings.tx.unconfirmed() > 0;
         boolean corked = settings.corked && !expired;
         if (!inFlight && !corked) {
             return false;
         }
         if (inFlight && ++heldFlushes % FLUSHES_PER_POLL == 0) {
             rings.poll();
-            inFlight = rings.unconfirmed() > 0;
+            inFlight = rings.tx.unconfirmed() > 0;
         }
         switch (Cork.judge(pending, rings.conduit().sndbuf().size(), inFlight, settings.autocorkSize, corked)) {
             case AUTOCORK -> {

@@ -28,7 +28,7 @@ final class DetourPolicy {
 
     private long consumedAtMark;
 
-    // The latest burst: the stream offset at which it began, what had been read by then, and when it last found no room.
+    // The latest burst: its first stream offset, what had been read by then, and when it last found no room.
     private long burstStart;
     private long readAtBurst = -1;
     private long lastFull;
@@ -47,9 +47,10 @@ final class DetourPolicy {
      * stream waits for the ring.
      */
     boolean isDueAtOnce(Rings rings, long offset, long now) {
-        if (bytesRead.getAsLong() != readAtBurst || now - lastFull > rings.traits().maxStallNanos()) {
+        if (bytesRead.getAsLong() != readAtBurst
+                || now - lastFull > rings.traits().maxStallNanos()) {
             readAtBurst = bytesRead.getAsLong();
-            burstStart = offset - rings.unconsumed();
+            burstStart = offset - rings.tx.unconsumed();
         }
         lastFull = now;
         return offset - burstStart < (settings.sendBufferSize == 0 ? TCP_AUTOTUNED_BYTES : bufferedByTcp(rings));
@@ -57,18 +58,18 @@ final class DetourPolicy {
 
     /** Starts again, for a ring that is empty. */
     void reset(Rings rings) {
-        consumedAtMark = rings.peerConsumed();
+        consumedAtMark = rings.tx.peerConsumed();
         stalledNanos = 0;
     }
 
     /** The ring has no room. Returns how long to wait for some. */
     long onStall(Rings rings, long now) {
         stallStart = now;
-        if (rings.peerConsumed() - consumedAtMark >= SLOW_BYTES) {
+        if (rings.tx.peerConsumed() - consumedAtMark >= SLOW_BYTES) {
             reset(rings);
         }
         long longest = rings.traits().maxStallNanos();
-        return rings.window() == 0 && stalledNanos > SLOW_STALLS * longest ? 0 : longest;
+        return rings.tx.window() == 0 && stalledNanos > SLOW_STALLS * longest ? 0 : longest;
     }
 
     void onStallEnd(long now) {

@@ -72,12 +72,16 @@ public record KernelTcpSocket(InetSocket socket) implements TcpSocket {
     }
 
     @Override
-    public void set(Option option, int value) throws IOException {
-        switch (option) {
-            case KEEP_ALIVE -> startProbingUnlessLoopback();
-            case USER_TIMEOUT_SUSPENDED -> socket.options().setUserTimeoutSuspended(value != 0);
-            case RESET_ON_CLOSE -> socket.options().setResetOnClose(value != 0);
-            default -> throw new IllegalArgumentException(option + " cannot be set");
+    public void set(Option option, int value) {
+        try {
+            switch (option) {
+                case KEEP_ALIVE -> startProbingUnlessLoopback();
+                case USER_TIMEOUT_SUSPENDED -> socket.options().setUserTimeoutSuspended(value != 0);
+                case RESET_ON_CLOSE -> socket.options().setResetOnClose(value != 0);
+                default -> throw new IllegalArgumentException(option + " cannot be set");
+            }
+        } catch (IOException ignored) {
+            // The descriptor is closed.
         }
     }
 

@@ -65,7 +65,7 @@ final class Receiver {
 
     void attach(Rings attached) {
         rings = attached;
-        needsEnd |= !attached.traits().bytesOutliveWriter();
+        needsEnd |= !attached.traits().sndbufIsPeerRmb();
         attached.conduit().onRead(offset);
     }
 
@@ -89,7 +89,7 @@ final class Receiver {
     }
 
     private long bytesInMemory() {
-        long bytes = rings == null ? 0 : rings.readable();
+        long bytes = rings == null ? 0 : rings.rx.readable();
         for (Saved piece : saved) {
             bytes += piece.end() - Math.max(piece.start, offset);
         }
@@ -101,12 +101,12 @@ final class Receiver {
         dropRepeats();
         Rings leaving = requireNonNull(rings);
         rings = null;
-        int length = leaving.readable();
+        int length = leaving.rx.readable();
         if (length > 0) {
             try (Rollback rollback = new Rollback()) {
                 Memory bytes = rollback.hold(Memory.allocate(length), Memory::unmap);
                 Runnable refund = rollback.hold(leaving.conduit().charge(length), Runnable::run);
-                saved.add(new Saved(leaving.readOffset(), bytes, refund));
+                saved.add(new Saved(leaving.rx.offset(), bytes, refund));
                 rollback.commit();
                 leaving.take(bytes.address(), length);
             }
@@ -132,11 +132,7 @@ final class Receiver {
 
     /** The kernel resets for a process that dies with unread bytes, and knows nothing of the saved ones. */
     private void updateResetOnClose() {
-        try {
-            socket.set(TcpSocket.Option.RESET_ON_CLOSE, resetsOnClose || hasSaved() || settings.linger == 0 ? 1 : 0);
-        } catch (IOException ignored) {
-            // It fails only for a closed descriptor.
-        }
+        socket.set(TcpSocket.Option.RESET_ON_CLOSE, resetsOnClose || hasSaved() || settings.linger == 0 ? 1 : 0);
     }
 
     /** Forgets the rings and everything unread. */
@@ -148,13 +144,13 @@ final class Receiver {
 
     /** Whether the next byte can only be the ring's next. */
     boolean isOnRingAlone() {
-        return rings != null && rings.readOffset() == offset && saved.isEmpty() && tcp.isQuiet();
+        return rings != null && rings.rx.offset() == offset && saved.isEmpty() && tcp.isQuiet();
     }
 
     /** Whether {@link #read} may return bytes, the end or an error. */
     boolean mayBeReadable() {
         if (isOnRingAlone()) {
-            return requireNonNull(rings).readable() > 0;
+            return requireNonNull(rings).rx.readable() > 0;
         }
         return ringHasNext() || tcp.mayHave(offset) || savedHasNext() || isAtEnd();
     }
@@ -165,7 +161,7 @@ final class Receiver {
     }
 
     private boolean ringHasNext() {
-        return rings != null && rings.readOffset() <= offset && offset < rings.readOffset() + rings.readable();
+        return rings != null && rings.rx.offset() <= offset && offset < rings.rx.offset() + rings.rx.readable();
     }
 
     private boolean savedHasNext() {
@@ -190,7 +186,7 @@ final class Receiver {
         if (!isOnRingAlone()) {
             return 0;
         }
-        int count = Math.min(current.readable(), length);
+        int count = Math.min(current.rx.readable(), length);
         if (count > 0) {
             current.take(target, count);
             offset += count;
@@ -253,8 +249,8 @@ final class Receiver {
             saved.remove().release();
             updateResetOnClose();
         }
-        if (rings != null && rings.readable() > 0 && rings.readOffset() < offset) {
-            rings.skip((int) Math.min(offset - rings.readOffset(), rings.readable()));
+        if (rings != null && rings.rx.readable() > 0 && rings.rx.offset() < offset) {
+            rings.skip((int) Math.min(offset - rings.rx.offset(), rings.rx.readable()));
         }
     }
 
@@ -269,7 +265,7 @@ final class Receiver {
         if (rings == null || !ringHasNext()) {
             return 0;
         }
-        int count = Math.min(rings.readable(), length);
+        int count = Math.min(rings.rx.readable(), length);
         rings.take(target, count);
         return count;
     }
@@ -281,7 +277,7 @@ final class Receiver {
         }
         finished = true;
         tcp.reportError();
-        boolean gap = tcp.isAhead(offset) || !saved.isEmpty() || (rings != null && rings.readable() > 0);
+        boolean gap = tcp.isAhead(offset) || !saved.isEmpty() || (rings != null && rings.rx.readable() > 0);
         if (!tcp.hasError() && (gap || tcp.isReplayCutShort() || (needsEnd && !tcp.isEndDeliberate()))) {
             throw new IOException("Connection reset by peer: its stream stopped without a proper end, so bytes that"
                     + " it wrote may be missing");

@@ -95,17 +95,9 @@ public final class RingPath {
         Rings attached = requireNonNull(rings);
         sender.start(attached);
         attached.send();
-        keepAlive();
+        // The socket is about to fall silent, however busy the connection is, and a NAT forgets silent connections.
+        socket.set(TcpSocket.Option.KEEP_ALIVE, 1);
         connection.wake();
-    }
-
-    /** The socket is about to fall silent, however busy the connection is, and a NAT forgets silent connections. */
-    private void keepAlive() {
-        try {
-            socket.set(TcpSocket.Option.KEEP_ALIVE, 1);
-        } catch (IOException ignored) {
-            // It fails only for a closed descriptor.
-        }
     }
 
     /**
@@ -142,7 +134,7 @@ public final class RingPath {
 
     /** Whether both applications are known to have read all that the rings have carried. */
     public boolean areRingsEmpty() {
-        return rings != null && rings.readable() == 0 && rings.isDrained();
+        return rings != null && rings.rx.readable() == 0 && rings.isDrained();
     }
 
     /** Whether the last CDC has arrived. */

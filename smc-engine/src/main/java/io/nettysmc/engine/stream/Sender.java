@@ -254,7 +254,7 @@ final class Sender {
 
     /** The ring has no room. Returns whether the stream waits for some. */
     private boolean waitOrDetour(Rings current, boolean dueAtOnce, StreamContext context) throws IOException {
-        boolean waitedEnough = state == State.STALLED_TOO_LONG && stalledAt == current.peerConsumed();
+        boolean waitedEnough = state == State.STALLED_TOO_LONG && stalledAt == current.tx.peerConsumed();
         if (ringsOnly || !(dueAtOnce || waitedEnough)) {
             awaitRoom(current, context);
             return true;
@@ -286,7 +286,7 @@ final class Sender {
     }
 
     private static void requestSend(Rings current) {
-        if (current.room() > 0) {
+        if (current.tx.room() > 0) {
             current.conduit().requestSend();
         }
     }
@@ -299,20 +299,24 @@ final class Sender {
         return !ringsOnly && tcp.isWritable() ? Long.MAX_VALUE : 0;
     }
 
-    /** The ring's room. On RDMA the sndbuf may have some while the link has no slot in which to send it. */
+    /** The ring's room. A sndbuf may have some while the link has no slot in which to send it. */
     private static int room(Rings current, boolean toLeaveAtOnce) {
-        int room = current.room();
-        return room > 0 && current.isWritable() && (!toLeaveAtOnce || current.conduit().canSend()) ? room : 0;
+        int room = current.tx.room();
+        return room > 0
+                        && current.isWritable()
+                        && (!toLeaveAtOnce || current.conduit().canSend())
+                ? room
+                : 0;
     }
 
     private void awaitRoom(Rings current, StreamContext context) {
         requestSend(current);
         current.awaitProgress();
-        if (state == State.RING || stalledAt != current.peerConsumed()) {
+        if (state == State.RING || stalledAt != current.tx.peerConsumed()) {
             state = State.STALLED;
-            stalledAt = current.peerConsumed();
-            if (current.room() == 0) {
-                context.counters.increment(current.window() == 0 ? Counter.PEER_WINDOW_FULL : Counter.SNDBUF_FULL);
+            stalledAt = current.tx.peerConsumed();
+            if (current.tx.room() == 0) {
+                context.counters.increment(current.tx.window() == 0 ? Counter.PEER_WINDOW_FULL : Counter.SNDBUF_FULL);
             }
             if (!ringsOnly) {
                 context.loop.schedule(stallTimer, detours.onStall(current, context.loop.nanoTime()));
@@ -333,9 +337,9 @@ final class Sender {
      */
     private void leaveRing(Rings current, StreamContext context) throws IOException {
         state = State.TCP;
-        if (current.unconfirmed() > 0) {
+        if (current.tx.unconfirmed() > 0) {
             backlog.prependUnconfirmed(current);
-            context.counters.add(Counter.REPLAYED_BYTES, current.unconfirmed());
+            context.counters.add(Counter.REPLAYED_BYTES, current.tx.unconfirmed());
         }
     }
 
@@ -360,7 +364,7 @@ final class Sender {
         if (current == null || !isOnRing()) {
             return countTcp(tcp.write(data, position, type, context), context);
         }
-        int room = current.room();
+        int room = current.tx.room();
         int count = 0;
         for (int i = 0; i < data.count() && count < room; i++) {
             int length = Math.min(data.length(i), room - count);
@@ -376,7 +380,7 @@ final class Sender {
     /** Sends the bytes that were just put, and returns whether the ring has taken them. */
     private boolean tryPublish(Rings current, StreamContext context) {
         current.send();
-        if (current.unconfirmed() > 0 && current.traits().bytesOutliveWriter()) {
+        if (current.tx.unconfirmed() > 0 && current.traits().sndbufIsPeerRmb()) {
             // The peer left just then, and will never read these bytes. They are not kept as a backlog, since that
             // dies with the process and the reader could not tell.
             state = State.TCP;
@@ -429,12 +433,12 @@ final class Sender {
     long bytesBehindRing() {
         return rings == null || rings.isDrained() || state == State.PEER_CLOSED
                 ? 0
-                : offset - rings.writeOffset() + rings.unconsumed();
+                : offset - rings.writeOffset() + rings.tx.unconsumed();
     }
 
     /** Whether a write waits for a full ring, and has no other way. */
     boolean isBlocked() {
-        return ringsOnly && state == State.STALLED && rings != null && rings.window() == 0;
+        return ringsOnly && state == State.STALLED && rings != null && rings.tx.window() == 0;
     }
 
     /** Whether accepted bytes can go nowhere but to rings that it does not have. */
@@ -447,7 +451,7 @@ final class Sender {
         if (rings == null || state == State.PEER_CLOSED) {
             return backlog.isEmpty();
         }
-        return backlog.isEmpty() && rings.isSettled() && !(isOnRing() && rings.unconfirmed() > 0);
+        return backlog.isEmpty() && rings.isSettled() && !(isOnRing() && rings.tx.unconfirmed() > 0);
     }
 
     /** Has the connection woken when {@link #isDelivered} may have changed. */

@@ -54,7 +54,8 @@ public interface TcpSocket {
 
     int get(Option option) throws IOException;
 
-    void set(Option option, int value) throws IOException;
+    /** It does nothing if the descriptor is closed, which is the only way to fail. */
+    void set(Option option, int value);
 
     /** Fails with ENOTCONN after a reset. */
     void shutdownOutput() throws IOException;

@@ -51,7 +51,7 @@ final class UserTimeout {
             loop = currentLoop;
             progress = progressOf(current);
             progressTime = currentLoop.nanoTime();
-            suspendInKernel(true);
+            socket.set(TcpSocket.Option.USER_TIMEOUT_SUSPENDED, 1);
             currentLoop.schedule(timer, timeoutNanos() / CHECKS_PER_TIMEOUT);
         }
     }
@@ -76,7 +76,7 @@ final class UserTimeout {
         try {
             return read != Conduit.UNKNOWN
                     ? read
-                    : current.peerConsumed() + sender.tcpBytes() - socket.unacknowledged();
+                    : current.tx.peerConsumed() + sender.tcpBytes() - socket.unacknowledged();
         } catch (IOException e) {
             return progress;
         }
@@ -108,15 +108,7 @@ final class UserTimeout {
         if (rings != null) {
             rings = null;
             timer.cancel();
-            suspendInKernel(false);
-        }
-    }
-
-    private void suspendInKernel(boolean suspended) {
-        try {
-            socket.set(TcpSocket.Option.USER_TIMEOUT_SUSPENDED, suspended ? 1 : 0);
-        } catch (IOException ignored) {
-            // It fails only for a closed descriptor.
+            socket.set(TcpSocket.Option.USER_TIMEOUT_SUSPENDED, 0);
         }
     }
 }

@@ -59,12 +59,12 @@ class RingsTest {
                 direction.reader.onCdc(Cursor.of(producer, size), 0, 0, 0);
                 assertVerdict(direction.reader, producer <= direction.reported + size);
                 long known = direction.reader.failure() == null ? producer : 0;
-                assertEquals(Math.max(known, direction.arrived) - direction.read, direction.reader.readable());
+                assertEquals(Math.max(known, direction.arrived) - direction.read, direction.reader.rx.readable());
 
                 long consumer = Math.max(0, direction.written + random.nextInt(-2 * size, size));
                 direction.writer.onCdc(0, Cursor.of(consumer, size), 0, 0);
                 assertVerdict(direction.writer, consumer <= direction.written);
-                assertTrue(direction.writer.window() <= size);
+                assertTrue(direction.writer.tx.window() <= size);
             }
         });
     }
@@ -136,20 +136,20 @@ class RingsTest {
 
         void step(SplittableRandom random) {
             switch (random.nextInt(6)) {
-                case 0 -> write(random.nextBoolean() ? writer.room() : random.nextInt(writer.room() + 1));
+                case 0 -> write(random.nextBoolean() ? writer.tx.room() : random.nextInt(writer.tx.room() + 1));
                 case 1 -> deliver();
                 case 2 -> complete();
-                case 3 -> read(random.nextBoolean() ? reader.readable() : random.nextInt(reader.readable() + 1));
+                case 3 -> read(random.nextBoolean() ? reader.rx.readable() : random.nextInt(reader.rx.readable() + 1));
                 case 4 -> acknowledge();
                 default -> rarely(random.nextInt(100));
             }
             long window = size - (written - acknowledged);
             long unconfirmed = written - Math.max(completed, acknowledged);
-            assertEquals(window, writer.window());
-            assertEquals(unconfirmed, writer.unconfirmed());
-            assertEquals(Math.min(window, out.sndbuf.size() - unconfirmed), writer.room());
-            assertEquals(arrived - read, reader.readable());
-            assertEquals(read, reader.readOffset());
+            assertEquals(window, writer.tx.window());
+            assertEquals(unconfirmed, writer.tx.unconfirmed());
+            assertEquals(Math.min(window, out.sndbuf.size() - unconfirmed), writer.tx.room());
+            assertEquals(arrived - read, reader.rx.readable());
+            assertEquals(read, reader.rx.offset());
             assertNull(writer.failure());
             assertNull(reader.failure());
         }
@@ -164,8 +164,8 @@ class RingsTest {
             } else if (choice < 20 && stale != null && stale.produced < arrived && arrived < 1000L * size) {
                 reader.onCdc(stale.producer, stale.consumer, stale.flags ^ Snapshot.WRITE_BLOCKED, 0);
             } else if (choice < 30) {
-                writer.copyUnconfirmed(BYTES.address);
-                verifyContent(writer.unconfirmed(), written - writer.unconfirmed());
+                writer.tx.copyUnconfirmed(BYTES.address);
+                verifyContent(writer.tx.unconfirmed(), written - writer.tx.unconfirmed());
             }
         }
 
@@ -245,12 +245,12 @@ class RingsTest {
             while (!out.sent.isEmpty()) {
                 deliver();
             }
-            read(reader.readable());
+            read(reader.rx.readable());
             while (!back.sent.isEmpty()) {
                 acknowledge();
             }
             assertEquals(written, read);
-            assertTrue(writer.window() > size / 2);
+            assertTrue(writer.tx.window() > size / 2);
             assertTrue(writer.isDrained() || !readerReportsAll);
         }
 

@@ -8,13 +8,11 @@ public final class TestTraits {
     public static final ConduitTraits DIRECT = new ConduitTraits(
             StreamPath.SHARED_MEMORY,
             true,
-            true,
-            true,
             10_000_000,
             Counter.SHARED_MEMORY_BYTES_SENT,
             Counter.SHARED_MEMORY_BYTES_RECEIVED);
     public static final ConduitTraits REMOTE = new ConduitTraits(
-            StreamPath.RDMA, false, false, false, 200_000_000, Counter.RDMA_BYTES_SENT, Counter.RDMA_BYTES_RECEIVED);
+            StreamPath.RDMA, false, 200_000_000, Counter.RDMA_BYTES_SENT, Counter.RDMA_BYTES_RECEIVED);
 
     private TestTraits() {}
 }

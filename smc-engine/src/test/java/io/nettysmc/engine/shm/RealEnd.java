@@ -89,8 +89,7 @@ final class RealEnd {
 
     void write(String text) throws IOException {
         buffer.put(text.getBytes(StandardCharsets.ISO_8859_1));
-        assertThat(connection.writer().write(buffer.address, text.length()))
-                .isEqualTo(text.length());
+        assertThat(connection.writer().write(buffer.address, text.length())).isEqualTo(text.length());
     }
 
     /** Returns whether the loop found nothing to do, and could sleep. */

@@ -7,7 +7,7 @@ import io.nettysmc.engine.status.Refusal;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Bytes are published just as their reader leaves. The first end to state the ring's end decides whether they count. */
+/** Bytes are published just as their reader leaves. Whoever first states the ring's end decides if they count. */
 class RingEndTest {
     @ParameterizedTest(name = "the reader is first: {0}")
     @CsvSource({"false, 0", "true, 5"})

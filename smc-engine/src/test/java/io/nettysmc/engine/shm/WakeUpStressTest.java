@@ -296,10 +296,10 @@ class WakeUpStressTest {
             }
 
             private void answer() {
-                if (rings.readable() == 0) {
+                if (rings.rx.readable() == 0) {
                     return;
                 }
-                assertThat(rings.readable()).isEqualTo(Integer.BYTES);
+                assertThat(rings.rx.readable()).isEqualTo(Integer.BYTES);
                 rings.take(number.address, Integer.BYTES);
                 if (number.buffer.getInt(0) != expected) {
                     throw new AssertionError("Expected " + expected + ", not " + number.buffer.getInt(0));

@@ -245,7 +245,9 @@ final class Application {
                 to = next == null ? received : Math.min(next, received);
                 int length = (int) (to - from);
                 check(
-                        inbox.buffer.slice((int) (from - start), length).equals(CONTENT.buffer.slice(peer.indexOf(from), length)),
+                        inbox.buffer
+                                .slice((int) (from - start), length)
+                                .equals(CONTENT.buffer.slice(peer.indexOf(from), length)),
                         host + " read wrong bytes");
             }
         }
@@ -258,10 +260,7 @@ final class Application {
     }
 
     private void lastFlush() {
-        if (defers
-                && !outputShut
-                && writeError == null
-                && connection.writer().beginClosing()) {
+        if (defers && !outputShut && writeError == null && connection.writer().beginClosing()) {
             flush();
         }
     }

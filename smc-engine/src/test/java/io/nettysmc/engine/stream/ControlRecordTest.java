@@ -60,10 +60,10 @@ class ControlRecordTest implements Connection.Observer, InputBoundary {
     @Test
     void aReaderThatCannotWaitTakesTheStepItself() throws IOException {
         assertThat(read()).isEmpty();
-        assertThat(connection.stepIfReadStopped()).isTrue();
+        assertThat(connection.reader().stepIfStopped()).isTrue();
         assertThat(handled).isOne();
         assertThat(read()).isEqualTo("b");
-        assertThat(connection.stepIfReadStopped()).isFalse();
+        assertThat(connection.reader().stepIfStopped()).isFalse();
     }
 
     @Test

@@ -71,8 +71,7 @@ class ReturnedBytesTest implements Connection.Observer, ReturnToPlain.Listener, 
 
     private void write(String text) throws IOException {
         Bytes bytes = new Bytes(text.length()).put(text.getBytes(US_ASCII));
-        assertThat(connection.writer().write(bytes.address, text.length()))
-                .isEqualTo(text.length());
+        assertThat(connection.writer().write(bytes.address, text.length())).isEqualTo(text.length());
     }
 
     private void feed(byte type, long offset, String payload) {

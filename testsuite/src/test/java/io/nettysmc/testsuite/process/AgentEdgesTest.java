@@ -61,6 +61,24 @@ class AgentEdgesTest {
     }
 
     @Test
+    void aWriteThatTcpWouldTakeArrivesAlthoughTheRingIsFullAndACloseFollowsAtOnce() {
+        connectAgents();
+        agent.run(there -> {
+            End end = there.end();
+            end.onLoop(() -> {
+                assertThat(end.send(400 * KIB).isSuccess()).isTrue();
+                end.channel().close();
+            });
+            assertThat(Agent.count("SHARED_MEMORY_BYTES_SENT")).isBetween(1L, 400L * KIB - 1);
+        });
+
+        other.run(there -> {
+            there.end().setReading(true);
+            there.end().awaitCleanEnd(400 * KIB);
+        });
+    }
+
+    @Test
     void aPeerThatIsKilledWithUnreadBytesResets() {
         connectAgents();
         agent.run(there -> {
