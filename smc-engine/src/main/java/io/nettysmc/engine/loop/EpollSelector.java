@@ -40,14 +40,14 @@ public final class EpollSelector implements FdSelector, AutoCloseable {
         }
     }
 
-    /** As {@link #selectNow}, but first sleeps while {@code tasks} allow it and no timer of {@code loop} is due. */
-    public int select(Tasks tasks, Loop loop) {
+    /** As {@link #selectNow}, but first sleeps while {@code tasks} allow it and no timer of {@code work} is due. */
+    public int select(Tasks tasks, LoopWork work) {
         int count;
         // The flag is set before the tasks are looked at, and a task is added before the flag is read. So either this
         // thread finds the task, or the other one sends a signal.
         asleep.set(true);
         try {
-            count = epoll.collect(tasks.canBlock() ? nanosUntilDue(tasks, loop) : 0);
+            count = epoll.collect(tasks.canBlock() ? nanosUntilDue(tasks, work) : 0);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } finally {
@@ -56,9 +56,9 @@ public final class EpollSelector implements FdSelector, AutoCloseable {
         return dispatch(count);
     }
 
-    private static long nanosUntilDue(Tasks tasks, Loop loop) {
+    private static long nanosUntilDue(Tasks tasks, LoopWork work) {
         long now = System.nanoTime();
-        long delay = Math.min(tasks.delayNanos(now), loop.hasTimers() ? loop.nextDeadline() - now : Tasks.NONE);
+        long delay = Math.min(tasks.delayNanos(now), work.hasTimers() ? work.nextDeadline() - now : Tasks.NONE);
         return delay == Tasks.NONE ? Epoll.FOR_EVER : delay;
     }
 

@@ -38,6 +38,14 @@ final class FaultBoundary {
         reporter.accept(cause);
     }
 
+    void run(Owner owner, Runnable action) {
+        try {
+            action.run();
+        } catch (Throwable t) {
+            fail(owner, t);
+        }
+    }
+
     void fail(Owner owner, Throwable cause) {
         report(cause);
         tell(owner, cause);

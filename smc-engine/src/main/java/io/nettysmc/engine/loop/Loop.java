@@ -15,17 +15,14 @@ import java.util.function.LongSupplier;
  * not be re-entrant. All work has an {@link Owner}, which takes whatever it throws, so that the loop lives.
  */
 public final class Loop {
-
     private final FdSelector selector;
     private final Executor executor;
     private final LongSupplier clock;
     private final boolean alwaysPolls;
     private final FaultBoundary faults;
     private final Counters counters = new Counters();
-    private final JobQueue jobs = new JobQueue();
     private final TimerHeap timers = new TimerHeap();
-    /** Replaced, never changed, so that a poller may come or go in the middle of a poll. */
-    private Poller[] pollers = {};
+    private final LoopWork work;
 
     private boolean wokePeer;
 
@@ -40,6 +37,7 @@ public final class Loop {
             boolean alwaysPolls,
             Consumer<Throwable> reporter) {
         this.faults = new FaultBoundary(timers, clock, reporter);
+        this.work = new LoopWork(timers, faults);
         this.selector = selector;
         this.executor = executor;
         this.clock = clock;
@@ -67,6 +65,10 @@ public final class Loop {
         });
     }
 
+    public LoopWork work() {
+        return work;
+    }
+
     public Counters counters() {
         return counters;
     }
@@ -82,7 +84,7 @@ public final class Loop {
 
     public void submit(Job job) {
         if (!job.waiting) {
-            jobs.add(job);
+            work.jobs.add(job);
             job.waiting = true;
         }
     }
@@ -91,110 +93,30 @@ public final class Loop {
     public void withdraw(Job job) {
         if (job.waiting) {
             job.waiting = false;
-            jobs.remove(job);
+            work.jobs.remove(job);
         }
-    }
-
-    public boolean hasJobs() {
-        return jobs.size() > 0;
-    }
-
-    /** Runs the jobs that are waiting now, and returns their number. Those that they submit wait for the next turn. */
-    public int runJobs() {
-        int count = jobs.size();
-        Job job;
-        for (int i = 0; i < count && (job = jobs.poll()) != null; i++) {
-            job.waiting = false;
-            try {
-                job.action.run(); // A call site of its own lets the JIT compiler inline a connection's work.
-            } catch (Throwable t) {
-                fail(job.owner, t);
-            }
-        }
-        return count;
     }
 
     /** Sets {@code timer}, replacing any earlier setting. */
     public void schedule(LoopTimer timer, long delayNanos) {
         timer.cancel();
         timer.deadline = nanoTime() + delayNanos;
-
         timers.add(timer);
-    }
-
-    public boolean hasTimers() {
-        return !timers.isEmpty();
-    }
-
-    /** When the first timer is due, on this loop's clock. There must be one. */
-    public long nextDeadline() {
-        return timers.first().deadline;
-    }
-
-    public void runTimers(long now) {
-        while (hasTimers() && nextDeadline() - now <= 0) {
-            LoopTimer timer = timers.first();
-            timer.cancel();
-            run(timer.owner, timer.action);
-        }
     }
 
     /** Runs {@code action} now, and gives what it throws to {@code owner}. */
     public void run(Owner owner, Runnable action) {
-        try {
-            action.run();
-        } catch (Throwable t) {
-            fail(owner, t);
-        }
+        faults.run(owner, action);
     }
 
     public void addPoller(Poller poller) {
-        pollers = Arrays.copyOf(pollers, pollers.length + 1);
-        pollers[pollers.length - 1] = poller;
+        work.pollers = Arrays.copyOf(work.pollers, work.pollers.length + 1);
+        work.pollers[work.pollers.length - 1] = poller;
     }
 
     public void removePoller(Poller poller) {
-        pollers = Arrays.stream(pollers).filter(other -> other != poller).toArray(Poller[]::new);
-    }
-
-    public boolean hasPollers() {
-        return pollers.length > 0;
-    }
-
-    /** See {@link Poller#poll}. */
-    public boolean poll() {
-        boolean found = false;
-        for (Poller poller : pollers) {
-            try {
-                found |= poller.poll();
-            } catch (Throwable t) {
-                fail(poller.owner(), t);
-            }
-        }
-        return found;
-    }
-
-    /** Arms every poller, and returns whether the loop may sleep. */
-    public boolean arm() {
-        boolean idle = true;
-        for (Poller poller : pollers) {
-            try {
-                idle &= poller.arm();
-            } catch (Throwable t) {
-                fail(poller.owner(), t);
-            }
-        }
-        return idle && !hasJobs();
-    }
-
-    public void disarm() {
-        for (Poller poller : pollers) {
-            try {
-                poller.disarm();
-            } catch (Throwable t) {
-                fail(poller.owner(), t);
-            }
-        }
+        work.pollers =
+                Arrays.stream(work.pollers).filter(other -> other != poller).toArray(Poller[]::new);
     }
 
     /** Whether it never sleeps while it has pollers, so that none need ask for an interrupt. */
@@ -208,7 +130,7 @@ public final class Loop {
     }
 
     /** Whether {@link #onPeerWoken} was called since the last call of this method. */
-    public boolean takeWokePeer() {
+    boolean takeWokePeer() {
         boolean woke = wokePeer;
         wokePeer = false;
         return woke;

@@ -21,6 +21,7 @@ public final class LoopDriver {
     private static final int POLLS_PER_CLOCK_READ = 16;
 
     private final Loop loop;
+    private final LoopWork work;
     private final Counters counters;
     private final EpollSelector selector;
     private final IdleStrategy idle;
@@ -34,6 +35,7 @@ public final class LoopDriver {
 
     public LoopDriver(Loop loop, EpollSelector selector, long spinLimitNanos) {
         this.loop = loop;
+        this.work = loop.work();
         this.counters = loop.counters();
         this.selector = selector;
         this.idle = new IdleStrategy(spinLimitNanos, Linux::involuntarySwitches, System.nanoTime());
@@ -41,7 +43,7 @@ public final class LoopDriver {
 
     /** Returns the number of jobs and descriptors handled. */
     public int run(Tasks tasks) {
-        return loop.hasPollers() ? runWithRings(tasks) : runPlain(tasks);
+        return work.hasPollers() ? runWithRings(tasks) : runPlain(tasks);
     }
 
     /** The time spent on jobs and descriptors since the last call. */
@@ -52,10 +54,10 @@ public final class LoopDriver {
     }
 
     private int runPlain(Tasks tasks) {
-        int handled = loop.hasJobs() ? selector.selectNow() : selector.select(tasks, loop);
-        if (loop.hasJobs() || loop.hasTimers()) {
+        int handled = work.hasJobs() ? selector.selectNow() : selector.select(tasks, work);
+        if (work.hasJobs() || work.hasTimers()) {
             now = System.nanoTime();
-            loop.runTimers(now);
+            work.runTimers(now);
             handled += runJobs();
         }
         return handled;
@@ -64,8 +66,8 @@ public final class LoopDriver {
     /** Jobs run in one place, since the JIT compiler copies a whole pipeline into each. */
     private int runWithRings(Tasks tasks) {
         now = System.nanoTime();
-        loop.runTimers(now);
-        loop.poll();
+        work.runTimers(now);
+        work.poll();
         int selected = isIdle(tasks) ? spin(tasks) : 0;
         boolean waits = selected == 0 && isIdle(tasks);
         if (waits) {
@@ -76,15 +78,15 @@ public final class LoopDriver {
     }
 
     private boolean isIdle(Tasks tasks) {
-        return !loop.hasJobs() && tasks.canBlock();
+        return !work.hasJobs() && tasks.canBlock();
     }
 
     private int runJobs() {
-        if (!loop.hasJobs()) {
+        if (!work.hasJobs()) {
             return 0;
         }
         long start = now;
-        int count = loop.runJobs();
+        int count = work.runJobs();
         now = System.nanoTime();
         activeNanos += now - start;
         idle.onWork(start, now);
@@ -142,8 +144,8 @@ public final class LoopDriver {
 
     private boolean pollBriefly() {
         for (int i = 0; i < POLLS_PER_CLOCK_READ; i++) {
-            loop.poll();
-            if (loop.hasJobs()) {
+            work.poll();
+            if (work.hasJobs()) {
                 return true;
             }
             Thread.onSpinWait();
@@ -157,25 +159,25 @@ public final class LoopDriver {
         long before = now;
         Thread.yield();
         now = System.nanoTime();
-        loop.poll();
-        sharesCore = loop.hasJobs() && now - before > SWITCH_NANOS;
-        return loop.hasJobs();
+        work.poll();
+        sharesCore = work.hasJobs() && now - before > SWITCH_NANOS;
+        return work.hasJobs();
     }
 
     private int sleep(Tasks tasks) {
         int handled = 0;
         try {
-            if (loop.arm()) {
+            if (work.arm()) {
                 counters.increment(Counter.SLEEPS);
-                handled = selector.select(tasks, loop);
+                handled = selector.select(tasks, work);
                 now = System.nanoTime();
                 lastSelect = now;
             }
         } finally {
-            loop.disarm();
+            work.disarm();
         }
-        loop.runTimers(now);
-        loop.poll();
+        work.runTimers(now);
+        work.poll();
         return handled;
     }
 }

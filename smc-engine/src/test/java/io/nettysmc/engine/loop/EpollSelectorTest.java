@@ -43,7 +43,7 @@ class EpollSelectorTest {
         int count = 50_000;
         CompletableFuture<Void> runner = CompletableFuture.runAsync(() -> {
             for (int done = 0; done < count; done += waiting.getAndSet(0)) {
-                selector.select(tasks, loop);
+                selector.select(tasks, loop.work());
             }
         });
         for (int i = 0; i < count; i++) {
@@ -77,9 +77,9 @@ class EpollSelectorTest {
     void aTimerDueInLessThanAMillisecondIsSleptFor() {
         loop.schedule(new LoopTimer(Loops.NOBODY, () -> {}), TimeUnit.MICROSECONDS.toNanos(900));
         int turns = 0;
-        for (; loop.hasTimers(); turns++) {
-            selector.select(tasks, loop);
-            loop.runTimers(System.nanoTime());
+        for (; loop.work().hasTimers(); turns++) {
+            selector.select(tasks, loop.work());
+            loop.work().runTimers(System.nanoTime());
         }
         assertThat(turns).isLessThan(5);
     }
@@ -95,8 +95,8 @@ class EpollSelectorTest {
                                 new LoopTimer(Loops.NOBODY, () -> fired.add("early")),
                                 TimeUnit.MILLISECONDS.toNanos(2));
                         while (fired.size() == i) {
-                            selector.select(tasks, loop);
-                            loop.runTimers(System.nanoTime());
+                            selector.select(tasks, loop.work());
+                            loop.work().runTimers(System.nanoTime());
                         }
                     }
                 })
@@ -109,7 +109,7 @@ class EpollSelectorTest {
         try {
             InetSocket socket = InetSocket.openTcp(false);
             FdSelector.Watch watch = selector.watch(socket.fd(), FdSelector.WRITABLE, events -> {});
-            assertThat(selector.select(tasks, loop)).isOne();
+            assertThat(selector.select(tasks, loop.work())).isOne();
             watch.cancel();
             socket.close();
         } catch (IOException e) {

@@ -37,7 +37,7 @@ public final class EpollWait implements FdSelector, AutoCloseable {
         };
         int count;
         do {
-            count = selector.select(tasks, withoutTimers); // It may end early.
+            count = selector.select(tasks, withoutTimers.work()); // It may end early.
         } while (count == 0 && System.nanoTime() - deadline < 0);
         return count;
     }

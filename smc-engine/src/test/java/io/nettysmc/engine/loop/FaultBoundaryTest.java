@@ -59,13 +59,13 @@ class FaultBoundaryTest {
             }
         });
 
-        loop.runJobs();
-        loop.runTimers(now);
+        loop.work().runJobs();
+        loop.work().runTimers(now);
         watchers.get(0).onEvents(0);
         loop.execute(owner("task"), this::fail);
-        loop.poll();
-        loop.arm();
-        loop.disarm();
+        loop.work().poll();
+        loop.work().arm();
+        loop.work().disarm();
 
         assertThat(told).containsExactly("job", "timer", "watcher", "task", "poller", "poller", "poller");
         assertThat(reported).hasSameSizeAs(told).containsOnly(fault);
@@ -84,21 +84,21 @@ class FaultBoundaryTest {
                     }),
                     fault);
         }
-        now = loop.nextDeadline();
-        loop.runTimers(now);
+        now = loop.work().nextDeadline();
+        loop.work().runTimers(now);
         assertThat(told).isEmpty();
 
         full.set(false);
-        now = loop.nextDeadline();
-        loop.runTimers(now);
+        now = loop.work().nextDeadline();
+        loop.work().runTimers(now);
         assertThat(told).containsExactlyInAnyOrder("first", "second");
-        assertThat(loop.hasTimers()).isFalse();
+        assertThat(loop.work().hasTimers()).isFalse();
     }
 
     @Test
     void anOwnerThatThrowsAnythingElseIsReportedOnce() {
         loop.fail(new Owner(cause -> fail()), fault);
         assertThat(reported).containsExactly(fault, fault);
-        assertThat(loop.hasTimers()).isFalse();
+        assertThat(loop.work().hasTimers()).isFalse();
     }
 }

@@ -32,11 +32,11 @@ class LoopTest {
     void aJobRunsOncePerTurnAndKeepsTheLoopAwake() {
         loop.submit(again);
         loop.submit(again);
-        loop.runJobs();
+        loop.work().runJobs();
         assertThat(events).containsExactly("again");
-        assertThat(loop.arm()).isFalse();
+        assertThat(loop.work().arm()).isFalse();
         loop.withdraw(again);
-        assertThat(loop.arm()).isTrue();
+        assertThat(loop.work().arm()).isTrue();
     }
 
     @Test
@@ -45,7 +45,7 @@ class LoopTest {
             throw new IllegalStateException("thrown");
         }));
         loop.submit(again);
-        loop.runJobs();
+        loop.work().runJobs();
         assertThat(events).containsExactly("thrown", "again");
     }
 
@@ -53,14 +53,14 @@ class LoopTest {
     void manyJobsKeepTheirOrderWhateverIsWithdrawn() {
         List<Integer> ran = new ArrayList<>();
         loop.submit(new Job(Loops.NOBODY, () -> {}));
-        loop.runJobs();
+        loop.work().runJobs();
         List<Job> jobs = IntStream.range(0, 3000)
                 .mapToObj(i -> new Job(Loops.NOBODY, () -> ran.add(i)))
                 .toList();
         jobs.forEach(loop::submit);
         loop.withdraw(jobs.get(0));
         loop.withdraw(jobs.get(2999));
-        loop.runJobs();
+        loop.work().runJobs();
         assertThat(ran).isEqualTo(IntStream.range(1, 2999).boxed().toList());
     }
 
@@ -71,11 +71,11 @@ class LoopTest {
         timer("first", 10);
         timer("cancelled", 5).cancel();
         loop.schedule(timer("moved", 1), 30);
-        loop.runTimers(now + 9);
+        loop.work().runTimers(now + 9);
         assertThat(events).isEmpty();
-        loop.runTimers(now + 20);
+        loop.work().runTimers(now + 20);
         assertThat(events).containsExactly("first", "second");
-        assertThat(loop.nextDeadline()).isEqualTo(now + 30);
+        assertThat(loop.work().nextDeadline()).isEqualTo(now + 30);
     }
 
     @Test
@@ -95,7 +95,7 @@ class LoopTest {
                     loop.schedule(timer, due.get(timer));
                 }
             }
-            loop.runTimers(now + 1000);
+            loop.work().runTimers(now + 1000);
             assertThat(fired).isEqualTo(due.values().stream().sorted().toList());
         });
     }

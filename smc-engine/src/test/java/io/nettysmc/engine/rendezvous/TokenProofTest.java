@@ -124,7 +124,7 @@ class TokenProofTest {
                     }
                 }
             }
-            side.loop.runJobs();
+            side.loop.work().runJobs();
             if (sides[0].connection.tcpOutput().carriesControl()) {
                 assertThat(sides[0].connection.tcpInput().isFramed())
                         .as("the client has taken the server's token before it writes its own")

@@ -137,11 +137,11 @@ class FirstContactTest {
         ShmLink link = fabric.serverLink(PeerProcess.inThisNamespace(MockPeer.THIS_PROCESS), 1);
 
         link.beginHandshake();
-        fabric.loop.runTimers(now.addAndGet(idle));
+        fabric.loop.work().runTimers(now.addAndGet(idle));
         assertThat(fabric.isBusy()).isTrue();
 
         link.endHandshake();
-        fabric.loop.runTimers(now.addAndGet(idle));
+        fabric.loop.work().runTimers(now.addAndGet(idle));
         assertThat(fabric.isBusy()).isFalse();
     }
 

@@ -97,12 +97,12 @@ final class RealEnd {
         while (!tasks.isEmpty()) {
             tasks.remove().run();
         }
-        loop.runTimers(now);
-        loop.poll();
-        loop.runJobs();
-        boolean idle = loop.arm();
+        loop.work().runTimers(now);
+        loop.work().poll();
+        loop.work().runJobs();
+        boolean idle = loop.work().arm();
         int events = epoll.select(idle ? NAP_NANOS : 0);
-        loop.disarm();
+        loop.work().disarm();
         return idle && events == 0;
     }
 
@@ -124,11 +124,11 @@ final class RealEnd {
 
     /** How long it is until the first timer is due. There must be one. */
     long nanosUntilTimer() {
-        return loop.nextDeadline() - now;
+        return loop.work().nextDeadline() - now;
     }
 
     boolean hasTimers() {
-        return loop.hasTimers();
+        return loop.work().hasTimers();
     }
 
     boolean hasLinks() {
@@ -156,6 +156,6 @@ final class RealEnd {
         host.close();
         epoll.close();
         budget.takeMemory(this, LIMITS.memoryBudget());
-        assertThat(loop.hasTimers()).as("timers left").isFalse();
+        assertThat(loop.work().hasTimers()).as("timers left").isFalse();
     }
 }

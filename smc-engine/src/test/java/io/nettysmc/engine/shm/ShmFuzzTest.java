@@ -227,11 +227,11 @@ public class ShmFuzzTest {
             boolean asleep = false;
             for (int turns = 0; !asleep; turns++) {
                 assertTrue(turns < MAX_TURNS, "a busy loop");
-                loop.runTimers(now);
-                loop.poll();
-                loop.runJobs();
-                asleep = loop.arm();
-                loop.disarm();
+                loop.work().runTimers(now);
+                loop.work().poll();
+                loop.work().runJobs();
+                asleep = loop.work().arm();
+                loop.work().disarm();
             }
         }
 
@@ -249,7 +249,9 @@ public class ShmFuzzTest {
             fabric.close();
             context.close();
             mailboxes.unmap();
-            assertFalse(loop.hasTimers() || loop.hasJobs() || loop.hasPollers());
+            assertFalse(loop.work().hasTimers()
+                    || loop.work().hasJobs()
+                    || loop.work().hasPollers());
             budget.takeMemory(PEER, RealEnd.LIMITS.memoryBudget());
         }
 

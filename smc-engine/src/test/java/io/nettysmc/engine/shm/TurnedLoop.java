@@ -52,8 +52,8 @@ final class TurnedLoop {
 
     /** Returns whether anything woke it. */
     boolean turn() {
-        boolean timerDue = loop.hasTimers() && loop.nextDeadline() <= loop.nanoTime();
-        if (epoll.select(0) == 0 && tasks.isEmpty() && !loop.hasJobs() && !timerDue) {
+        boolean timerDue = loop.work().hasTimers() && loop.work().nextDeadline() <= loop.nanoTime();
+        if (epoll.select(0) == 0 && tasks.isEmpty() && !loop.work().hasJobs() && !timerDue) {
             return false;
         }
         runUntilAsleep();
@@ -62,14 +62,14 @@ final class TurnedLoop {
 
     private void runUntilAsleep() {
         do {
-            loop.disarm();
+            loop.work().disarm();
             while (!tasks.isEmpty()) {
                 tasks.remove().run();
             }
-            loop.runTimers(loop.nanoTime());
-            loop.poll();
-            loop.runJobs();
-        } while (!loop.arm());
+            loop.work().runTimers(loop.nanoTime());
+            loop.work().poll();
+            loop.work().runJobs();
+        } while (!loop.work().arm());
     }
 
     /** Ends the loop, whose connections have been closed. */

@@ -129,7 +129,7 @@ class WakeUpStressTest {
         long run(Side own, Side other, int parity) {
             SplittableRandom random = new SplittableRandom(parity);
             try {
-                own.loop.poll();
+                own.loop.work().poll();
                 for (int round = 0; !over; round++) {
                     Start start = STARTS[round / 2 % STARTS.length];
                     if (round % 2 == parity) {
@@ -154,19 +154,19 @@ class WakeUpStressTest {
         private void write(Side own, Start start, SplittableRandom random) {
             meet();
             delay(-leads[start.ordinal()], random);
-            own.loop.runJobs();
+            own.loop.work().runJobs();
             meet();
         }
 
         private void read(Side own, Side writer, Start start, SplittableRandom random) {
             if (start == Start.COLD) {
-                own.loop.arm();
-                own.loop.disarm();
+                own.loop.work().arm();
+                own.loop.work().disarm();
             }
             long rung = writer.doorbells();
             meet();
             delay(leads[start.ordinal()], random);
-            boolean asleep = start != Start.AWAKE && own.loop.arm();
+            boolean asleep = start != Start.AWAKE && own.loop.work().arm();
             meet();
             if (over) {
                 return;
@@ -177,9 +177,9 @@ class WakeUpStressTest {
             outcomes[start.ordinal()][asleep ? 1 : 0]++;
             int lead = leads[start.ordinal()] + (asleep ? 1 : -1);
             leads[start.ordinal()] = Math.max(-MAX_LEAD, Math.min(MAX_LEAD, lead));
-            own.loop.disarm();
-            own.loop.poll();
-            if (!own.loop.hasJobs()) {
+            own.loop.work().disarm();
+            own.loop.work().poll();
+            if (!own.loop.work().hasJobs()) {
                 throw new AssertionError("A write was neither seen nor marked, from " + start);
             }
         }
@@ -237,10 +237,12 @@ class WakeUpStressTest {
         public Long call() {
             SplittableRandom random = new SplittableRandom(link.key.client() ? 1 : 2);
             while (playing > 0) {
-                for (int polls = random.nextInt(1 << random.nextInt(8)); polls >= 0 && !loop.hasJobs(); polls--) {
-                    loop.poll();
+                for (int polls = random.nextInt(1 << random.nextInt(8));
+                        polls >= 0 && !loop.work().hasJobs();
+                        polls--) {
+                    loop.work().poll();
                 }
-                if (loop.runJobs() > 0) {
+                if (loop.work().runJobs() > 0) {
                     continue;
                 }
                 if (random.nextInt(INTERRUPTION_ODDS) == 0) {
@@ -257,17 +259,17 @@ class WakeUpStressTest {
 
         /** As when other work ends a sleep: the connections stay armed, but the peer rings no doorbell for a while. */
         private void interrupt() {
-            loop.arm();
-            loop.disarm();
+            loop.work().arm();
+            loop.work().disarm();
             LockSupport.parkNanos(1);
         }
 
         private void sleep() {
             long start = System.nanoTime();
-            if (loop.arm()) {
+            if (loop.work().arm()) {
                 epoll.select(STUCK_NANOS);
             }
-            loop.disarm();
+            loop.work().disarm();
             if (System.nanoTime() - start >= STUCK_NANOS) {
                 throw new AssertionError("A wake-up was lost: " + playing + " connections are stuck");
             }

@@ -36,7 +36,7 @@ final class Machine implements FdSelector {
         // Small records let a backlog span several.
         streams = new StreamContext(
                 loop, ByteBuffer.allocateDirect(StreamContext.SCRATCH_SIZE), world.scale * world.pick(8, 100, 10_000));
-        world.step(this, "jobs", () -> !dead && loop.hasJobs(), loop::runJobs);
+        world.step(this, "jobs", () -> !dead && loop.work().hasJobs(), loop.work()::runJobs);
         world.step(
                 this,
                 "tasks",
@@ -45,16 +45,16 @@ final class Machine implements FdSelector {
         world.step(
                 this,
                 "timers",
-                () -> !dead && loop.hasTimers() && loop.nextDeadline() <= world.now(),
-                () -> loop.runTimers(world.now()));
-        world.step(this, "poll", () -> !dead && !asleep && loop.hasPollers(), this::poll);
+                () -> !dead && loop.work().hasTimers() && loop.work().nextDeadline() <= world.now(),
+                () -> loop.work().runTimers(world.now()));
+        world.step(this, "poll", () -> !dead && !asleep && loop.work().hasPollers(), this::poll);
     }
 
     private void poll() {
-        if (!loop.poll() && !loop.hasJobs() && world.oneIn(2)) {
-            asleep = loop.arm();
+        if (!loop.work().poll() && !loop.work().hasJobs() && world.oneIn(2)) {
+            asleep = loop.work().arm();
             if (!asleep) {
-                loop.disarm();
+                loop.work().disarm();
             }
         }
     }
@@ -63,7 +63,7 @@ final class Machine implements FdSelector {
     void wakeUp() {
         if (asleep) {
             asleep = false;
-            loop.disarm();
+            loop.work().disarm();
         }
     }
 
@@ -116,7 +116,7 @@ final class Machine implements FdSelector {
     void finish() {
         check(dead || !streams.isDraining(), this + " is still closing");
         streams.close();
-        check(dead || (!loop.hasTimers() && !loop.hasJobs()), this + " leaks a timer or a job");
+        check(dead || (!loop.work().hasTimers() && !loop.work().hasJobs()), this + " leaks a timer or a job");
     }
 
     @Override

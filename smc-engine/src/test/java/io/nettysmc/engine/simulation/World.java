@@ -111,7 +111,9 @@ final class World {
         while (now < end) {
             long next = end;
             for (Machine machine : machines) {
-                next = !machine.dead && machine.loop.hasTimers() ? Math.min(next, machine.loop.nextDeadline()) : next;
+                next = !machine.dead && machine.loop.work().hasTimers()
+                        ? Math.min(next, machine.loop.work().nextDeadline())
+                        : next;
             }
             now = Math.max(now, next);
             settle();

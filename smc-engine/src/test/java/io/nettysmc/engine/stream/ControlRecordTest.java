@@ -52,7 +52,7 @@ class ControlRecordTest implements Connection.Observer, InputBoundary {
         assertThat(handled).isZero();
         assertThat(connection.reader().mayBeReadable()).isTrue();
 
-        loop.runJobs();
+        loop.work().runJobs();
         assertThat(handled).isOne();
         assertThat(read()).isEqualTo("b");
     }

@@ -186,7 +186,7 @@ class ControlToAClosedPeerTest implements Connection.Observer {
         while (!condition.call()) {
             TimeUnit.MILLISECONDS.sleep(1); // This lets the test's time-out interrupt the loop.
             epoll.select(0);
-            loop.runJobs();
+            loop.work().runJobs();
         }
     }
 

@@ -34,7 +34,7 @@ class RecordFloodTest {
             do {
                 assertThat(unread - socket.available()).as("read in one turn").isLessThan(bytes.length / 10);
                 unread = socket.available();
-            } while (reader.loop.runJobs() > 0);
+            } while (reader.loop.work().runJobs() > 0);
             assertThat(reader.received).hasToString("ab");
         }
     }

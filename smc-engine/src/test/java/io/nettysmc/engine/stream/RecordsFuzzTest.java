@@ -50,10 +50,10 @@ public class RecordsFuzzTest {
         try (RecordReader reader = new RecordReader(socket)) {
             for (int at = 1; at < input.length; at += piece) {
                 socket.feed(Arrays.copyOfRange(input, at, Math.min(at + piece, input.length)));
-                reader.loop.runJobs();
+                reader.loop.work().runJobs();
             }
             socket.feedEnd();
-            for (int turns = 0; reader.loop.runJobs() > 0; turns++) {
+            for (int turns = 0; reader.loop.work().runJobs() > 0; turns++) {
                 assertTrue(turns < input.length + 10, "a busy loop");
             }
             Parser expected = new Parser();

@@ -78,7 +78,7 @@ class ReturnedBytesTest implements Connection.Observer, ReturnToPlain.Listener, 
         ByteBuffer record = ByteBuffer.allocate(Records.HEADER_SIZE + payload.length());
         Records.writeHeader(record, type, payload.length(), offset);
         socket.feed(record.put(Records.HEADER_SIZE, payload.getBytes(US_ASCII)).array());
-        loop.runJobs();
+        loop.work().runJobs();
     }
 
     private void assertResetFor(Reason reason) {

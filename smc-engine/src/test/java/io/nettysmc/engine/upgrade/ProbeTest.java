@@ -64,7 +64,7 @@ class ProbeTest {
             syn.onConnected(socket.fd(), address.getAddress(), markedAt);
             upgrade.start(host, new Endpoints(address, address, true, syn));
             now += TimeUnit.MILLISECONDS.toNanos(30);
-            loop.runTimers(now);
+            loop.work().runTimers(now);
         } finally {
             upgrade.stop();
             host.close();
