@@ -9,7 +9,7 @@ import io.micrometer.core.instrument.binder.MeterBinder;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Totals;
-import io.nettysmc.engine.upgrade.Budget;
+import io.nettysmc.engine.upgrade.ProcessBudget;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 
@@ -80,11 +80,11 @@ public final class SmcMetrics implements MeterBinder {
                 .tag("path", "shared_memory")
                 .register(registry);
         gauge("links", Counter.OPEN_RDMA_LINKS, links).tag("path", "rdma").register(registry);
-        Gauge.builder(PREFIX + "memory.used", Budget::totalMemoryUsed)
+        Gauge.builder(PREFIX + "memory.used", ProcessBudget.DEFAULT::totalMemoryUsed)
                 .description("Ring memory in use")
                 .baseUnit(BaseUnits.BYTES)
                 .register(registry);
-        Gauge.builder(PREFIX + "memory.max", Budget::totalMemoryLimit)
+        Gauge.builder(PREFIX + "memory.max", ProcessBudget.DEFAULT::totalMemoryLimit)
                 .description("The budget for ring memory")
                 .baseUnit(BaseUnits.BYTES)
                 .register(registry);

@@ -44,8 +44,8 @@ public final class SmcEngine {
     public SmcEngine(SettingValues values) {
         Path sharedDirectory = values.given(Settings.SHARED_DIRECTORY);
         this.values = values;
-        this.budget = new Budget(
-                Limits.of(values), values.given(Settings.MEMORY_BUDGET) == null ? ProcessBudget.INSTANCE : null);
+        this.budget =
+                new Budget(Limits.of(values), ProcessBudget.DEFAULT, values.given(Settings.MEMORY_BUDGET) == null);
         this.rdma = RdmaSettings.of(values);
         this.directory = sharedDirectory == null ? null : new SharedDirectory(sharedDirectory);
     }
@@ -100,6 +100,11 @@ public final class SmcEngine {
         } catch (IOException ignored) {
             // The connection stays on TCP, and says that it was not marked.
         }
+    }
+
+    /** An accept has failed for lack of descriptors, so links and meetings give theirs back. */
+    public void onOutOfDescriptors() {
+        budget.onOutOfDescriptors();
     }
 
     private boolean usesDirectory(SocketSettings settings) {

@@ -1,5 +1,6 @@
 package io.nettysmc.engine;
 
+import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.linux.InetSocket;
 import io.nettysmc.engine.linux.SocketOptions;
 import io.nettysmc.engine.linux.SynOptions;
@@ -99,7 +100,15 @@ public final class SmcServerSocket {
 
     /** Returns null if no connection waits. The new socket is on no loop. */
     public @Nullable SmcSocket accept() throws IOException {
-        InetSocket.Accepted accepted = socket.accept();
+        InetSocket.Accepted accepted;
+        try {
+            accepted = socket.accept();
+        } catch (ErrnoException e) {
+            if (e.errno() == ErrnoException.EMFILE && loop != null) {
+                loop.engine.onOutOfDescriptors();
+            }
+            throw e;
+        }
         if (accepted == null) {
             return null;
         }

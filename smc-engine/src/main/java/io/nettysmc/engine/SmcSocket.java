@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.nettysmc.engine.linux.InetSocket;
 import io.nettysmc.engine.linux.SocketOptions;
 import io.nettysmc.engine.loop.Owner;
-import io.nettysmc.engine.rendezvous.DescriptorPermit;
 import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.rendezvous.Syn;
 import io.nettysmc.engine.settings.SocketSettings;
@@ -93,7 +92,6 @@ public final class SmcSocket {
         this.state = remote == null ? State.NEW : State.CONNECTED;
         this.connection = new Connection(new KernelTcpSocket(socket), settings, owner, this::onReady);
         this.upgrade = new Upgrade(connection, obstacle);
-        DescriptorPermit.onOpened(socket.fd());
     }
 
     /** Takes over a socket that has just been opened. */

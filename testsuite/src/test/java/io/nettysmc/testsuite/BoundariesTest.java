@@ -55,7 +55,7 @@ class BoundariesTest {
             layer("ring", "status", "settings", "linux"),
             layer("stream", "status", "settings", "linux", "loop", "ring"),
             layer("rendezvous", "status", "settings", "linux", "loop", "stream"),
-            layer("upgrade", "status", "settings", "loop", "stream", "rendezvous"),
+            layer("upgrade", "status", "settings", "linux", "loop", "stream", "rendezvous"),
             layer("monitor", "status", "settings", "linux", "rendezvous", "upgrade"),
             layer("shm", "status", "settings", "linux", "loop", "ring", "stream", "rendezvous", "upgrade"),
             layer(

@@ -54,6 +54,14 @@ public final class Engine {
         return state == State.FAILED;
     }
 
+    /** An accept has failed for lack of descriptors. */
+    public static void onOutOfDescriptors() {
+        SmcEngine running = engine;
+        if (running != null) {
+            running.onOutOfDescriptors();
+        }
+    }
+
     static SocketSettings newSettings() {
         return SocketSettings.of(settings());
     }

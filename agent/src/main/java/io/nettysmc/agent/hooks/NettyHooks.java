@@ -1,6 +1,8 @@
 package io.nettysmc.agent.hooks;
 
 import io.nettysmc.agent.emulation.Descriptors;
+import io.nettysmc.agent.emulation.Engine;
+import io.nettysmc.engine.linux.ErrnoException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.concurrent.TimeUnit;
@@ -34,6 +36,8 @@ public final class NettyHooks {
         try {
             if (result >= 0 && NettyCopies.isFullyHooked(caller)) {
                 Descriptors.onAccepted(result);
+            } else if (result == -ErrnoException.EMFILE) {
+                Engine.onOutOfDescriptors();
             }
         } catch (Throwable t) {
             Descriptors.onFault(result, t);

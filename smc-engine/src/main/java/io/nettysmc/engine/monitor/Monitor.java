@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * which has shut its groups down is left with no thread or descriptor. Any thread.
  */
 public final class Monitor {
-    public static final Monitor PROCESS = new Monitor(Totals.PROCESS, ProcessBudget.INSTANCE);
+    public static final Monitor PROCESS = new Monitor(Totals.PROCESS, ProcessBudget.DEFAULT);
 
     final ProcessBudget budget;
     private final Totals totals;

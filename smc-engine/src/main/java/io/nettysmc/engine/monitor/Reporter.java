@@ -90,8 +90,9 @@ record Reporter(Monitor monitor) implements StatusMXBean {
                 .map(UpgradeHost::budget)
                 .distinct()
                 .toList()) {
-            budget.linksByPeer().forEach((peer, count) -> links.merge(nameOf(peer), count, Long::sum));
-            budget.memoryByPeer().forEach((peer, bytes) -> memory.merge(nameOf(peer), bytes, Long::sum));
+            Budget.Use use = budget.use();
+            use.linksByPeer().forEach((peer, count) -> links.merge(nameOf(peer), count, Long::sum));
+            use.memoryByPeer().forEach((peer, bytes) -> memory.merge(nameOf(peer), bytes, Long::sum));
         }
         memory.keySet().forEach(name -> links.putIfAbsent(name, 0L));
         List<StatusReport.Peer> peers = new ArrayList<>();
@@ -110,15 +111,16 @@ record Reporter(Monitor monitor) implements StatusMXBean {
                 given.put(setting.name, values.show(setting));
             }
         }
+        Budget.Use use = budget.use();
         return new StatusReport.Group(
                 loops,
-                budget.memoryUsed(),
-                budget.budgetUsed(),
+                use.memory(),
+                use.pooledMemory(),
                 budget.limits().memoryBudget(),
-                budget.isShared(),
-                budget.linksUsed(),
+                use.shared(),
+                use.links(),
                 budget.limits().maxLinks(),
-                budget.pendingUpgrades(),
+                use.pendingUpgrades(),
                 given);
     }
 }

@@ -66,7 +66,6 @@ final class StatusServer {
     }
 
     private void run() {
-        Runnable withdrawIdleRings = monitor.budget.offerIdleRings();
         while (!stopped) {
             try {
                 boolean again = !tryRegisterBean() || privateName != null;
@@ -87,7 +86,6 @@ final class StatusServer {
             privateName.remove();
         }
         requests.hangUpAll();
-        withdrawIdleRings.run();
         if (unregisterBean != null) {
             unregisterBean.run();
         }

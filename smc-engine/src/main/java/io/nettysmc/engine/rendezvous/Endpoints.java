@@ -20,7 +20,7 @@ public record Endpoints(InetSocketAddress local, InetSocketAddress remote, boole
     }
 
     /** As this end sees it. */
-    InetSocketAddress clientAddress() {
+    public InetSocketAddress clientAddress() {
         return client ? local : remote;
     }
 

@@ -17,7 +17,7 @@ interface Place<P> {
         Owner owner();
 
         /** Whether {@code fd}, which has just been opened, may be held for a peer that may never come. */
-        boolean mayHold(int fd) throws IOException;
+        boolean mayHold(int fd);
 
         /** The descriptor that {@link #mayHold} was asked about has been closed. */
         void onLeft();

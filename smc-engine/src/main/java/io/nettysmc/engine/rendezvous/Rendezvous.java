@@ -34,6 +34,13 @@ public interface Rendezvous {
         /** The owner of the rendezvous's work. */
         Owner owner();
 
+        /**
+         * Lets {@code fd}, which has just been opened, be held for a peer that may never come, until the result is run.
+         *
+         * @throws Refusal if the process has no descriptor to spare for that
+         */
+        Runnable permitToWait(int fd) throws Refusal;
+
         /** Somebody has answered, and the proof may take a while. */
         void onPeerFound() throws Refusal;
 
@@ -56,9 +63,9 @@ public interface Rendezvous {
 
     void cancel();
 
-    /** What has kept this end from waiting for its peer, if anything has. */
+    /** What has kept this end from meeting its peer, if it knows of more than silence. */
     @Nullable
-    Refusal hindrance();
+    Refusal whyNotMet();
 
     /** Whether the peer may be on another host, so that a probe that has found nobody says nothing. */
     default boolean mayMissPeer() {

@@ -40,7 +40,6 @@ final class Search<P> implements Rendezvous, Place.Visitor<P>, Meeting.Listener<
 
     private final Rendezvous.Listener<P> listener;
     private final LoopTimer retry;
-    private final DescriptorPermit permit;
     private @Nullable Loop loop;
     private @Nullable Meeting<P> meeting;
     /** Whether the side channel of the meeting stays with it once the peer is proven. */
@@ -57,6 +56,10 @@ final class Search<P> implements Rendezvous, Place.Visitor<P>, Meeting.Listener<
     private long retryNanos;
     /** Why the last end that this search met was not the peer. */
     private @Nullable Refusal mismatch;
+    /** Gives back the permit to hold a descriptor, if it has one. */
+    private @Nullable Runnable permit;
+    /** Why it was last refused that permit, unless it has had it since. */
+    private @Nullable Refusal noPermit;
 
     Search(
             Connection connection,
@@ -70,7 +73,6 @@ final class Search<P> implements Rendezvous, Place.Visitor<P>, Meeting.Listener<
         this.tokens = tokens;
         this.listener = listener;
         this.retry = new LoopTimer(listener.owner(), this::retry);
-        this.permit = new DescriptorPermit(listener.owner(), this::giveWay);
     }
 
     @Override
@@ -149,13 +151,6 @@ final class Search<P> implements Rendezvous, Place.Visitor<P>, Meeting.Listener<
         }
     }
 
-    /** Gives the descriptor up, unless the peer has answered: that meeting is about to end by itself. */
-    private void giveWay() {
-        if (meeting == null || !meeting.isMatched()) {
-            onMismatch(null);
-        }
-    }
-
     @Override
     public Loop loop() {
         return requireNonNull(loop);
@@ -167,13 +162,22 @@ final class Search<P> implements Rendezvous, Place.Visitor<P>, Meeting.Listener<
     }
 
     @Override
-    public boolean mayHold(int fd) throws IOException {
-        return required || permit.tryAcquire(loop(), fd);
+    public boolean mayHold(int fd) {
+        try {
+            permit = required ? null : listener.permitToWait(fd);
+            noPermit = null;
+        } catch (Refusal e) {
+            noPermit = e;
+        }
+        return noPermit == null;
     }
 
     @Override
     public void onLeft() {
-        permit.release();
+        if (permit != null) {
+            permit.run();
+            permit = null;
+        }
     }
 
     @Override
@@ -228,7 +232,7 @@ final class Search<P> implements Rendezvous, Place.Visitor<P>, Meeting.Listener<
     }
 
     @Override
-    public @Nullable Refusal hindrance() {
+    public @Nullable Refusal whyNotMet() {
         if (isDisposalFull()) {
             return Disposal.isStuck() ? DISPOSAL_STUCK : DISPOSAL_BUSY;
         }
@@ -236,7 +240,7 @@ final class Search<P> implements Rendezvous, Place.Visitor<P>, Meeting.Listener<
             // A peer that has stalled or left is worth waiting for.
             return mismatch != null && mismatch.reason() == Reason.PEER_UNPROVEN ? mismatch : null;
         }
-        return mismatch != null ? mismatch : permit.refusal();
+        return mismatch != null ? mismatch : noPermit;
     }
 
     @Override
@@ -249,7 +253,7 @@ final class Search<P> implements Rendezvous, Place.Visitor<P>, Meeting.Listener<
 
     private void endMeeting() {
         place.leave();
-        permit.release();
+        onLeft();
         if (meeting != null) {
             meeting.close();
             meeting = null;

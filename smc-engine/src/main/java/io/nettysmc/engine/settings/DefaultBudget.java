@@ -10,8 +10,8 @@ import java.io.File;
  * @param heap the largest that its heap can become
  */
 public record DefaultBudget(long memory, long heap) {
-    /** At two of the smallest rings for each mapping, this takes a quarter of Linux's default vm.max_map_count. */
-    private static final long MOST = 512L << 20;
+    /** Only a large memory gives more than this. */
+    private static final long USUAL_MOST = 512L << 20;
 
     /** For classes, compiled code and stacks. The collector's tables take a further part of the heap's size. */
     private static final long JVM_BYTES = 128L << 20;
@@ -42,12 +42,13 @@ public record DefaultBudget(long memory, long heap) {
 
     /**
      * A quarter of what the JVM leaves, since direct buffers and other processes need that too. Where it leaves
-     * nothing, a sixty-fourth of the memory: on TCP, the same connections' buffers could be charged as much.
+     * nothing, a sixty-fourth of the memory: on TCP, the same connections' buffers could be charged as much. A
+     * large host may be shared by many processes that have no limit, so each takes only a thirty-second of it.
      */
     public long bytes() {
         long usable = Math.min(heap, memory);
         long spare = memory - usable - usable / 8 - JVM_BYTES;
-        return Math.min(MOST, Math.max(spare / 4, memory / 64)) / MIB * MIB;
+        return Math.min(Math.max(USUAL_MOST, memory / 32), Math.max(spare / 4, memory / 64)) / MIB * MIB;
     }
 
     /** Where the budget comes from, as a phrase. */

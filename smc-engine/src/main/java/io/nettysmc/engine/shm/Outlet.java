@@ -21,7 +21,6 @@ final class Outlet {
     private final Doorbell doorbell;
     private final Memory file;
     private final Lease lease;
-    private volatile boolean ringFailed;
 
     // Guarded by this object's lock.
     private boolean linkOpen = true;
@@ -79,26 +78,13 @@ final class Outlet {
         return !isFreed() && !outbox.isClosed();
     }
 
-    /** Wakes the peer's loop, for a caller that has retained this. Returns false if {@link #ringAgain} must follow. */
+    /** Wakes the peer's loop, for a caller that has retained this. Returns false if the kernel lacked the means. */
     boolean ring() {
-        boolean rung = false;
-        try {
-            rung = doorbell.ring();
-            return rung;
-        } finally {
-            if (!rung) {
-                ringFailed = true;
-            }
-        }
+        return doorbell.ring();
     }
 
-    /** Repeats a ring that the kernel had no means for, if there was one. Returns false if it is still owed. */
-    synchronized boolean ringAgain() {
-        if (!ringFailed || isFreed()) {
-            return true;
-        }
-        ringFailed = false;
-        return ring();
+    synchronized boolean ringUnlessFreed() {
+        return isFreed() || ring();
     }
 
     private boolean isFreed() {

@@ -29,11 +29,11 @@ final class Outlets {
         byKey.remove(outlet.key, outlet);
     }
 
-    /** See {@link Outlet#ringAgain}. */
-    boolean ringAgain() {
+    /** Makes up for a ring that the kernel had no means for. A needless ring does no harm. */
+    boolean ringAll() {
         boolean done = true;
         for (Outlet outlet : byKey.values()) {
-            done &= outlet.ringAgain();
+            done &= outlet.ringUnlessFreed();
         }
         return done;
     }

@@ -126,7 +126,7 @@ public final class ShmFabric implements Fabric<LocalPeer> {
         }
         try (Rollback rollback = new Rollback()) {
             Lease counted = rollback.hold(budget.takeLink(peer.account()), Lease::release);
-            Lease lease = rollback.hold(budget.addMapping(counted), Lease::release);
+            Lease lease = rollback.hold(budget.addMapping(peer.account(), counted), Lease::release);
             Memory file = rollback.hold(SharedFile.map(fd, Mailbox.FILE_SIZE), Memory::unmap);
             ShmLink link = new ShmLink(this, key, peer, id, lease, file);
             rollback.commit();
@@ -163,9 +163,14 @@ public final class ShmFabric implements Fabric<LocalPeer> {
 
     private void ringAgain() {
         ringAgainSoon(); // First, in case a ring throws.
-        if (outlets.ringAgain()) {
+        if (outlets.ringAll()) {
             ringRetry.cancel();
         }
+    }
+
+    @Override
+    public void reviewIdleLinks() {
+        links.forEach(ShmLink::closeLaterIfIdle);
     }
 
     @Override
@@ -176,7 +181,9 @@ public final class ShmFabric implements Fabric<LocalPeer> {
     @Override
     public void close() {
         List.copyOf(links).forEach(ShmLink::close);
-        ringRetry.cancel();
-        outlets.ringAgain();
+        if (ringRetry.isScheduled()) {
+            ringRetry.cancel();
+            outlets.ringAll();
+        }
     }
 }

@@ -174,16 +174,15 @@ final class ShmLink {
         }
     }
 
-    private void closeLaterIfIdle() {
+    void closeLaterIfIdle() {
         if (conduits.isEmpty() && handshakes == 0 && !closed) {
             // A first contact that has failed may have lacked the very descriptors that this link holds.
-            loop.schedule(idleTimer, everUsed ? fabric.budget.limits().linkIdleNanos() : 0);
+            loop.schedule(idleTimer, everUsed ? fabric.budget.linkIdleNanos() : 0);
         }
     }
 
     private void closeIfIdle() {
-        long nanos =
-                outlet.nanosUntilIdle(loop.nanoTime(), fabric.budget.limits().linkIdleNanos());
+        long nanos = outlet.nanosUntilIdle(loop.nanoTime(), fabric.budget.linkIdleNanos());
         if (nanos > 0) {
             loop.schedule(idleTimer, nanos);
         } else {

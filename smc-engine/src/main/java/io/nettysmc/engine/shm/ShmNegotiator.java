@@ -99,6 +99,7 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
             if (refusedAccount != null) {
                 int bytes = Math.min(refusedBytes, 2 * fabric.budget.defaultRingSize());
                 takeRoom(refusedAccount, bytes).release();
+                negotiation.onRoomReturned();
             }
         } catch (Refusal e) {
             onFailure.accept(e);
@@ -111,8 +112,8 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
         refusedAccount = account;
         refusedBytes = bytes;
         try (Rollback rollback = new Rollback()) {
-            Lease lease =
-                    fabric.budget.addMapping(rollback.hold(fabric.budget.takeMemory(account, bytes), Lease::release));
+            Lease lease = fabric.budget.addMapping(
+                    account, rollback.hold(fabric.budget.takeMemory(account, bytes), Lease::release));
             rollback.commit();
             refusedAccount = null;
             return lease;
@@ -262,7 +263,7 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
      * larger than a core's own cache: the reader then finds its lines in the shared one, not in the writer's.
      */
     private int usual(ShmMessage proposal, long bytes) {
-        return bytes < BULK_BYTES || !negotiation.largeRingsPay()
+        return bytes < BULK_BYTES
                 ? Math.min(fabric.budget.defaultRingSize(), limits().fit(proposal.defaultRing()))
                 : Math.min(fabric.budget.bulkRingSize(), limits().fit(proposal.bulkRing()));
     }

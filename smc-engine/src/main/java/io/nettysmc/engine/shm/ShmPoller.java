@@ -56,9 +56,7 @@ final class ShmPoller implements Poller {
                     "One event loop carries at most " + Mailbox.SLOTS
                             + " connections on shared memory. Use more event loops.");
         }
-        // From here on nothing allocates for this slot, so a full heap cannot fail a poll.
-        bySlot.reserve(slot + 1);
-        polled.ensureCapacity(slot + 1);
+        polled.ensureCapacity(slot + 1); // A poll that threw would cost every connection of the loop.
         taken.set(slot);
         return slot;
     }

@@ -1,75 +1,74 @@
 package io.nettysmc.engine.upgrade;
 
+import io.nettysmc.engine.linux.Rollback;
+import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.settings.DefaultBudget;
 import io.nettysmc.engine.settings.Limits;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
-import java.util.List;
+import java.net.InetSocketAddress;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
-import java.util.function.ToLongFunction;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /**
  * The memory, links and pending upgrades that the loops of one group share. Unless the group was given a memory budget,
  * its rings also count in the {@link ProcessBudget}. Thread-safe.
  */
 public final class Budget {
-    /** The budgets that have a live loop. */
-    private static final Set<Budget> IN_USE = ConcurrentHashMap.newKeySet();
+    /** Beyond this many {@link Lifetimes}, all are forgotten. Those that matter are busy, and are soon learnt again. */
+    private static final int MAX_SERVICES = 1024;
 
-    /** How long connections have lasted, for each listener and destination. */
-    final LifetimesTable lifetimes = new LifetimesTable();
+    /** This many pending upgrades are a burst. */
+    static final int BURST = 128;
+
+    /** A processor gets one move of a burst in this time, which is some twenty times what the move costs it. */
+    private static final int MILLIS_PER_MOVE = 16;
+
+    private static final int PROCESSORS = Runtime.getRuntime().availableProcessors();
+
+    /**
+     * What a group has in use. A peer is a local user's uid, or an address.
+     *
+     * @param pooledMemory the ring memory of this group, and of all that share its budget
+     * @param shared whether that budget is the process's
+     */
+    public record Use(
+            long memory,
+            long pooledMemory,
+            boolean shared,
+            long links,
+            long pendingUpgrades,
+            Map<Object, Long> memoryByPeer,
+            Map<Object, Long> linksByPeer) {}
+
+    /** A listener, or a destination. */
+    private record Service(InetSocketAddress server, boolean client) {}
+
+    final ProcessBudget process;
+    final boolean shared;
 
     private final Limits limits;
     private final Quota memory;
-    private final @Nullable ProcessBudget process;
     private final Quota links;
     private final Quota upgrades;
-    private final Quota searches;
-    private final List<Reclaimer> reclaimers = new CopyOnWriteArrayList<>();
+    private final Map<Service, Lifetimes> lifetimes = new ConcurrentHashMap<>();
     private final Map<Class<?>, Object> common = new ConcurrentHashMap<>();
 
-    /** A budget whose memory is its own. */
+    /** A budget that shares nothing with any other. */
     public Budget(Limits limits) {
-        this(limits, null);
+        this(limits, new ProcessBudget(DefaultBudget.MAPPINGS), false);
     }
 
-    public Budget(Limits limits, @Nullable ProcessBudget process) {
+    /** Its ring memory is the process's if it is {@code shared}, and otherwise its own. */
+    public Budget(Limits limits, ProcessBudget process, boolean shared) {
         this.limits = limits;
         this.process = process;
+        this.shared = shared;
         this.memory = new Quota(limits.memoryBudget(), limits.peerMemoryBudget());
         this.links = new Quota(limits.maxLinks(), limits.maxPeerLinks());
-        this.upgrades = new Quota(limits.maxPendingUpgrades(), limits.maxPendingUpgrades());
-        int mostSearches = limits.maxPendingUpgrades() - limits.maxPendingUpgrades() / 4;
-        this.searches = new Quota(mostSearches, mostSearches);
-    }
-
-    /** The ring memory that this process uses. */
-    public static long totalMemoryUsed() {
-        return total(Budget::budgetUsed);
-    }
-
-    /** The ring memory that this process may use. */
-    public static long totalMemoryLimit() {
-        return total(budget -> budget.limits.memoryBudget());
-    }
-
-    /** Counts the process's budget once, however many groups share it. */
-    private static long total(ToLongFunction<Budget> amount) {
-        long own = 0;
-        long shared = 0;
-        for (Budget budget : IN_USE) {
-            if (budget.isShared()) {
-                shared = amount.applyAsLong(budget);
-            } else {
-                own += amount.applyAsLong(budget);
-            }
-        }
-        return own + shared;
+        this.upgrades = new Quota(limits.maxPendingUpgrades(), Limits.peerShareOf(limits.maxPendingUpgrades()));
     }
 
     /** The group's one object of a class, in which a fabric keeps what its loops have in common. */
@@ -81,37 +80,26 @@ public final class Budget {
         return limits;
     }
 
-    /** The ring memory of each peer that has any. A peer is a local user's uid, or an address. */
-    public Map<Object, Long> memoryByPeer() {
-        return memory.byPeer();
+    public Use use() {
+        return new Use(
+                memory.used(), pool().used(), shared, links.used(), upgrades.used(), memory.byPeer(), links.byPeer());
     }
 
-    /** As {@link #memoryByPeer}, for links. */
-    public Map<Object, Long> linksByPeer() {
-        return links.byPeer();
+    Lifetimes lifetimesOf(Endpoints ends) {
+        if (lifetimes.size() > MAX_SERVICES) {
+            lifetimes.clear();
+        }
+        return lifetimes.computeIfAbsent(
+                new Service(ends.client() ? ends.remote() : ends.local(), ends.client()), absent -> new Lifetimes());
     }
 
-    /** Whether its memory is the process's. */
-    public boolean isShared() {
-        return process != null;
-    }
-
-    /** The ring memory of this group. */
-    public long memoryUsed() {
-        return memory.used();
-    }
-
-    /** The ring memory of this group, and of all that share its budget. */
-    public long budgetUsed() {
-        return process == null ? memory.used() : process.used();
-    }
-
-    public long linksUsed() {
-        return links.used();
-    }
-
-    public long pendingUpgrades() {
-        return upgrades.used();
+    /**
+     * The memory of this group, and of all that share its budget. A low {@code peerMemoryBudget} limits what a peer
+     * takes in this group, and not what it has in others.
+     */
+    Quota pool() {
+        long limit = limits.memoryBudget();
+        return shared ? process.memory(limit, Math.max(Limits.peerShareOf(limit), limits.peerMemoryBudget())) : memory;
     }
 
     /**
@@ -119,7 +107,7 @@ public final class Budget {
      * connections.
      */
     public int defaultRingSize() {
-        long used = budgetUsed();
+        long used = pool().used();
         long eighth = limits.memoryBudget() / 8;
         return limits.fit(limits.ringSize() / (used < 2 * eighth ? 1 : used < 3 * eighth ? 4 : 16));
     }
@@ -140,17 +128,7 @@ public final class Budget {
 
     /** Whether the memory in use, with {@code size} more, is within the first of so many parts of one peer's share. */
     private boolean fitsInShare(int size, int parts) {
-        return fitsInShare(memory, size, parts) && (process == null || fitsInShare(quotaOf(process), size, parts));
-    }
-
-    private static boolean fitsInShare(Quota quota, int size, int parts) {
-        return quota.used() + size <= quota.onePeersShare() / parts;
-    }
-
-    /** A low {@code peerMemoryBudget} limits what a peer takes in this group, and not what it has in others. */
-    private Quota quotaOf(ProcessBudget shared) {
-        long limit = limits.memoryBudget();
-        return shared.quota(limit, Math.max(Limits.peerShareOf(limit), limits.peerMemoryBudget()));
+        return Stream.of(memory, pool()).allMatch(quota -> quota.used() + size <= quota.onePeersShare() / parts);
     }
 
     /**
@@ -159,15 +137,13 @@ public final class Budget {
      * of this size meanwhile.
      */
     public Lease takeMemory(Object peer, long bytes) throws Refusal {
-        if (process == null) {
-            return take(memory, peer, bytes, this::requestIdleRings);
-        }
-        Lease shared = take(quotaOf(process), peer, bytes, process::requestIdleRings);
-        try {
-            return take(memory, peer, bytes, this::requestIdleRings).and(shared);
-        } catch (Refusal | RuntimeException | Error e) {
-            shared.release();
-            throw e;
+        try (Rollback rollback = new Rollback()) {
+            Lease lease = rollback.hold(take(memory, peer, bytes, this::requestIdleRings), Lease::release);
+            if (shared) {
+                lease.and(take(pool(), peer, bytes, process::requestIdleRings));
+            }
+            rollback.commit();
+            return lease;
         }
     }
 
@@ -181,7 +157,7 @@ public final class Budget {
             requestIdleRings.run();
             throw new Refusal(
                     Reason.MEMORY_BUDGET,
-                    (process == null ? "The ring memory budget (" : "The process's default ring memory budget (")
+                    (shared ? "The process's default ring memory budget (" : "The ring memory budget (")
                             + limits.memoryBudget() + " bytes, " + limits.peerMemoryBudget()
                             + " for one peer) is used up. Raise memoryBudget, or use smaller rings.");
         }
@@ -191,19 +167,21 @@ public final class Budget {
     /**
      * Takes one of the process's mappings. The result ends {@code lease} too, which stays the caller's if this throws.
      */
-    public Lease addMapping(Lease lease) throws Refusal {
-        Lease mapping = ProcessBudget.INSTANCE.takeMapping(DefaultBudget.MAPPINGS);
+    public Lease addMapping(Object peer, Lease lease) throws Refusal {
+        Lease mapping = process.mappings().take(peer, 1);
         if (mapping == null) {
-            IN_USE.forEach(Budget::requestIdleRings);
+            requestIdleRings();
+            process.requestIdleRings();
             throw new Refusal(
                     Reason.MEMORY_BUDGET,
-                    "Shared memory has its half of the mappings that a process may have. Raise vm.max_map_count.");
+                    "Shared memory has its half of the mappings that a process may have, or this peer three"
+                            + " quarters of those. Raise vm.max_map_count.");
         }
         return mapping.and(lease);
     }
 
     private void requestIdleRings() {
-        reclaimers.forEach(Reclaimer::request);
+        process.loopsOf(this).forEach(loop -> loop.reclaimer.run());
     }
 
     /**
@@ -211,12 +189,13 @@ public final class Budget {
      * that refunds it.
      */
     public Runnable chargeMemory(Object peer, long bytes) {
-        Lease own = memory.force(peer, bytes);
-        try {
-            return (process == null ? own : own.and(quotaOf(process).force(peer, bytes)))::release;
-        } catch (OutOfMemoryError e) {
-            own.release();
-            throw e;
+        try (Rollback rollback = new Rollback()) {
+            Lease lease = rollback.hold(memory.force(peer, bytes), Lease::release);
+            if (shared) {
+                lease.and(pool().force(peer, bytes));
+            }
+            rollback.commit();
+            return lease;
         }
     }
 
@@ -237,20 +216,29 @@ public final class Budget {
         return links.used() <= limits.maxLinks() / 2;
     }
 
-    Lease takeUpgrade() throws Refusal {
-        return takePlace(upgrades);
+    /** How long a shared-memory link with no connection is kept now. */
+    public long linkIdleNanos() {
+        return process.descriptors.areExhausted() ? 0 : limits.linkIdleNanos();
+    }
+
+    /** A call has failed because the process has no descriptor left, so those of links and meetings are given back. */
+    public void onOutOfDescriptors() {
+        process.descriptors.onShortage(/* exhausted= */ true);
+    }
+
+    /** In a burst, the time over which moves are spread, as if all connections were to move. Otherwise 0. */
+    long burstMillis() {
+        return upgrades.used() < BURST
+                ? 0
+                : process.loopsOf(this).mapToLong(loop -> loop.open.size()).sum() * MILLIS_PER_MOVE / PROCESSORS;
     }
 
     /**
-     * Connections that only look for their peer cannot take every place. Otherwise two ends could each fill theirs with
-     * connections that the other has no place for.
+     * Connections that only look for their peer count as one peer, and so cannot take every place. Otherwise two ends
+     * could each fill theirs with connections that the other has no place for.
      */
-    Lease takeSearch() throws Refusal {
-        return takePlace(searches);
-    }
-
-    private Lease takePlace(Quota places) throws Refusal {
-        Lease lease = places.take(this, 1);
+    Lease takeUpgrade(boolean peerFound) throws Refusal {
+        Lease lease = upgrades.take(peerFound ? new Object() : this, 1);
         if (lease == null) {
             throw new Refusal(
                     Reason.TOO_MANY_UPGRADES,
@@ -258,23 +246,5 @@ public final class Budget {
                             + ". This one will be tried again; raise maxPendingUpgrades to allow more at once.");
         }
         return lease;
-    }
-
-    synchronized void join(Reclaimer reclaimer) {
-        reclaimers.add(reclaimer);
-        if (process != null) {
-            process.reclaimers.add(reclaimer);
-        }
-        IN_USE.add(this);
-    }
-
-    synchronized void leave(Reclaimer reclaimer) {
-        reclaimers.remove(reclaimer);
-        if (process != null) {
-            process.reclaimers.remove(reclaimer);
-        }
-        if (reclaimers.isEmpty()) {
-            IN_USE.remove(this);
-        }
     }
 }

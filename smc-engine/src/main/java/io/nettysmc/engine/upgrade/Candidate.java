@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
 /** One connection's use of a {@link Pairing}: it hands the peer that the rendezvous proves to the negotiator. */
 final class Candidate<P> implements Rendezvous.Listener<P> {
     final StreamPath path;
+    final Negotiator<P> negotiator;
 
     private final Negotiation negotiation;
-    private final Negotiator<P> negotiator;
 
     /** Null only while it is being made, or for a candidate that {@link #of} then drops. */
     private @Nullable Rendezvous rendezvous;
@@ -25,9 +25,10 @@ final class Candidate<P> implements Rendezvous.Listener<P> {
         this.negotiator = fabric.newNegotiator(negotiation);
     }
 
-    /** Returns null if the pairing cannot reach the peer. */
+    /** Returns null if the pairing may not be used, or cannot reach the peer. */
     static <P> @Nullable Candidate<P> of(Pairing<P> pairing, Negotiation negotiation) throws IOException {
-        if (!pairing.fabric().isPresent()) {
+        if (negotiation.connection().settings().excludes(pairing.fabric().path())
+                || !pairing.fabric().isPresent()) {
             return null;
         }
         Candidate<P> candidate = new Candidate<>(pairing.fabric(), negotiation);
@@ -36,22 +37,13 @@ final class Candidate<P> implements Rendezvous.Listener<P> {
         return candidate.rendezvous == null ? null : candidate;
     }
 
-    private Rendezvous rendezvous() {
+    Rendezvous rendezvous() {
         return requireNonNull(rendezvous);
     }
 
     void attach(UpgradeHost host) {
         negotiator.moveTo(host.fabric(path));
         rendezvous().attach(host.loop);
-    }
-
-    void detach() {
-        rendezvous().detach();
-    }
-
-    /** Makes this the candidate whose messages the stream admits. */
-    void select() {
-        negotiation.connection().tcpInput().useControl(negotiator.controlProtocol());
     }
 
     void start() throws IOException {
@@ -63,28 +55,19 @@ final class Candidate<P> implements Rendezvous.Listener<P> {
         negotiator.prepare(rendezvous()::probe, ignored -> {});
     }
 
-    boolean mayMissPeer() {
-        return rendezvous().mayMissPeer();
-    }
-
-    void onWoken() throws IOException {
-        rendezvous().onWoken();
-        negotiator.onWoken();
-    }
-
     void cancel() {
         rendezvous().cancel();
         negotiator.cancel();
     }
 
-    @Nullable
-    Refusal hindrance() {
-        return rendezvous().hindrance();
-    }
-
     @Override
     public Owner owner() {
         return negotiation.owner();
+    }
+
+    @Override
+    public Runnable permitToWait(int fd) throws Refusal {
+        return negotiation.upgrade.host().budget.process.descriptors.permitToWait(fd);
     }
 
     @Override

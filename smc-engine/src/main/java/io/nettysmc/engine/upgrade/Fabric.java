@@ -18,6 +18,9 @@ public interface Fabric<P> {
     /** Whether it holds links, which need the loop to run. */
     boolean isBusy();
 
+    /** {@link Budget#linkIdleNanos} may have fallen. */
+    default void reviewIdleLinks() {}
+
     /** Frees everything. The connections have been closed. */
     void close();
 }

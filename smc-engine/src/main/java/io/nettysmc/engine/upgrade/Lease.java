@@ -3,7 +3,7 @@ package io.nettysmc.engine.upgrade;
 import org.jspecify.annotations.Nullable;
 
 /** A share of a {@link Budget}, held by one loop until it is released. */
-public final class Lease {
+public final class Lease implements Runnable {
     private @Nullable Runnable giveBack;
     private @Nullable Lease joined;
 
@@ -26,5 +26,11 @@ public final class Lease {
         if (joined != null) {
             joined.release();
         }
+    }
+
+    /** As {@link #release}, for the packages that know no budget. */
+    @Override
+    public void run() {
+        release();
     }
 }

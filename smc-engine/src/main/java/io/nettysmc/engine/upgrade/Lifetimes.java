@@ -1,70 +1,68 @@
 package io.nettysmc.engine.upgrade;
 
 import io.nettysmc.engine.settings.SocketSettings;
-import java.util.Arrays;
 
 /**
- * The latest connections that have closed at one listener or to one destination, and the upgrade threshold that would
- * have served them best. Both ends see the same traffic, and so choose alike. Any thread.
+ * How long the connections at one listener or to one destination have lasted, and so when the next should move. No
+ * fixed threshold serves all: a connection that ends just after its move has paid for it and gained nothing. Both ends
+ * see the same traffic, and so choose alike. Any thread.
  */
 final class Lifetimes {
-    /** Twenty times what an upgrade costs, so that one made after this much traffic loses a twentieth at most. */
-    static final long PATIENT_THRESHOLD = 20L * Usage.UPGRADE_COST * Usage.MIN_TRANSFER;
+    /** A read or write counts as at least this much traffic, so that small exchanges pass a threshold too. */
+    static final int MIN_TRANSFER = 4096;
 
-    /** A large ring is faster for bulk, but makes up for its page faults only after this many bytes. */
-    static final long LARGE_RING_PAYS_FROM = 512 << 20;
+    /** A move has paid for itself after this many small reads and writes. */
+    static final int PAYING_TRANSFERS = 100;
 
-    private static final int KEPT = 64;
+    /** A move that follows this many times the traffic that pays for it can lose only that small a part. */
+    private static final int PATIENCE = 25;
 
-    /** The threshold is chosen again after this many connections. Until the first choice, the default applies. */
-    private static final int BATCH = 16;
+    static final long PATIENT_THRESHOLD = (long) PATIENCE * PAYING_TRANSFERS * MIN_TRANSFER;
 
-    private final Usage[] latest = new Usage[KEPT];
-    private long numClosed;
-    private volatile long threshold = SocketSettings.DEFAULT_UPGRADE_THRESHOLD;
+    /** Reads and writes of this size are bulk, which is fast on TCP too. */
+    private static final int BULK_TRANSFER = 32 * 1024;
 
-    private volatile boolean largeRingsPay = true;
+    /** Bulk pays only after this many bytes: its loops take long turns, and it faults in every page of the rings. */
+    private static final long PAYING_BYTES = 64 << 20;
+
+    /** Fewer connections than this show nothing. */
+    private static final int ENOUGH = 16;
+
+    /** The means follow about this many of the latest connections. */
+    private static final int REMEMBERED = 64;
 
     /** Whether any connection here has reached a fabric. */
     volatile boolean anyMoved;
+
+    private volatile long threshold = SocketSettings.DEFAULT_UPGRADE_THRESHOLD;
+    private long numClosed;
+    private long numPayingInARow;
+    private double meanTransfers;
+    private double meanBytes;
 
     long threshold() {
         return threshold;
     }
 
-    boolean largeRingsPay() {
-        return largeRingsPay;
+    /** Whether moving this many reads and writes, of so many bytes in all, saves more than it costs. */
+    private static boolean pays(double transfers, double bytes) {
+        return bytes >= PAYING_BYTES || (transfers >= PAYING_TRANSFERS && bytes < transfers * BULK_TRANSFER);
     }
 
-    synchronized void add(Usage closed) {
-        latest[(int) (numClosed++ % KEPT)] = closed;
-        if (numClosed % BATCH == 0) {
-            Usage[] known = Arrays.copyOf(latest, (int) Math.min(numClosed, KEPT));
-            threshold = choose(known);
-            // A connection that passes a patient threshold is unlike these, and may be of any length.
-            largeRingsPay = threshold >= PATIENT_THRESHOLD
-                    || Arrays.stream(known).anyMatch(each -> each.bytes() >= LARGE_RING_PAYS_FROM);
+    /** Takes in a connection that has closed. */
+    synchronized void add(long transfers, long bytes) {
+        // A very long connection moves under any threshold, and must not outweigh many short ones.
+        double part = Math.min(1, PATIENCE / Math.max((double) transfers / PAYING_TRANSFERS, 1));
+        long weight = Math.min(++numClosed, REMEMBERED);
+        meanTransfers += (part * transfers - meanTransfers) / weight;
+        meanBytes += (part * bytes - meanBytes) / weight;
+        numPayingInARow = pays((double) transfers, (double) bytes) ? numPayingInARow + 1 : 0;
+        if (numPayingInARow >= ENOUGH) {
+            threshold = MIN_TRANSFER;
+        } else if (numClosed < ENOUGH || pays(meanTransfers, meanBytes)) {
+            threshold = SocketSettings.DEFAULT_UPGRADE_THRESHOLD;
+        } else {
+            threshold = Math.max(PATIENT_THRESHOLD, 2 * (long) meanBytes);
         }
-    }
-
-    private static long choose(Usage[] known) {
-        long longest = 0;
-        for (Usage each : known) {
-            longest = Math.max(longest, each.traffic());
-        }
-        // If no threshold would have gained, only a connection that is far longer than these moves.
-        long best = Math.max(PATIENT_THRESHOLD, 2 * longest);
-        double bestGain = 0;
-        for (long candidate = Usage.MIN_TRANSFER; candidate < longest; candidate *= 4) {
-            double gain = 0;
-            for (Usage each : known) {
-                gain += each.gainAt(candidate);
-            }
-            if (gain > bestGain) {
-                best = candidate;
-                bestGain = gain;
-            }
-        }
-        return best;
     }
 }

@@ -1,82 +1,108 @@
 package io.nettysmc.engine.upgrade;
 
-import java.util.HashMap;
+import io.nettysmc.engine.settings.DefaultBudget;
+import io.nettysmc.engine.settings.Limits;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.CopyOnWriteArraySet;
-import java.util.concurrent.atomic.AtomicLong;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 
 /**
- * The ring memory in use by all groups that have no budget of their own. A process may have several copies of the
- * engine, such as the agent's and the channel's, so what they have in common is made of the JDK's types. Thread-safe.
+ * What all groups of a process draw on: its descriptors, its mappings, and the ring memory of the groups that have no
+ * budget of their own. A process may have several copies of the engine, such as the agent's and the channel's, so what
+ * they have in common is made of the JDK's types. Thread-safe.
  */
 public final class ProcessBudget {
-    public static final ProcessBudget INSTANCE = new ProcessBudget();
+    public static final ProcessBudget DEFAULT = new ProcessBudget(DefaultBudget.MAPPINGS);
 
-    /** @param copies for each copy, what sets its loops looking for idle rings */
-    private record Common(Map<Object, long[]> byPeer, AtomicLong used, AtomicLong mappings, Set<Runnable> copies) {}
+    /** @param reclaimers what sets each loop of each copy looking for idle rings, if it draws on this memory */
+    private record Common(Map<Object, long[]> memory, Map<Object, long[]> mappings, Set<Runnable> reclaimers) {}
 
-    /** The loops of this copy that draw on it. */
-    final List<Reclaimer> reclaimers = new CopyOnWriteArrayList<>();
+    final DescriptorReserve descriptors = new DescriptorReserve(this::giveBackDescriptors);
 
-    private volatile Common common =
-            new Common(new HashMap<>(), new AtomicLong(), new AtomicLong(), new CopyOnWriteArraySet<>());
+    /** The loops of this copy. */
+    private final Set<UpgradeHost> loops = ConcurrentHashMap.newKeySet();
 
-    ProcessBudget() {}
+    private final long maxMappings;
+    private volatile Common common = new Common(Quota.newCounts(), Quota.newCounts(), ConcurrentHashMap.newKeySet());
+
+    public ProcessBudget(long maxMappings) {
+        this.maxMappings = maxMappings;
+    }
+
+    /** The ring memory that this process uses. */
+    public long totalMemoryUsed() {
+        return total(budget -> budget.pool().used());
+    }
+
+    /** The ring memory that this process may use. */
+    public long totalMemoryLimit() {
+        return total(budget -> budget.pool().limit());
+    }
+
+    /** Counts the process's memory once, however many groups share it. */
+    private long total(ToLongFunction<Budget> amount) {
+        List<Budget> groups = loops.stream().map(UpgradeHost::budget).distinct().toList();
+        return groups.stream().filter(group -> !group.shared).mapToLong(amount).sum()
+                + groups.stream()
+                        .filter(group -> group.shared)
+                        .limit(1)
+                        .mapToLong(amount)
+                        .sum();
+    }
 
     /** What another copy gives to {@link #adopt}. */
     public List<Object> export() {
         Common now = common;
-        return List.of(now.byPeer, now.used, now.mappings, now.copies);
+        return List.of(now.memory, now.mappings, now.reclaimers);
     }
 
     /** Draws on another copy's counts from now on. Memory that is taken already goes back to where it was counted. */
     @SuppressWarnings("unchecked")
-    public void adopt(List<?> exported) {
-        if (exported.size() == 4
-                && exported.get(0) instanceof Map<?, ?> byPeer
-                && exported.get(1) instanceof AtomicLong used
-                && exported.get(2) instanceof AtomicLong mappings
-                && exported.get(3) instanceof Set<?> copies) {
-            common = new Common((Map<Object, long[]>) byPeer, used, mappings, (Set<Runnable>) copies);
+    public synchronized void adopt(List<?> exported) {
+        if (exported.size() == 3
+                && exported.get(0) instanceof Map<?, ?> memory
+                && exported.get(1) instanceof Map<?, ?> mappings
+                && exported.get(2) instanceof Set<?> reclaimers) {
+            loops.forEach(loop -> common.reclaimers.remove(loop.reclaimer));
+            common = new Common(
+                    (Map<Object, long[]>) memory, (Map<Object, long[]>) mappings, (Set<Runnable>) reclaimers);
+            loops.forEach(this::add);
         }
     }
 
-    /** Lets other copies ask for this one's idle rings. Returns what ends that, and so lets go of its classes. */
-    public Runnable offerIdleRings() {
-        Set<Runnable> copies = common.copies;
-        Runnable request = this::requestHere;
-        Runnable withdraw = () -> copies.remove(request);
-        copies.add(request);
-        return withdraw;
+    synchronized void add(UpgradeHost loop) {
+        loops.add(loop);
+        if (loop.budget.shared) {
+            common.reclaimers.add(loop.reclaimer);
+        }
     }
 
-    Quota quota(long limit, long peerLimit) {
-        Common now = common;
-        return new Quota(limit, peerLimit, now.byPeer, now.used);
+    synchronized void remove(UpgradeHost loop) {
+        loops.remove(loop);
+        common.reclaimers.remove(loop.reclaimer);
     }
 
-    /** Counts one more mapping, or returns null if there are {@code limit} already. All groups draw on these. */
-    @Nullable
-    Lease takeMapping(long limit) {
-        AtomicLong mappings = common.mappings;
-        Lease lease = new Lease(mappings::decrementAndGet);
-        return mappings.getAndUpdate(count -> count < limit ? count + 1 : count) < limit ? lease : null;
+    Quota memory(long limit, long peerLimit) {
+        return new Quota(limit, peerLimit, common.memory);
     }
 
-    long used() {
-        return common.used.get();
+    Quota mappings() {
+        return new Quota(maxMappings, Limits.peerShareOf(maxMappings), common.mappings);
     }
 
+    /** Asks every loop that draws on the process's memory. */
     void requestIdleRings() {
-        requestHere();
-        common.copies.forEach(Runnable::run);
+        common.reclaimers.forEach(Runnable::run);
     }
 
-    private void requestHere() {
-        reclaimers.forEach(Reclaimer::request);
+    Stream<UpgradeHost> loopsOf(Budget group) {
+        return loops.stream().filter(loop -> loop.budget == group);
+    }
+
+    private void giveBackDescriptors() {
+        loops.forEach(UpgradeHost::giveBackDescriptors);
     }
 }

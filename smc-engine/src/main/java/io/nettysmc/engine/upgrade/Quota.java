@@ -2,33 +2,35 @@ package io.nettysmc.engine.upgrade;
 
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** An amount that loops draw on, limited in all and per peer. Thread-safe, and used only when setting up. */
-final class Quota {
-    private final long limit;
-    private final long peerLimit;
-
-    /** An array holds each amount, so that giving back allocates nothing. Its lock guards changes to both counts. */
-    private final Map<Object, long[]> byPeer;
-
-    private final AtomicLong used;
+/**
+ * An amount that loops draw on, limited in all and per peer. Thread-safe, and used only when setting up.
+ *
+ * @param counts what each peer holds, and its own lock. An array holds each amount, so that giving back allocates
+ *     nothing. All quotas that are given the same counts draw on one amount.
+ */
+record Quota(long limit, long peerLimit, Map<Object, long[]> counts) {
+    /** The key of the total. A string is equal in every copy of the engine, and no peer is one. */
+    private static final String ALL = "all peers";
 
     Quota(long limit, long peerLimit) {
-        this(limit, peerLimit, new HashMap<>(), new AtomicLong());
+        this(limit, peerLimit, newCounts());
     }
 
-    /** All quotas that are given the same counts draw on one amount. */
-    Quota(long limit, long peerLimit, Map<Object, long[]> byPeer, AtomicLong used) {
-        this.limit = limit;
-        this.peerLimit = peerLimit;
-        this.byPeer = byPeer;
-        this.used = used;
+    static Map<Object, long[]> newCounts() {
+        return new HashMap<>(Map.of(ALL, new long[1]));
     }
 
     long used() {
-        return used.get();
+        return heldBy(ALL);
+    }
+
+    private long heldBy(Object peer) {
+        synchronized (counts) {
+            long[] held = counts.get(peer);
+            return held == null ? 0 : held[0];
+        }
     }
 
     long onePeersShare() {
@@ -37,39 +39,34 @@ final class Quota {
 
     Map<Object, Long> byPeer() {
         Map<Object, Long> copy = new HashMap<>();
-        synchronized (byPeer) {
-            byPeer.forEach((peer, held) -> copy.put(peer, held[0]));
+        synchronized (counts) {
+            counts.forEach((peer, held) -> copy.put(peer, held[0]));
         }
+        copy.remove(ALL);
         return copy;
     }
 
     @Nullable
     Lease take(Object peer, long amount) {
-        synchronized (byPeer) {
-            long held = byPeer.containsKey(peer) ? byPeer.get(peer)[0] : 0;
-            return amount > limit - used() || amount > peerLimit - held ? null : force(peer, amount);
+        synchronized (counts) {
+            return amount > limit - used() || amount > peerLimit - heldBy(peer) ? null : force(peer, amount);
         }
     }
 
     /** Takes it even beyond the limits. */
     Lease force(Object peer, long amount) {
-        Lease lease = new Lease(() -> subtract(peer, amount));
-        synchronized (byPeer) {
-            byPeer.computeIfAbsent(peer, absent -> new long[1])[0] += amount;
-            used.addAndGet(amount);
-        }
+        Lease lease = new Lease(() -> add(peer, -amount));
+        add(peer, amount);
         return lease;
     }
 
-    private void subtract(Object peer, long amount) {
-        synchronized (byPeer) {
-            long[] held = byPeer.get(peer);
-            used.addAndGet(-amount);
-            if (held != null) {
-                held[0] -= amount;
-                if (held[0] == 0) {
-                    byPeer.remove(peer);
-                }
+    private void add(Object peer, long amount) {
+        synchronized (counts) {
+            long[] held = counts.computeIfAbsent(peer, absent -> new long[1]);
+            held[0] += amount;
+            counts.computeIfAbsent(ALL, absent -> new long[1])[0] += amount;
+            if (held[0] == 0) {
+                counts.remove(peer);
             }
         }
     }

@@ -8,7 +8,6 @@ import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.status.Traffic;
 import io.nettysmc.engine.stream.RingPath;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.RejectedExecutionException;
@@ -20,7 +19,7 @@ import java.util.function.Consumer;
  * Takes the rings from one loop's idle connections when the budget is short. Until then it costs nothing. Rings that
  * hold unread bytes stay: they are a slow reader's back-pressure, and the bytes would only move to other memory.
  */
-final class Reclaimer {
+final class Reclaimer implements Runnable {
     private static final long IDLE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
     /** How long peers have to report what they have read. A late report serves the next round. */
@@ -35,7 +34,7 @@ final class Reclaimer {
                     + " traffic.");
 
     private final Loop loop;
-    private final Set<Upgrade> upgraded = new HashSet<>();
+    private final Set<Upgrade> open;
     private final Map<Upgrade, Traffic> watched = new HashMap<>();
     private final Owner owner = new Owner(cause -> endRound());
     private final LoopTimer pauseTimer = new LoopTimer(owner, this::watch);
@@ -45,21 +44,14 @@ final class Reclaimer {
     private long pause;
     private long lastRoundEnd;
 
-    Reclaimer(Loop loop) {
+    Reclaimer(Loop loop, Set<Upgrade> open) {
         this.loop = loop;
+        this.open = open;
     }
 
-    void add(Upgrade upgrade) {
-        upgraded.add(upgrade);
-    }
-
-    void remove(Upgrade upgrade) {
-        upgraded.remove(upgrade);
-        watched.remove(upgrade);
-    }
-
-    /** Any thread. */
-    void request() {
+    /** Asks for a round, unless one is under way. Any thread. */
+    @Override
+    public void run() {
         if (!requested.get() && !requested.getAndSet(true)) {
             try {
                 loop.execute(owner, this::watchAfterPause);
@@ -82,12 +74,16 @@ final class Reclaimer {
     }
 
     private void watch() {
-        upgraded.forEach(upgrade -> watched.put(upgrade, upgrade.connection().traffic()));
+        open.stream().filter(Reclaimer::mayLoseRings).forEach(each -> watched.put(each, each.connection.traffic()));
         if (watched.isEmpty()) {
             requested.set(false);
         } else {
             loop.schedule(idleTimer, IDLE_NANOS - REPORT_NANOS);
         }
+    }
+
+    private static boolean mayLoseRings(Upgrade upgrade) {
+        return upgrade.isUpgraded() && !upgrade.isRequired();
     }
 
     private void askPeers() {
@@ -109,8 +105,11 @@ final class Reclaimer {
 
     private void forEachIdle(Consumer<RingPath> action) {
         watched.forEach((upgrade, before) -> {
-            if (upgrade.connection().traffic().equals(before)) {
-                action.accept(upgrade.connection().ringPath());
+            // One that has left this loop may be in use on another.
+            if (open.contains(upgrade)
+                    && mayLoseRings(upgrade)
+                    && upgrade.connection.traffic().equals(before)) {
+                action.accept(upgrade.connection.ringPath());
             }
         });
     }

@@ -4,6 +4,7 @@ import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Counters;
 import io.nettysmc.engine.status.Log;
+import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.status.Status;
 import io.nettysmc.engine.status.StreamPath;
@@ -63,9 +64,12 @@ final class StatusReporter {
         }
     }
 
-    /** The cause of the latest refusal is gone. */
-    void onRefusalLifted() {
-        status = Status.NOT_YET;
+    /** What gave refusals for {@code reason} is gone. */
+    void onLifted(Reason reason) {
+        Refusal latest = status.refusal();
+        if (latest != null && latest.reason() == reason) {
+            status = Status.NOT_YET;
+        }
     }
 
     private void change(Status next) {

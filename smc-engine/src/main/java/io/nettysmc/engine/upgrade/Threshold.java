@@ -7,9 +7,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Counts one connection's traffic on TCP, and says when there has been enough to look for the peer. */
 final class Threshold {
+    private static final long NOT_MOVED = -1;
+
     private final Connection connection;
     private @Nullable Lifetimes lifetimes;
-    private @Nullable Usage atUpgrade;
+
+    /** The reads and writes before the latest move, while it has the rings of that move. */
+    private long transfersAtMove = NOT_MOVED;
 
     /** The threshold in force, unless the user has set one. */
     private long learnt = SocketSettings.DEFAULT_UPGRADE_THRESHOLD;
@@ -34,7 +38,7 @@ final class Threshold {
     /** Counts a read or write, and returns whether it passed the threshold. If so, the count starts again. */
     boolean add(long bytes) {
         int chosen = connection.settings().upgradeThreshold;
-        traffic += Math.max(bytes, Usage.MIN_TRANSFER);
+        traffic += Math.max(bytes, Lifetimes.MIN_TRANSFER);
         if (traffic < (chosen == SocketSettings.LEARNT ? learnt : chosen)) {
             return false;
         }
@@ -44,7 +48,7 @@ final class Threshold {
     }
 
     void onUpgraded() {
-        atUpgrade = usage();
+        transfersAtMove = connection.numTransfers();
         if (lifetimes != null) {
             lifetimes.anyMoved = true;
         }
@@ -54,32 +58,23 @@ final class Threshold {
         return lifetimes != null && lifetimes.anyMoved;
     }
 
-    boolean largeRingsPay() {
-        return lifetimes == null || lifetimes.largeRingsPay();
-    }
-
     /** Starts the count again. If the rings went before they had paid for themselves, the threshold doubles. */
     void onStayingOnTcp() {
-        if (atUpgrade != null) {
-            later = usage().minus(atUpgrade).gainAt(0) > 0
+        if (transfersAtMove != NOT_MOVED) {
+            later = connection.numTransfers() - transfersAtMove >= Lifetimes.PAYING_TRANSFERS
                     ? SocketSettings.DEFAULT_UPGRADE_THRESHOLD
                     : Math.min(2 * later, Lifetimes.PATIENT_THRESHOLD);
-            atUpgrade = null;
+            transfersAtMove = NOT_MOVED;
         }
         traffic = 0;
         learnt = later;
     }
 
     void onClosed() {
-        Usage usage = usage();
         // A health check that only connects says nothing of the connections that carry traffic.
-        if (lifetimes != null && usage.transfers() > 0) {
-            lifetimes.add(usage);
+        if (lifetimes != null && connection.numTransfers() > 0) {
+            Traffic bytes = connection.traffic();
+            lifetimes.add(connection.numTransfers(), bytes.bytesRead() + bytes.bytesWritten());
         }
-    }
-
-    private Usage usage() {
-        Traffic bytes = connection.traffic();
-        return new Usage(connection.numTransfers(), bytes.bytesRead() + bytes.bytesWritten());
     }
 }

@@ -1,13 +1,11 @@
 package io.nettysmc.engine.upgrade;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.nettysmc.engine.loop.LoopTimer;
 import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.settings.Mode;
-import io.nettysmc.engine.settings.Settings;
 import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
@@ -23,28 +21,21 @@ import org.jspecify.annotations.Nullable;
  * Decides when one connection tries for a fabric, and what follows a failure.
  *
  * <pre>
- *  SILENT --traffic--&gt; WAITING --enough traffic--&gt; FINDING_PEER --peer found--&gt; NEGOTIATING --&gt; UPGRADED
- *                         ^-----------------------------+---------------------------+--------------+
- *                                     refused, timed out, or rings gone
+ *  SILENT --traffic--&gt; WAITING --enough traffic--&gt; MOVING --&gt; UPGRADED
+ *                         ^--------------------------+-----------+
+ *                            refused, timed out, or rings gone
  * </pre>
  *
- * A failure that the next candidate may not share leads to FINDING_PEER instead. Any state becomes STOPPED when the
- * connection closes or leaves its loop, by way of SUSPENDING if it has rings to give up first.
+ * The {@link Negotiation} does the moving. Any state becomes STOPPED when the connection closes or leaves its loop, by
+ * way of SUSPENDING if it has rings to give up first.
  */
-public final class Upgrade implements Connection.Observer, ReturnToPlain.Listener, Negotiation {
+public final class Upgrade implements Connection.Observer, ReturnToPlain.Listener {
     private static final long REQUIRED_RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
     /** A silent connection probes after this, then at four times the interval, in case its peer requires a fabric. */
     private static final long FIRST_PROBE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
     private static final long LAST_PROBE_NANOS = TimeUnit.SECONDS.toNanos(6);
 
-    private static final Refusal NO_ANSWER = new Refusal(
-            Reason.NO_ANSWER,
-            "The peer did not answer on the side channel. It does not use this transport, has it switched off, is"
-                    + " behind a proxy or masquerading NAT, or is in another container without the same"
-                    + " sharedDirectory.");
-    private static final Refusal TIMEOUT = new Refusal(
-            Reason.HANDSHAKE_TIMEOUT, "The peer did not finish the upgrade within handshakeTimeout. Is it stalled?");
     private static final Refusal PLAIN_PEER = new Refusal(
             Reason.NO_ANSWER, "The peer sent bytes by TCP. Set UPGRADE to REQUIRED on both ends, or to AUTO here.");
     private static final Refusal PEER_CLOSED =
@@ -62,18 +53,18 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
         /** Nothing has been read or written, and it probes now and then. */
         SILENT,
         WAITING,
-        FINDING_PEER,
-        NEGOTIATING,
+        MOVING,
         UPGRADED
     }
 
-    private final Connection connection;
+    final Connection connection;
+    final StatusReporter reporter = new StatusReporter();
+    final Owner owner = new Owner(this::onFault);
+
     private final SocketSettings settings;
     private final Threshold threshold;
-    private final StatusReporter reporter = new StatusReporter();
-    private final Candidates candidates = new Candidates(this);
+    private final Negotiation negotiation = new Negotiation(this);
     private final RetrySchedule retries = new RetrySchedule();
-    private final Owner owner = new Owner(this::onFault);
     private final LoopTimer timer = new LoopTimer(owner, this::onTimer);
 
     /** Why the connection can never leave TCP, if that is so. */
@@ -82,11 +73,6 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
     private State state = State.STOPPED;
     private @Nullable UpgradeHost host;
     private @Nullable Endpoints endpoints;
-
-    private @Nullable Lease pending;
-
-    /** Held in addition to {@link #pending}, until the peer is found. */
-    private @Nullable Lease search;
 
     /** Runs when the rings are gone, while the connection is leaving its loop. */
     private @Nullable Runnable onSuspended;
@@ -98,7 +84,6 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
     private long requiredDeadline;
 
     private long probeInterval;
-    private long attemptStart;
 
     public Upgrade(Connection connection, @Nullable Refusal obstacle) {
         this.obstacle = obstacle;
@@ -135,17 +120,44 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
         return settings.mode != Mode.OFF && !isSwitchedOff() && obstacle == null;
     }
 
+    /** Throws unless the connection may move now. */
+    void checkAllowed() throws Refusal {
+        if (obstacle != null) {
+            throw obstacle;
+        }
+        if (isSwitchedOff()) {
+            throw SWITCHED_OFF;
+        }
+        if (!required && host().budget.process.descriptors.areExhausted()) {
+            throw DescriptorReserve.SHORTAGE;
+        }
+    }
+
     /** The kill switch has been thrown, or taken back. */
     void onKillSwitch() {
-        if (!isSwitchedOff()) {
-            if (reporter.status().refusal() == SWITCHED_OFF) {
-                reporter.onRefusalLifted();
-            }
-            retries.onSuccess();
-        } else if (state == State.UPGRADED) {
-            connection.ringPath().leaveRings(SWITCHED_OFF);
-        } else if (state == State.FINDING_PEER || state == State.NEGOTIATING) {
-            stayOnTcp(SWITCHED_OFF);
+        if (isSwitchedOff()) {
+            returnToTcp(SWITCHED_OFF);
+            return;
+        }
+        if (obstacle == null) {
+            reporter.onLifted(Reason.DISABLED);
+        }
+        retries.onSuccess();
+    }
+
+    /** Ends a wait for the peer. If descriptors are exhausted it gives up rings too, so that their link can close. */
+    void giveBackDescriptors() {
+        boolean waiting = negotiation.state() == Negotiation.State.FINDING_PEER;
+        if (!required && (waiting || host().budget.process.descriptors.areExhausted())) {
+            returnToTcp(DescriptorReserve.SHORTAGE);
+        }
+    }
+
+    private void returnToTcp(Refusal why) {
+        if (state == State.UPGRADED) {
+            connection.ringPath().leaveRings(why);
+        } else if (state == State.MOVING) {
+            stayOnTcp(why);
         }
     }
 
@@ -163,8 +175,10 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
         reporter.enter(newHost.loop.counters(), addresses);
         newHost.open.add(this);
         state = State.WAITING;
-        candidates.attach(newHost);
-        threshold.learnFrom(newHost.budget.lifetimes.of(addresses));
+        negotiation.attach(newHost);
+        threshold.learnFrom(newHost.budget.lifetimesOf(addresses));
+        retries.setClientPort(addresses.clientAddress().getPort());
+        newHost.budget.process.descriptors.onOpened(connection.tcpSocket().fd());
         Mode mode = settings.mode;
         if (mode == Mode.REQUIRED || required) {
             require();
@@ -182,17 +196,17 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
         host().loop.schedule(timer, probeInterval);
     }
 
-    @Override
-    public void require() {
+    /** Bars application bytes from TCP from now on, because this end or the peer requires a fabric. */
+    void require() {
         required = true;
-        requiredDeadline = host().loop.nanoTime() + host().budget.limits().handshakeTimeoutNanos();
+        requiredDeadline = host().loop.nanoTime() + handshakeTimeoutNanos();
         connection.ringPath().useRingsOnly();
     }
 
     /** Stops for good, before the connection closes. The status stays as it was. */
     public void stop() {
         endAttempt(State.STOPPED);
-        candidates.detach();
+        negotiation.detach();
         reporter.exit();
         if (host != null) {
             host.open.remove(this);
@@ -217,9 +231,9 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
                 };
         if (connection.ringPath().hasRings()) {
             endAttempt(State.SUSPENDING);
-            candidates.detach();
+            negotiation.detach();
             connection.ringPath().leaveRings(CHANGING_LOOPS);
-            host().loop.schedule(timer, host().budget.limits().handshakeTimeoutNanos());
+            host().loop.schedule(timer, handshakeTimeoutNanos());
         } else {
             stop();
         }
@@ -230,11 +244,10 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
      * half-way only one direction may have records.
      */
     public boolean tryReturnToPlain() throws IOException {
-        boolean attempting = state == State.FINDING_PEER || state == State.NEGOTIATING;
-        if (attempting && !required && !connection.isAllPlain()) {
+        if (state == State.MOVING && !required && !connection.isAllPlain()) {
             return false;
         }
-        return connection.returnToPlain().tryLeave(host().budget.limits().handshakeTimeoutNanos());
+        return connection.returnToPlain().tryLeave(handshakeTimeoutNanos());
     }
 
     @Override
@@ -247,7 +260,7 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
 
     @Override
     public Runnable takeMemory(int bytes) throws Refusal {
-        return host().budget.takeMemory(endpoints().remote().getAddress(), bytes)::release;
+        return host().budget.takeMemory(endpoints().remote().getAddress(), bytes);
     }
 
     private void finishSuspending() {
@@ -256,11 +269,6 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
         if (then != null) {
             then.run();
         }
-    }
-
-    @Override
-    public Owner owner() {
-        return owner;
     }
 
     /** An attempt that has not touched the stream can be dropped. After that, nobody knows what the peer was told. */
@@ -272,38 +280,29 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
         }
     }
 
-    @Override
-    public Connection connection() {
-        return connection;
-    }
-
-    @Override
     public Endpoints endpoints() {
         return requireNonNull(endpoints);
     }
 
-    @Override
-    public boolean isRequired() {
+    boolean isRequired() {
         return required;
     }
 
-    @Override
-    public boolean isUpgraded() {
+    boolean isUpgraded() {
         return state == State.UPGRADED;
     }
 
-    @Override
-    public boolean largeRingsPay() {
-        return threshold.largeRingsPay();
-    }
-
-    @Override
+    /** Whether the connection has closed, or is leaving its loop. */
     public boolean isStopped() {
         return state == State.STOPPED || state == State.SUSPENDING;
     }
 
-    private UpgradeHost host() {
+    UpgradeHost host() {
         return requireNonNull(host);
+    }
+
+    long handshakeTimeoutNanos() {
+        return host().budget.limits().handshakeTimeoutNanos();
     }
 
     @Override
@@ -324,15 +323,12 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
     private void onTimer() {
         switch (state) {
             case SILENT -> probe();
-            case WAITING -> attempt();
-            case FINDING_PEER ->
-                fail(requireNonNullElse(requireNonNull(candidates.current()).hindrance(), NO_ANSWER));
-            case NEGOTIATING -> fail(TIMEOUT);
+            case WAITING -> attemptUnlessInBurst();
             case SUSPENDING -> {
                 connection.ringPath().abandonRingsIfAlone(RINGS_HELD);
-                host().loop.schedule(timer, host().budget.limits().handshakeTimeoutNanos());
+                host().loop.schedule(timer, handshakeTimeoutNanos());
             }
-            case STOPPED, UPGRADED -> {}
+            case STOPPED, MOVING, UPGRADED -> {}
         }
     }
 
@@ -347,78 +343,50 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
     private void joinWaitingPeer() {
         try {
             if (mayLookForPeer()) {
-                candidates.probe(host());
+                negotiation.probe();
             }
         } catch (IOException e) {
             if (state == State.SILENT) {
                 timer.cancel(); // An attempt will find the same, and report it.
             } else {
-                fail(e);
+                negotiation.fail(e);
             }
+        }
+    }
+
+    /** Moves cost time before they save any, so a burst of them is spread out, unless the user has said when. */
+    private void attemptUnlessInBurst() {
+        boolean paced = !required && settings.upgradeThreshold == SocketSettings.LEARNT;
+        if (!paced
+                || !retries.tryPutOff(
+                        host().budget.burstMillis(), host().wallClock.getAsLong())) {
+            attempt();
         }
     }
 
     private void attempt() {
         try {
-            if (obstacle != null) {
-                throw obstacle;
-            }
-            Candidate<?> candidate = candidates.first(host());
-            search = host().budget.takeSearch();
-            beginAttempt();
-            findPeer(candidate);
+            negotiation.begin();
         } catch (IOException e) {
-            fail(e);
+            negotiation.fail(e);
             if (e instanceof Refusal why && why.reason() == Reason.TOO_MANY_UPGRADES && !required) {
                 joinWaitingPeer();
             }
         }
     }
 
-    private void findPeer(Candidate<?> candidate) {
-        state = State.FINDING_PEER;
-        // A connection that requires a fabric starts attempt after attempt, and checks its deadline between them.
-        long nanos = TimeUnit.MILLISECONDS.toNanos(
-                required ? Settings.MEETING_TIMEOUT_MILLIS.defaultValue() : settings.meetingTimeoutMillis);
-        // A peer that has only the next candidate must still be looking when this end gets there.
-        host().loop.schedule(timer, candidates.hasNext() ? nanos / 2 : nanos);
-        try {
-            candidate.start();
-        } catch (IOException e) {
-            fail(e);
-        }
+    /** An attempt has begun, which may be the peer's. */
+    void onAttempt() {
+        state = State.MOVING;
+        timer.cancel();
     }
 
-    private void beginAttempt() throws Refusal {
-        if (isSwitchedOff()) {
-            throw SWITCHED_OFF;
-        }
-        if (obstacle != null) {
-            throw obstacle;
-        }
-        state = State.FINDING_PEER;
-        attemptStart = host().loop.nanoTime();
-        pending = host().budget.takeUpgrade();
-    }
-
-    @Override
-    public void onPeerFound() throws Refusal {
-        if (state == State.SILENT || state == State.WAITING) {
-            beginAttempt();
-        }
-        if (state == State.FINDING_PEER) {
-            state = State.NEGOTIATING;
-            endSearch();
-            host().loop.schedule(timer, host().budget.limits().handshakeTimeoutNanos());
-        }
-    }
-
-    @Override
-    public void succeed() {
+    /** The negotiator has attached rings on {@code path}, after an attempt of {@code nanos}. */
+    void onNegotiated(StreamPath path, long nanos) {
         if (settings.mode == Mode.REQUIRED && isAwaited()) {
             connection.reader().catchUp();
             if (connection.reader().hasTcpPayload()) {
-                fail(PLAIN_PEER);
+                stayOnTcp(PLAIN_PEER);
                 return;
             }
         }
@@ -427,32 +395,17 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
         retries.onSuccess();
         threshold.onUpgraded();
         connection.ringPath().startSending();
-        reporter.onUpgraded(
-                requireNonNull(candidates.current()).path, host().loop.nanoTime() - attemptStart);
-        if (!required) {
-            host().reclaimer.add(this);
-        }
+        reporter.onUpgraded(path, nanos);
     }
 
-    @Override
-    public void fail(IOException cause) {
-        if (isStopped()) {
-            return;
-        }
-        Refusal why = Refusal.of(cause);
-        Candidate<?> next = pending == null || why == PLAIN_PEER ? null : candidates.next(why);
-        if (next != null) {
-            findPeer(next);
-        } else {
-            Refusal previous = required ? null : reporter.status().refusal();
-            stayOnTcp(RetrySchedule.causeOf(candidates.bestExplanation(why), previous));
-        }
-    }
-
-    private void stayOnTcp(Refusal why) {
+    /** Ends an attempt that has failed, or notes that the rings are gone. */
+    void stayOnTcp(Refusal cause) {
         endAttempt(State.WAITING);
+        Refusal why = required
+                ? cause
+                : RetrySchedule.causeOf(cause, reporter.status().refusal());
         connection.ringPath().leaveRings(why);
-        Refusal explained = candidates.withAdvice(why);
+        Refusal explained = negotiation.withAdvice(why);
         reporter.onRefused(explained);
         threshold.onStayingOnTcp();
         retries.onFailure(
@@ -471,7 +424,7 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
 
     private boolean isWorthRetrying(Refusal why) {
         boolean inTime = host().loop.nanoTime() - requiredDeadline < 0;
-        if (why == NO_ANSWER) {
+        if (why == Negotiation.NO_ANSWER) {
             // A peer that has had rings is between loops, for as long as it likes.
             return inTime || (everUpgraded && !connection.tcpInput().isEnding());
         }
@@ -482,25 +435,10 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
         return why.reason() == Reason.RINGS_RELEASED || why.reason() == Reason.TOO_MANY_UPGRADES;
     }
 
-    private void endSearch() {
-        if (search != null) {
-            search.release();
-            search = null;
-        }
-    }
-
     private void endAttempt(State next) {
         state = next;
         timer.cancel();
-        candidates.endAttempt();
-        endSearch();
-        if (pending != null) {
-            pending.release();
-            pending = null;
-        }
-        if (host != null) {
-            host.reclaimer.remove(this);
-        }
+        negotiation.end();
     }
 
     @Override
@@ -509,21 +447,17 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
             return;
         }
         try {
-            Candidate<?> candidate = candidates.current();
-            if (candidate != null) {
-                candidate.onWoken();
-            }
+            negotiation.onWoken();
             // With rings attached the peer may be done already, and the handshake will tell.
             if (isAwaited() && !connection.ringPath().hasRings() && connection.failure() == null) {
                 if (connection.reader().hasTcpPayload()) {
-                    throw PLAIN_PEER;
-                }
-                if (connection.reader().isEnding()) {
-                    throw PEER_CLOSED;
+                    stayOnTcp(PLAIN_PEER);
+                } else if (connection.reader().isEnding()) {
+                    stayOnTcp(PEER_CLOSED);
                 }
             }
         } catch (IOException e) {
-            fail(e);
+            negotiation.fail(e);
         }
     }
 
@@ -540,10 +474,14 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
                 if (required) {
                     require();
                 }
-                fail(why);
+                negotiation.fail(why);
             }
-            case NEGOTIATING -> fail(why);
-            case SILENT, WAITING, FINDING_PEER -> {} // The rings of an attempt that has failed already.
+            case SILENT, WAITING, MOVING -> {
+                // Otherwise they are the rings of an attempt that has failed already.
+                if (negotiation.state() == Negotiation.State.NEGOTIATING) {
+                    negotiation.fail(why);
+                }
+            }
         }
     }
 }

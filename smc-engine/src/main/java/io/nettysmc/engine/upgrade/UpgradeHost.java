@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
 /** What the upgrades of one loop share. */
@@ -31,10 +32,10 @@ public final class UpgradeHost {
         this.wallClock = wallClock;
         this.loop = loop;
         this.budget = budget;
-        this.reclaimer = new Reclaimer(loop);
+        this.reclaimer = new Reclaimer(loop, open);
         this.pairings = pairings;
-        budget.join(reclaimer);
         Log.prepare();
+        budget.process.add(this);
     }
 
     public Budget budget() {
@@ -48,21 +49,30 @@ public final class UpgradeHost {
 
     /** Throws the kill switch, or takes it back. Any thread. Connections follow at the loop's next turn. */
     public void setSwitchedOff(boolean off) {
-        if (off == switchedOff) {
-            return;
-        }
-        switchedOff = off;
-        try {
-            if (!open.isEmpty()) {
-                loop.execute(Owner.ofRepeatedWork(), this::applySwitch);
-            }
-        } catch (RejectedExecutionException ignored) {
-            // The loop has ended, and its connections with it.
+        if (off != switchedOff) {
+            switchedOff = off;
+            tellConnections(Upgrade::onKillSwitch);
         }
     }
 
-    private void applySwitch() {
-        open.forEach(upgrade -> loop.run(upgrade.owner(), upgrade::onKillSwitch));
+    /** Any thread. */
+    void giveBackDescriptors() {
+        tellConnections(Upgrade::giveBackDescriptors);
+        execute(() -> pairings.forEach(pairing -> pairing.fabric().reviewIdleLinks()));
+    }
+
+    private void tellConnections(Consumer<Upgrade> news) {
+        if (!open.isEmpty()) {
+            execute(() -> open.forEach(upgrade -> loop.run(upgrade.owner, () -> news.accept(upgrade))));
+        }
+    }
+
+    private void execute(Runnable task) {
+        try {
+            loop.execute(Owner.ofRepeatedWork(), task);
+        } catch (RejectedExecutionException ignored) {
+            // The loop has ended, and its connections and links with it.
+        }
     }
 
     Fabric<?> fabric(StreamPath path) {
@@ -84,6 +94,6 @@ public final class UpgradeHost {
 
     public void close() {
         pairings.forEach(pairing -> loop.run(Owner.ofRepeatedWork(), pairing.fabric()::close));
-        budget.leave(reclaimer);
+        budget.process.remove(this);
     }
 }

@@ -44,7 +44,10 @@ class DefaultBudgetTest {
 
     @ParameterizedTest(name = "{0} MiB with a heap of {1} MiB gives {2} MiB")
     @CsvSource({
-        "65536, 16384, 512",
+        "262144, 65536, 8192",
+        "65536, 16384, 2048",
+        "65536, 61440, 1024",
+        "16384, 4096, 512",
         "4096, 1024, 512",
         "2048, 1536, 48",
         "1024, 256, 152",

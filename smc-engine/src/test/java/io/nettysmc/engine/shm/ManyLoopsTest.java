@@ -8,7 +8,9 @@ import io.nettysmc.engine.linux.InetSocket;
 import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.settings.Limits;
+import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.shm.TurnedLoop.End;
+import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.upgrade.Budget;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -44,6 +46,7 @@ class ManyLoopsTest {
     private ServerSocketChannel listener;
     private long heldBefore;
     private long now;
+    private int threshold;
 
     @BeforeEach
     void listen() throws IOException {
@@ -57,7 +60,7 @@ class ManyLoopsTest {
         end(List.copyOf(loops));
         Descriptors.awaitDisposal();
         assertThat(Descriptors.held()).isLessThanOrEqualTo(heldBefore);
-        assertThat(clientBudget.linksUsed() + serverBudget.linksUsed()).isZero();
+        assertThat(clientBudget.use().links() + serverBudget.use().links()).isZero();
         listener.close();
     }
 
@@ -79,8 +82,10 @@ class ManyLoopsTest {
         awaitMoves();
         Descriptors.awaitDisposal();
 
-        long links = serverBudget.linksUsed();
-        assertThat(links).isBetween((long) count, 2L * count - 1).isEqualTo(clientBudget.linksUsed());
+        long links = serverBudget.use().links();
+        assertThat(links)
+                .isBetween((long) count, 2L * count - 1)
+                .isEqualTo(clientBudget.use().links());
         assertThat(Descriptors.held() - heldBefore)
                 .as("a socket and a mapping at each end of each connection and link")
                 .isLessThanOrEqualTo(4 * (pairs.size() + links));
@@ -99,9 +104,11 @@ class ManyLoopsTest {
 
         close(List.of(crossing));
         pass(IDLE_NANOS / 2);
-        assertThat(List.of(clientBudget.linksUsed(), serverBudget.linksUsed())).containsOnly(2L);
+        assertThat(List.of(clientBudget.use().links(), serverBudget.use().links()))
+                .containsOnly(2L);
         pass(IDLE_NANOS / 2);
-        assertThat(List.of(clientBudget.linksUsed(), serverBudget.linksUsed())).containsOnly(0L);
+        assertThat(List.of(clientBudget.use().links(), serverBudget.use().links()))
+                .containsOnly(0L);
     }
 
     @Test
@@ -145,7 +152,84 @@ class ManyLoopsTest {
         clients.forEach(client -> client.fabric.close());
 
         runUntil(() -> servers.stream().noneMatch(server -> server.fabric.isBusy()));
-        assertThat(serverBudget.linksUsed()).isZero();
+        assertThat(serverBudget.use().links()).isZero();
+    }
+
+    @ParameterizedTest(name = "at the client: {0}")
+    @ValueSource(booleans = {true, false})
+    void tenTimesTheConnectionsThatFitStayOnTcpQuietlyAndMoveWhenThereIsRoom(boolean atClient) throws Exception {
+        int room = 6;
+        long bytes = room * 2L * RING;
+        Budget small = new Budget(new Limits(bytes, bytes, RING, RING, RING, 8, 8, 1024, 1L << 40, IDLE_NANOS));
+        TurnedLoop client = group(atClient ? small : clientBudget, 1).get(0);
+        TurnedLoop server = group(atClient ? serverBudget : small, 1).get(0);
+        for (int i = 0; i < 10 * room; i++) {
+            connect(client, server);
+        }
+        keepBusy(30);
+        List<Long> before = List.of(failures(client), failures(server));
+
+        keepBusy(32);
+
+        assertThat(List.of(failures(client) - before.get(0), failures(server) - before.get(1)))
+                .as("one try in eight seconds")
+                .allMatch(count -> count > 0 && count <= 5 * 9 * room);
+        List<Pair> moved = moved();
+        assertThat(moved).hasSize(room);
+        pairs.removeAll(moved);
+        assertThat(pairs.stream().flatMap(pair -> Stream.of(pair.client, pair.server)))
+                .allMatch(end -> end.upgrade.status().refusal().reason() == Reason.MEMORY_BUDGET);
+
+        close(moved);
+        keepBusy(9);
+        assertThat(moved()).hasSize(room);
+    }
+
+    @Test
+    void aBurstOfMovesIsSpreadOutAndAllMove() throws Exception {
+        TurnedLoop client = group(clientBudget, 1).get(0);
+        TurnedLoop server = group(serverBudget, 1).get(0);
+        threshold = SocketSettings.LEARNT;
+        for (int i = 0; i < 200; i++) {
+            connect(client, server);
+        }
+        // The server passes the threshold on all of them before the client has passed it on any.
+        for (int i = 0; i < 16; i++) {
+            for (Pair pair : pairs) {
+                pair.server.sendByte();
+            }
+            server.turn();
+        }
+        assertThat(serverBudget.use().pendingUpgrades()).isEqualTo(128);
+
+        keepBusy(8);
+
+        assertThat(moved()).hasSameSizeAs(pairs);
+    }
+
+    /** Passes the threshold on every connection four times a second. */
+    private void keepBusy(int seconds) throws IOException {
+        for (int step = 0; step < 4 * seconds; step++) {
+            for (int i = 0; i < (threshold == 0 ? 1 : 16); i++) {
+                for (Pair pair : pairs) {
+                    pair.client.sendByte();
+                }
+                pass(0);
+            }
+            pass(TimeUnit.MILLISECONDS.toNanos(250));
+        }
+    }
+
+    private List<Pair> moved() {
+        return pairs.stream()
+                .filter(pair -> pair.client.hasMoved() && pair.server.hasMoved())
+                .toList();
+    }
+
+    private static long failures(TurnedLoop loop) {
+        return Stream.of(Reason.values())
+                .mapToLong(loop.fabric.loop.counters()::get)
+                .sum();
     }
 
     /** Links each client to one server. Returns a connection across, whose ends signal by other loops' links. */
@@ -155,7 +239,7 @@ class ManyLoopsTest {
         awaitMoves();
         Pair crossing = connect(clients.get(0), servers.get(1));
         awaitMoves();
-        assertThat(serverBudget.linksUsed()).isEqualTo(2);
+        assertThat(serverBudget.use().links()).isEqualTo(2);
         return crossing;
     }
 
@@ -172,8 +256,8 @@ class ManyLoopsTest {
         SocketChannel connecting = SocketChannel.open(address);
         InetSocketAddress source = (InetSocketAddress) connecting.getLocalAddress();
         Pair pair = new Pair(
-                client.new End(take(connecting), new Endpoints(source, address, true)),
-                server.new End(take(listener.accept()), new Endpoints(address, source, false)));
+                client.new End(take(connecting), new Endpoints(source, address, true), threshold),
+                server.new End(take(listener.accept()), new Endpoints(address, source, false), threshold));
         pairs.add(pair);
         return pair;
     }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import io.nettysmc.engine.settings.DefaultBudget;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.status.Status;
 import io.nettysmc.engine.status.StreamPath;
 import io.nettysmc.engine.upgrade.Budget;
 import io.nettysmc.engine.upgrade.Lease;
@@ -19,12 +20,12 @@ import org.junit.jupiter.api.Test;
 /** Connections for which there is no room. */
 class ShortagesTest {
     @Test
-    void ringsAreRefusedOnceAllGroupsTogetherHaveHalfOfTheMappings() throws Exception {
+    void ringsAreRefusedOnceHalfOfTheMappingsAreTaken() throws Exception {
         Assumptions.assumeTrue(DefaultBudget.MAPPINGS <= 1 << 20, "vm.max_map_count is too high to reach");
         List<Lease> others = new ArrayList<>();
         try (MockPeer peer = new MockPeer(true)) {
             peer.enterLink(peer.awaitInvitation());
-            takeAllMappings(others);
+            takeAllMappings(peer.real.budget, others);
             peer.side.send(MockPeer.proposal(RING));
             assertThat(peer.receive(ShmMessage.Type.DECLINE).reason()).isEqualTo(Reason.MEMORY_BUDGET);
             assertThat(peer.real.upgrade.status().refusal()).hasMessageContaining("vm.max_map_count");
@@ -48,6 +49,11 @@ class ShortagesTest {
             all.release();
             retry(peer.real);
             assertThat(peer.isAwaited()).isTrue();
+            assertThat(peer.real.upgrade.status()).isEqualTo(Status.NOT_YET);
+
+            peer.real.runUntilAsleep();
+            peer.real.advance(TimeUnit.MINUTES.toNanos(1));
+            assertThat(peer.real.awaitRefusal()).isEqualTo(Reason.NO_ANSWER);
         }
     }
 
@@ -97,12 +103,11 @@ class ShortagesTest {
         }
     }
 
-    private static void takeAllMappings(List<Lease> leases) throws Refusal {
-        Budget anotherGroup = new Budget(RealEnd.LIMITS);
-        Lease nothing = anotherGroup.takeMemory("another peer", 0);
+    private static void takeAllMappings(Budget budget, List<Lease> leases) throws Refusal {
+        Lease nothing = budget.takeMemory("another peer", 0);
         try {
             while (leases.size() <= DefaultBudget.MAPPINGS) {
-                leases.add(anotherGroup.addMapping(nothing));
+                leases.add(budget.addMapping("peer " + leases.size() % 2, nothing));
             }
         } catch (Refusal e) {
             assertThat((long) leases.size()).isBetween(DefaultBudget.MAPPINGS / 2, DefaultBudget.MAPPINGS - 1);

@@ -152,11 +152,11 @@ class SlowDescriptorsTest {
             UnixSocket visitor = UnixSocket.open();
             assertThat(visitor.connect(NamespaceChannel.name(own, own))).isEqualTo(UnixSocket.Answer.NOBODY);
             visitor.close();
-            while (rendezvous.hindrance().reason() == Reason.TOO_MANY_UPGRADES) {
+            while (rendezvous.whyNotMet().reason() == Reason.TOO_MANY_UPGRADES) {
                 Thread.sleep(1); // At first it cannot tell them from a burst.
             }
-            assertThat(rendezvous.hindrance().reason()).isEqualTo(Reason.OUT_OF_RESOURCES);
-            assertThat(rendezvous.hindrance()).hasMessageContaining("will not close");
+            assertThat(rendezvous.whyNotMet().reason()).isEqualTo(Reason.OUT_OF_RESOURCES);
+            assertThat(rendezvous.whyNotMet()).hasMessageContaining("will not close");
             rendezvous.cancel();
         }
         try (MockPeer peer = new MockPeer(true)) {
@@ -182,6 +182,11 @@ class SlowDescriptorsTest {
         @Override
         public Owner owner() {
             return Loops.NOBODY;
+        }
+
+        @Override
+        public Runnable permitToWait(int fd) {
+            return () -> {};
         }
 
         @Override

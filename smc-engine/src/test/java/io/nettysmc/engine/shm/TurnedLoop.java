@@ -25,6 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
 /** One of many loops that a test turns. It sleeps between turns, and only what would wake a real one makes it poll. */
@@ -47,7 +48,7 @@ final class TurnedLoop {
                 loop,
                 budget,
                 List.of(new Pairing<LocalPeer>(NamespaceChannel::rendezvous, fabric)),
-                System::currentTimeMillis);
+                () -> TimeUnit.NANOSECONDS.toMillis(clock.getAsLong()));
     }
 
     /** Returns whether anything woke it. */
@@ -79,7 +80,7 @@ final class TurnedLoop {
         epoll.close();
     }
 
-    /** A connection's end, which looks for its peer at once. */
+    /** A connection's end, which looks for its peer after {@code threshold}. */
     final class End {
         final Connection connection;
         final Upgrade upgrade;
@@ -88,9 +89,9 @@ final class TurnedLoop {
         boolean closed;
         private boolean closing;
 
-        End(InetSocket socket, Endpoints endpoints) throws IOException {
+        End(InetSocket socket, Endpoints endpoints, int threshold) throws IOException {
             SocketSettings settings = new SocketSettings();
-            settings.upgradeThreshold = 0;
+            settings.upgradeThreshold = threshold;
             connection = new Connection(new KernelTcpSocket(socket), settings, Loops.NOBODY, this::read);
             upgrade = new Upgrade(connection, null);
             connection.enter(context);

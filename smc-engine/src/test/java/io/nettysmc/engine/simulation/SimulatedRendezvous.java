@@ -42,7 +42,7 @@ class SimulatedRendezvous<P> implements Rendezvous {
     }
 
     @Override
-    public Refusal hindrance() {
+    public Refusal whyNotMet() {
         return null;
     }
 }

@@ -69,42 +69,36 @@ class BudgetTest {
 
     @Test
     void limitsPendingUpgrades() throws Refusal {
-        Lease first = budget.takeUpgrade();
-        budget.takeUpgrade();
-        assertRefused(Reason.TOO_MANY_UPGRADES, "maxPendingUpgrades", budget::takeUpgrade);
+        Lease first = budget.takeUpgrade(true);
+        budget.takeUpgrade(true);
+        assertRefused(Reason.TOO_MANY_UPGRADES, "maxPendingUpgrades", () -> budget.takeUpgrade(true));
 
         first.release();
-        budget.takeUpgrade();
+        budget.takeUpgrade(true);
     }
 
     @Test
     void connectionsThatOnlyLookLeavePlacesForThoseWhosePeerWaits() throws Refusal {
         Budget four = new Budget(new Limits(KIB, KIB, KIB, KIB, KIB, 1, 1, 4, 1, 1));
         for (int i = 0; i < 3; i++) {
-            four.takeSearch();
-            four.takeUpgrade();
+            four.takeUpgrade(false);
         }
-        assertRefused(Reason.TOO_MANY_UPGRADES, "maxPendingUpgrades", four::takeSearch);
-        four.takeUpgrade();
+        assertRefused(Reason.TOO_MANY_UPGRADES, "maxPendingUpgrades", () -> four.takeUpgrade(false));
+        four.takeUpgrade(true);
     }
 
     @Test
     void idleRingsAreLookedForBeforeALargeBudgetRunsOut() throws Refusal {
         Budget large = new Budget(Limits.of(SettingValues.DEFAULTS.with(Settings.MEMORY_BUDGET, 512L << 20)));
         List<Runnable> tasks = new ArrayList<>();
-        Reclaimer reclaimer = new Reclaimer(new Loop(null, tasks::add, () -> 0, false));
-        large.join(reclaimer);
-        try {
-            int count = 0;
-            for (; tasks.isEmpty(); count++) {
-                large.takeMemory("a", 2L * large.defaultRingSize());
-            }
-            assertThat(count).isGreaterThan(5000);
-            for (int i = 0; i < 1000; i++) {
-                large.takeMemory("a", 2L * large.defaultRingSize());
-            }
-        } finally {
-            large.leave(reclaimer);
+        new UpgradeHost(new Loop(null, tasks::add, () -> 0, false), large, List.of(), () -> 0);
+        int count = 0;
+        for (; tasks.isEmpty(); count++) {
+            large.takeMemory("a", 2L * large.defaultRingSize());
+        }
+        assertThat(count).isGreaterThan(5000);
+        for (int i = 0; i < 1000; i++) {
+            large.takeMemory("a", 2L * large.defaultRingSize());
         }
     }
 
@@ -136,24 +130,20 @@ class BudgetTest {
     @Test
     void aShortageAsksEachLoopOnceToLookForIdleRings() throws Refusal {
         List<Runnable> tasks = new ArrayList<>();
-        long limitBefore = Budget.totalMemoryLimit();
-        Reclaimer reclaimer = new Reclaimer(new Loop(null, tasks::add, () -> 0, false));
-        budget.join(reclaimer);
-        try {
-            assertThat(Budget.totalMemoryLimit()).isEqualTo(limitBefore + LIMITS.memoryBudget());
-            budget.takeMemory("a", 600 * KIB);
-            assertThat(tasks).isEmpty();
-            for (int i = 0; i < 2; i++) {
-                assertRefused(Reason.MEMORY_BUDGET, "memoryBudget", () -> budget.takeMemory("a", 1));
-            }
-            assertThat(tasks).hasSize(1);
-            tasks.remove(0).run();
+        UpgradeHost loop = new UpgradeHost(new Loop(null, tasks::add, () -> 0, false), budget, List.of(), () -> 0);
+        assertThat(budget.process.totalMemoryLimit()).isEqualTo(LIMITS.memoryBudget());
+        budget.takeMemory("a", 600 * KIB);
+        assertThat(tasks).isEmpty();
+        for (int i = 0; i < 2; i++) {
             assertRefused(Reason.MEMORY_BUDGET, "memoryBudget", () -> budget.takeMemory("a", 1));
-            assertThat(tasks).hasSize(1);
-        } finally {
-            budget.leave(reclaimer);
         }
-        assertThat(Budget.totalMemoryLimit()).isEqualTo(limitBefore);
+        assertThat(tasks).hasSize(1);
+        tasks.remove(0).run();
+        assertRefused(Reason.MEMORY_BUDGET, "memoryBudget", () -> budget.takeMemory("a", 1));
+        assertThat(tasks).hasSize(1);
+
+        loop.close();
+        assertThat(budget.process.totalMemoryLimit()).isZero();
     }
 
     @Test

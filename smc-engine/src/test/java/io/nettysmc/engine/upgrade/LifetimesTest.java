@@ -10,6 +10,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class LifetimesTest {
     private final Lifetimes lifetimes = new Lifetimes();
 
+    private record Usage(long transfers, long bytes) {}
+
     private static Usage exchanges(long count) {
         return new Usage(2 * count, 128 * count);
     }
@@ -20,7 +22,7 @@ class LifetimesTest {
 
     private void close(int count, Usage usage) {
         for (int i = 0; i < count; i++) {
-            lifetimes.add(usage);
+            lifetimes.add(usage.transfers, usage.bytes);
         }
     }
 
@@ -41,26 +43,27 @@ class LifetimesTest {
     @ValueSource(ints = {200_000, 2_000_000, 8_000_000, 20_000_000})
     void anEchoThatIsOverBeforeRingsCouldPayStaysOnTcp(int bytes) {
         close(16, echo(bytes));
-        assertThat(lifetimes.threshold()).isGreaterThan(echo(bytes).traffic());
+        assertThat(lifetimes.threshold()).isGreaterThan(echo(bytes).bytes);
     }
 
     @Test
-    void largeRingsGoOnlyWhereAConnectionHasBeenLongEnoughForThem() {
-        assertThat(lifetimes.largeRingsPay()).isTrue();
-
+    void afterLongEchoesTheNextMovesAtOnce() {
         close(16, echo(60_000_000));
-        assertThat(lifetimes.threshold()).isEqualTo(Usage.MIN_TRANSFER);
-        assertThat(lifetimes.largeRingsPay()).isFalse();
+        assertThat(lifetimes.threshold()).isEqualTo(Lifetimes.MIN_TRANSFER);
+    }
 
-        close(15, echo(60_000_000));
-        close(1, echo(Lifetimes.LARGE_RING_PAYS_FROM));
-        assertThat(lifetimes.largeRingsPay()).isTrue();
+    @Test
+    void oneEndlessConnectionDoesNotOutweighManyShortOnes() {
+        close(64, exchanges(10));
+        close(1, exchanges(1_000_000_000));
+        close(1, echo(1L << 40));
+        assertThat(lifetimes.threshold()).isGreaterThanOrEqualTo(Lifetimes.PATIENT_THRESHOLD);
     }
 
     @Test
     void afterLongConnectionsTheNextMovesAtOnceUntilTheyAreForgotten() {
         close(16, exchanges(100));
-        assertThat(lifetimes.threshold()).isEqualTo(Usage.MIN_TRANSFER);
+        assertThat(lifetimes.threshold()).isEqualTo(Lifetimes.MIN_TRANSFER);
 
         close(64, exchanges(10));
         assertThat(lifetimes.threshold()).isEqualTo(Lifetimes.PATIENT_THRESHOLD);
@@ -71,6 +74,8 @@ class LifetimesTest {
         close(60, exchanges(5));
         close(4, exchanges(5000));
         assertThat(lifetimes.threshold())
-                .isBetween(exchanges(6).traffic(), exchanges(30).traffic());
+                .isBetween(
+                        exchanges(6).transfers * Lifetimes.MIN_TRANSFER,
+                        exchanges(30).transfers * Lifetimes.MIN_TRANSFER);
     }
 }

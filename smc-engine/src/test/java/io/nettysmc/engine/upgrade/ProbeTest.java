@@ -91,7 +91,7 @@ class ProbeTest {
         public void cancel() {}
 
         @Override
-        public Refusal hindrance() {
+        public Refusal whyNotMet() {
             return null;
         }
     }

@@ -8,34 +8,26 @@ import io.nettysmc.engine.settings.Limits;
 import io.nettysmc.engine.status.Refusal;
 import java.util.ArrayList;
 import java.util.List;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** Groups that share 1000 KiB, of which one peer may take 750. */
 class ProcessBudgetTest {
     private static final int KIB = 1024;
+    private static final int MAPPINGS = 8;
 
-    private final ProcessBudget process = new ProcessBudget();
-    private final Budget first = new Budget(limits(750), process);
-    private final Budget second = new Budget(limits(750), process);
-    private final List<Runnable> leaving = new ArrayList<>();
+    private final ProcessBudget process = new ProcessBudget(MAPPINGS);
+    private final Budget first = new Budget(limits(750), process, true);
+    private final Budget second = new Budget(limits(750), process, true);
 
     private static Limits limits(int peerKib) {
         return new Limits(1000 * KIB, peerKib * KIB, 64 * KIB, 64 * KIB, 256 * KIB, 1, 1, 1, 1, 1);
     }
 
     /** Returns the tasks that the loop gets, which are requests for its idle rings. */
-    private List<Runnable> addLoop(Budget group) {
+    private static List<Runnable> addLoop(Budget group) {
         List<Runnable> tasks = new ArrayList<>();
-        Reclaimer reclaimer = new Reclaimer(new Loop(null, tasks::add, () -> 0, false));
-        group.join(reclaimer);
-        leaving.add(() -> group.leave(reclaimer));
+        new UpgradeHost(new Loop(null, tasks::add, () -> 0, false), group, List.of(), () -> 0);
         return tasks;
-    }
-
-    @AfterEach
-    void endLoops() {
-        leaving.forEach(Runnable::run);
     }
 
     private static void assertRefused(Budget group, Object peer, int bytes) {
@@ -56,20 +48,20 @@ class ProcessBudgetTest {
 
         second.takeMemory("a", 750 * KIB);
         second.takeMemory("c", 250 * KIB);
-        assertThat(first.memoryUsed()).isZero();
-        assertThat(first.budgetUsed()).isEqualTo(1000 * KIB);
+        assertThat(first.use().memory()).isZero();
+        assertThat(first.use().pooledMemory()).isEqualTo(1000 * KIB);
     }
 
     @Test
     void aGroupsLimitForOnePeerCountsOnlyThatGroup() throws Refusal {
-        Budget strict = new Budget(limits(100), process);
+        Budget strict = new Budget(limits(100), process, true);
         List<Runnable> elsewhere = addLoop(first);
         first.takeMemory("a", 500 * KIB);
 
         strict.takeMemory("a", 100 * KIB);
         assertRefused(strict, "a", 1);
 
-        assertThat(strict.budgetUsed()).isEqualTo(600 * KIB);
+        assertThat(strict.use().pooledMemory()).isEqualTo(600 * KIB);
         assertThat(elsewhere).isEmpty();
     }
 
@@ -86,16 +78,13 @@ class ProcessBudgetTest {
 
     @Test
     void aRefusalAsksEveryGroupThatSharesForIdleRings() throws Refusal {
-        ProcessBudget otherCopy = new ProcessBudget();
-        otherCopy.adopt(process.export());
-        otherCopy.offerIdleRings();
-        ProcessBudget endedCopy = new ProcessBudget();
-        endedCopy.adopt(process.export());
-        endedCopy.offerIdleRings().run();
-        Budget inOtherCopy = new Budget(limits(750), otherCopy);
+        ProcessBudget otherCopy = new ProcessBudget(MAPPINGS);
+        Budget inOtherCopy = new Budget(limits(750), otherCopy, true);
         List<List<Runnable>> asked = List.of(addLoop(first), addLoop(second), addLoop(inOtherCopy));
-        List<List<Runnable>> spared =
-                List.of(addLoop(new Budget(limits(750))), addLoop(new Budget(limits(750), endedCopy)));
+        otherCopy.adopt(process.export());
+        List<Runnable> ended = new ArrayList<>();
+        new UpgradeHost(new Loop(null, ended::add, () -> 0, false), inOtherCopy, List.of(), () -> 0).close();
+        List<List<Runnable>> spared = List.of(addLoop(new Budget(limits(750), process, false)), ended);
         inOtherCopy.takeMemory("a", 750 * KIB);
         assertThat(asked).allMatch(List::isEmpty);
 
@@ -106,16 +95,34 @@ class ProcessBudgetTest {
     }
 
     @Test
+    void onePeerLeavesAQuarterOfTheMappingsWhateverTheGroupsBudgets() throws Refusal {
+        Budget own = new Budget(limits(750), process, false);
+        for (int i = 0; i < 3; i++) {
+            map(first, "a");
+            map(own, "a");
+        }
+        assertThatExceptionOfType(Refusal.class).isThrownBy(() -> map(second, "a"));
+
+        map(second, "b");
+        Lease last = map(own, "b");
+        assertThatExceptionOfType(Refusal.class).isThrownBy(() -> map(own, "c"));
+        last.release();
+        map(own, "c");
+    }
+
+    private static Lease map(Budget group, Object peer) throws Refusal {
+        return group.addMapping(peer, group.takeMemory(peer, 1));
+    }
+
+    @Test
     void theTotalsCountItOnce() throws Refusal {
-        long limit = Budget.totalMemoryLimit();
-        long used = Budget.totalMemoryUsed();
-        Budget own = new Budget(limits(750));
+        Budget own = new Budget(limits(750), process, false);
         for (Budget group : List.of(first, second, own)) {
             addLoop(group);
             group.takeMemory("a", 100 * KIB);
         }
 
-        assertThat(Budget.totalMemoryLimit() - limit).isEqualTo(2000 * KIB);
-        assertThat(Budget.totalMemoryUsed() - used).isEqualTo(300 * KIB);
+        assertThat(process.totalMemoryLimit()).isEqualTo(2000 * KIB);
+        assertThat(process.totalMemoryUsed()).isEqualTo(300 * KIB);
     }
 }

@@ -7,9 +7,11 @@ import io.nettysmc.engine.status.Reason;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RetryScheduleTest {
     /** A multiple of every period. */
@@ -29,7 +31,7 @@ class RetryScheduleTest {
     @CsvSource({
         "NO_ANSWER, 4096, 262144",
         "PROTOCOL_ERROR, 4096, 262144",
-        "MEMORY_BUDGET, 256, 65536",
+        "MEMORY_BUDGET, 256, 8192",
         "TOO_MANY_UPGRADES, 256, 1024",
         "LINK_FAILED, 256, 16384",
         "HANDSHAKE_TIMEOUT, 256, 16384",
@@ -68,11 +70,47 @@ class RetryScheduleTest {
     }
 
     @Test
+    void aShortageOfRoomAndOtherFailuresDoNotLengthenEachOthersWaits() {
+        for (Reason reason : List.of(Reason.NO_ANSWER, Reason.MEMORY_BUDGET, Reason.NO_ANSWER)) {
+            schedule.onFailure(reason, true, NOW);
+            assertThat(nextDue(schedule, NOW)).isEqualTo(NOW + 256);
+            schedule.onFailure(reason, true, NOW);
+        }
+    }
+
+    @Test
+    void anAttemptIsPutOffOnceAndForHalfAMinuteAtMost() {
+        assertThat(schedule.tryPutOff(0, NOW)).isFalse();
+
+        assertThat(schedule.tryPutOff(1500, NOW)).isTrue();
+        assertThat(nextDue(schedule, NOW)).isEqualTo(NOW + 2048);
+        assertThat(schedule.tryPutOff(1500, NOW + 2048)).isFalse();
+
+        assertThat(schedule.tryPutOff(1_000_000, NOW)).isTrue();
+        assertThat(nextDue(schedule, NOW)).isEqualTo(NOW + 32_768);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void connectionsThatFailTogetherComeBackApart(int portStep) {
+        int[] perQuarterSecond = new int[16];
+        for (int i = 0; i < 1600; i++) {
+            RetrySchedule retries = new RetrySchedule();
+            retries.setClientPort(32_768 + i * portStep);
+            retries.onFailure(Reason.NO_ANSWER, false, NOW);
+            perQuarterSecond[(int) (nextDue(retries, NOW) - NOW - 1) / 256]++;
+        }
+        assertThat(IntStream.of(perQuarterSecond)).allMatch(count -> count > 50 && count < 150);
+    }
+
+    @Test
     void twoEndsThatAreOutOfStepMeet() {
         Seeds.forAll(50, random -> {
             List<List<Long>> moments = new ArrayList<>();
+            int port = random.nextInt(65_536);
             for (int end = 0; end < 2; end++) {
                 RetrySchedule retries = new RetrySchedule();
+                retries.setClientPort(port);
                 List<Long> attempts = new ArrayList<>();
                 long now = NOW + random.nextInt(5_000);
                 while (now < NOW + 40_000) {

@@ -20,7 +20,7 @@ import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Totals;
-import io.nettysmc.engine.upgrade.Budget;
+import io.nettysmc.engine.upgrade.ProcessBudget;
 import io.nettysmc.testsuite.support.Causes;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
@@ -105,11 +105,11 @@ class LimitsTest {
     void aServerGrantsNoMoreThanItsMaxRingSize() {
         try (Node client = Node.smc().option(ChannelOption.SO_SNDBUF, MIB).option(ChannelOption.SO_RCVBUF, MIB);
                 Node server = Node.smc(config().setMaxRingSize(RING))) {
-            long before = Budget.totalMemoryUsed();
+            long before = ProcessBudget.DEFAULT.totalMemoryUsed();
 
             Pair.upgraded(client, server).assertUsesFabric();
 
-            assertThat(Budget.totalMemoryUsed() - before).isEqualTo(2 * PER_CONNECTION);
+            assertThat(ProcessBudget.DEFAULT.totalMemoryUsed() - before).isEqualTo(2 * PER_CONNECTION);
         }
     }
 

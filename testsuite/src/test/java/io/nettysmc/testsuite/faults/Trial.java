@@ -24,7 +24,7 @@ import io.nettysmc.engine.linux.Disposal;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Totals;
-import io.nettysmc.engine.upgrade.Budget;
+import io.nettysmc.engine.upgrade.ProcessBudget;
 import io.nettysmc.testsuite.support.Footprint;
 import io.nettysmc.testsuite.support.Waiting;
 import java.io.IOException;
@@ -130,7 +130,7 @@ final class Trial {
 
     private static List<Long> holdings() {
         return Stream.concat(
-                        Stream.of(Footprint.descriptorsNow(), Budget.totalMemoryUsed()),
+                        Stream.of(Footprint.descriptorsNow(), ProcessBudget.DEFAULT.totalMemoryUsed()),
                         GAUGES.stream().map(Totals.PROCESS::get))
                 .toList();
     }

@@ -154,7 +154,7 @@ class AgentEdgesTest {
 
     @Test
     void slowReadersBeyondTheBudgetCostNoHeap() {
-        agent = Agent.start("-Xmx40m", "-XX:MaxDirectMemorySize=256m");
+        agent = Agent.start("-Xmx40m", "-XX:MaxDirectMemorySize=256m", "-Dio.nettysmc.memoryBudget=512m");
         InetSocketAddress address = agent.get(there -> there.option(ChannelOption.AUTO_READ, false)
                 .option(ChannelOption.SO_RCVBUF, 16 * MIB)
                 .listen());

@@ -97,7 +97,7 @@ class DescriptorShortageTest {
         });
     }
 
-    private static void takeAllDescriptorsBut(int spare) throws IOException {
+    static void takeAllDescriptorsBut(int spare) throws IOException {
         try {
             while (true) {
                 BALLAST.add(new FileInputStream("/dev/null"));

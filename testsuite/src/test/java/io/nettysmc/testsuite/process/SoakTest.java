@@ -12,7 +12,7 @@ import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Totals;
-import io.nettysmc.engine.upgrade.Budget;
+import io.nettysmc.engine.upgrade.ProcessBudget;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Footprint;
 import io.nettysmc.testsuite.support.Node;
@@ -77,7 +77,7 @@ class SoakTest {
     }
 
     private static Footprint settledFootprint() {
-        eventually(() -> assertThat(Budget.totalMemoryUsed()).isZero());
+        eventually(() -> assertThat(ProcessBudget.DEFAULT.totalMemoryUsed()).isZero());
         return Footprint.now();
     }
 

@@ -17,7 +17,7 @@ import io.nettysmc.channel.FallbackReason;
 import io.nettysmc.channel.SmcException;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.engine.ring.Snapshot;
-import io.nettysmc.engine.upgrade.Budget;
+import io.nettysmc.engine.upgrade.ProcessBudget;
 import io.nettysmc.engine.wire.Cdc;
 import io.nettysmc.engine.wire.Clc;
 import io.nettysmc.engine.wire.DeclineReason;
@@ -343,12 +343,12 @@ class BadPeerTest {
     @Test
     void aHugeRingCostsNothingHere() throws Exception {
         MockEnd mock = connect(true).exchangeTokens();
-        long used = Budget.totalMemoryUsed();
+        long used = ProcessBudget.DEFAULT.totalMemoryUsed();
         mock.claimRing(512 * MIB);
 
         mock.upgrade(true).assertUsesRings();
 
         assertThat(mock.peerRing().size()).isEqualTo(RING);
-        assertThat(Budget.totalMemoryUsed() - used).isLessThanOrEqualTo(2 * RING);
+        assertThat(ProcessBudget.DEFAULT.totalMemoryUsed() - used).isLessThanOrEqualTo(2 * RING);
     }
 }

@@ -11,7 +11,7 @@ import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.SmcChannelOption;
 import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.engine.status.Counter;
-import io.nettysmc.engine.upgrade.Budget;
+import io.nettysmc.engine.upgrade.ProcessBudget;
 import io.nettysmc.engine.verbs.Port;
 import io.nettysmc.engine.verbs.PortScanner;
 import io.nettysmc.testsuite.support.End;
@@ -119,7 +119,7 @@ class LinkGroupsTest extends TwoLoops {
         first.server().awaitCleanEnd(100);
 
         eventually(() -> assertThat(grown(Counter.OPEN_RDMA_LINKS)).isZero());
-        eventually(() -> assertThat(Budget.totalMemoryUsed()).isZero());
+        eventually(() -> assertThat(ProcessBudget.DEFAULT.totalMemoryUsed()).isZero());
         connect().assertUsesFabric();
         assertThat(grown(Counter.LINK_FAILURES)).isZero();
     }

@@ -9,7 +9,7 @@ import io.netty.channel.ChannelOption;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.engine.status.Counter;
-import io.nettysmc.engine.upgrade.Budget;
+import io.nettysmc.engine.upgrade.ProcessBudget;
 import io.nettysmc.testsuite.support.Causes;
 import io.nettysmc.testsuite.support.Commands;
 import io.nettysmc.testsuite.support.End;
@@ -55,7 +55,8 @@ class SecondLinkTest extends TwoLoops {
                 .isZero();
         awaitLinkEnds(4);
         stop();
-        eventually(() -> assertThat(Budget.totalMemoryUsed() + openDevices()).isZero());
+        eventually(() -> assertThat(ProcessBudget.DEFAULT.totalMemoryUsed() + openDevices())
+                .isZero());
     }
 
     private void failOver(String device, Pair busy, Pair halfClosed) {

@@ -1,10 +1,7 @@
 package io.nettysmc.testsuite.settings;
 
-import static io.nettysmc.testsuite.support.Scale.KIB;
-import static io.nettysmc.testsuite.support.Scale.MIB;
 import static io.nettysmc.testsuite.support.Waiting.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
@@ -12,15 +9,11 @@ import io.netty.channel.ChannelConfig;
 import io.netty.channel.ChannelOption;
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.SmcChannelOption;
-import io.nettysmc.channel.SmcIoHandler;
-import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.SmcSocketChannel;
 import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Pair;
-import java.time.Duration;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -3,7 +3,7 @@ package io.nettysmc.testsuite.support;
 import static io.nettysmc.testsuite.support.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nettysmc.engine.upgrade.Budget;
+import io.nettysmc.engine.upgrade.ProcessBudget;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
@@ -33,7 +33,7 @@ public record Footprint(long descriptors, long mappings, long ringMemory) implem
             return new Footprint(
                     descriptorsNow(),
                     mappings.filter(line -> line.contains(SHARED_FILE)).count(),
-                    Budget.totalMemoryUsed());
+                    ProcessBudget.DEFAULT.totalMemoryUsed());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -70,8 +70,8 @@ public final class TrafficWorkloads {
                 idle(),
                 besideEpoll(
                         "scale/loops",
-                        "64 B ping-pong, 4,096 connections on 64 loops at each end",
-                        PING_PONG.withConnections(4096).withLoops(64),
+                        "64 B ping-pong, 4,096 connections on 128 loops at each end",
+                        PING_PONG.withConnections(4096).withLoops(128),
                         NO_LOSS),
                 besideEpoll(
                         "scale/turnover",

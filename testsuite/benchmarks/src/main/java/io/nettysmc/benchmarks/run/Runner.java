@@ -17,7 +17,7 @@ import java.util.concurrent.TimeUnit;
  */
 public final class Runner {
     private static final long WARM_UP_ROUND_NANOS = TimeUnit.MILLISECONDS.toNanos(300);
-    private static final long UPGRADE_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(10);
+    private static final long UPGRADE_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(80);
     /** The compilers have settled once they work for less than this share of several rounds in a row. */
     private static final double QUIET_SHARE = 0.1;
 
