@@ -4,6 +4,8 @@ package io.nettysmc.benchmarks.plan;
 public enum Metric {
     /** Operations a second. */
     RATE,
+    /** The same in the round that compares worst, of the warm-up too. */
+    WORST_ROUND,
     /** The median latency. */
     P50,
     /** The 99th percentile of latency. */
@@ -27,10 +29,12 @@ public enum Metric {
     UPGRADES_PER_ACTIVATION,
     /** The shared memory that the client has touched, in MiB. */
     SHARED_MIB,
+    /** The descriptors that the client has open at the end. */
+    DESCRIPTORS,
     /** The median latency in seconds, which is compared by difference, not by ratio. */
     ADDED_SECONDS;
 
     public boolean moreIsBetter() {
-        return this == RATE || this == OPERATIONS_PER_CDC || this == FABRIC_SHARE;
+        return this == RATE || this == WORST_ROUND || this == OPERATIONS_PER_CDC || this == FABRIC_SHARE;
     }
 }

@@ -72,7 +72,9 @@ public final class TrafficWorkloads {
                         "scale/loops",
                         "64 B ping-pong, 4,096 connections on 128 loops at each end",
                         PING_PONG.withConnections(4096).withLoops(128),
-                        NO_LOSS),
+                        NO_LOSS,
+                        new Target("95% of epoll in every round", Metric.WORST_ROUND, OURS, ON_EPOLL, 0.95),
+                        new Target("at most 1.15 times epoll's descriptors", Metric.DESCRIPTORS, OURS, ON_EPOLL, 1.15)),
                 besideEpoll(
                         "scale/turnover",
                         "64 B ping-pong on 512 of 10,000 connections, 64 of them new in each round",

@@ -32,6 +32,7 @@ record Row(
         String path,
         Spread operationsPerSecond,
         List<Double> rounds,
+        List<Double> warmUpRounds,
         double operations,
         @Nullable Latency latencyNanos,
         Spread cpuNanosPerOperation,
@@ -40,6 +41,7 @@ record Row(
         double compileShare,
         int upgradedIdleConnections,
         long sharedBytes,
+        int descriptors,
         Map<String, Double> countersPerOperation) {
 
     record Latency(long p50, long p90, long p99, long p999, long max) {
@@ -78,6 +80,7 @@ record Row(
                 String.join("+", last.paths()),
                 Spread.of(samples.stream().mapToDouble(Sample::rate)),
                 samples.stream().map(Sample::rate).toList(),
+                measurement.warmUpRates(),
                 operations,
                 latencies.getTotalCount() == 0 ? null : Latency.of(latencies),
                 Spread.of(samples.stream()
@@ -88,12 +91,13 @@ record Row(
                 usage.compileMillis() * 1e6 / nanos,
                 last.upgradedIdleConnections(),
                 last.sharedBytes(),
+                last.descriptors(),
                 counters);
     }
 
     double value(Metric metric) {
         return switch (metric) {
-            case RATE -> operationsPerSecond.median();
+            case RATE, WORST_ROUND -> operationsPerSecond.median();
             case P50 -> latencyNanos == null ? Double.NaN : latencyNanos.p50();
             case P99 -> latencyNanos == null ? Double.NaN : latencyNanos.p99();
             case CPU -> cpuNanosPerOperation.median();
@@ -110,6 +114,7 @@ record Row(
             case UPGRADES_PER_ACTIVATION ->
                 count(Counter.UPGRADES) * operations / 2 / rounds.size() / scenario.turnover();
             case SHARED_MIB -> (double) sharedBytes / (1 << 20);
+            case DESCRIPTORS -> descriptors;
             case ADDED_SECONDS -> value(Metric.P50) / 1e9;
         };
     }

@@ -63,20 +63,20 @@ record Verdict(
     private static double compare(Metric metric, Row subject, Row reference) {
         return switch (metric) {
             case ADDED_SECONDS -> subject.value(metric) - reference.value(metric);
-            case RATE -> roundByRound(subject, reference);
+            // A host may change its speed for seconds at a time, and two medians could then be of different speeds.
+            case RATE -> ratios(subject.rounds(), reference.rounds()).median();
+            case WORST_ROUND ->
+                Math.min(
+                        ratios(subject.warmUpRounds(), reference.warmUpRounds()).min(),
+                        ratios(subject.rounds(), reference.rounds()).min());
             default -> subject.value(metric) / reference.value(metric);
         };
     }
 
-    /**
-     * The median ratio of the rates of rounds that ran next to each other. A host may change its speed for seconds at a
-     * time, and two medians could then be of different speeds.
-     */
-    private static double roundByRound(Row subject, Row reference) {
-        return Spread.of(IntStream.range(0, subject.rounds().size())
-                        .mapToDouble(i ->
-                                subject.rounds().get(i) / reference.rounds().get(i)))
-                .median();
+    /** The ratios of the rates, round by round. If the reference has fewer rounds, its last stands for the rest. */
+    private static Spread ratios(List<Double> subject, List<Double> reference) {
+        return Spread.of(IntStream.range(0, subject.size())
+                .mapToDouble(i -> subject.get(i) / reference.get(Math.min(i, reference.size() - 1))));
     }
 
     private static List<Row> select(List<Row> rows, List<String> labels, Comparator<Row> order) {

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 public final class Measurement {
     private final Case subject;
     private final List<Sample> samples = new ArrayList<>();
+    private final List<Double> warmUpRates = new ArrayList<>();
     private @Nullable String failure;
 
     Measurement(Case subject) {
@@ -21,6 +22,11 @@ public final class Measurement {
 
     public List<Sample> samples() {
         return samples;
+    }
+
+    /** The operations a second of each round of the latest warm-up. */
+    public List<Double> warmUpRates() {
+        return warmUpRates;
     }
 
     /** Why the samples must not be used, if so. */

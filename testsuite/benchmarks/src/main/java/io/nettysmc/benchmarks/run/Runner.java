@@ -86,7 +86,7 @@ public final class Runner {
     private void warmUp() throws InterruptedException {
         forEach(measurements, (measurement, pair) -> {
             progress.run();
-            warmUp(pair, expectedPath(measurement));
+            warmUp(measurement, pair);
         });
         if (workload.cases().get(0).scenario().pattern().isPaced()) {
             // Sleeping and waking is other code than the busy path. Loads this light can run side by side.
@@ -97,7 +97,9 @@ public final class Runner {
         }
     }
 
-    private void warmUp(Pair pair, String path) throws IOException, InterruptedException {
+    private void warmUp(Measurement measurement, Pair pair) throws IOException, InterruptedException {
+        String path = expectedPath(measurement);
+        measurement.warmUpRates().clear();
         long nanos = Math.min(WARM_UP_ROUND_NANOS, settings.warmUpNanos());
         int factor = workload.cases().get(0).scenario().pattern().warmUpFactor();
         long start = System.nanoTime();
@@ -105,6 +107,7 @@ public final class Runner {
         Sample sample;
         do {
             sample = pair.round(nanos, false);
+            measurement.warmUpRates().add(sample.rate());
             quiet = sample.usage().compileMillis() * 1e6 < QUIET_SHARE * nanos ? quiet + 1 : 0;
         } while (sample.isOn(path)
                 ? quiet < factor * QUIET_ROUNDS && System.nanoTime() - start < factor * settings.warmUpNanos()

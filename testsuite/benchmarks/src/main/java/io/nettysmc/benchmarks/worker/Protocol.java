@@ -62,6 +62,7 @@ public final class Protocol {
             String fallback,
             int upgradedIdleConnections,
             long sharedBytes,
+            int descriptors,
             Usage usage) {}
 
     static String pack(Histogram histogram) {

@@ -1,5 +1,7 @@
 package io.nettysmc.benchmarks.worker;
 
+import static java.util.Objects.requireNonNull;
+
 import io.nettysmc.benchmarks.load.Client;
 import io.nettysmc.benchmarks.load.Round;
 import io.nettysmc.benchmarks.load.Scenario;
@@ -19,6 +21,7 @@ import io.nettysmc.benchmarks.worker.Protocol.Outcome;
 import io.nettysmc.benchmarks.worker.Protocol.Ready;
 import io.nettysmc.benchmarks.worker.Protocol.Setup;
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
@@ -154,6 +157,7 @@ public final class Worker {
                 client.fallback(),
                 client.upgradedIdleConnections(),
                 sharedBytes(),
+                requireNonNull(new File("/proc/self/fd").list()).length,
                 usage);
     }
 
