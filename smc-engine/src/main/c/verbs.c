@@ -210,12 +210,12 @@ NATIVE(jstring, statusText, jint status) {
 
 /* Queue pairs */
 
-NATIVE(jlong, createQp, jlong pd, jlong send_cq, jlong receive_cq, jintArray capacity) {
+NATIVE(jlong, createQp, jlong pd, jlong cq, jintArray capacity) {
     jint wanted[4];
     (*env)->GetIntArrayRegion(env, capacity, 0, COUNT(wanted), wanted);
     struct ibv_qp_init_attr attr = {
-        .send_cq = AS(ibv_cq, send_cq),
-        .recv_cq = AS(ibv_cq, receive_cq),
+        .send_cq = AS(ibv_cq, cq),
+        .recv_cq = AS(ibv_cq, cq),
         .cap = {.max_send_wr = wanted[0], .max_recv_wr = wanted[1], .max_send_sge = wanted[2], .max_recv_sge = 1,
                 .max_inline_data = wanted[3]},
         .qp_type = IBV_QPT_RC,

@@ -70,7 +70,7 @@ final class PeerTest {
         }
     }
 
-    /** With no {@code allowed} fabrics, it takes the best that reaches the listener. Only that one counts as working. */
+    /** With no {@code allowed} fabrics, it takes the best that reaches the listener. No other counts as working. */
     static void run(Findings report, InetSocketAddress address, Set<DataPath> allowed) throws InterruptedException {
         report.fabrics.clear();
         EchoClient client = new EchoClient(new SmcIoHandlerConfig());

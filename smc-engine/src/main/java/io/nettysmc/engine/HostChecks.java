@@ -9,12 +9,13 @@ import io.nettysmc.engine.settings.SettingSources;
 import io.nettysmc.engine.settings.SettingValues;
 import io.nettysmc.engine.settings.Settings;
 import io.nettysmc.engine.settings.SocketSettings;
+import io.nettysmc.engine.status.Reason;
+import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.status.StreamPath;
 import io.nettysmc.engine.verbs.Port;
 import io.nettysmc.engine.verbs.PortScanner;
 import io.nettysmc.engine.verbs.Ports;
 import io.nettysmc.engine.verbs.Verbs;
-import io.nettysmc.engine.verbs.VerbsUnavailableException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;
@@ -123,9 +124,9 @@ public final class HostChecks {
     }
 
     private void checkRdma() throws InterruptedException {
-        VerbsUnavailableException cause = Verbs.unavailabilityCause();
+        Refusal cause = Verbs.unavailabilityCause();
         if (cause != null) {
-            boolean absent = cause.reason() == VerbsUnavailableException.Reason.NO_DEVICE;
+            boolean absent = cause.reason() == Reason.NO_FABRIC;
             findings.add("verbs", absent ? Outcome.ABSENT : Outcome.FAILED, cause.getMessage());
             return;
         }

@@ -11,8 +11,6 @@ import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Log;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
-import io.nettysmc.engine.verbs.AsyncEvent;
-import io.nettysmc.engine.verbs.CompletionQueue;
 import io.nettysmc.engine.verbs.Completions;
 import io.nettysmc.engine.verbs.Endpoint;
 import io.nettysmc.engine.verbs.MessageLayout;
@@ -130,7 +128,7 @@ final class Link implements Poller {
         try (Rollback rollback = new Rollback()) {
             rollback.hold(this, fabric::unwatch);
             fabric.watch(this);
-            endpoint.subscribe(this::onDeviceEvent);
+            endpoint.onFailure(this::onDeviceFailure);
             loop.addPoller(this);
             rollback.commit();
         }
@@ -254,7 +252,7 @@ final class Link implements Poller {
             if (receive) {
                 postedReceives--;
             }
-            if (completions.status(i) != CompletionQueue.SUCCESS) {
+            if (completions.status(i) != Completions.SUCCESS) {
                 onError(completions.status(i));
             } else if (receive) {
                 onReceive((int) (id - MessageLayout.FIRST_RECEIVE_ID), completions.byteLength(i));
@@ -271,10 +269,10 @@ final class Link implements Poller {
     /** Flushed receives may be listed before the send whose error stopped the queue pair, which says more. */
     private void onError(int status) {
         inErrorState = true;
-        if (status == CompletionQueue.FLUSHED) {
+        if (status == Completions.FLUSHED) {
             fail(STOPPED);
         } else if (failure == null || failure == STOPPED) {
-            setFailure(Refusals.linkFailed(CompletionQueue.describe(status)));
+            setFailure(Refusals.linkFailed(Completions.describe(status)));
         }
     }
 
@@ -345,23 +343,12 @@ final class Link implements Poller {
     }
 
     /** Runs on the thread that waits for the device's events. */
-    private void onDeviceEvent(AsyncEvent event) {
+    private void onDeviceFailure(String what) {
         try {
-            if (isFatal(event)) {
-                loop.execute(
-                        owner, () -> fail(Refusals.linkFailed(resources.port.device() + " reported " + event.type())));
-            }
+            loop.execute(owner, () -> fail(Refusals.linkFailed(what)));
         } catch (RejectedExecutionException ignored) {
             // The loop has ended, and its links with it.
         }
-    }
-
-    private boolean isFatal(AsyncEvent event) {
-        return switch (event.type()) {
-            case CQ_ERROR, QP_FATAL, QP_REQUEST_ERROR, QP_ACCESS_ERROR, DEVICE_FATAL -> true;
-            case PORT_ERROR -> event.element() == resources.port.number();
-            default -> false;
-        };
     }
 
     /**

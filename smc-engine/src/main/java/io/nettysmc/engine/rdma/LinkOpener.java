@@ -7,8 +7,8 @@ import io.nettysmc.engine.settings.RdmaSettings;
 import io.nettysmc.engine.status.Log;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.upgrade.Lease;
+import io.nettysmc.engine.verbs.Endpoint;
 import io.nettysmc.engine.verbs.Port;
-import io.nettysmc.engine.verbs.QueuePair;
 import io.nettysmc.engine.wire.LinkEnd;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -64,9 +64,9 @@ final class LinkOpener {
     void connect(LinkEnd peer, boolean spare, Consumer<LinkResources> onConnected) {
         LinkResources own = requireNonNull(opened);
         opened = null;
-        QueuePair.Peer target = new QueuePair.Peer(peer.gid(), peer.qpNumber(), peer.psn(), peer.mtuCode());
+        Endpoint.Peer target = new Endpoint.Peer(peer.gid(), peer.qpNumber(), peer.psn(), peer.mtuCode());
         RdmaSettings settings = fabric.settings;
-        QueuePair.Tuning tuning = new QueuePair.Tuning(
+        Endpoint.Tuning tuning = new Endpoint.Tuning(
                 RETRIES, RNR_FOR_EVER, settings.ackTimeoutExponent(), settings.trafficClass(), settings.serviceLevel());
         SetupThreads.Work<LinkResources> work = () -> {
             try {

@@ -5,13 +5,11 @@ import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.settings.PortSelector;
 import io.nettysmc.engine.settings.RdmaSettings;
-import io.nettysmc.engine.status.Log;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.verbs.Adapters;
 import io.nettysmc.engine.verbs.Port;
 import io.nettysmc.engine.verbs.Ports;
-import io.nettysmc.engine.verbs.VerbsUnavailableException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.List;
@@ -81,12 +79,7 @@ final class PortFinder {
     private Ports list(Loop loop) throws IOException {
         Ports ports = fresh(loop);
         if (ports == null) {
-            try {
-                ports = adapters.listPorts();
-            } catch (VerbsUnavailableException e) {
-                boolean noDevice = e.reason() == VerbsUnavailableException.Reason.NO_DEVICE;
-                throw new Refusal(noDevice ? Reason.NO_FABRIC : Reason.RDMA_UNAVAILABLE, Log.describe(e));
-            }
+            ports = adapters.listPorts();
             latest = new Listing(ports, loop.nanoTime());
         }
         return ports;

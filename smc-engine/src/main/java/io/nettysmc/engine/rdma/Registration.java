@@ -1,7 +1,6 @@
 package io.nettysmc.engine.rdma;
 
 import io.nettysmc.engine.linux.Rollback;
-import io.nettysmc.engine.verbs.MemoryRegion;
 import io.nettysmc.engine.verbs.Region;
 import java.io.Closeable;
 import java.io.IOException;
@@ -21,9 +20,8 @@ final class Registration implements Closeable {
         this.buffers = buffers;
         this.link = link;
         try (Rollback undo = new Rollback()) {
-            rmb = undo.hold(
-                    link.endpoint.register(buffers.rmb, MemoryRegion.Access.REMOTE_WRITE), SetupThreads::closeNow);
-            sndbuf = link.endpoint.register(buffers.sndbuf, MemoryRegion.Access.LOCAL);
+            rmb = undo.hold(link.endpoint.register(buffers.rmb, Region.Access.REMOTE_WRITE), SetupThreads::closeNow);
+            sndbuf = link.endpoint.register(buffers.sndbuf, Region.Access.LOCAL);
             undo.commit();
         } catch (IOException e) {
             throw Refusals.explain(e, buffers.sizes.total());

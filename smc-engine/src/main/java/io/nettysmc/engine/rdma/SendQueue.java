@@ -4,7 +4,6 @@ import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Counters;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.verbs.Post;
-import io.nettysmc.engine.verbs.SendSlot;
 import io.nettysmc.engine.wire.Cdc;
 import io.nettysmc.engine.wire.Llc;
 import java.io.IOException;
@@ -108,7 +107,7 @@ final class SendQueue {
         if (signal) {
             signalled = posted;
         }
-        int requests = slot.send(length, posted, SendSlot.SOLICITED | (signal ? SendSlot.SIGNALLED : 0));
+        int requests = slot.send(length, posted, Post.SOLICITED | (signal ? Post.SIGNALLED : 0));
         counters.increment(Counter.RDMA_POSTS);
         counters.add(Counter.RDMA_WRITES, requests - 1);
     }

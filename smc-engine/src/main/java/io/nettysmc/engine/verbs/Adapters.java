@@ -1,6 +1,7 @@
 package io.nettysmc.engine.verbs;
 
 import io.nettysmc.engine.linux.Memory;
+import io.nettysmc.engine.status.Refusal;
 import java.io.IOException;
 
 /** A host's RDMA adapters: the real ones, or simulated ones in tests. Any thread. */
@@ -8,7 +9,7 @@ public interface Adapters {
     /** Whether RDMA is worth loading at all. Unlike the other methods, it is quick enough to call on a loop. */
     boolean arePresent();
 
-    /** Throws {@link VerbsUnavailableException} if RDMA cannot be used. */
+    /** Throws a {@link Refusal} if RDMA cannot be used. */
     Ports listPorts() throws IOException;
 
     /**

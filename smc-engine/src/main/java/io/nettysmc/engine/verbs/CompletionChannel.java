@@ -2,22 +2,29 @@ package io.nettysmc.engine.verbs;
 
 import com.ibm.disni.verbs.IbvCompChannel;
 import com.ibm.disni.verbs.impl.NatObject;
-import java.io.Closeable;
 import java.io.IOException;
 
 /** A device's {@link CompletionEvents}. One thread may take events while another makes and closes its queues. */
-public final class CompletionChannel implements CompletionEvents, Closeable {
+final class CompletionChannel implements CompletionEvents {
     final IbvCompChannel channel;
-    private final Device device;
+
+    /** Guarded by its {@link Device}. */
+    int numQueues;
+
     private final long pointer;
     private final int fd;
-    private int openQueues;
 
-    CompletionChannel(Device device, IbvCompChannel channel) {
-        this.device = device;
+    /** Takes {@code channel} over, even if it fails. */
+    CompletionChannel(IbvCompChannel channel) throws IOException {
         this.channel = channel;
         this.pointer = ((NatObject) channel).getObjId();
         this.fd = Native.channelFd(pointer);
+        try {
+            Native.setNonBlocking(fd);
+        } catch (IOException e) {
+            channel.destroyCompChannel();
+            throw e;
+        }
     }
 
     @Override
@@ -31,25 +38,5 @@ public final class CompletionChannel implements CompletionEvents, Closeable {
             throw new IOException("the completion channel is closed");
         }
         return Native.takeCqEvent(pointer);
-    }
-
-    void countQueues(int change) {
-        openQueues += change;
-    }
-
-    boolean hasQueues() {
-        return openQueues > 0;
-    }
-
-    /** Refuses while a queue uses the channel. */
-    @Override
-    public void close() throws IOException {
-        if (hasQueues()) {
-            throw new IOException("the completion channel still has queues");
-        }
-        if (channel.isOpen()) {
-            device.childClosed();
-            channel.destroyCompChannel();
-        }
     }
 }

@@ -8,59 +8,33 @@ import com.ibm.disni.verbs.impl.NatObject;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicInteger;
 
-/**
- * Where finished work requests appear. To wait without missing one: {@link #poll} until empty, {@link #arm}, poll
- * again, sleep on the descriptor of its {@link #events}, and take those.
- */
-public final class CompletionQueue implements Completions, Closeable {
-    public static final int SUCCESS = 0;
+/** A device's {@link Completions}. More unpolled completions than its size break the queue pair that uses it. */
+final class CompletionQueue implements Completions, Closeable {
+    private static final int POLL_BATCH = 32;
 
-    /** The request was not run, because its queue pair is in the error state. */
-    public static final int FLUSHED = 5;
+    /** Spreads the interrupts of all loops' completion queues over the device's vectors. */
+    private static final AtomicInteger NEXT_VECTOR = new AtomicInteger();
 
-    /** The peer refused the key or the range of a write. */
-    public static final int REMOTE_ACCESS_ERROR = 10;
-
-    /** The peer's device did not answer. */
-    public static final int RETRIES_EXCEEDED = 12;
-
-    /** The peer had no receive posted. */
-    public static final int RNR_RETRIES_EXCEEDED = 13;
-
-    private final Device device;
-    private final IbvCQ queue;
     private final CompletionChannel channel;
+    private final IbvCQ queue;
     private final long id;
-    private final int size;
-    private final IbvWC[] completions;
+    private final IbvWC[] completions = new IbvWC[POLL_BATCH];
     private final SVCPollCq poll;
     private final SVCReqNotify armForAny;
     private SVCReqNotify armForSolicited;
-    private int openQueuePairs;
 
-    CompletionQueue(Device device, CompletionChannel channel, IbvCQ queue, int batch) throws IOException {
-        this.device = device;
-        this.queue = queue;
+    CompletionQueue(Device device, CompletionChannel channel, int wantedSize) throws IOException {
+        int vector = Math.floorMod(NEXT_VECTOR.getAndIncrement(), Math.max(1, device.limits.completionVectors()));
         this.channel = channel;
+        queue = device.context.createCQ(
+                channel.channel, Math.min(wantedSize, device.limits.completionQueueSize()), vector);
         id = ((NatObject) queue).getObjId();
-        size = Native.cqSize(id);
-        completions = new IbvWC[batch];
         Arrays.setAll(completions, index -> new IbvWC());
-        poll = queue.poll(completions, batch);
+        poll = queue.poll(completions, POLL_BATCH);
         armForAny = queue.reqNotification(false);
         armForSolicited = queue.reqNotification(true);
-        channel.countQueues(1);
-    }
-
-    /** libibverbs' words for a {@link #status}. */
-    public static String describe(int status) {
-        return (Verbs.isAvailable() ? Native.statusText(status) : "completion") + " (status " + status + ")";
-    }
-
-    /** The entries granted. More unpolled completions than this break every queue pair that uses the queue. */
-    public int size() {
-        return size;
     }
 
     @Override
@@ -68,17 +42,11 @@ public final class CompletionQueue implements Completions, Closeable {
         return channel;
     }
 
-    /** A number that no other open queue has. */
     @Override
     public long id() {
         return id;
     }
 
-    /**
-     * Asks for one event, at the next completion. Those already in the queue need not raise it.
-     *
-     * @param solicitedOnly wake only for a failure, or the receipt of a message sent with {@link SendSlot#SOLICITED}
-     */
     @Override
     public void arm(boolean solicitedOnly) throws IOException {
         try {
@@ -93,7 +61,6 @@ public final class CompletionQueue implements Completions, Closeable {
         }
     }
 
-    /** Takes up to a batch of completions, and returns their number. The getters show them until the next poll. */
     @Override
     public int poll() throws IOException {
         return poll.execute().getPolls();
@@ -109,40 +76,13 @@ public final class CompletionQueue implements Completions, Closeable {
         return completions[index].getStatus();
     }
 
-    /** The length of a received message. Defined only for a receive that succeeded. */
     @Override
     public int byteLength(int index) {
         return completions[index].getByte_len();
     }
 
-    Device device() {
-        return device;
-    }
-
-    long pointer() throws IOException {
-        checkOpen();
-        return id;
-    }
-
-    void countQueuePairs(int change) {
-        openQueuePairs += change;
-    }
-
-    private void checkOpen() throws IOException {
-        if (!queue.isOpen()) {
-            throw new IOException("the completion queue is closed");
-        }
-    }
-
-    /** Refuses while a queue pair uses the queue. */
     @Override
     public void close() throws IOException {
-        if (openQueuePairs > 0) {
-            throw new IOException("the completion queue still has queue pairs");
-        }
-        if (queue.isOpen()) {
-            channel.countQueues(-1);
-            queue.destroyCQ();
-        }
+        queue.destroyCQ();
     }
 }

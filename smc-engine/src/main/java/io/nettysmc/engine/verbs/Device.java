@@ -1,123 +1,111 @@
 package io.nettysmc.engine.verbs;
 
-import com.ibm.disni.verbs.IbvCQ;
 import com.ibm.disni.verbs.impl.NatIbvContext;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** An open RDMA device. Each opening gets the events of its own queue pairs, and of no others. */
-public final class Device implements Closeable {
-    /** Spreads the interrupts of all loops' completion queues over the device's vectors. */
-    private static final AtomicInteger NEXT_VECTOR = new AtomicInteger();
+/**
+ * The process's one context for a device, open while anything uses it. An adapter has few contexts, which all of the
+ * host's programs share. Any thread.
+ */
+final class Device implements Closeable {
+    /** It guards itself, and each entry's count of users. */
+    private static final Map<String, Device> OPEN = new HashMap<>();
 
-    private final String name;
-    private final NatIbvContext context;
-    private final Limits limits;
-    private final int eventFd;
-    private int openChildren;
+    final String name;
+    final long pointer;
+    final NatIbvContext context;
+    final Limits limits;
 
-    /** The most that the device allows. No device states its inline size: see {@link QueuePair#capacity}. */
-    public record Limits(int queueDepth, int segments, int completionQueueSize, int completionVectors) {}
+    /** Each hears of every failure, with the number of the queue pair or port that it names. */
+    final Set<ObjIntConsumer<DeviceFailure>> listeners = ConcurrentHashMap.newKeySet();
+
+    private final Map<Object, CompletionChannel> channelsByLoop = new HashMap<>();
+    private @Nullable DeviceEvents events;
+    private int numUsers;
+
+    /** A context does not outlive a fatal error or the removal of its device, so later users get a new one. */
+    private volatile boolean lost;
+
+    /** The most that the device allows. No device states its inline size. */
+    record Limits(int queueDepth, int segments, int completionQueueSize, int completionVectors) {}
 
     // DiSNI's dispatcher has no public constructor, and a context uses it only for getters that are never called here.
-    private Device(String name, long pointer) throws IOException {
-        this.name = name;
-        context = new NatIbvContext(pointer, null);
-        int[] most = Native.queryDevice(pointer);
-        limits = new Limits(most[0], most[1], most[2], most[3]);
-        eventFd = Native.asyncFd(pointer);
-        Native.setNonBlocking(eventFd);
-    }
-
-    /** Takes milliseconds. Any thread may open a device, and then hand it to its owner. */
-    public static Device open(String name) throws IOException {
+    private Device(String name) throws IOException {
         Verbs.ensureAvailability();
-        long pointer;
+        this.name = name;
         try (DeviceList devices = new DeviceList()) {
             pointer = devices.open(name);
         }
         try {
-            return new Device(name, pointer);
+            context = new NatIbvContext(pointer, null);
+            int[] most = Native.queryDevice(pointer);
+            limits = new Limits(most[0], most[1], most[2], most[3]);
         } catch (IOException e) {
             Native.closeDevice(pointer);
             throw e;
         }
     }
 
-    public String name() {
-        return name;
-    }
-
-    public Limits limits() {
-        return limits;
-    }
-
-    /** Readable while {@link #nextEvent} has something. The device owns it: take it out of epoll, never close it. */
-    public int eventFd() {
-        return eventFd;
-    }
-
-    /** Takes and acknowledges the next event, or returns null. Never blocks. */
-    public @Nullable AsyncEvent nextEvent() throws IOException {
-        int[] event = Native.nextAsyncEvent(pointer(), AsyncEvent.QUEUE_PAIR_TYPES);
-        return event == null ? null : AsyncEvent.of(event[0], event[1]);
-    }
-
-    public ProtectionDomain newProtectionDomain() throws IOException {
-        ProtectionDomain domain = new ProtectionDomain(this, context.allocPd());
-        openChildren++;
-        return domain;
-    }
-
-    public CompletionChannel newCompletionChannel() throws IOException {
-        CompletionChannel channel = new CompletionChannel(this, context.createCompChannel());
-        openChildren++;
-        try {
-            Native.setNonBlocking(channel.fd());
-            return channel;
-        } catch (IOException e) {
-            channel.close();
-            throw e;
+    /** It may take milliseconds. Each call needs one {@link #close}. */
+    static Device acquire(String name) throws IOException {
+        synchronized (OPEN) {
+            Device device = OPEN.get(name);
+            if (device == null || device.lost) {
+                device = new Device(name);
+                OPEN.put(name, device);
+            }
+            device.numUsers++;
+            return device;
         }
     }
 
-    /**
-     * Makes a queue that reports to one of this device's channels.
-     *
-     * @param size the entries wanted; see {@link CompletionQueue#size} for those granted
-     * @param batch the most that one poll returns
-     */
-    public CompletionQueue newCompletionQueue(CompletionChannel channel, int size, int batch) throws IOException {
-        if (size < 1 || batch < 1) {
-            throw new IllegalArgumentException("size and batch must be positive, not " + size + " and " + batch);
+    /** The channel of {@code loop}'s queues. Each call needs one {@link #releaseChannel}, after its queue's close. */
+    synchronized CompletionChannel acquireChannel(Object loop) throws IOException {
+        if (events == null) {
+            events = new DeviceEvents(this);
         }
-        int vector = Math.floorMod(NEXT_VECTOR.getAndIncrement(), Math.max(1, limits.completionVectors()));
-        IbvCQ queue = context.createCQ(channel.channel, Math.min(size, limits.completionQueueSize()), vector);
-        return new CompletionQueue(this, channel, queue, batch);
-    }
-
-    void childClosed() {
-        openChildren--;
-    }
-
-    long pointer() throws IOException {
-        if (!context.isOpen()) {
-            throw new IOException("the device " + name + " is closed");
+        CompletionChannel channel = channelsByLoop.get(loop);
+        if (channel == null) {
+            channel = new CompletionChannel(context.createCompChannel());
+            channelsByLoop.put(loop, channel);
         }
-        return context.getObjId();
+        channel.numQueues++;
+        return channel;
     }
 
-    /** Refuses while a protection domain or a completion channel is open, since those point into the device. */
+    synchronized void releaseChannel(CompletionChannel channel) throws IOException {
+        if (--channel.numQueues == 0) {
+            channelsByLoop.values().remove(channel);
+            channel.channel.destroyCompChannel();
+        }
+    }
+
+    void onFailure(DeviceFailure failure, int element) {
+        if (failure == DeviceFailure.DEVICE_FATAL) {
+            lost = true;
+        }
+        listeners.forEach(listener -> listener.accept(failure, element));
+    }
+
     @Override
     public void close() throws IOException {
-        if (openChildren > 0) {
-            throw new IOException(name + " still has " + openChildren + " protection domains and completion channels");
+        synchronized (OPEN) {
+            if (--numUsers > 0) {
+                return;
+            }
+            OPEN.remove(name, this);
         }
-        if (context.isOpen()) {
-            context.close();
-            Native.closeDevice(context.getObjId());
+        if (events != null) {
+            events.close();
         }
+        context.close();
+        Native.closeDevice(pointer);
     }
 }

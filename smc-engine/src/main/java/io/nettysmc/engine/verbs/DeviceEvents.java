@@ -8,25 +8,23 @@ import java.io.IOException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
 
-/** The thread that waits for a device's {@link AsyncEvent}s. The device serves many loops, so none of them can. */
+/** The thread that waits for a device's events. The device serves many loops, so none of them can. */
 final class DeviceEvents implements AutoCloseable {
     private static final int READABLE = 1;
-    private static final AsyncEvent LOST = new AsyncEvent(AsyncEvent.Type.DEVICE_FATAL, 0);
 
     private final Device device;
-    private final Consumer<AsyncEvent> listener;
     private final Epoll epoll;
     private final Semaphore ended = new Semaphore(0);
     private volatile boolean closing;
 
-    DeviceEvents(Device device, Consumer<AsyncEvent> listener) throws IOException {
+    DeviceEvents(Device device) throws IOException {
         this.device = device;
-        this.listener = listener;
         try (Rollback rollback = new Rollback()) {
             epoll = rollback.hold(new Epoll(), Epoll::close);
-            epoll.add(device.eventFd(), READABLE, 0);
+            int fd = Native.asyncFd(device.pointer);
+            Native.setNonBlocking(fd);
+            epoll.add(fd, READABLE, 0);
             new DaemonThreads("smc-rdma-events").newThread(this::run).start();
             rollback.commit();
         }
@@ -38,8 +36,8 @@ final class DeviceEvents implements AutoCloseable {
                 awaitEvents();
             }
         } catch (IOException e) {
-            Log.debug(device.name() + " reports no more events: " + Log.describe(e));
-            listener.accept(LOST);
+            Log.debug(device.name + " reports no more events: " + Log.describe(e));
+            device.onFailure(DeviceFailure.DEVICE_FATAL, 0);
         } finally {
             ended.release();
         }
@@ -48,8 +46,13 @@ final class DeviceEvents implements AutoCloseable {
     private void awaitEvents() throws IOException {
         try {
             epoll.collect(Epoll.FOR_EVER);
-            for (AsyncEvent event; (event = device.nextEvent()) != null; ) {
-                listener.accept(event);
+            for (int[] event;
+                    (event = Native.nextAsyncEvent(device.pointer, DeviceFailure.NAMING_QUEUE_PAIRS)) != null; ) {
+                for (DeviceFailure failure : DeviceFailure.values()) {
+                    if (failure.code == event[0]) {
+                        device.onFailure(failure, event[1]);
+                    }
+                }
             }
         } catch (OutOfMemoryError e) {
             // A link that misses its event fails by its next completion or keep-alive.

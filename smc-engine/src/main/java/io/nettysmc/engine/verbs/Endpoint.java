@@ -3,6 +3,7 @@ package io.nettysmc.engine.verbs;
 import io.nettysmc.engine.linux.Memory;
 import java.io.Closeable;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -11,6 +12,25 @@ import java.util.function.Consumer;
  * and {@link #close}, may be made by another thread than the one that uses it.
  */
 public interface Endpoint extends Closeable {
+    /**
+     * The other end.
+     *
+     * @param psn the first packet sequence number that it will send
+     * @param mtuCode 1 to 5; the connection uses the lower of this and the port's
+     */
+    record Peer(InetAddress gid, int qpNumber, int psn, int mtuCode) {}
+
+    /**
+     * How a connection treats loss.
+     *
+     * @param retries 0 to 7, after a missing acknowledgement; Soft-RoCE takes 7 as for ever
+     * @param rnrRetries 0 to 7, after the peer had no receive posted; 7 is for ever
+     * @param ackTimeout 1 to 31: an acknowledgement is missing after 4.096 microseconds times two to this power
+     * @param trafficClass the IP header's DSCP and ECN byte, by which switches choose a lossless queue
+     * @param serviceLevel 0 to 7, which on RoCE is the VLAN priority
+     */
+    record Tuning(int retries, int rnrRetries, int ackTimeout, int trafficClass, int serviceLevel) {}
+
     int qpNumber();
 
     /** As many as the layout asks for, or fewer if the device allows no more. */
@@ -25,15 +45,24 @@ public interface Endpoint extends Closeable {
     /** The one queue in which both sends and receives complete. */
     Completions completions();
 
-    /** From now on {@code listener} hears, on any thread, of the device's events that may concern this endpoint. */
-    void subscribe(Consumer<AsyncEvent> listener);
+    /** From now on {@code listener} is told, on any thread, what the device reports that ends this endpoint. */
+    void onFailure(Consumer<String> listener);
 
-    /** See {@link ProtectionDomain#register}. The region must be closed before the endpoint. */
-    Region register(Memory memory, MemoryRegion.Access access) throws IOException;
+    /**
+     * Locks {@code memory} and lets the device use it. The thread that will close the endpoint calls this.
+     *
+     * @throws VerbsException on failure; see {@link VerbsException#isMemlockFailure}
+     */
+    Region register(Memory memory, Region.Access access) throws IOException;
 
-    /** See {@link QueuePair#connect}. */
-    void connect(QueuePair.Peer peer, int psn, QueuePair.Tuning tuning) throws IOException;
+    /**
+     * Makes it ready to receive and to send. The kernel looks up the peer's MAC here, which blocks for a second or so
+     * if the GID does not answer. Nobody else uses the endpoint meanwhile.
+     *
+     * @param psn the first packet sequence number that this end will send, as told to the peer
+     */
+    void connect(Peer peer, int psn, Tuning tuning) throws IOException;
 
-    /** See {@link QueuePair#toError}. */
+    /** Stops it for good. Each request still posted completes, as {@link Completions#FLUSHED}. */
     void toError() throws IOException;
 }

@@ -7,7 +7,7 @@ import java.nio.file.Path;
 
 /** The adapters that libibverbs finds. */
 public final class HostAdapters implements Adapters {
-    private static final Path DEVICES = Path.of("/dev/infiniband");
+    static final Path DEVICES = Path.of("/dev/infiniband");
 
     @Override
     public boolean arePresent() {
@@ -21,6 +21,6 @@ public final class HostAdapters implements Adapters {
 
     @Override
     public Endpoint open(Port port, Object loop, Memory messages, MessageLayout layout) throws IOException {
-        return new DeviceEndpoint(port, loop, messages, layout);
+        return new QueuePair(port, loop, messages, layout, QueuePair.INLINE_BYTES);
     }
 }

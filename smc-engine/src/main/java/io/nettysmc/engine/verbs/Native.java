@@ -54,7 +54,7 @@ final class Native {
     static native String statusText(int status);
 
     /** {@code capacity} holds the components of {@link QueuePair.Capacity}: wanted before, and granted after. */
-    static native long createQp(long pd, long sendCq, long receiveCq, int[] capacity) throws VerbsException;
+    static native long createQp(long pd, long cq, int[] capacity) throws VerbsException;
 
     static native int qpNumber(long qp);
 

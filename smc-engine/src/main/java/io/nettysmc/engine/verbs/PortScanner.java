@@ -69,8 +69,8 @@ public final class PortScanner {
         if (transport != TRANSPORT_INFINIBAND_OR_ROCE) {
             return "has no reliable connected queue pairs, as EFA has none, and so cannot be used";
         }
-        try (SharedDevice shared = SharedDevice.acquire(device)) {
-            long context = shared.device.pointer();
+        try (Device open = Device.acquire(device)) {
+            long context = open.pointer;
             boolean addressed = false;
             int count = Native.queryGidTable(context, entries);
             for (int at = 0; at < count * ENTRY_SIZE; at += ENTRY_SIZE) {

@@ -1,144 +1,206 @@
 package io.nettysmc.engine.verbs;
 
+import com.ibm.disni.verbs.IbvMr;
+import com.ibm.disni.verbs.IbvPd;
+import com.ibm.disni.verbs.IbvRecvWR;
+import com.ibm.disni.verbs.IbvSge;
+import com.ibm.disni.verbs.RdmaVerbs;
+import com.ibm.disni.verbs.SVCPostRecv;
+import com.ibm.disni.verbs.SVCRegMr;
 import com.ibm.disni.verbs.impl.NatIbvQP;
+import com.ibm.disni.verbs.impl.NatObject;
+import io.nettysmc.engine.linux.Memory;
 import java.io.Closeable;
 import java.io.IOException;
-import java.net.InetAddress;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
+import java.util.stream.IntStream;
 
-/** One end of a reliable connection. Its user must keep the requests in flight within its {@link #capacity}. */
-public final class QueuePair implements Closeable {
+/**
+ * An endpoint on a real device. It has a protection domain to itself, so that its peer can reach no other's rings, and
+ * a completion queue, so that this can be sized never to overrun.
+ */
+final class QueuePair implements Endpoint {
+    /** What a request should be able to carry in itself, which saves the device a read of memory. */
+    static final int INLINE_BYTES = 128;
+
+    private static final int SEGMENTS = 2;
     private static final int HOP_LIMIT = 64;
 
     /** 0.06 ms: how long a peer is told to wait when it finds no receive posted. */
     private static final int RNR_TIMER = 5;
 
-    private final ProtectionDomain domain;
+    /** What the device has granted, which may be more or less than was wanted. */
+    final Capacity capacity;
+
+    /** What {@link #close} must close, newest first. */
+    private final Deque<Closeable> parts = new ArrayDeque<>();
+
     private final Port port;
-    private final CompletionQueue sends;
-    private final CompletionQueue receives;
+    private final Device device;
+    private final IbvPd domain;
+    private final CompletionQueue completions;
     private final NatIbvQP pair;
-    private final Capacity capacity;
     private final int number;
+    private final List<SendSlot> slots = new ArrayList<>();
+    private final List<SVCPostRecv> batches = new ArrayList<>();
+    private final ObjIntConsumer<DeviceFailure> failures = this::onDeviceFailure;
+    private volatile Consumer<String> listener = what -> {};
+    private volatile boolean closed;
 
-    /**
-     * The sizes of a queue pair.
-     *
-     * @param sendDepth in work requests, of which a post takes up to {@link SendSlot#MAX_REQUESTS}; an unsignalled one
-     *     keeps its place until a later completion has been polled
-     * @param inlineBytes the most that a request can carry in itself, which saves the device a read of memory
-     */
-    public record Capacity(int sendDepth, int receiveDepth, int sendSegments, int inlineBytes) {
-        public Capacity {
-            if (sendDepth < 1 || receiveDepth < 1 || sendSegments < 1 || inlineBytes < 0) {
-                throw new IllegalArgumentException("depths and segments must be positive, and inline bytes at least 0");
-            }
-        }
+    /** The depths are in work requests. An unsignalled one keeps its place until a later completion is polled. */
+    record Capacity(int sendDepth, int receiveDepth, int sendSegments, int inlineBytes) {}
 
-        Capacity within(Device.Limits limits) {
-            return new Capacity(
-                    Math.min(sendDepth, limits.queueDepth()),
-                    Math.min(receiveDepth, limits.queueDepth()),
-                    Math.min(sendSegments, limits.segments()),
-                    inlineBytes);
-        }
-    }
-
-    /**
-     * The other end.
-     *
-     * @param psn the first packet sequence number that it will send
-     * @param mtuCode 1 to 5; the connection uses the lower of this and the port's
-     */
-    public record Peer(InetAddress gid, int qpNumber, int psn, int mtuCode) {}
-
-    /**
-     * How a connection treats loss.
-     *
-     * @param retries 0 to 7, after a missing acknowledgement; Soft-RoCE takes 7 as for ever
-     * @param rnrRetries 0 to 7, after the peer had no receive posted; 7 is for ever
-     * @param ackTimeout 1 to 31: an acknowledgement is missing after 4.096 microseconds times two to this power
-     * @param trafficClass the IP header's DSCP and ECN byte, by which switches choose a lossless queue
-     * @param serviceLevel 0 to 7, which on RoCE is the VLAN priority
-     */
-    public record Tuning(int retries, int rnrRetries, int ackTimeout, int trafficClass, int serviceLevel) {
-        public Tuning {
-            if ((retries | rnrRetries | serviceLevel) >>> 3 != 0
-                    || ackTimeout < 1
-                    || ackTimeout > 31
-                    || trafficClass >>> 8 != 0) {
-                throw new IllegalArgumentException("retries and the service level run from 0 to 7, the time-out from 1"
-                        + " to 31, and the traffic class from 0 to 255");
-            }
-        }
-    }
-
-    // DiSNI's dispatcher has no public constructor, and a queue pair uses it only for a getter that is never called.
-    private QueuePair(
-            ProtectionDomain domain,
-            Port port,
-            CompletionQueue sends,
-            CompletionQueue receives,
-            long pointer,
-            Capacity capacity)
-            throws IOException {
-        this.domain = domain;
+    QueuePair(Port port, Object loop, Memory messages, MessageLayout layout, int inlineBytes) throws IOException {
         this.port = port;
-        this.sends = sends;
-        this.receives = receives;
-        this.capacity = capacity;
-        pair = new NatIbvQP(pointer, null);
-        number = Native.qpNumber(pointer);
-        sends.countQueuePairs(1);
-        receives.countQueuePairs(1);
+        try {
+            device = keep(Device.acquire(port.device()));
+            CompletionChannel channel = device.acquireChannel(loop);
+            parts.push(() -> device.releaseChannel(channel));
+            domain = device.context.allocPd();
+            parts.push(() -> RdmaVerbs.open().deallocPd(domain));
+            // After a failure every request completes, signalled or not. One more is the keep-alive.
+            int sendDepth = layout.slots() * Post.MAX_REQUESTS + 1;
+            completions = keep(new CompletionQueue(device, channel, sendDepth + layout.receives()));
+            Region region = register(messages, Region.Access.LOCAL);
+            int[] sizes = {
+                Math.min(sendDepth, device.limits.queueDepth()),
+                Math.min(layout.receives(), device.limits.queueDepth()),
+                Math.min(SEGMENTS, device.limits.segments()),
+                inlineBytes
+            };
+            long pointer = create(sizes);
+            parts.push(() -> Native.destroyQp(pointer));
+            // DiSNI's dispatcher has no public constructor, and is used only for a getter that is never called.
+            pair = new NatIbvQP(pointer, null);
+            parts.push(pair::close);
+            capacity = new Capacity(sizes[0], sizes[1], sizes[2], sizes[3]);
+            number = Native.qpNumber(pointer);
+            Native.toInit(pointer, port.number());
+            parts.push(() -> device.listeners.remove(failures));
+            device.listeners.add(failures);
+            prepareRequests(region, layout);
+        } catch (IOException | RuntimeException | Error e) {
+            close();
+            throw e;
+        }
     }
 
-    static QueuePair create(
-            ProtectionDomain domain, Port port, CompletionQueue sends, CompletionQueue receives, Capacity wanted)
-            throws IOException {
-        // The only way to learn a device's inline limit is to be refused.
-        for (int inline = wanted.inlineBytes(); ; inline /= 2) {
-            int[] sizes = {wanted.sendDepth(), wanted.receiveDepth(), wanted.sendSegments(), inline};
-            long pointer;
+    private <T extends Closeable> T keep(T part) {
+        parts.push(part);
+        return part;
+    }
+
+    /** The only way to learn a device's inline limit is to be refused. */
+    private long create(int[] sizes) throws IOException {
+        for (; ; sizes[3] /= 2) {
             try {
-                pointer = Native.createQp(domain.pointer(), sends.pointer(), receives.pointer(), sizes);
+                return Native.createQp(((NatObject) domain).getObjId(), completions.id(), sizes);
             } catch (VerbsException e) {
-                if (inline == 0) {
+                if (sizes[3] == 0) {
                     throw e;
                 }
-                continue;
             }
-            try {
-                Native.toInit(pointer, port.number());
-            } catch (VerbsException e) {
-                Native.destroyQp(pointer);
-                throw e;
-            }
-            Capacity granted = new Capacity(sizes[0], sizes[1], sizes[2], sizes[3]);
-            return new QueuePair(domain, port, sends, receives, pointer, granted);
         }
     }
 
-    public int number() {
+    private void prepareRequests(Region region, MessageLayout layout) throws IOException {
+        int entries = Native.cqSize(completions.id());
+        int receives = Math.min(layout.receives(), Math.min(capacity.receiveDepth, entries / 2));
+        int requests = capacity.sendSegments < SEGMENTS ? 0 : Math.min(capacity.sendDepth, entries - receives);
+        for (int i = 0; i < Math.min(layout.slots(), (requests - 1) / Post.MAX_REQUESTS); i++) {
+            slots.add(new SendSlot(pair, capacity.inlineBytes, region, layout.slotOffset(i)));
+        }
+        for (int first = 0; first + layout.receiveBatch() <= receives; first += layout.receiveBatch()) {
+            IntStream batch = IntStream.range(first, first + layout.receiveBatch());
+            batches.add(pair.postRecv(
+                    batch.mapToObj(i -> receive(region, layout, i)).toList(), null));
+        }
+    }
+
+    @SuppressWarnings("JdkObsolete") // DiSNI asks for a LinkedList.
+    private static IbvRecvWR receive(Region region, MessageLayout layout, int index) {
+        IbvSge segment = new IbvSge();
+        segment.setAddr(region.addressOf(layout.receiveOffset(index), layout.messageSize()));
+        segment.setLength(layout.messageSize());
+        segment.setLkey(region.lkey());
+        IbvRecvWR request = new IbvRecvWR();
+        request.setWr_id(MessageLayout.FIRST_RECEIVE_ID + index);
+        request.setSg_list(new LinkedList<>(List.of(segment)));
+        return request;
+    }
+
+    @Override
+    public int qpNumber() {
         return number;
     }
 
-    /** What the device granted, which may be more or less than was wanted. */
-    public Capacity capacity() {
-        return capacity;
+    @Override
+    public List<SendSlot> slots() {
+        return slots;
     }
 
-    /**
-     * Makes the pair ready to receive and to send. The kernel looks up the peer's MAC here, which blocks for a second
-     * or so if the GID does not answer. Another thread may make the call while the owner leaves the pair alone.
-     *
-     * @param psn the first packet sequence number that this end will send, as told to the peer
-     */
-    public void connect(Peer peer, int psn, Tuning tuning) throws IOException {
-        if (peer.mtuCode() < 1 || peer.mtuCode() > 5) {
-            throw new IOException("the peer's MTU code " + peer.mtuCode() + " is not one of 1 to 5");
+    @Override
+    public int numReceiveBatches() {
+        return batches.size();
+    }
+
+    @Override
+    public void postReceives(int batch) throws IOException {
+        batches.get(batch).execute();
+    }
+
+    @Override
+    public Completions completions() {
+        return completions;
+    }
+
+    @Override
+    public void onFailure(Consumer<String> newListener) {
+        listener = newListener;
+    }
+
+    private void onDeviceFailure(DeviceFailure failure, int element) {
+        if (failure.ends(element, number, port.number())) {
+            listener.accept(port.device() + " reported " + failure);
         }
+    }
+
+    @Override
+    public Region register(Memory memory, Region.Access access) throws IOException {
+        checkOpen();
+        int remote = access == Region.Access.REMOTE_WRITE ? IbvMr.IBV_ACCESS_REMOTE_WRITE : 0;
+        SVCRegMr call = domain.regMr(memory.address(), memory.size(), IbvMr.IBV_ACCESS_LOCAL_WRITE | remote);
+        try {
+            IbvMr region = call.execute().getMr();
+            return keep(new MemoryRegion(memory, region.getLkey(), region.getRkey(), region, parts));
+        } finally {
+            call.free();
+        }
+    }
+
+    /** It is closed by its user or with the endpoint, whichever comes first. */
+    private record MemoryRegion(Memory memory, int lkey, int rkey, IbvMr region, Deque<Closeable> parts)
+            implements Region {
+        @Override
+        public void close() throws IOException {
+            parts.removeIf(part -> part == this);
+            if (region.isOpen()) {
+                region.deregMr().execute();
+            }
+        }
+    }
+
+    @Override
+    public void connect(Peer peer, int psn, Tuning tuning) throws IOException {
+        checkOpen();
         Native.toReadyToReceive(
-                pointer(),
+                pair.getObjId(),
                 port.number(),
                 port.gidIndex(),
                 Ports.gidBytes(peer.gid()),
@@ -149,50 +211,36 @@ public final class QueuePair implements Closeable {
                 HOP_LIMIT,
                 tuning.trafficClass(),
                 tuning.serviceLevel());
-        Native.toReadyToSend(pointer(), psn, tuning.ackTimeout(), tuning.retries(), tuning.rnrRetries());
+        Native.toReadyToSend(pair.getObjId(), psn, tuning.ackTimeout(), tuning.retries(), tuning.rnrRetries());
     }
 
-    /** Prepares a slot whose messages are sent from {@code offset} in {@code messages}. */
-    public SendSlot newSendSlot(MemoryRegion messages, int offset) throws IOException {
-        return new SendSlot(pair, capacity, messages, offset);
+    /** The lock keeps another thread from destroying the pair meanwhile. */
+    @Override
+    public synchronized void toError() throws IOException {
+        checkOpen();
+        Native.toError(pair.getObjId());
     }
 
-    /**
-     * Prepares {@code count} receives that are posted together; 1 makes a single receive. The i-th takes up to
-     * {@code size} bytes at {@code offset + i * size}, and completes with {@code firstWrId + i}.
-     */
-    public Receives newReceives(MemoryRegion buffers, int offset, int size, int count, long firstWrId)
-            throws IOException {
-        return new Receives(pair, buffers, offset, size, count, firstWrId);
-    }
-
-    /** Stops the pair for good. Each request still posted completes, as {@link CompletionQueue#FLUSHED}. */
-    public void toError() throws IOException {
-        Native.toError(pointer());
-    }
-
-    private long pointer() throws IOException {
-        if (!pair.isOpen()) {
+    private void checkOpen() throws IOException {
+        if (closed) {
             throw new IOException("the queue pair is closed");
         }
-        return pair.getObjId();
     }
 
-    /**
-     * Once this returns, the device touches no memory for the pair. Requests still posted never complete, and
-     * completions that were not yet polled may or may not stay in their queue.
-     */
+    /** Closes every part, and throws the first failure. Once this returns, the device touches no memory for it. */
     @Override
-    public void close() throws IOException {
-        if (pair.isOpen()) {
-            pair.close();
+    public synchronized void close() throws IOException {
+        closed = true;
+        IOException failure = null;
+        while (!parts.isEmpty()) {
             try {
-                Native.destroyQp(pair.getObjId());
-            } finally {
-                sends.countQueuePairs(-1);
-                receives.countQueuePairs(-1);
-                domain.childClosed();
+                parts.pop().close();
+            } catch (IOException e) {
+                failure = failure == null ? e : failure;
             }
+        }
+        if (failure != null) {
+            throw failure;
         }
     }
 }

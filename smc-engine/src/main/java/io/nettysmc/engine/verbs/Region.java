@@ -4,8 +4,14 @@ import io.nettysmc.engine.linux.Memory;
 import java.io.Closeable;
 import java.util.Objects;
 
-/** Memory that is registered with an {@link Endpoint}. {@link MemoryRegion} gives the contracts. */
+/** Memory of an {@link Endpoint}. Once the region is closed no peer can write there, and it may be unmapped. */
 public interface Region extends Closeable {
+    /** Who may write to a region. No peer may ever read one. */
+    enum Access {
+        LOCAL,
+        REMOTE_WRITE
+    }
+
     Memory memory();
 
     default long address() {

@@ -3,37 +3,14 @@ package io.nettysmc.engine.verbs;
 import com.ibm.disni.verbs.IbvQP;
 import java.io.IOException;
 
-/**
- * Preallocated work requests for one message, and for the RDMA writes that precede it. Stage the writes, and
- * {@link #send} posts everything in one call:
- *
- * <pre>{@code
- * slot.send(...);
- * slot.write(...).send(...);
- * slot.write(...).gather(...).send(...);   // one write from two places
- * slot.write(...).write(...).send(...);
- * }</pre>
- *
- * <p>Writes are unsignalled, and a single segment that fits goes inline. Leave the message's bytes and the writes'
- * sources alone until this post, or a later one, has completed. A failed or flushed request completes even if
- * unsignalled, so the post's {@code wrId} may then appear once for each of its requests.
- */
-public final class SendSlot implements Post {
-    /** Asks for a completion. */
-    public static final int SIGNALLED = 2;
-
-    /** Wakes a peer whose queue is armed for solicited events only. */
-    public static final int SOLICITED = 4;
-
-    /** The most places in the send queue that one post takes. */
-    public static final int MAX_REQUESTS = 3;
+/** A device's {@link Post}, with its work requests made beforehand. */
+final class SendSlot implements Post {
 
     private static final int INLINE = 8;
 
-    private final MemoryRegion messages;
+    private final Region messages;
     private final int messageOffset;
     private final int inlineBytes;
-    private final boolean canGather;
 
     // DiSNI fixes a chain's opcodes and segment counts when it is made, so each shape has its own.
     private final SendChain messageOnly;
@@ -52,11 +29,10 @@ public final class SendSlot implements Post {
     private int firstRkey;
     private int secondLength;
 
-    SendSlot(IbvQP pair, QueuePair.Capacity capacity, MemoryRegion messages, int messageOffset) throws IOException {
+    SendSlot(IbvQP pair, int inlineBytes, Region messages, int messageOffset) throws IOException {
         this.messages = messages;
         this.messageOffset = messageOffset;
-        inlineBytes = capacity.inlineBytes();
-        canGather = capacity.sendSegments() >= 2;
+        this.inlineBytes = inlineBytes;
         messageOnly = new SendChain(pair, true);
         oneWrite = new SendChain(pair, true, 1);
         gatheredWrite = new SendChain(pair, true, 2);
@@ -65,7 +41,6 @@ public final class SendSlot implements Post {
         staged = messageOnly;
     }
 
-    /** Stages a write of at least one byte. */
     @Override
     public SendSlot write(Region source, int offset, int length, long remoteAddress, int rkey) {
         SendChain before = unstage();
@@ -88,24 +63,16 @@ public final class SendSlot implements Post {
         return this;
     }
 
-    /** Adds a second segment to the one staged write. Its bytes land right behind those of the first. */
     @Override
     public SendSlot gather(Region source, int offset, int length) {
-        if (unstage() != oneWrite || !canGather) {
-            throw new IllegalStateException("gathering needs exactly one staged write, and two segments granted");
+        if (unstage() != oneWrite) {
+            throw new IllegalStateException("gathering needs exactly one staged write");
         }
         gatheredWrite.setSegment(1, addressOf(source, offset, length), length, source.lkey());
         staged = gatheredWrite;
         return this;
     }
 
-    /**
-     * Posts the staged writes, and then the first {@code length} bytes of this slot's message. If this fails, some of
-     * the writes may have been posted.
-     *
-     * @param flags any of {@link #SIGNALLED} and {@link #SOLICITED}
-     * @return the number of work requests posted
-     */
     @Override
     public int send(int length, long wrId, int flags) throws IOException {
         SendChain chain = unstage();
@@ -124,10 +91,6 @@ public final class SendSlot implements Post {
         return chain.requests();
     }
 
-    /**
-     * Posts one signalled write of no bytes. It succeeds if the peer's queue pair is alive, and needs no key, receive
-     * or action there.
-     */
     @Override
     public void probe(long wrId) throws IOException {
         emptyWrite.setRequest(0, wrId, SIGNALLED);

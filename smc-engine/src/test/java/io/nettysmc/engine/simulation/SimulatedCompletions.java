@@ -1,7 +1,6 @@
 package io.nettysmc.engine.simulation;
 
 import io.nettysmc.engine.verbs.CompletionEvents;
-import io.nettysmc.engine.verbs.CompletionQueue;
 import io.nettysmc.engine.verbs.Completions;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -29,7 +28,7 @@ final class SimulatedCompletions implements Completions {
 
     void add(long id, int status, int length, boolean solicited) {
         entries.add(new Entry(id, status, length));
-        if (armedForAny || (armedForSolicited && (solicited || status != CompletionQueue.SUCCESS))) {
+        if (armedForAny || (armedForSolicited && (solicited || status != Completions.SUCCESS))) {
             armedForAny = false;
             armedForSolicited = false;
             adapters.events.fired.add(this.id);

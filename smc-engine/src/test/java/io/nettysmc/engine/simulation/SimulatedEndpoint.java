@@ -3,16 +3,11 @@ package io.nettysmc.engine.simulation;
 import static io.nettysmc.engine.simulation.World.check;
 
 import io.nettysmc.engine.linux.Memory;
-import io.nettysmc.engine.verbs.AsyncEvent;
-import io.nettysmc.engine.verbs.CompletionQueue;
 import io.nettysmc.engine.verbs.Completions;
 import io.nettysmc.engine.verbs.Endpoint;
-import io.nettysmc.engine.verbs.MemoryRegion;
 import io.nettysmc.engine.verbs.MessageLayout;
 import io.nettysmc.engine.verbs.Post;
-import io.nettysmc.engine.verbs.QueuePair;
 import io.nettysmc.engine.verbs.Region;
-import io.nettysmc.engine.verbs.SendSlot;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -29,6 +24,8 @@ import java.util.stream.Stream;
  * the link, such as a wrong key or a missing receive, fails the scenario.
  */
 final class SimulatedEndpoint implements Endpoint {
+    private static final int RETRIES_EXCEEDED = 12;
+
     private enum State {
         NEW,
         CONNECTED,
@@ -54,7 +51,7 @@ final class SimulatedEndpoint implements Endpoint {
     private final Queue<Integer> receives = new ArrayDeque<>();
     private State state = State.NEW;
     private SimulatedEndpoint peer;
-    private Consumer<AsyncEvent> listener = event -> {};
+    private Consumer<String> listener = event -> {};
     private boolean cut;
     private boolean deviceLost;
     private int lastKey;
@@ -103,7 +100,7 @@ final class SimulatedEndpoint implements Endpoint {
     void loseDevice() {
         cutPath();
         deviceLost = true;
-        listener.accept(new AsyncEvent(AsyncEvent.Type.DEVICE_FATAL, 0));
+        listener.accept("the device reported DEVICE_FATAL");
     }
 
     private void deliver() {
@@ -119,7 +116,7 @@ final class SimulatedEndpoint implements Endpoint {
     private void onWrite(Request write) {
         Key target = keys.get(write.rkey);
         check(write.source.isValid(), "a write's source was freed before it completed");
-        check(target != null && target.access == MemoryRegion.Access.REMOTE_WRITE, "a write has a wrong key");
+        check(target != null && target.access == Region.Access.REMOTE_WRITE, "a write has a wrong key");
         long offset = write.address - target.address();
         check(offset >= 0 && offset + write.length <= target.memory.size(), "a write lies outside its region");
         target.memory.buffer().put((int) offset, write.source.memory.buffer(), write.offset, write.length);
@@ -131,24 +128,20 @@ final class SimulatedEndpoint implements Endpoint {
         messages.buffer().put(layout.receiveOffset(receive), source.buffer(), message.offset, message.length);
         completions.add(
                 MessageLayout.FIRST_RECEIVE_ID + receive,
-                CompletionQueue.SUCCESS,
+                Completions.SUCCESS,
                 message.length,
-                (message.flags & SendSlot.SOLICITED) != 0);
+                (message.flags & Post.SOLICITED) != 0);
     }
 
     private void onAck() {
         Request request = unacknowledged.remove();
-        if ((request.flags & SendSlot.SIGNALLED) != 0) {
-            completions.add(request.id, CompletionQueue.SUCCESS, 0, false);
+        if ((request.flags & Post.SIGNALLED) != 0) {
+            completions.add(request.id, Completions.SUCCESS, 0, false);
         }
     }
 
     private void timeOut() {
-        completions.add(
-                (unacknowledged.isEmpty() ? posted : unacknowledged).remove().id,
-                CompletionQueue.RETRIES_EXCEEDED,
-                0,
-                false);
+        completions.add((unacknowledged.isEmpty() ? posted : unacknowledged).remove().id, RETRIES_EXCEEDED, 0, false);
         toError();
     }
 
@@ -163,7 +156,7 @@ final class SimulatedEndpoint implements Endpoint {
     }
 
     private void flush(long id) {
-        completions.add(id, CompletionQueue.FLUSHED, 0, false);
+        completions.add(id, Completions.FLUSHED, 0, false);
     }
 
     private void post(List<Request> requests) throws IOException {
@@ -171,7 +164,7 @@ final class SimulatedEndpoint implements Endpoint {
         adapters.mayFail("post");
         posted.addAll(requests);
         check(
-                posted.size() + unacknowledged.size() <= slots.size() * SendSlot.MAX_REQUESTS + 1,
+                posted.size() + unacknowledged.size() <= slots.size() * Post.MAX_REQUESTS + 1,
                 "the send queue overflows");
         if (state == State.ERROR) {
             toError();
@@ -211,12 +204,12 @@ final class SimulatedEndpoint implements Endpoint {
     }
 
     @Override
-    public void subscribe(Consumer<AsyncEvent> subscriber) {
+    public void onFailure(Consumer<String> subscriber) {
         listener = subscriber;
     }
 
     @Override
-    public Region register(Memory memory, MemoryRegion.Access access) throws IOException {
+    public Region register(Memory memory, Region.Access access) throws IOException {
         adapters.mayFail("register");
         if (deviceLost || state == State.CLOSED) {
             throw new IOException("the device is gone");
@@ -227,7 +220,7 @@ final class SimulatedEndpoint implements Endpoint {
     }
 
     @Override
-    public void connect(QueuePair.Peer target, int psn, QueuePair.Tuning tuning) throws IOException {
+    public void connect(Peer target, int psn, Tuning tuning) throws IOException {
         adapters.mayFail("connect");
         peer = adapters.network.get(target.qpNumber() - 1);
         state = state == State.NEW ? State.CONNECTED : state;
@@ -247,10 +240,10 @@ final class SimulatedEndpoint implements Endpoint {
 
     private final class Key implements Region {
         final Memory memory;
-        final MemoryRegion.Access access;
+        final Region.Access access;
         final int number;
 
-        Key(Memory memory, MemoryRegion.Access access, int number) {
+        Key(Memory memory, Region.Access access, int number) {
             this.memory = memory;
             this.access = access;
             this.number = number;
@@ -313,7 +306,7 @@ final class SimulatedEndpoint implements Endpoint {
 
         @Override
         public void probe(long wrId) throws IOException {
-            post(List.of(new Request(wrId, SendSlot.SIGNALLED, null, 0, 0, 0, 0)));
+            post(List.of(new Request(wrId, Post.SIGNALLED, null, 0, 0, 0, 0)));
         }
     }
 }

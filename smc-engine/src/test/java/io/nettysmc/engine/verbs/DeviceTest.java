@@ -14,7 +14,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -44,45 +47,45 @@ class DeviceTest {
 
     @Test
     void namesTheDevicesThatExist() throws IOException {
-        assertThatThrownBy(() -> Device.open("absent0"))
+        assertThatThrownBy(() -> Device.acquire("absent0"))
                 .hasMessageContainingAll("absent0", End.port(Inet4Address.class).device());
     }
 
     @Test
     void lowersWhatTheDeviceCannotGrant() throws IOException {
-        try (End end = new End(End.port(Inet4Address.class));
-                QueuePair pair = end.domain.newQueuePair(
-                        end.port, end.queue, end.queue, new QueuePair.Capacity(16, 16, 2, 1 << 20))) {
-            assertThat(pair.capacity().inlineBytes()).isBetween(1, 1 << 19);
-            assertThat(pair.capacity().sendDepth()).isGreaterThanOrEqualTo(16);
-            assertThat(pair.capacity().sendSegments()).isGreaterThanOrEqualTo(2);
-            assertThat(end.queue.size()).isBetween(64, end.device.limits().completionQueueSize());
+        try (End end = new End(End.port(Inet4Address.class), End.RECEIVES, 1 << 20)) {
+            assertThat(end.pair.capacity.inlineBytes()).isBetween(1, 1 << 19);
+            assertThat(end.pair.capacity.sendDepth()).isGreaterThanOrEqualTo(16);
+            assertThat(end.pair.capacity.sendSegments()).isGreaterThanOrEqualTo(2);
+            assertThat(end.pair.slots()).hasSize(end.layout.slots());
         }
     }
 
     @Test
     void reportsAnOverrunQueueAsAnEvent() throws Exception {
-        try (End end = new End(End.port(Inet4Address.class));
-                CompletionQueue tiny = end.device.newCompletionQueue(end.channel, 1, 1);
-                QueuePair pair = end.domain.newQueuePair(end.port, tiny, tiny, new QueuePair.Capacity(1, 512, 1, 0))) {
-            assertThat(end.device.nextEvent()).isNull();
-            pair.newReceives(end.messages, 0, 1, tiny.size() + 2, 0).post();
-            pair.toError();
-            AsyncEvent event;
-            while ((event = end.device.nextEvent()) == null) {
-                Thread.sleep(1);
+        try (End sender = new End(End.port(Inet4Address.class));
+                End neverPolled = new End(sender.port, 1, QueuePair.INLINE_BYTES)) {
+            BlockingQueue<String> failures = new LinkedBlockingQueue<>();
+            neverPolled.pair.onFailure(failures::add);
+            End.connect(sender, neverPolled);
+            for (int room = Native.cqSize(neverPolled.queue.id()); room > -2; room--) {
+                neverPolled.pair.postReceives(0);
+                sender.slot.send(1, room, Post.SIGNALLED);
+                if (room > 0) {
+                    sender.await(1);
+                    assertThat(failures).isEmpty();
+                }
             }
-            assertThat(event).isEqualTo(new AsyncEvent(AsyncEvent.Type.CQ_ERROR, 0));
+            assertThat(failures.take()).isEqualTo(sender.port.device() + " reported CQ_ERROR");
         }
     }
 
     @Test
     void registersOnAnotherThread() throws Exception {
         try (End end = new End(End.port(Inet4Address.class))) {
-            FutureTask<MemoryRegion> task =
-                    new FutureTask<>(() -> end.domain.register(end.memory, MemoryRegion.Access.REMOTE_WRITE));
+            FutureTask<Region> task = new FutureTask<>(() -> end.pair.register(end.memory, Region.Access.REMOTE_WRITE));
             new Thread(task).start();
-            try (MemoryRegion region = task.get()) {
+            try (Region region = task.get()) {
                 assertThat(region.address()).isEqualTo(end.memory.address());
                 assertThat(region.rkey()).isNotEqualTo(end.ring.rkey());
             }
@@ -90,25 +93,21 @@ class DeviceTest {
     }
 
     @Test
-    void closesOnlyInOrderAndLeavesNoDescriptor() throws IOException {
+    void closesItsRegionsTooAndLeavesNoDescriptor() throws IOException {
         End end = new End(End.port(Inet4Address.class));
         assertThat(verbsDescriptors()).isPositive();
-        assertThatThrownBy(end.device::close).hasMessageContaining("still has");
-        assertThatThrownBy(end.domain::close).hasMessageContaining("still has");
-        assertThatThrownBy(end.queue::close).hasMessageContaining("still has");
         end.close();
         end.close();
+        end.ring.close();
         assertThat(verbsDescriptors()).isZero();
 
         assertThatThrownBy(() -> end.slot.probe(0)).isInstanceOf(IOException.class);
-        assertThatThrownBy(end.receives::post).isInstanceOf(IOException.class);
+        assertThatThrownBy(() -> end.pair.postReceives(0)).isInstanceOf(IOException.class);
         assertThatThrownBy(end.pair::toError).isInstanceOf(IOException.class);
         assertThatThrownBy(end.queue::poll).isInstanceOf(IOException.class);
         assertThatThrownBy(() -> end.queue.arm(false)).isInstanceOf(IOException.class);
-        assertThatThrownBy(end.channel::next).isInstanceOf(IOException.class);
-        assertThatThrownBy(end.device::nextEvent).isInstanceOf(IOException.class);
-        assertThatThrownBy(end.device::newProtectionDomain).isInstanceOf(IOException.class);
-        assertThatThrownBy(() -> end.domain.register(end.memory, MemoryRegion.Access.LOCAL))
+        assertThatThrownBy(end.queue.events()::next).isInstanceOf(IOException.class);
+        assertThatThrownBy(() -> end.pair.register(end.memory, Region.Access.LOCAL))
                 .isInstanceOf(IOException.class);
     }
 

@@ -8,46 +8,42 @@ import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
 
-/** One end of a test connection, with a device context of its own. */
+/** One end of a test connection. */
 final class End implements Closeable {
     static final int MESSAGE_SIZE = 64;
     static final int RING_SIZE = 64 * 1024;
     static final int RECEIVES = 8;
-    static final long FIRST_RECEIVE = 1000;
-    static final QueuePair.Capacity CAPACITY = new QueuePair.Capacity(16, RECEIVES, 2, 128);
+    static final long FIRST_RECEIVE = MessageLayout.FIRST_RECEIVE_ID;
 
     /** Gives up after about 130 ms, and at once if the peer has no receive. */
-    static final QueuePair.Tuning IMPATIENT = new QueuePair.Tuning(1, 0, 14, 0, 0);
+    static final Endpoint.Tuning IMPATIENT = new Endpoint.Tuning(1, 0, 14, 0, 0);
 
-    private static final QueuePair.Tuning PATIENT = new QueuePair.Tuning(6, 0, 18, 0, 0);
+    private static final Endpoint.Tuning PATIENT = new Endpoint.Tuning(6, 0, 18, 0, 0);
 
     final Port port;
-    final Device device;
-    final ProtectionDomain domain;
-    final CompletionChannel channel;
-    final CompletionQueue queue;
+    final MessageLayout layout;
     final Memory memory = Memory.allocate(3 * RING_SIZE);
-    final MemoryRegion source;
-    final MemoryRegion ring;
-    final MemoryRegion messages;
+    final Memory messages = memory.slice(2 * RING_SIZE, RING_SIZE);
     final QueuePair pair;
-    final SendSlot slot;
-    final Receives receives;
+    final Completions queue;
+    final Region source;
+    final Region ring;
+    final Post slot;
 
     record Completion(long wrId, int status) {}
 
     End(Port port) throws IOException {
+        this(port, RECEIVES, QueuePair.INLINE_BYTES);
+    }
+
+    End(Port port, int receiveBatch, int inlineBytes) throws IOException {
         this.port = port;
-        device = Device.open(port.device());
-        domain = device.newProtectionDomain();
-        channel = device.newCompletionChannel();
-        queue = device.newCompletionQueue(channel, 64, 4);
-        source = domain.register(memory.slice(0, RING_SIZE), MemoryRegion.Access.LOCAL);
-        ring = domain.register(memory.slice(RING_SIZE, RING_SIZE), MemoryRegion.Access.REMOTE_WRITE);
-        messages = domain.register(memory.slice(2 * RING_SIZE, RING_SIZE), MemoryRegion.Access.LOCAL);
-        pair = domain.newQueuePair(port, queue, queue, CAPACITY);
-        slot = pair.newSendSlot(messages, RECEIVES * MESSAGE_SIZE);
-        receives = pair.newReceives(messages, 0, MESSAGE_SIZE, RECEIVES, FIRST_RECEIVE);
+        layout = new MessageLayout(5, RECEIVES, receiveBatch, MESSAGE_SIZE);
+        pair = new QueuePair(port, this, messages, layout, inlineBytes);
+        queue = pair.completions();
+        source = pair.register(memory.slice(0, RING_SIZE), Region.Access.LOCAL);
+        ring = pair.register(memory.slice(RING_SIZE, RING_SIZE), Region.Access.REMOTE_WRITE);
+        slot = pair.slots().get(0);
     }
 
     /** The port that the property {@code smc.test.port} names, or else any active one, with a GID of this family. */
@@ -67,21 +63,21 @@ final class End implements Closeable {
         b.connect(a, PATIENT);
     }
 
-    void connect(End peer, QueuePair.Tuning tuning) throws IOException {
+    void connect(End peer, Endpoint.Tuning tuning) throws IOException {
         pair.connect(
-                new QueuePair.Peer(peer.port.gid(), peer.pair.number(), peer.psn(), peer.port.mtuCode()),
+                new Endpoint.Peer(peer.port.gid(), peer.pair.qpNumber(), peer.psn(), peer.port.mtuCode()),
                 psn(),
                 tuning);
     }
 
     private int psn() {
-        return pair.number() * 7919 & 0xFFFFFF;
+        return pair.qpNumber() * 7919 & 0xFFFFFF;
     }
 
     /** Takes every event, and returns their number. */
     int consumeEvents() throws IOException {
         int count = 0;
-        for (long fired; (fired = channel.next()) != CompletionEvents.NONE; ) {
+        for (long fired; (fired = queue.events().next()) != CompletionEvents.NONE; ) {
             count += fired == queue.id() ? 1 : 0;
         }
         return count;
@@ -102,9 +98,7 @@ final class End implements Closeable {
 
     @Override
     public void close() throws IOException {
-        for (Closeable part : List.of(pair, messages, ring, source, queue, channel, domain, device)) {
-            part.close();
-        }
+        pair.close();
         memory.unmap();
     }
 }

@@ -25,7 +25,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("rdma")
 @Timeout(60)
 class QueuePairTest {
-    private static final int OK = CompletionQueue.SUCCESS;
+    private static final int OK = Completions.SUCCESS;
+    private static final int REMOTE_ACCESS_ERROR = 10;
+    private static final int RETRIES_EXCEEDED = 12;
+    private static final int RNR_RETRIES_EXCEEDED = 13;
 
     private final byte[] data = new byte[End.RING_SIZE];
     private End a;
@@ -47,7 +50,7 @@ class QueuePairTest {
     }
 
     private void connect() throws IOException {
-        b.receives.post();
+        b.pair.postReceives(0);
         End.connect(a, b);
     }
 
@@ -57,16 +60,16 @@ class QueuePairTest {
         return bytes;
     }
 
-    private SendSlot write(int offset, int length, int target) {
+    private Post write(int offset, int length, int target) {
         return a.slot.write(a.source, offset, length, b.ring.address() + target, b.ring.rkey());
     }
 
     private void sendAndAwait(int requests, int receive) throws Exception {
-        a.messages.memory().buffer().putLong(End.RECEIVES * End.MESSAGE_SIZE + 36, 77L + receive);
-        assertThat(a.slot.send(44, -5, SendSlot.SIGNALLED)).isEqualTo(requests);
+        a.messages.buffer().putLong(a.layout.slotOffset(0) + 36, 77L + receive);
+        assertThat(a.slot.send(44, -5, Post.SIGNALLED)).isEqualTo(requests);
         assertThat(b.await(1)).containsExactly(new Completion(End.FIRST_RECEIVE + receive, OK));
         assertThat(b.queue.byteLength(0)).isEqualTo(44);
-        assertThat(b.messages.memory().buffer().getLong(receive * End.MESSAGE_SIZE + 36))
+        assertThat(b.messages.buffer().getLong(b.layout.receiveOffset(receive) + 36))
                 .isEqualTo(77L + receive);
         assertThat(a.await(1)).as("only the send is signalled").containsExactly(new Completion(-5, OK));
     }
@@ -101,13 +104,13 @@ class QueuePairTest {
     @Test
     void writesInlineWhatFits() throws Exception {
         connect();
-        int fits = a.pair.capacity().inlineBytes();
+        int fits = a.pair.capacity.inlineBytes();
         // Only an inline request can do without its key.
         a.source.close();
         write(0, fits, 0);
         sendAndAwait(2, 0);
         assertThat(ring()).startsWith(Arrays.copyOf(data, fits));
-        write(0, fits + 1, 0).send(44, 9, SendSlot.SIGNALLED);
+        write(0, fits + 1, 0).send(44, 9, Post.SIGNALLED);
         assertThat(a.await(1).get(0).status()).isNotEqualTo(OK);
     }
 
@@ -132,7 +135,7 @@ class QueuePairTest {
             lonely.connect(b, End.IMPATIENT);
             b.pair.close();
             lonely.slot.probe(2);
-            assertThat(lonely.await(1)).containsExactly(new Completion(2, CompletionQueue.RETRIES_EXCEEDED));
+            assertThat(lonely.await(1)).containsExactly(new Completion(2, RETRIES_EXCEEDED));
         }
     }
 
@@ -140,19 +143,16 @@ class QueuePairTest {
     void sendFailsWithoutAReceive() throws Exception {
         End.connect(a, b);
         a.slot.send(44, 3, 0);
-        assertThat(a.await(1)).containsExactly(new Completion(3, CompletionQueue.RNR_RETRIES_EXCEEDED));
-        assertThat(CompletionQueue.describe(CompletionQueue.RNR_RETRIES_EXCEEDED))
-                .contains("RNR");
+        assertThat(a.await(1)).containsExactly(new Completion(3, RNR_RETRIES_EXCEEDED));
+        assertThat(Completions.describe(RNR_RETRIES_EXCEEDED)).contains("RNR");
     }
 
     @Test
     void peerCannotWriteToALocalRegion() throws Exception {
         connect();
-        a.slot.write(a.source, 0, 8, b.source.address(), b.source.rkey()).send(44, 4, SendSlot.SIGNALLED);
+        a.slot.write(a.source, 0, 8, b.source.address(), b.source.rkey()).send(44, 4, Post.SIGNALLED);
         assertThat(a.await(2))
-                .containsExactly(
-                        new Completion(4, CompletionQueue.REMOTE_ACCESS_ERROR),
-                        new Completion(4, CompletionQueue.FLUSHED));
+                .containsExactly(new Completion(4, REMOTE_ACCESS_ERROR), new Completion(4, Completions.FLUSHED));
         assertThat(b.source.memory().buffer().getLong(0)).isZero();
     }
 
@@ -163,16 +163,17 @@ class QueuePairTest {
         sendAndAwait(1, 0);
         assertThat(b.consumeEvents()).isZero();
 
-        a.slot.send(44, 0, SendSlot.SOLICITED);
+        a.slot.send(44, 0, Post.SOLICITED);
         awaitOneEvent();
-        a.slot.send(44, 0, SendSlot.SOLICITED);
+        a.slot.send(44, 0, Post.SOLICITED);
         b.await(2);
         assertThat(b.consumeEvents()).isZero();
 
         b.queue.arm(false);
         a.slot.send(44, 0, 0);
         awaitOneEvent();
-        assertThat(Files.readSymbolicLink(Path.of("/proc/self/fd/" + b.channel.fd())))
+        assertThat(Files.readSymbolicLink(
+                        Path.of("/proc/self/fd/" + b.queue.events().fd())))
                 .hasToString("anon_inode:[infinibandevent]");
     }
 
@@ -188,38 +189,39 @@ class QueuePairTest {
     void errorStateFlushesEveryReceive() throws Exception {
         connect();
         b.pair.toError();
-        assertThat(b.await(End.RECEIVES)).hasSize(End.RECEIVES).allMatch(c -> c.status() == CompletionQueue.FLUSHED);
+        assertThat(b.await(End.RECEIVES)).hasSize(End.RECEIVES).allMatch(c -> c.status() == Completions.FLUSHED);
     }
 
     @Test
     void postingAndPollingAllocateNothing() throws Exception {
+        b.close();
+        b = new End(a.port, 1, QueuePair.INLINE_BYTES);
         End.connect(a, b);
-        Receives single = b.pair.newReceives(b.messages, 0, End.MESSAGE_SIZE, 1, 0);
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-        exchange(single, 20);
+        exchange(20);
         int rounds = 500;
         long before = threads.getCurrentThreadAllocatedBytes();
-        exchange(single, rounds);
+        exchange(rounds);
         assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(rounds);
     }
 
-    private void exchange(Receives single, int rounds) throws IOException {
+    private void exchange(int rounds) throws IOException {
         for (int i = 0; i < rounds; i++) {
-            single.post();
+            b.pair.postReceives(0);
             b.queue.arm(false);
-            write(0, 200, 0).gather(a.source, 500, 8).send(44, i, SendSlot.SIGNALLED);
+            write(0, 200, 0).gather(a.source, 500, 8).send(44, i, Post.SIGNALLED);
             spin(b.queue);
             spin(a.queue);
             b.consumeEvents();
         }
     }
 
-    private static void spin(CompletionQueue queue) throws IOException {
+    private static void spin(Completions queue) throws IOException {
         while (queue.poll() == 0 && !Thread.currentThread().isInterrupted()) {
             Thread.yield();
         }
         if (queue.status(0) != OK) {
-            throw new IOException(CompletionQueue.describe(queue.status(0)));
+            throw new IOException(Completions.describe(queue.status(0)));
         }
     }
 
@@ -236,8 +238,8 @@ class QueuePairTest {
     @Test
     void failureNamesItsCallAndErrno() throws Exception {
         assertThatThrownBy(() -> {
-                    for (int i = 0; i <= b.pair.capacity().receiveDepth(); i += End.RECEIVES) {
-                        b.receives.post();
+                    for (int i = 0; i <= b.pair.capacity.receiveDepth(); i += End.RECEIVES) {
+                        b.pair.postReceives(0);
                     }
                 })
                 .isInstanceOfSatisfying(VerbsException.class, e -> {

@@ -5,7 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.ibm.disni.verbs.RdmaEventChannel;
 import io.nettysmc.engine.linux.Memory;
-import io.nettysmc.engine.verbs.VerbsUnavailableException.Reason;
+import io.nettysmc.engine.status.Reason;
+import io.nettysmc.engine.status.Refusal;
 import java.io.File;
 import java.io.IOException;
 import java.net.Inet4Address;
@@ -32,15 +33,13 @@ class VerbsTest {
     /** Prints why RDMA is unavailable, or else how registering 1 MiB went. */
     static final class Probe {
         public static void main(String[] arguments) throws IOException {
-            VerbsUnavailableException cause = Verbs.unavailabilityCause();
+            Refusal cause = Verbs.unavailabilityCause();
             if (cause != null) {
                 System.out.println(cause.reason() + ": " + cause.getMessage());
                 return;
             }
-            ProtectionDomain domain =
-                    Device.open(End.port(Inet4Address.class).device()).newProtectionDomain();
-            try {
-                domain.register(Memory.allocate(1 << 20), MemoryRegion.Access.LOCAL);
+            try (End end = new End(End.port(Inet4Address.class))) {
+                end.pair.register(Memory.allocate(1 << 20), Region.Access.LOCAL);
                 System.out.println("registered");
             } catch (VerbsException e) {
                 System.out.println("memlock " + e.isMemlockFailure() + " at " + Verbs.memlockLimit());
@@ -71,24 +70,21 @@ class VerbsTest {
     @Test
     void saysThatThereIsNoDevice() {
         for (Path devices : List.of(folder, folder.resolve("absent"))) {
-            assertThatThrownBy(() -> VerbsLoader.load(devices))
-                    .isInstanceOfSatisfying(
-                            VerbsUnavailableException.class,
-                            e -> assertThat(e.reason()).isEqualTo(Reason.NO_DEVICE));
+            assertThat(Verbs.tryLoad(devices).reason()).isEqualTo(Reason.NO_FABRIC);
         }
     }
 
     @Test
     void leavesDisniAndSlf4jAloneWhenUnavailable() throws Exception {
         assertThat(probe(List.of(), "-verbose:class"))
-                .containsPattern("NO_DEVICE|EXPORT_FLAG_MISSING")
+                .containsPattern("no RDMA device|needs a JVM flag")
                 .doesNotContain("disni.verbs.impl.NativeDispatcher", "DiSNILogger", "SLF4J(");
     }
 
     @Test
     @Tag("rdma")
     void namesTheMissingFlag() throws Exception {
-        assertThat(probe(List.of())).contains("EXPORT_FLAG_MISSING", "java.base/sun.nio.ch=ALL-UNNAMED");
+        assertThat(probe(List.of())).contains("needs a JVM flag", "java.base/sun.nio.ch=ALL-UNNAMED");
     }
 
     @Test
@@ -97,7 +93,7 @@ class VerbsTest {
     void namesThePackageWhenLibibverbsIsUnusable() throws Exception {
         Files.createFile(folder.resolve("libibverbs.so.1"));
         assertThat(probe(List.of("env", "LD_LIBRARY_PATH=" + folder), EXPORT))
-                .contains("LIBIBVERBS_MISSING", "libibverbs1");
+                .contains("libibverbs cannot be loaded", "libibverbs1");
     }
 
     @Test
@@ -108,7 +104,7 @@ class VerbsTest {
         Path link = Files.createSymbolicLink(folder.resolve("io"), classes.resolve("io"));
         String classPath = System.getProperty("java.class.path")
                 .replace(classes + File.pathSeparator, folder + File.pathSeparator);
-        assertThat(probe(List.of(), EXPORT, "-cp", classPath)).contains("LEFT_OUT_OF_BUILD", "libibverbs-dev");
+        assertThat(probe(List.of(), EXPORT, "-cp", classPath)).contains("left out of this build", "libibverbs-dev");
         Files.delete(link);
     }
 
@@ -118,7 +114,7 @@ class VerbsTest {
     void leavesDisniToAnApplicationThatHasItsLibrary() throws Exception {
         Files.createFile(folder.resolve("libdisni.so"));
         String path = "-Djava.library.path=" + folder;
-        assertThat(probe(List.of(), EXPORT, path)).contains("LIBDISNI_PRESENT", "-Dio.nettysmc.ignoreLibdisni=true");
+        assertThat(probe(List.of(), EXPORT, path)).contains("cannot share a JVM", "-Dio.nettysmc.ignoreLibdisni=true");
         assertThat(probe(List.of(), EXPORT, path, "-Dio.nettysmc.ignoreLibdisni=true"))
                 .contains("registered");
     }

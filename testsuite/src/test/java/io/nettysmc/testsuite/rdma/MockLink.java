@@ -4,25 +4,22 @@ import static io.nettysmc.testsuite.support.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nettysmc.engine.linux.Memory;
-import io.nettysmc.engine.verbs.CompletionQueue;
-import io.nettysmc.engine.verbs.Device;
-import io.nettysmc.engine.verbs.MemoryRegion;
+import io.nettysmc.engine.verbs.Completions;
+import io.nettysmc.engine.verbs.Endpoint;
+import io.nettysmc.engine.verbs.HostAdapters;
+import io.nettysmc.engine.verbs.MessageLayout;
 import io.nettysmc.engine.verbs.Port;
 import io.nettysmc.engine.verbs.PortScanner;
-import io.nettysmc.engine.verbs.ProtectionDomain;
-import io.nettysmc.engine.verbs.QueuePair;
-import io.nettysmc.engine.verbs.SendSlot;
+import io.nettysmc.engine.verbs.Post;
+import io.nettysmc.engine.verbs.Region;
 import io.nettysmc.engine.wire.Cdc;
 import io.nettysmc.engine.wire.LinkEnd;
 import io.nettysmc.engine.wire.Llc;
 import io.nettysmc.engine.wire.RingElement;
-import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
@@ -35,22 +32,24 @@ final class MockLink implements AutoCloseable {
     private static final int MESSAGE = 256;
     private static final int RECEIVES = 64;
     private static final int CREDITS = RECEIVES / 2;
-    private static final int OUTGOING_AT = RECEIVES * MESSAGE;
-    private static final int PAYLOAD_AT = OUTGOING_AT + 4096;
+    /** A message is sent from the first slot, and may be as long as all of them. */
+    private static final MessageLayout LAYOUT = new MessageLayout(8, RECEIVES, RECEIVES, MESSAGE);
+
     private static final long SEND_ID = -1;
     private static final int PSN = 1;
-    private static final QueuePair.Tuning TUNING = new QueuePair.Tuning(6, 7, 18, 0, 0);
+    private static final Endpoint.Tuning TUNING = new Endpoint.Tuning(6, 7, 18, 0, 0);
 
     /** Each mock is another process to the transport, and gets a link group of its own. */
     final long peerId = PEER_IDS.incrementAndGet();
 
-    private final Deque<Closeable> parts = new ArrayDeque<>();
+    private final Memory memory = Memory.allocate(2 * RING + LAYOUT.size());
+    private final Memory messages = memory.slice(2 * RING, LAYOUT.size());
     private final Port port;
-    private final CompletionQueue completions;
-    private final MemoryRegion local;
-    private final MemoryRegion ring;
-    private final QueuePair pair;
-    private final SendSlot slot;
+    private final Endpoint pair;
+    private final Completions completions;
+    private final Region local;
+    private final Region ring;
+    private final Post slot;
     private final List<Object> received = new ArrayList<>();
     private int uncompleted;
     private int lastToken;
@@ -60,25 +59,16 @@ final class MockLink implements AutoCloseable {
                 .filter(candidate -> candidate.gid().equals(address))
                 .findFirst()
                 .orElseThrow();
-        Device device = keep(Device.open(port.device()));
-        ProtectionDomain domain = keep(device.newProtectionDomain());
-        completions = keep(device.newCompletionQueue(keep(device.newCompletionChannel()), 2 * RECEIVES, 16));
-        Memory memory = Memory.allocate(3 * RING);
-        keep(memory::unmap);
-        local = keep(domain.register(memory.slice(0, 2 * RING), MemoryRegion.Access.LOCAL));
-        ring = keep(domain.register(memory.slice(2 * RING, RING), MemoryRegion.Access.REMOTE_WRITE));
-        pair = keep(domain.newQueuePair(port, completions, completions, new QueuePair.Capacity(16, RECEIVES, 2, 0)));
-        slot = pair.newSendSlot(local, OUTGOING_AT);
-        pair.newReceives(local, 0, MESSAGE, RECEIVES, 0).post();
-    }
-
-    private <T extends Closeable> T keep(T part) {
-        parts.push(part);
-        return part;
+        pair = new HostAdapters().open(port, this, messages, LAYOUT);
+        completions = pair.completions();
+        local = pair.register(memory.slice(0, RING), Region.Access.LOCAL);
+        ring = pair.register(memory.slice(RING, RING), Region.Access.REMOTE_WRITE);
+        slot = pair.slots().get(0);
+        pair.postReceives(0);
     }
 
     LinkEnd end() {
-        return new LinkEnd(port.gid(), port.mac(), pair.number(), PSN, port.mtuCode());
+        return new LinkEnd(port.gid(), port.mac(), pair.qpNumber(), PSN, port.mtuCode());
     }
 
     /** Names a ring for a new connection. All of them lie in the same memory, whatever their size. */
@@ -91,7 +81,7 @@ final class MockLink implements AutoCloseable {
     }
 
     void connect(LinkEnd peer) throws IOException {
-        pair.connect(new QueuePair.Peer(peer.gid(), peer.qpNumber(), peer.psn(), peer.mtuCode()), PSN, TUNING);
+        pair.connect(new Endpoint.Peer(peer.gid(), peer.qpNumber(), peer.psn(), peer.mtuCode()), PSN, TUNING);
     }
 
     /** Runs CONFIRM LINK, and grants credits enough for a test. */
@@ -117,14 +107,14 @@ final class MockLink implements AutoCloseable {
 
     /** Has an RDMA write go ahead of the next message. */
     void write(byte[] bytes, RingElement target, int offset) {
-        local.memory().buffer().put(PAYLOAD_AT, bytes);
-        slot.write(local, PAYLOAD_AT, bytes.length, target.address() + offset, target.rkey());
+        local.memory().buffer().put(0, bytes);
+        slot.write(local, 0, bytes.length, target.address() + offset, target.rkey());
     }
 
     /** Returns when the message has arrived, or has failed. */
     void send(byte[] message) throws IOException {
-        local.memory().buffer().put(OUTGOING_AT, message);
-        slot.send(message.length, SEND_ID, SendSlot.SIGNALLED | SendSlot.SOLICITED);
+        messages.buffer().put(LAYOUT.slotOffset(0), message);
+        slot.send(message.length, SEND_ID, Post.SIGNALLED | Post.SOLICITED);
         uncompleted = 1;
         eventually(() -> {
             poll();
@@ -150,13 +140,13 @@ final class MockLink implements AutoCloseable {
     }
 
     private void poll() throws IOException {
-        ByteBuffer buffer = local.memory().buffer();
+        ByteBuffer buffer = messages.buffer();
         for (int i = 0, count = completions.poll(); i < count; i++) {
             long id = completions.wrId(i);
             if (id == SEND_ID) {
                 uncompleted = 0;
-            } else if (completions.status(i) == CompletionQueue.SUCCESS) {
-                int at = (int) id * MESSAGE;
+            } else if (completions.status(i) == Completions.SUCCESS) {
+                int at = LAYOUT.receiveOffset((int) (id - MessageLayout.FIRST_RECEIVE_ID));
                 int length = completions.byteLength(i);
                 received.add(
                         Cdc.isCdc(buffer, at, length) ? new Cdc().wrap(buffer, at) : Llc.decode(buffer, at, length));
@@ -166,8 +156,7 @@ final class MockLink implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        for (Closeable part : parts) {
-            part.close();
-        }
+        pair.close();
+        memory.unmap();
     }
 }

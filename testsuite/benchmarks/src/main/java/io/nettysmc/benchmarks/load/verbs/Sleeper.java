@@ -10,7 +10,7 @@ import io.netty.channel.epoll.EpollIoOps;
 import io.netty.channel.unix.FileDescriptor;
 import io.netty.util.concurrent.ImmediateEventExecutor;
 import io.nettysmc.engine.verbs.CompletionEvents;
-import io.nettysmc.engine.verbs.CompletionQueue;
+import io.nettysmc.engine.verbs.Completions;
 import java.io.IOException;
 
 /**
@@ -19,10 +19,10 @@ import java.io.IOException;
  */
 final class Sleeper implements Waiter, EpollIoHandle, IoHandlerContext {
     private final IoHandler epoll = EpollIoHandler.newFactory().newHandler(ImmediateEventExecutor.INSTANCE);
-    private final CompletionQueue completions;
+    private final Completions completions;
     private final FileDescriptor events;
 
-    Sleeper(CompletionQueue completions) throws IOException {
+    Sleeper(Completions completions) throws IOException {
         this.completions = completions;
         events = new FileDescriptor(completions.events().fd());
         try {

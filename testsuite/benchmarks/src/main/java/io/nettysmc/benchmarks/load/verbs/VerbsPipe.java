@@ -2,16 +2,14 @@ package io.nettysmc.benchmarks.load.verbs;
 
 import io.nettysmc.benchmarks.load.Transport;
 import io.nettysmc.engine.linux.Memory;
-import io.nettysmc.engine.verbs.CompletionQueue;
-import io.nettysmc.engine.verbs.Device;
-import io.nettysmc.engine.verbs.MemoryRegion;
+import io.nettysmc.engine.verbs.Completions;
+import io.nettysmc.engine.verbs.Endpoint;
+import io.nettysmc.engine.verbs.HostAdapters;
+import io.nettysmc.engine.verbs.MessageLayout;
 import io.nettysmc.engine.verbs.Port;
 import io.nettysmc.engine.verbs.PortScanner;
-import io.nettysmc.engine.verbs.ProtectionDomain;
-import io.nettysmc.engine.verbs.QueuePair;
-import io.nettysmc.engine.verbs.Receives;
-import io.nettysmc.engine.verbs.SendSlot;
-import io.nettysmc.engine.verbs.Verbs;
+import io.nettysmc.engine.verbs.Post;
+import io.nettysmc.engine.verbs.Region;
 import io.nettysmc.engine.wire.Cdc;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
@@ -26,17 +24,18 @@ final class VerbsPipe {
     /** Receives are posted, and sends signalled, this many at a time. */
     private static final int BATCH = 32;
 
-    private static final int INLINE_BYTES = 128;
-    private static final long SEND_ID = -1;
-    private static final QueuePair.Tuning TUNING = new QueuePair.Tuning(6, 6, 18, 0, 0);
+    /** One batch of receives stays posted while the other is posted again. The slots only size the send queue. */
+    private static final MessageLayout LAYOUT = new MessageLayout(2 * BATCH, 2 * BATCH, BATCH, Cdc.LENGTH);
 
-    private final CompletionQueue completions;
+    private static final long SEND_ID = -1;
+    private static final Endpoint.Tuning TUNING = new Endpoint.Tuning(6, 6, 18, 0, 0);
+
+    private final Completions completions;
     private final Waiter waiter;
-    private final MemoryRegion outbox;
-    private final MemoryRegion inbox;
-    private final SendSlot slot;
-    /** One stays posted while the other is posted again. */
-    private final Receives[] batches = new Receives[2];
+    private final Region outbox;
+    private final Region inbox;
+    private final Post slot;
+    private final Endpoint pair;
 
     private final long peerAddress;
     private final int peerKey;
@@ -44,35 +43,27 @@ final class VerbsPipe {
 
     /** Connects to the other end of {@code socket}, on the RDMA port that has its local address. */
     VerbsPipe(Socket socket, Transport transport, int size) throws IOException {
-        Verbs.ensureAvailability();
         Port port = PortScanner.scan().forAddress(socket.getLocalAddress());
         if (port == null) {
             throw new IOException("No RoCE v2 port has the address " + socket.getLocalAddress() + "; change --host");
         }
-        Device device = Device.open(port.device());
-        ProtectionDomain domain = device.newProtectionDomain();
-        completions = device.newCompletionQueue(device.newCompletionChannel(), 8 * BATCH, BATCH);
+        Memory notes = Memory.allocate(LAYOUT.size());
+        pair = new HostAdapters().open(port, this, notes, LAYOUT);
+        completions = pair.completions();
         waiter = Waiter.of(transport, completions);
-        outbox = domain.register(Memory.allocate(size), MemoryRegion.Access.LOCAL);
-        inbox = domain.register(Memory.allocate(size), MemoryRegion.Access.REMOTE_WRITE);
-        int receives = batches.length * BATCH;
-        MemoryRegion notes = domain.register(Memory.allocate((receives + 1) * Cdc.LENGTH), MemoryRegion.Access.LOCAL);
-        QueuePair pair = domain.newQueuePair(
-                port, completions, completions, new QueuePair.Capacity(4 * BATCH, receives, 1, INLINE_BYTES));
-        slot = pair.newSendSlot(notes, receives * Cdc.LENGTH);
-        for (int i = 0; i < batches.length; i++) {
-            int first = i * BATCH;
-            batches[i] = pair.newReceives(notes, first * Cdc.LENGTH, Cdc.LENGTH, BATCH, first);
-            batches[i].post();
-        }
+        outbox = pair.register(Memory.allocate(size), Region.Access.LOCAL);
+        inbox = pair.register(Memory.allocate(size), Region.Access.REMOTE_WRITE);
+        slot = pair.slots().get(0);
+        pair.postReceives(0);
+        pair.postReceives(1);
 
         DataOutputStream out = new DataOutputStream(socket.getOutputStream());
         DataInputStream in = new DataInputStream(socket.getInputStream());
-        out.writeInt(pair.number());
+        out.writeInt(pair.qpNumber());
         out.writeInt(port.mtuCode());
         out.writeLong(inbox.address());
         out.writeInt(inbox.rkey());
-        pair.connect(new QueuePair.Peer(socket.getInetAddress(), in.readInt(), 0, in.readInt()), 0, TUNING);
+        pair.connect(new Endpoint.Peer(socket.getInetAddress(), in.readInt(), 0, in.readInt()), 0, TUNING);
         peerAddress = in.readLong();
         peerKey = in.readInt();
         // Neither end may send before the other is connected.
@@ -82,7 +73,7 @@ final class VerbsPipe {
 
     void send(byte[] message) throws IOException {
         outbox.memory().buffer().put(0, message);
-        int flags = SendSlot.SOLICITED | (++sent % BATCH == 0 ? SendSlot.SIGNALLED : 0);
+        int flags = Post.SOLICITED | (++sent % BATCH == 0 ? Post.SIGNALLED : 0);
         slot.write(outbox, 0, message.length, peerAddress, peerKey).send(Cdc.LENGTH, SEND_ID, flags);
     }
 
@@ -98,14 +89,14 @@ final class VerbsPipe {
         boolean arrived = false;
         int count = completions.poll();
         for (int i = 0; i < count; i++) {
-            if (completions.status(i) != CompletionQueue.SUCCESS) {
-                throw new IOException("The queue pair failed: " + CompletionQueue.describe(completions.status(i)));
+            if (completions.status(i) != Completions.SUCCESS) {
+                throw new IOException("The queue pair failed: " + Completions.describe(completions.status(i)));
             }
             long id = completions.wrId(i);
             if (id != SEND_ID) {
                 arrived = true;
                 if ((id + 1) % BATCH == 0) {
-                    batches[(int) id / BATCH].post();
+                    pair.postReceives((int) (id - MessageLayout.FIRST_RECEIVE_ID) / BATCH);
                 }
             }
         }

@@ -1,14 +1,14 @@
 package io.nettysmc.benchmarks.load.verbs;
 
 import io.nettysmc.benchmarks.load.Transport;
-import io.nettysmc.engine.verbs.CompletionQueue;
+import io.nettysmc.engine.verbs.Completions;
 import java.io.IOException;
 
 /** What a thread does before each poll for a message. The fastest way depends on the device and on the free cores. */
 interface Waiter {
     void await() throws IOException;
 
-    static Waiter of(Transport transport, CompletionQueue completions) throws IOException {
+    static Waiter of(Transport transport, Completions completions) throws IOException {
         if (transport == Transport.VERBS_SLEEP) {
             return new Sleeper(completions);
         }
