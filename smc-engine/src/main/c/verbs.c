@@ -138,7 +138,7 @@ NATIVE(jintArray, queryDevice, jlong context) {
     if (CHECK(ibv_query_device, AS(ibv_context, context), &attr)) {
         return NULL;
     }
-    RETURN_INTS(attr.max_qp_wr, attr.max_sge, attr.max_cqe, AS(ibv_context, context)->num_comp_vectors);
+    RETURN_INTS(attr.max_qp_wr, attr.max_cqe, AS(ibv_context, context)->num_comp_vectors);
 }
 
 NATIVE(jintArray, queryPort, jlong context, jint port) {
@@ -211,18 +211,18 @@ NATIVE(jstring, statusText, jint status) {
 /* Queue pairs */
 
 NATIVE(jlong, createQp, jlong pd, jlong cq, jintArray capacity) {
-    jint wanted[4];
+    jint wanted[3];
     (*env)->GetIntArrayRegion(env, capacity, 0, COUNT(wanted), wanted);
     struct ibv_qp_init_attr attr = {
         .send_cq = AS(ibv_cq, cq),
         .recv_cq = AS(ibv_cq, cq),
-        .cap = {.max_send_wr = wanted[0], .max_recv_wr = wanted[1], .max_send_sge = wanted[2], .max_recv_sge = 1,
-                .max_inline_data = wanted[3]},
+        .cap = {.max_send_wr = wanted[0], .max_recv_wr = wanted[1], .max_send_sge = 1, .max_recv_sge = 1,
+                .max_inline_data = wanted[2]},
         .qp_type = IBV_QPT_RC,
     };
     jlong qp = CREATE(ibv_create_qp, AS(ibv_pd, pd), &attr);
     if (qp) {
-        jint granted[] = {attr.cap.max_send_wr, attr.cap.max_recv_wr, attr.cap.max_send_sge, attr.cap.max_inline_data};
+        jint granted[] = {attr.cap.max_send_wr, attr.cap.max_recv_wr, attr.cap.max_inline_data};
         (*env)->SetIntArrayRegion(env, capacity, 0, COUNT(granted), granted);
     }
     return qp;

@@ -46,7 +46,7 @@ class BoundariesTest {
     /** Each package of the engine, and the others that it may use. */
     private static final Map<String, List<String>> LAYERS = Map.ofEntries(
             layer("status"),
-            layer("wire"),
+            layer("wire", "status"),
             layer("linux", "status"),
             layer("settings", "status"),
             layer("disnilog", "status"),

@@ -15,7 +15,6 @@ final class ClientHandshake extends Handshake {
             throws Refusal {
         super(fabric, negotiator, negotiation, port);
         this.accept = accept;
-        checkMtu(accept.link());
         LinkGroup.Key key = keyOf(accept.peerId(), accept.link().gid(), accept.extensions());
         LinkGroup group = accept.isFirstContact()
                 ? fabric.create(key, port, sizes.total())

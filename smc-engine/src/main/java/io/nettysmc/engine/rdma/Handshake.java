@@ -11,7 +11,6 @@ import io.nettysmc.engine.stream.Connection;
 import io.nettysmc.engine.upgrade.Negotiation;
 import io.nettysmc.engine.verbs.Port;
 import io.nettysmc.engine.wire.Clc;
-import io.nettysmc.engine.wire.LinkEnd;
 import io.nettysmc.engine.wire.RingElement;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -131,12 +130,6 @@ abstract class Handshake {
     final RingElement ownRing() {
         RingBuffers own = requireNonNull(buffers);
         return new RingElement(group().links.firstKey(own), own.rmb.address(), sizes.rmb(), token);
-    }
-
-    static void checkMtu(LinkEnd peer) throws Refusal {
-        if (!peer.hasValidMtu()) {
-            throw Refusal.violation("a CLC message has a reserved MTU code");
-        }
     }
 
     /** Gives the buffers to the connection. */

@@ -17,7 +17,6 @@ import io.nettysmc.engine.verbs.MessageLayout;
 import io.nettysmc.engine.wire.Cdc;
 import io.nettysmc.engine.wire.LinkEnd;
 import io.nettysmc.engine.wire.Llc;
-import io.nettysmc.engine.wire.MalformedMessageException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.concurrent.RejectedExecutionException;
@@ -394,12 +393,7 @@ final class Link implements Poller {
     /** Begins to take the link down. The listener hears of it later, from the top of the loop. */
     void fail(IOException cause) {
         if (failure == null) {
-            setFailure(
-                    cause instanceof Refusal refusal
-                            ? refusal
-                            : cause instanceof MalformedMessageException
-                                    ? Refusal.violation("a message on the link is malformed")
-                                    : Refusals.linkFailed(Log.describe(cause)));
+            setFailure(cause instanceof Refusal refusal ? refusal : Refusals.linkFailed(Log.describe(cause)));
         }
     }
 

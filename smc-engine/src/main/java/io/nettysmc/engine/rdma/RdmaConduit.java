@@ -252,14 +252,9 @@ final class RdmaConduit implements Conduit {
         int to = (int) posted & (peer.size() - 1);
         int first = Math.min(length, Math.min(size - from, peer.size() - to));
         slot.write(region, from, first, peer.address() + to, rkey);
-        if (first == length) {
-            return;
-        }
-        int rest = (from + first) & (size - 1);
-        if (to + first == peer.size()) {
-            slot.write(region, rest, length - first, peer.address(), rkey);
-        } else {
-            slot.gather(region, rest, length - first);
+        if (first < length) {
+            long target = peer.address() + ((to + first) & (peer.size() - 1));
+            slot.write(region, (from + first) & (size - 1), length - first, target, rkey);
         }
     }
 

@@ -14,7 +14,6 @@ import io.nettysmc.engine.upgrade.Negotiator;
 import io.nettysmc.engine.verbs.Port;
 import io.nettysmc.engine.wire.Clc;
 import io.nettysmc.engine.wire.DeclineReason;
-import io.nettysmc.engine.wire.MalformedMessageException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
@@ -170,11 +169,17 @@ final class RdmaNegotiator implements Negotiator<StreamPeer> {
         if (!connection.isOpen()) {
             return;
         }
+        if (unstarted != null && unstarted.isPeerReady()) {
+            awaitFirstCdc(unstarted);
+        }
+        Clc message;
         try {
-            if (unstarted != null && unstarted.isPeerReady()) {
-                awaitFirstCdc(unstarted);
-            }
-            Clc message = Clc.decode(bytes);
+            message = Clc.decode(bytes);
+        } catch (IOException e) {
+            onViolation(Refusal.of(e), true);
+            return;
+        }
+        try {
             if (message instanceof Clc.Decline decline && turn != Turn.PROPOSAL && turn != Turn.OURS) {
                 onDecline(decline);
             } else if (message instanceof Clc.Proposal proposal && turn == Turn.PROPOSAL && !client) {
@@ -188,18 +193,15 @@ final class RdmaNegotiator implements Negotiator<StreamPeer> {
                 }
                 server.onConfirm(confirm);
             } else {
-                onViolation("a CLC message came out of turn", !(message instanceof Clc.Decline));
+                onViolation(Refusal.violation("a CLC message came out of turn"), !(message instanceof Clc.Decline));
             }
-        } catch (MalformedMessageException e) {
-            onViolation("a CLC message is malformed", true);
         } catch (IOException e) {
             decline(e);
         }
     }
 
     /** Fails a connection that has moved. Before the move only the attempt ends, since the TCP stream is sound. */
-    private void onViolation(String what, boolean wantsAnswer) {
-        Refusal why = Refusal.violation(what);
+    private void onViolation(Refusal why, boolean wantsAnswer) {
         if (negotiation.isUpgraded()) {
             connection.fail(why);
             return;

@@ -31,7 +31,6 @@ final class ServerHandshake extends Handshake {
 
     void onConfirm(Clc.Confirm message) throws IOException {
         LinkEnd peer = message.link();
-        checkMtu(peer);
         boolean sameGroup =
                 keyOf(message.peerId(), peer.gid(), message.extensions()).equals(key)
                         && message.isFirstContact() == firstContact

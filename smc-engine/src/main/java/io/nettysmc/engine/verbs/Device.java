@@ -34,7 +34,7 @@ final class Device implements Closeable {
     private volatile boolean lost;
 
     /** The most that the device allows. No device states its inline size. */
-    record Limits(int queueDepth, int segments, int completionQueueSize, int completionVectors) {}
+    record Limits(int queueDepth, int completionQueueSize, int completionVectors) {}
 
     // DiSNI's dispatcher has no public constructor, and a context uses it only for getters that are never called here.
     private Device(String name) throws IOException {
@@ -46,7 +46,7 @@ final class Device implements Closeable {
         try {
             context = new NatIbvContext(pointer, null);
             int[] most = Native.queryDevice(pointer);
-            limits = new Limits(most[0], most[1], most[2], most[3]);
+            limits = new Limits(most[0], most[1], most[2]);
         } catch (IOException e) {
             Native.closeDevice(pointer);
             throw e;

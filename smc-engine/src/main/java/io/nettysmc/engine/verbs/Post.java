@@ -9,11 +9,10 @@ import java.io.IOException;
  * <pre>{@code
  * slot.send(...);
  * slot.write(...).send(...);
- * slot.write(...).gather(...).send(...);   // one write from two places
  * slot.write(...).write(...).send(...);
  * }</pre>
  *
- * <p>Writes are unsignalled, and a single segment that fits goes inline. Leave the message's bytes and the writes'
+ * <p>Writes are unsignalled, and a request that fits goes inline. Leave the message's bytes and the writes'
  * sources alone until this post, or a later one, has completed. A failed or flushed request completes even if
  * unsignalled, so the post's {@code wrId} may then appear once for each of its requests.
  */
@@ -29,9 +28,6 @@ public interface Post {
 
     /** Stages a write of at least one byte. */
     Post write(Region source, int offset, int length, long remoteAddress, int rkey);
-
-    /** Adds a second segment to the one staged write. Its bytes land right behind those of the first. */
-    Post gather(Region source, int offset, int length);
 
     /**
      * Posts the staged writes, and then the first {@code length} bytes of this slot's message. If this fails, some of

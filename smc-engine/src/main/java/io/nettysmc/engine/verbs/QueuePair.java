@@ -29,7 +29,6 @@ final class QueuePair implements Endpoint {
     /** What a request should be able to carry in itself, which saves the device a read of memory. */
     static final int INLINE_BYTES = 128;
 
-    private static final int SEGMENTS = 2;
     private static final int HOP_LIMIT = 64;
 
     /** 0.06 ms: how long a peer is told to wait when it finds no receive posted. */
@@ -54,7 +53,7 @@ final class QueuePair implements Endpoint {
     private volatile boolean closed;
 
     /** The depths are in work requests. An unsignalled one keeps its place until a later completion is polled. */
-    record Capacity(int sendDepth, int receiveDepth, int sendSegments, int inlineBytes) {}
+    record Capacity(int sendDepth, int receiveDepth, int inlineBytes) {}
 
     QueuePair(Port port, Object loop, Memory messages, MessageLayout layout, int inlineBytes) throws IOException {
         this.port = port;
@@ -71,7 +70,6 @@ final class QueuePair implements Endpoint {
             int[] sizes = {
                 Math.min(sendDepth, device.limits.queueDepth()),
                 Math.min(layout.receives(), device.limits.queueDepth()),
-                Math.min(SEGMENTS, device.limits.segments()),
                 inlineBytes
             };
             long pointer = create(sizes);
@@ -79,7 +77,7 @@ final class QueuePair implements Endpoint {
             // DiSNI's dispatcher has no public constructor, and is used only for a getter that is never called.
             pair = new NatIbvQP(pointer, null);
             parts.push(pair::close);
-            capacity = new Capacity(sizes[0], sizes[1], sizes[2], sizes[3]);
+            capacity = new Capacity(sizes[0], sizes[1], sizes[2]);
             number = Native.qpNumber(pointer);
             Native.toInit(pointer, port.number());
             parts.push(() -> device.listeners.remove(failures));
@@ -98,11 +96,11 @@ final class QueuePair implements Endpoint {
 
     /** The only way to learn a device's inline limit is to be refused. */
     private long create(int[] sizes) throws IOException {
-        for (; ; sizes[3] /= 2) {
+        for (; ; sizes[2] /= 2) {
             try {
                 return Native.createQp(((NatObject) domain).getObjId(), completions.id(), sizes);
             } catch (VerbsException e) {
-                if (sizes[3] == 0) {
+                if (sizes[2] == 0) {
                     throw e;
                 }
             }
@@ -112,7 +110,7 @@ final class QueuePair implements Endpoint {
     private void prepareRequests(Region region, MessageLayout layout) throws IOException {
         int entries = Native.cqSize(completions.id());
         int receives = Math.min(layout.receives(), Math.min(capacity.receiveDepth, entries / 2));
-        int requests = capacity.sendSegments < SEGMENTS ? 0 : Math.min(capacity.sendDepth, entries - receives);
+        int requests = Math.min(capacity.sendDepth, entries - receives);
         for (int i = 0; i < Math.min(layout.slots(), (requests - 1) / Post.MAX_REQUESTS); i++) {
             slots.add(new SendSlot(pair, capacity.inlineBytes, region, layout.slotOffset(i)));
         }

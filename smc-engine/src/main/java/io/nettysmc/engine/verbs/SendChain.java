@@ -5,34 +5,38 @@ import com.ibm.disni.verbs.IbvSendWR;
 import com.ibm.disni.verbs.IbvSge;
 import com.ibm.disni.verbs.SVCPostSend;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
-/** A list of send requests of one fixed shape, changed in place. Segments are numbered through the whole list. */
+/** A list of send requests of one fixed shape, changed in place. Each request has at most one segment. */
 final class SendChain {
     private final SVCPostSend call;
     private final SVCPostSend.SendWRMod[] requests;
     private final SVCPostSend.SgeMod[] segments;
 
-    /** Makes one RDMA write for each count of segments, and then, if wanted, a send of one segment. */
-    SendChain(IbvQP pair, boolean endsWithSend, int... writeSegments) throws IOException {
-        List<IbvSendWR> shape = new ArrayList<>();
-        for (int count : writeSegments) {
-            shape.add(request(IbvSendWR.IBV_WR_RDMA_WRITE, count));
-        }
-        if (endsWithSend) {
-            shape.add(request(IbvSendWR.IBV_WR_SEND, 1));
-        }
+    private SendChain(IbvQP pair, List<IbvSendWR> shape) throws IOException {
         call = pair.postSend(shape, null);
         requests = new SVCPostSend.SendWRMod[shape.size()];
-        List<SVCPostSend.SgeMod> all = new ArrayList<>();
+        segments = new SVCPostSend.SgeMod[shape.size()];
         for (int i = 0; i < requests.length; i++) {
             requests[i] = call.getWrMod(i);
-            for (int segment = 0; segment < requests[i].getNum_sge(); segment++) {
-                all.add(requests[i].getSgeMod(segment));
+            if (requests[i].getNum_sge() > 0) {
+                segments[i] = requests[i].getSgeMod(0);
             }
         }
-        segments = all.toArray(new SVCPostSend.SgeMod[0]);
+    }
+
+    /** Some RDMA writes, and then a send. */
+    static SendChain ofMessage(IbvQP pair, int numWrites) throws IOException {
+        return new SendChain(
+                pair,
+                IntStream.rangeClosed(0, numWrites)
+                        .mapToObj(i -> request(i < numWrites ? IbvSendWR.IBV_WR_RDMA_WRITE : IbvSendWR.IBV_WR_SEND, 1))
+                        .toList());
+    }
+
+    static SendChain ofEmptyWrite(IbvQP pair) throws IOException {
+        return new SendChain(pair, List.of(request(IbvSendWR.IBV_WR_RDMA_WRITE, 0)));
     }
 
     private static IbvSendWR request(int opcode, int segments) {
@@ -47,10 +51,6 @@ final class SendChain {
 
     int requests() {
         return requests.length;
-    }
-
-    int segments() {
-        return segments.length;
     }
 
     void setRequest(int index, long wrId, int flags) {

@@ -12,10 +12,9 @@ final class SendSlot implements Post {
     private final int messageOffset;
     private final int inlineBytes;
 
-    // DiSNI fixes a chain's opcodes and segment counts when it is made, so each shape has its own.
+    // DiSNI fixes a chain's opcodes when it is made, so each shape has its own.
     private final SendChain messageOnly;
     private final SendChain oneWrite;
-    private final SendChain gatheredWrite;
     private final SendChain twoWrites;
     private final SendChain emptyWrite;
 
@@ -33,11 +32,10 @@ final class SendSlot implements Post {
         this.messages = messages;
         this.messageOffset = messageOffset;
         this.inlineBytes = inlineBytes;
-        messageOnly = new SendChain(pair, true);
-        oneWrite = new SendChain(pair, true, 1);
-        gatheredWrite = new SendChain(pair, true, 2);
-        twoWrites = new SendChain(pair, true, 1, 1);
-        emptyWrite = new SendChain(pair, false, 0);
+        messageOnly = SendChain.ofMessage(pair, 0);
+        oneWrite = SendChain.ofMessage(pair, 1);
+        twoWrites = SendChain.ofMessage(pair, 2);
+        emptyWrite = SendChain.ofEmptyWrite(pair);
         staged = messageOnly;
     }
 
@@ -58,18 +56,8 @@ final class SendSlot implements Post {
             secondLength = length;
             staged = twoWrites;
         } else {
-            throw new IllegalStateException("a post takes at most two segments");
+            throw new IllegalStateException("a post takes at most two writes");
         }
-        return this;
-    }
-
-    @Override
-    public SendSlot gather(Region source, int offset, int length) {
-        if (unstage() != oneWrite) {
-            throw new IllegalStateException("gathering needs exactly one staged write");
-        }
-        gatheredWrite.setSegment(1, addressOf(source, offset, length), length, source.lkey());
-        staged = gatheredWrite;
         return this;
     }
 
@@ -79,13 +67,12 @@ final class SendSlot implements Post {
         if (chain != messageOnly) {
             chain.setSegment(0, firstAddress, firstLength, firstLkey);
             chain.setTarget(0, firstRemoteAddress, firstRkey);
-            // Before rdma-core 44, irdma sends only the first segment of an inline write, and reports success.
-            chain.setRequest(0, wrId, chain == gatheredWrite ? 0 : inlineIfFits(firstLength));
+            chain.setRequest(0, wrId, inlineIfFits(firstLength));
             if (chain == twoWrites) {
                 chain.setRequest(1, wrId, inlineIfFits(secondLength));
             }
         }
-        chain.setSegment(chain.segments() - 1, addressOf(messages, messageOffset, length), length, messages.lkey());
+        chain.setSegment(chain.requests() - 1, addressOf(messages, messageOffset, length), length, messages.lkey());
         chain.setRequest(chain.requests() - 1, wrId, flags | inlineIfFits(length));
         chain.post();
         return chain.requests();

@@ -1,5 +1,6 @@
 package io.nettysmc.engine.wire;
 
+import io.nettysmc.engine.status.Refusal;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
@@ -13,7 +14,7 @@ public sealed interface Clc {
     /** The length of the longest message that is accepted. */
     int MAX_LENGTH = 1024;
 
-    /** Reads the message that fills the rest of {@code bytes}, or throws {@link MalformedMessageException}. */
+    /** Reads the message that fills the rest of {@code bytes}, or throws a {@link Refusal}. */
     static Clc decode(ByteBuffer bytes) throws IOException {
         return ClcCodec.decode(bytes.slice());
     }

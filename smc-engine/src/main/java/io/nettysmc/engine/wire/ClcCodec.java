@@ -1,8 +1,9 @@
 package io.nettysmc.engine.wire;
 
 import static io.nettysmc.engine.wire.FieldReader.GID_SIZE;
-import static io.nettysmc.engine.wire.MalformedMessageException.check;
+import static io.nettysmc.engine.wire.FieldReader.check;
 
+import io.nettysmc.engine.status.Refusal;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
@@ -48,7 +49,9 @@ final class ClcCodec {
     static Clc decode(ByteBuffer bytes) throws IOException {
         int length = bytes.remaining();
         int trailer = length - Integer.BYTES;
-        check(trailer > 0 && bytes.getInt(0) == EYECATCHER && bytes.getInt(trailer) == EYECATCHER, "not a CLC message");
+        check(
+                trailer > 0 && bytes.getInt(0) == EYECATCHER && bytes.getInt(trailer) == EYECATCHER,
+                "a CLC message lacks its marks");
         FieldReader in = new FieldReader(bytes.limit(trailer)).skip(Integer.BYTES);
         int type = in.readInt(1);
         check(in.readInt(2) == length, "a CLC message states another length than it has");
@@ -58,7 +61,7 @@ final class ClcCodec {
             case PROPOSAL -> readProposal(in, flags, peerId);
             case ACCEPT, CONFIRM -> readTerms(in, type, flags, peerId);
             case DECLINE -> new Clc.Decline(DeclineReason.of(in.readInt(4)));
-            default -> throw new MalformedMessageException("unknown CLC type " + type);
+            default -> throw Refusal.violation("a CLC message has an unknown type");
         };
     }
 
@@ -114,6 +117,7 @@ final class ClcCodec {
         int extensions = in.readInt(1);
         RingElement ring = new RingElement(rkey, in.readLong(8), SMALLEST_RING << (sizeAndMtu >> 4), token);
         LinkEnd link = new LinkEnd(gid, mac, qpNumber, in.skip(1).readInt(3), sizeAndMtu & 0x0F);
+        check(link.hasValidMtu(), "a CLC message has a reserved MTU code");
         boolean first = (flags & FIRST_CONTACT) != 0;
         in.skip(EID_SIZE + 8 + (first ? 52 : 0)); // A first contact adds its OS, host name and limits.
         if (type == ACCEPT) {

@@ -1,5 +1,6 @@
 package io.nettysmc.engine.wire;
 
+import io.nettysmc.engine.status.Refusal;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.net.InetAddress;
@@ -15,17 +16,23 @@ final class FieldReader {
         this.bytes = bytes;
     }
 
+    static void check(boolean sound, String otherwise) throws Refusal {
+        if (!sound) {
+            throw Refusal.violation(otherwise);
+        }
+    }
+
     /** Passes over reserved bytes, or fields that are of no use here. */
-    FieldReader skip(int size) throws MalformedMessageException {
+    FieldReader skip(int size) throws Refusal {
         take(size);
         return this;
     }
 
-    int readInt(int size) throws MalformedMessageException {
+    int readInt(int size) throws Refusal {
         return (int) readLong(size);
     }
 
-    long readLong(int size) throws MalformedMessageException {
+    long readLong(int size) throws Refusal {
         return new BigInteger(1, take(size)).longValue();
     }
 
@@ -33,8 +40,8 @@ final class FieldReader {
         return InetAddress.getByAddress(take(GID_SIZE));
     }
 
-    private byte[] take(int size) throws MalformedMessageException {
-        MalformedMessageException.check(size <= bytes.remaining(), "a message is too short for its fields");
+    private byte[] take(int size) throws Refusal {
+        check(size <= bytes.remaining(), "a message is too short for its fields");
         byte[] field = new byte[size];
         bytes.get(field);
         return field;

@@ -1,5 +1,6 @@
 package io.nettysmc.engine.wire;
 
+import io.nettysmc.engine.status.Refusal;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
@@ -11,7 +12,7 @@ public sealed interface Llc {
 
     boolean isReply();
 
-    /** Reads a message of {@code length} received bytes, or throws {@link MalformedMessageException}. */
+    /** Reads a message of {@code length} received bytes, or throws a {@link Refusal}. */
     static Llc decode(ByteBuffer buffer, int offset, int length) throws IOException {
         return LlcCodec.decode(buffer.slice(offset, length));
     }

@@ -1,7 +1,8 @@
 package io.nettysmc.engine.wire;
 
-import static io.nettysmc.engine.wire.MalformedMessageException.check;
+import static io.nettysmc.engine.wire.FieldReader.check;
 
+import io.nettysmc.engine.status.Refusal;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
@@ -62,7 +63,7 @@ final class LlcCodec {
                 check(in.readInt(1) == 1, "a DELETE RKEY must name one key");
                 yield new Llc.DeleteRkey(reply, negative, in.skip(3).readInt(4));
             }
-            default -> throw new MalformedMessageException("unknown LLC type " + type);
+            default -> throw Refusal.violation("an LLC message has an unknown type");
         };
     }
 

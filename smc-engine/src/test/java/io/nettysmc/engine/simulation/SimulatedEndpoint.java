@@ -290,12 +290,6 @@ final class SimulatedEndpoint implements Endpoint {
         }
 
         @Override
-        public Post gather(Region source, int offset, int length) {
-            Request first = staged.get(0);
-            return write(source, offset, length, first.address + first.length, first.rkey);
-        }
-
-        @Override
         public int send(int length, long wrId, int flags) throws IOException {
             staged.add(new Request(wrId, flags, null, messageOffset, length, 0, 0));
             List<Request> requests = List.copyOf(staged);

@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -56,7 +55,6 @@ class DeviceTest {
         try (End end = new End(End.port(Inet4Address.class), End.RECEIVES, 1 << 20)) {
             assertThat(end.pair.capacity.inlineBytes()).isBetween(1, 1 << 19);
             assertThat(end.pair.capacity.sendDepth()).isGreaterThanOrEqualTo(16);
-            assertThat(end.pair.capacity.sendSegments()).isGreaterThanOrEqualTo(2);
             assertThat(end.pair.slots()).hasSize(end.layout.slots());
         }
     }

@@ -74,7 +74,7 @@ class QueuePairTest {
         assertThat(a.await(1)).as("only the send is signalled").containsExactly(new Completion(-5, OK));
     }
 
-    /** The first length goes inline, the second only if it is not gathered. The third is several packets. */
+    /** The first length goes inline, and so does the second on most devices. The third is several packets. */
     @ParameterizedTest
     @ValueSource(ints = {1, 100, 9000})
     void postsEveryShape(int length) throws Exception {
@@ -87,17 +87,11 @@ class QueuePairTest {
         sendAndAwait(2, 1);
         assertThat(ring()).isEqualTo(expected);
 
-        write(50_000, length, 10_000).gather(a.source, 0, length + 1);
-        System.arraycopy(data, 50_000, expected, 10_000, length);
-        System.arraycopy(data, 0, expected, 10_000 + length, length + 1);
-        sendAndAwait(2, 2);
-        assertThat(ring()).isEqualTo(expected);
-
         write(7, length, End.RING_SIZE - length);
         write(20_000, length + 2, 30_000);
         System.arraycopy(data, 7, expected, End.RING_SIZE - length, length);
         System.arraycopy(data, 20_000, expected, 30_000, length + 2);
-        sendAndAwait(3, 3);
+        sendAndAwait(3, 2);
         assertThat(ring()).isEqualTo(expected);
     }
 
@@ -209,7 +203,8 @@ class QueuePairTest {
         for (int i = 0; i < rounds; i++) {
             b.pair.postReceives(0);
             b.queue.arm(false);
-            write(0, 200, 0).gather(a.source, 500, 8).send(44, i, Post.SIGNALLED);
+            write(0, 200, 0);
+            write(500, 8, 200).send(44, i, Post.SIGNALLED);
             spin(b.queue);
             spin(a.queue);
             b.consumeEvents();
@@ -228,9 +223,10 @@ class QueuePairTest {
     @Test
     void refusedStepLeavesNothingStaged() throws Exception {
         connect();
-        assertThatThrownBy(() -> write(0, 1, 0).gather(a.source, End.RING_SIZE, 1))
+        assertThatThrownBy(() -> write(0, 1, 0).write(a.source, End.RING_SIZE, 1, 0, 0))
                 .isInstanceOf(IndexOutOfBoundsException.class);
-        assertThatThrownBy(() -> a.slot.gather(a.source, 0, 1)).isInstanceOf(IllegalStateException.class);
+        assertThatThrownBy(() -> write(0, 1, 0).write(a.source, 0, 1, 0, 0).write(a.source, 0, 1, 0, 0))
+                .isInstanceOf(IllegalStateException.class);
         assertThatIllegalArgumentException().isThrownBy(() -> write(0, 0, 0));
         sendAndAwait(1, 0);
     }

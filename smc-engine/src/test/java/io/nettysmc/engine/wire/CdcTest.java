@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.nettysmc.engine.ring.Snapshot;
+import io.nettysmc.engine.status.Refusal;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Map;
@@ -78,7 +79,7 @@ class CdcTest {
         ByteBuffer cdc = ByteBuffer.wrap(Capture.frames("CDC").get(17));
         assertThat(Cdc.isCdc(cdc, 0, 43)).isFalse();
         assertThat(Cdc.isCdc(cdc.put(1, (byte) 45), 0, 44)).isFalse();
-        assertThatThrownBy(() -> Llc.decode(cdc, 0, 44)).isInstanceOf(MalformedMessageException.class);
+        assertThatThrownBy(() -> Llc.decode(cdc, 0, 44)).isInstanceOf(Refusal.class);
         for (byte[] llc : Capture.frames("LLC").values()) {
             assertThat(Cdc.isCdc(ByteBuffer.wrap(llc), 0, llc.length)).isFalse();
         }

@@ -4,6 +4,7 @@ import static io.nettysmc.engine.wire.Capture.with;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.nettysmc.engine.status.Refusal;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -105,10 +106,10 @@ class ClcTest {
         for (byte[] whole : Capture.frames("CLC").values()) {
             for (int length = 0; length < whole.length; length++) {
                 byte[] cut = Arrays.copyOf(whole, length);
-                assertThatThrownBy(() -> decode(cut)).isInstanceOf(MalformedMessageException.class);
+                assertThatThrownBy(() -> decode(cut)).isInstanceOf(Refusal.class);
                 if (length >= 12) {
                     ByteBuffer.wrap(cut).putShort(5, (short) length).put(length - 4, whole, 0, 4);
-                    assertThatThrownBy(() -> decode(cut)).isInstanceOf(MalformedMessageException.class);
+                    assertThatThrownBy(() -> decode(cut)).isInstanceOf(Refusal.class);
                 }
             }
         }
@@ -122,7 +123,7 @@ class ClcTest {
                 Clc message;
                 try {
                     message = decode(mutation);
-                } catch (MalformedMessageException e) {
+                } catch (Refusal e) {
                     refused++;
                     continue;
                 }
@@ -140,7 +141,7 @@ class ClcTest {
         }
         byte[] sound = CAPTURED.get(60).encode();
         for (byte[] bad : List.of(with(sound, 45, (byte) 0), with(sound, 45, (byte) 2), with(sound, 46, new byte[4]))) {
-            assertThatThrownBy(() -> decode(bad)).isInstanceOf(MalformedMessageException.class);
+            assertThatThrownBy(() -> decode(bad)).isInstanceOf(Refusal.class);
         }
     }
 }

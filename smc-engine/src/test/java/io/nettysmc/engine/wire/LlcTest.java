@@ -4,6 +4,7 @@ import static io.nettysmc.engine.wire.Capture.with;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.nettysmc.engine.status.Refusal;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -87,7 +88,7 @@ class LlcTest {
         for (byte[] whole : Capture.frames("LLC").values()) {
             for (int length = 0; length < whole.length; length++) {
                 byte[] cut = Arrays.copyOf(whole, length);
-                assertThatThrownBy(() -> decode(cut)).isInstanceOf(MalformedMessageException.class);
+                assertThatThrownBy(() -> decode(cut)).isInstanceOf(Refusal.class);
             }
         }
     }
@@ -100,7 +101,7 @@ class LlcTest {
                 Llc message;
                 try {
                     message = decode(mutation);
-                } catch (MalformedMessageException e) {
+                } catch (Refusal e) {
                     refused++;
                     continue;
                 }

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.nettysmc.engine.Fuzzer;
+import io.nettysmc.engine.status.Refusal;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -37,7 +38,7 @@ public class WireFuzzTest {
         Clc message;
         try {
             message = Clc.decode(input);
-        } catch (MalformedMessageException e) {
+        } catch (Refusal e) {
             return;
         }
         assertEquals(message, Clc.decode(ByteBuffer.wrap(message.encode())));
@@ -47,7 +48,7 @@ public class WireFuzzTest {
         Llc message;
         try {
             message = Llc.decode(ByteBuffer.wrap(input), 0, input.length);
-        } catch (MalformedMessageException e) {
+        } catch (Refusal e) {
             return;
         }
         byte[] again = message.encode();

@@ -71,13 +71,13 @@ class AdapterProfilesTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"irdma", "irdma-39"})
-    void gatheredWritesAndKeepAlivesSuitIrdma(String profile) throws IOException {
+    void wrappingWritesAndKeepAlivesSuitIrdma(String profile) throws IOException {
         String log = folder.resolve("log").toString();
         List<String> calls = runUnder(
                 profile,
                 there -> exchangeAllKinds(quiet ->
                         eventually(() -> assertThat(Path.of(log)).content().containsPattern("post segments=0|fault"))));
-        assertThat(calls).contains("post segments=2", "post segments=0");
+        assertThat(calls).contains("post segments=0").doesNotContain("post segments=2");
     }
 
     @Test

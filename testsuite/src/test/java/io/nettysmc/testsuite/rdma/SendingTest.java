@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class SendingTest extends TwoLoops {
     private static final int EXCHANGES = 200;
 
-    /** Together these sizes give each shape of post: one write, one write of two segments, and two writes. */
+    /** Together these sizes give each shape of post: one write, and two that meet at the end of either ring. */
     @ParameterizedTest
     @CsvSource({"16384, 65536", "65536, 16384", "32768, 32768"})
     void bytesCrossTheEndsOfRingsOfAnySizes(int sndbuf, int rmb) {
