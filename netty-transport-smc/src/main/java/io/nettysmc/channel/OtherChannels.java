@@ -8,14 +8,10 @@ import io.netty.channel.IoRegistration;
 import io.netty.util.concurrent.ThreadAwareExecutor;
 import io.nettysmc.engine.SmcLoop;
 import io.nettysmc.engine.linux.InetSocket;
-import io.nettysmc.engine.loop.FdSelector;
-import io.nettysmc.engine.loop.Job;
-import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.status.Log;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Runs another transport's channels, such as a DNS resolver's, on an SMC loop. Their own handler serves them, but never
@@ -29,15 +25,14 @@ final class OtherChannels implements IoHandlerContext {
     private final SmcLoop loop;
     private final ThreadAwareExecutor executor;
     private final IoHandler handler;
-    private final Owner owner = Owner.ofRepeatedWork();
-    private final Job job;
+    private final Runnable submitHandler;
 
     OtherChannels(OtherTransport transport, SmcLoop loop, ThreadAwareExecutor executor) {
         this.transport = transport;
         this.loop = loop;
         this.executor = executor;
         this.handler = transport.factory().get().newHandler(executor);
-        this.job = new Job(owner, () -> handler.run(this));
+        this.submitHandler = loop.newJob(() -> handler.run(this));
         handler.initialize();
     }
 
@@ -71,12 +66,11 @@ final class OtherChannels implements IoHandlerContext {
     }
 
     private final class Registration implements IoRegistration {
-        private final int fd;
         private final IoRegistration delegate;
-        private FdSelector.@Nullable Watch watch;
+        private final SmcLoop.Watch watch;
 
         Registration(int fd, IoRegistration delegate) {
-            this.fd = fd;
+            this.watch = loop.newWatch(fd, submitHandler);
             this.delegate = delegate;
         }
 
@@ -102,7 +96,7 @@ final class OtherChannels implements IoHandlerContext {
         public boolean cancel() {
             onLoop(() -> {
                 watchFor(0);
-                loop.submit(job); // The JDK closes a socket only when its selector next runs.
+                submitHandler.run(); // The JDK closes a socket only when its selector next runs.
             });
             return delegate.cancel();
         }
@@ -117,14 +111,7 @@ final class OtherChannels implements IoHandlerContext {
 
         private void watchFor(int events) {
             try {
-                if (watch == null) {
-                    watch = events == 0 ? null : loop.watch(fd, events, owner, ready -> loop.submit(job));
-                } else if (events != 0) {
-                    watch.change(events);
-                } else {
-                    watch.cancel();
-                    watch = null;
-                }
+                watch.setEvents(events);
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }

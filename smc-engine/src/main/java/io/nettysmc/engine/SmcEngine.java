@@ -62,8 +62,13 @@ public final class SmcEngine {
     }
 
     /** Answers the status command for the rest of the process's life, for a front end whose loops come and go. */
-    public static void serveStatusWithoutLoops() {
-        Monitor.PROCESS.keepRunning();
+    public void serveStatusWithoutLoops() {
+        monitor.keepRunning();
+    }
+
+    /** The process is ending, and should wait for no thread of the engine's. */
+    public void onExit() {
+        monitor.onExit();
     }
 
     /**

@@ -25,6 +25,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** The engine's share of one event loop. One thread at a time uses it and its sockets, except for {@link #wakeUp}. */
 public final class SmcLoop {
@@ -94,14 +95,45 @@ public final class SmcLoop {
         return driver.takeActiveNanos();
     }
 
-    /** Puts a descriptor of the front end's own into the loop's wait. */
-    public FdSelector.Watch watch(int fd, int events, Owner owner, FdSelector.Watcher watcher) throws IOException {
-        return loop.watch(fd, events, owner, watcher);
+    /** A descriptor of the front end's own, in the loop's wait. */
+    public final class Watch {
+        private final int fd;
+        private final Runnable onReady;
+        private FdSelector.@Nullable Watch watch;
+
+        private Watch(int fd, Runnable onReady) {
+            this.fd = fd;
+            this.onReady = onReady;
+        }
+
+        /** Waits for these events of epoll's from now on. With none, the descriptor leaves the wait. */
+        public void setEvents(int events) throws IOException {
+            if (events == 0) {
+                cancel();
+            } else if (watch == null) {
+                watch = loop.watch(fd, events, Owner.ofRepeatedWork(), ready -> onReady.run());
+            } else {
+                watch.change(events);
+            }
+        }
+
+        public void cancel() {
+            if (watch != null) {
+                watch.cancel();
+                watch = null;
+            }
+        }
     }
 
-    /** Runs {@code job} in this turn or the next. */
-    public void submit(Job job) {
-        loop.submit(job);
+    /** It waits for nothing until it is given events. */
+    public Watch newWatch(int fd, Runnable onReady) {
+        return new Watch(fd, onReady);
+    }
+
+    /** Returns what has {@code work} run in this turn or the next: once, however often it is asked meanwhile. */
+    public Runnable newJob(Runnable work) {
+        Job job = new Job(Owner.ofRepeatedWork(), work);
+        return () -> loop.submit(job);
     }
 
     /** Whether it must go on running even if no socket is attached. */

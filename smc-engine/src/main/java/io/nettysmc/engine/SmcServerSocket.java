@@ -67,7 +67,7 @@ public final class SmcServerSocket {
 
     private void watchIfListening() throws IOException {
         if (listening && loop != null) {
-            watch = loop.watch(socket.fd(), interest(), owner, events -> onAcceptable.run());
+            watch = loop.loop.watch(socket.fd(), interest(), owner, events -> onAcceptable.run());
         }
     }
 

@@ -6,6 +6,7 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyP
 import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
@@ -24,10 +25,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Holds the direction of dependencies, and keeps the engine out of the API. */
@@ -135,6 +140,36 @@ class BoundariesTest {
         }
     }
 
+    /** It reads the sources, since the classes do not show inlined constants. Any further type must be added here. */
+    @ParameterizedTest
+    @MethodSource
+    void aFrontEndNamesOnlyTheseTypesOfTheEngine(String module, String types) throws IOException {
+        Pattern imported = Pattern.compile("import (?:static )?io\\.nettysmc\\.engine\\.([a-z.]*[A-Z]\\w*)");
+        Set<String> found = new TreeSet<>();
+        try (Stream<Path> files = Files.walk(Path.of("..", module, "src/main/java"))) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                imported.matcher(Files.readString(file)).results().forEach(type -> found.add(type.group(1)));
+            }
+        }
+        assertThat(found).containsExactlyInAnyOrder(types.split("\\s+"));
+    }
+
+    static Stream<Arguments> aFrontEndNamesOnlyTheseTypesOfTheEngine() {
+        String both = """
+                SmcEngine SmcLoop SmcSocket loop.Tasks stream.ConnectionReader stream.ConnectionWriter
+                linux.AddressSpace linux.ErrnoException linux.Gather linux.InetSocket linux.PrivateFields
+                linux.SocketOptions
+                settings.Mode settings.Settings settings.SettingSources settings.SettingValues settings.SocketSettings
+                status.Counter status.Log status.Status status.StreamPath status.Totals
+                """;
+        String channels = "SmcServerSocket settings.Setting status.Reason status.Refusal status.Traffic ";
+        String commandsAndMeters =
+                "Findings HostChecks monitor.CommandLine monitor.StatusCommand upgrade.ProcessBudget";
+        return Stream.of(
+                arguments("netty-transport-smc", both + channels + commandsAndMeters),
+                arguments("agent", both + "linux.DaemonThreads linux.ForeignEpoll linux.Linux linux.Pipe"));
+    }
+
     @Test
     void channelsUseOnlyTheFacadeAndTheTypesInItsMethods() {
         noClasses()
@@ -145,7 +180,7 @@ class BoundariesTest {
                         .and(not(resideInAnyPackage(
                                 ENGINE, ENGINE + ".status", ENGINE + ".settings", ENGINE + ".linux")))
                         .and(not(nameMatching(".*\\.stream\\.Connection(Reader|Writer)")))
-                        .and(not(nameMatching(".*\\.loop\\.(Tasks|Job|Owner|FdSelector.*)"))))
+                        .and(not(nameMatching(".*\\.loop\\.Tasks"))))
                 .check(CLASSES);
     }
 

@@ -2,10 +2,10 @@ package io.nettysmc.agent.emulation;
 
 import io.nettysmc.engine.SmcSocket;
 import io.nettysmc.engine.linux.ErrnoException;
+import io.nettysmc.engine.linux.ForeignEpoll;
 import io.nettysmc.engine.linux.InetSocket;
 import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.SocketOptions;
-import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.stream.ConnectionReader;
 import io.nettysmc.engine.stream.ConnectionWriter;
 import java.io.IOException;
@@ -85,14 +85,14 @@ public final class AdoptedSocket {
         // Netty splices once more after a hang-up, and drops the rest. So the hang-up waits behind the bytes.
         boolean hungUp = inputShut
                 || (input.isHangUpVisible()
-                        && !(splicing && ((wanted & FdSelector.READABLE) != 0 || input.hasUnread())));
-        if ((wanted & FdSelector.READABLE) != 0 && !knownReadable) {
+                        && !(splicing && ((wanted & ForeignEpoll.READABLE) != 0 || input.hasUnread())));
+        if ((wanted & ForeignEpoll.READABLE) != 0 && !knownReadable) {
             knownReadable = inputShut || input.isReadable();
         }
         return wanted
-                & ((knownReadable ? FdSelector.READABLE : 0)
-                        | (hungUp ? FdSelector.PEER_SHUT_DOWN : 0)
-                        | (outputShut || output.isWritable() ? FdSelector.WRITABLE : 0));
+                & ((knownReadable ? ForeignEpoll.READABLE : 0)
+                        | (hungUp ? ForeignEpoll.PEER_SHUT_DOWN : 0)
+                        | (outputShut || output.isWritable() ? ForeignEpoll.WRITABLE : 0));
     }
 
     private void checkOpen() throws ErrnoException {

@@ -6,8 +6,6 @@ import io.nettysmc.engine.SmcLoop;
 import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.linux.ForeignEpoll;
 import io.nettysmc.engine.linux.InetSocket;
-import io.nettysmc.engine.loop.FdSelector;
-import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.loop.Tasks;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -49,7 +47,7 @@ final class AppEpoll implements Tasks {
 
     // Guarded by the lock.
     private final ArrayList<Registration> listed = new ArrayList<>();
-    private FdSelector.@Nullable Watch kernelWatch;
+    private SmcLoop.@Nullable Watch kernelWatch;
     private boolean closed;
     private final Set<Registration> sockets = new HashSet<>();
     private long timeout;
@@ -153,8 +151,8 @@ final class AppEpoll implements Tasks {
         if (current == null) {
             current = requireNonNull(Engine.get()).newLoop(this::execute, lock::isHeldByCurrentThread);
             try {
-                kernelWatch = current.watch(
-                        kernel.fd(), FdSelector.READABLE, Owner.ofRepeatedWork(), events -> kernelReady = true);
+                kernelWatch = current.newWatch(kernel.fd(), () -> kernelReady = true);
+                kernelWatch.setEvents(ForeignEpoll.READABLE);
                 BackgroundDriver.watch(this);
             } catch (Throwable e) {
                 current.close(System.nanoTime());

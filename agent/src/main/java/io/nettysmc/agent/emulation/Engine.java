@@ -1,7 +1,6 @@
 package io.nettysmc.agent.emulation;
 
 import io.nettysmc.engine.SmcEngine;
-import io.nettysmc.engine.monitor.Monitor;
 import io.nettysmc.engine.settings.Mode;
 import io.nettysmc.engine.settings.SettingSources;
 import io.nettysmc.engine.settings.SettingValues;
@@ -115,7 +114,7 @@ public final class Engine {
         try {
             SmcEngine.load(new Messages(settings().get(Settings.DEBUG)));
             engine = new SmcEngine(settings());
-            SmcEngine.serveStatusWithoutLoops();
+            engine.serveStatusWithoutLoops();
             Messages.onWorking();
             state = State.RUNNING;
         } catch (Throwable t) {
@@ -138,7 +137,7 @@ public final class Engine {
         try {
             if (engine != null) {
                 BackgroundDriver.onExit();
-                Monitor.PROCESS.onExit();
+                engine.onExit();
             }
             // A program that never used Netty learns only now whether the agent would have worked.
             boolean reports = settings().get(Settings.REPORT);

@@ -3,8 +3,8 @@ package io.nettysmc.agent.emulation;
 import io.nettysmc.engine.SmcLoop;
 import io.nettysmc.engine.SmcSocket;
 import io.nettysmc.engine.linux.ErrnoException;
+import io.nettysmc.engine.linux.ForeignEpoll;
 import io.nettysmc.engine.linux.InetSocket;
-import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.status.Status;
 import io.nettysmc.engine.status.StreamPath;
 import java.io.IOException;
@@ -294,7 +294,7 @@ final class Registration {
     /** What a wait would report now. Under the home's lock. It never throws, so that no other's event is lost. */
     int events() {
         int wanted = mask;
-        if (target != home || (!edge && (wanted & FdSelector.EDGE_TRIGGERED) != 0)) {
+        if (target != home || (!edge && (wanted & ForeignEpoll.EDGE_TRIGGERED) != 0)) {
             return 0;
         }
         try {
@@ -304,7 +304,7 @@ final class Registration {
         } catch (Throwable t) {
             reset(t);
         }
-        return wanted & (FdSelector.READABLE | FdSelector.WRITABLE | FdSelector.PEER_SHUT_DOWN);
+        return wanted & (ForeignEpoll.READABLE | ForeignEpoll.WRITABLE | ForeignEpoll.PEER_SHUT_DOWN);
     }
 
     int takeEvents() {
