@@ -32,8 +32,8 @@ final class MockLink implements AutoCloseable {
     private static final int MESSAGE = 256;
     private static final int RECEIVES = 64;
     private static final int CREDITS = RECEIVES / 2;
-    /** A message is sent from the first slot, and may be as long as all of them. */
-    private static final MessageLayout LAYOUT = new MessageLayout(8, RECEIVES, RECEIVES, MESSAGE);
+    /** The slots size the completion queue. A message is sent from the first, and may be as long as all of them. */
+    private static final MessageLayout LAYOUT = new MessageLayout(32, RECEIVES, RECEIVES, MESSAGE);
 
     private static final long SEND_ID = -1;
     private static final int PSN = 1;
