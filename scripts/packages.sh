@@ -68,6 +68,13 @@ need_program() {
     has "$1" || install_packages "$1" || exit 1
 }
 
+need_stand_in_packages() {
+    local missing=()
+    has ss || missing+=(iproute2)
+    has ibv_rc_pingpong || missing+=(ibverbs-utils)
+    install_packages "${missing[@]}"
+}
+
 need_lab_packages() {
     local package missing=()
     # The lab has no guests for other processors, and says so itself.
