@@ -1,6 +1,6 @@
 /*
- * For tests only: makes Soft-RoCE keep to one driver's known limits and quirks, and checks each work request against
- * them. It guards against regressions, and says nothing of a real adapter.
+ * For tests only: makes Soft-RoCE or the stand-in keep to one driver's known limits and quirks, and checks each work
+ * request against them. It guards against regressions, and says nothing of a real adapter.
  *
  * Preload it, with SMC_ADAPTER set to a profile's name. If SMC_ADAPTER_LOG names a file, the calls that tests look for
  * are noted there. A request that the driver would get wrong fails, or goes wrong in the same way.

@@ -25,6 +25,7 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(60)
 class DeviceTest {
     @Test
+    @Tag("kernel")
     void findsThePortOfALocalAddress() throws IOException {
         Ports ports = PortScanner.scan();
         for (Port port : List.of(End.port(Inet4Address.class), End.port(Inet6Address.class))) {
@@ -59,7 +60,9 @@ class DeviceTest {
         }
     }
 
+    /** It needs Soft-RoCE, which frees a receive's place before its completion has been polled. */
     @Test
+    @Tag("kernel")
     void reportsAnOverrunQueueAsAnEvent() throws Exception {
         try (End sender = new End(End.port(Inet4Address.class));
                 End neverPolled = new End(sender.port, 1, QueuePair.INLINE_BYTES)) {
@@ -81,10 +84,11 @@ class DeviceTest {
     @Test
     void registersOnAnotherThread() throws Exception {
         try (End end = new End(End.port(Inet4Address.class))) {
-            FutureTask<Region> task = new FutureTask<>(() -> end.pair.register(end.memory, Region.Access.REMOTE_WRITE));
+            FutureTask<Region> task =
+                    new FutureTask<>(() -> end.pair.register(end.ring.memory(), Region.Access.REMOTE_WRITE));
             new Thread(task).start();
             try (Region region = task.get()) {
-                assertThat(region.address()).isEqualTo(end.memory.address());
+                assertThat(region.address()).isEqualTo(end.ring.address());
                 assertThat(region.rkey()).isNotEqualTo(end.ring.rkey());
             }
         }

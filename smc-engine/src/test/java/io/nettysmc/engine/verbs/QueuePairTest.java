@@ -166,6 +166,11 @@ class QueuePairTest {
         b.queue.arm(false);
         a.slot.send(44, 0, 0);
         awaitOneEvent();
+    }
+
+    @Test
+    @Tag("kernel")
+    void aChannelsDescriptorIsTheKernelsEventFile() throws IOException {
         assertThat(Files.readSymbolicLink(
                         Path.of("/proc/self/fd/" + b.queue.events().fd())))
                 .hasToString("anon_inode:[infinibandevent]");

@@ -129,6 +129,7 @@ class VerbsTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 65536})
     @Tag("rdma")
+    @Tag("kernel")
     @EnabledIfSystemProperty(named = "smc.full", matches = "true", disabledReason = "starts a JVM under emulation")
     void recognisesTheMemlockLimit(int limit) throws Exception {
         List<String> launcher = new ArrayList<>(List.of("prlimit", "--memlock=" + limit));

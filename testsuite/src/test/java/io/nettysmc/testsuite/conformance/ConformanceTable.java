@@ -23,16 +23,16 @@ public final class ConformanceTable {
 
     private ConformanceTable() {}
 
-    /** With {@code --without-rdma}, the RDMA row is reported as not run. */
+    /** The arguments name the rows that could not be run here. */
     public static void main(String[] args) {
-        boolean withRdma = !List.of(args).contains("--without-rdma");
+        List<Row> notRun = Stream.of(args).map(Row::valueOf).toList();
         ConformanceTable table = new ConformanceTable();
         System.out.println(
                 "| Row | Methods | Passed | Excluded | Skipped by the suite | Failed or missing | Cases passed"
                         + " | SMC channels | On a fabric |");
         System.out.println("|---|--:|--:|--:|--:|--:|--:|--:|--:|");
         for (Row row : Row.values()) {
-            System.out.println(withRdma || row != Row.RDMA ? table.line(row) : "| " + row.title + " | NOT RUN |");
+            System.out.println(notRun.contains(row) ? "| " + row.title + " | NOT RUN |" : table.line(row));
         }
         table.problems.forEach(System.err::println);
         System.exit(table.problems.isEmpty() ? 0 : 1);

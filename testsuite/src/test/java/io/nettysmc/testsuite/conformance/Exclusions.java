@@ -46,8 +46,9 @@ final class Exclusions {
         if (method.equals(RENEGOTIATION)) {
             return Optional.of("BoringSSL, which netty-tcnative bundles, cannot renegotiate.");
         }
+        Row listed = row == Row.STAND_IN ? RDMA : row;
         return ALL.stream()
-                .filter(exclusion -> exclusion.row == row && exclusion.method.equals(method))
+                .filter(exclusion -> exclusion.row == listed && exclusion.method.equals(method))
                 .map(Exclusion::reason)
                 .findAny();
     }

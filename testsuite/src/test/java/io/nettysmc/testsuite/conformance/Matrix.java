@@ -3,6 +3,8 @@ package io.nettysmc.testsuite.conformance;
 import io.netty.testsuite.transport.socket.AbstractClientSocketTest;
 import io.netty.testsuite.transport.socket.AbstractServerSocketTest;
 import io.netty.testsuite.transport.socket.AbstractSocketTest;
+import io.nettysmc.channel.DataPath;
+import io.nettysmc.testsuite.support.StandIn;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -45,12 +47,13 @@ final class Matrix implements ClassTemplateInvocationContextProvider {
     public Stream<Invocation> provideClassTemplateInvocationContexts(ExtensionContext context) {
         Class<?> type = context.getRequiredTestClass();
         Set<Row> rows = rowsOf(type);
-        rows.removeIf(row -> (row == Row.RDMA) != context.getTags().contains("rdma"));
+        rows.removeIf(row -> (row.path == DataPath.RDMA) != context.getTags().contains("rdma"));
+        rows.remove(StandIn.isInUse() ? Row.RDMA : Row.STAND_IN);
         String chosen = System.getProperty("smc.rows");
         if (chosen != null) {
             rows.retainAll(Stream.of(chosen.split(",")).map(Row::valueOf).toList());
         } else if (!Boolean.getBoolean("smc.full")) {
-            rows.retainAll(Set.of(Row.SHARED_MEMORY, Row.RDMA));
+            rows.retainAll(Set.of(Row.SHARED_MEMORY, Row.RDMA, Row.STAND_IN));
         }
         return rows.stream().map(Invocation::new);
     }

@@ -3,7 +3,7 @@ package io.nettysmc.testsuite.conformance;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.ExtendWith;
 
-/** Netty's suite in the RDMA row. */
+/** Netty's suite on RDMA: in the stand-in's row if this JVM runs on that, and otherwise in Soft-RoCE's. */
 @Tag("rdma")
 @ExtendWith(LabTimeouts.class)
 class RdmaConformanceTest extends NettySuite {}

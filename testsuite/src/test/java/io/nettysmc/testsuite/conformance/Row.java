@@ -9,7 +9,8 @@ enum Row {
     HANDOVER("Shared memory, AUTO", DataPath.SHARED_MEMORY, UpgradeMode.AUTO),
     NIO_CLIENT("SMC server, NIO client", DataPath.TCP, UpgradeMode.AUTO),
     NIO_SERVER("NIO server, SMC client", DataPath.TCP, UpgradeMode.AUTO),
-    RDMA("RDMA, REQUIRED", DataPath.RDMA, UpgradeMode.REQUIRED);
+    RDMA("RDMA on Soft-RoCE, REQUIRED", DataPath.RDMA, UpgradeMode.REQUIRED),
+    STAND_IN("RDMA on the stand-in, REQUIRED", DataPath.RDMA, UpgradeMode.REQUIRED);
 
     final String title;
     final DataPath path;

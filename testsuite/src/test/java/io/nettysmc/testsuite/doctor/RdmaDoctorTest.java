@@ -3,6 +3,8 @@ package io.nettysmc.testsuite.doctor;
 import static io.nettysmc.testsuite.support.Scale.KIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nettysmc.engine.verbs.Verbs;
+import io.nettysmc.testsuite.support.OnSoftwareDevices;
 import io.nettysmc.testsuite.support.Profiles;
 import io.nettysmc.testsuite.support.Tool;
 import io.nettysmc.testsuite.support.Unplugged;
@@ -27,7 +29,7 @@ class RdmaDoctorTest {
     void bothFabricsWork() throws Exception {
         assertThat(Tool.DOCTOR.run(0, EXPORT, "--require", "rdma", "--require", "shared_memory"))
                 .containsPattern("ok +shared_memory .* intact")
-                .containsPattern("ok +memlock")
+                .containsPattern((Verbs.memlockLimit() == Long.MAX_VALUE ? "ok" : "warning") + " +memlock")
                 .containsPattern("ok +port .* GID .* MTU")
                 .containsPattern("ok +rdma .* intact")
                 .endsWith("Working fabrics: shared_memory, rdma\n")
@@ -49,6 +51,7 @@ class RdmaDoctorTest {
     }
 
     @Test
+    @Tag("kernel")
     void tooLittleLockableMemoryIsNamed() throws Exception {
         List<String> launcher = new ArrayList<>(List.of("prlimit", "--memlock=" + 64 * KIB));
         if ("root".equals(System.getProperty("user.name"))) {
@@ -74,7 +77,7 @@ class RdmaDoctorTest {
 
     /** As in a container that has the devices, but a network of its own. */
     @Test
-    @EnabledIfEnvironmentVariable(named = "LAB_ROLE", matches = "single", disabledReason = "It needs root")
+    @OnSoftwareDevices
     void aNamespaceWithoutAPortIsNamed() throws Exception {
         List<String> launcher = List.of("unshare", "--net", "sh", "-c", "ip link set lo up && exec \"$@\"", "sh");
         assertThat(Tool.DOCTOR.runThrough(launcher, 1, EXPORT, "--require", "rdma"))
@@ -84,11 +87,11 @@ class RdmaDoctorTest {
 
     @ParameterizedTest
     @CsvSource({"infiniband, is on InfiniBand", "iwarp, runs iWARP", "efa, as EFA"})
-    @EnabledIfEnvironmentVariable(named = "LAB_ROLE", matches = "single", disabledReason = "Profiles are for Soft-RoCE")
+    @OnSoftwareDevices
     void anAdapterOfAnotherKindIsNamed(String profile, String words, @TempDir Path folder) throws Exception {
         assertThat(Tool.DOCTOR.runThrough(
                         Profiles.launcher(profile, folder.resolve("log")), 1, EXPORT, "--require", "rdma"))
-                .containsPattern("failed +port .*rxe0 [^.]*" + words)
+                .containsPattern("failed +port .*(rxe|standin)0 [^.]*" + words)
                 .doesNotContain("rdmaPort");
     }
 }

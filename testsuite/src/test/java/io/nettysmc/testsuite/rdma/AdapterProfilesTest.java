@@ -11,10 +11,12 @@ import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Totals;
 import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Node;
+import io.nettysmc.testsuite.support.OnSoftwareDevices;
 import io.nettysmc.testsuite.support.OpenFiles;
 import io.nettysmc.testsuite.support.Pair;
 import io.nettysmc.testsuite.support.Peer;
 import io.nettysmc.testsuite.support.Profiles;
+import io.nettysmc.testsuite.support.StandIn;
 import io.nettysmc.testsuite.support.Waiting;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -23,16 +25,17 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What real drivers do and Soft-RoCE does not. Both ends run in one process that has the driver's profile. */
+/** What real drivers do and software devices do not. Both ends run in one process that has the driver's profile. */
 @Tag("rdma")
-@EnabledIfEnvironmentVariable(named = "LAB_ROLE", matches = "single", disabledReason = "Profiles are for Soft-RoCE")
+@OnSoftwareDevices
 class AdapterProfilesTest {
     private static final int RING = TwoLoops.RING;
+    private static final String EVENT_FILE =
+            StandIn.isInUse() ? "/dev/stand-in/events" : "anon_inode:[infinibandevent]";
 
     @TempDir
     Path folder;
@@ -115,7 +118,7 @@ class AdapterProfilesTest {
                 client.ends().forEach(end -> end.awaitReceived(100));
                 assertThat(Totals.PROCESS.get(Counter.OPEN_RDMA_LINKS)).isEqualTo(2L * clientLoops * serverLoops);
                 eventually(() -> assertThat(TwoLoops.openDevices()).isOne());
-                assertThat(OpenFiles.count("anon_inode:[infinibandevent]"))
+                assertThat(OpenFiles.count(EVENT_FILE))
                         .as("a channel for each loop, and the device's events")
                         .isEqualTo(clientLoops + serverLoops + 1);
                 server.close();

@@ -11,6 +11,7 @@ import io.nettysmc.engine.wire.Llc;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Node;
+import io.nettysmc.testsuite.support.OnSoftwareDevices;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -18,11 +19,10 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 
 /** A mock server breaks the rules of adding a link, and of failing over to it. */
 @Tag("rdma")
-@EnabledIfEnvironmentVariable(named = "LAB_ROLE", matches = "single", disabledReason = "needs the lab's two devices")
+@OnSoftwareDevices
 class BadSecondLinkTest {
     private static final int SECOND = 2;
 

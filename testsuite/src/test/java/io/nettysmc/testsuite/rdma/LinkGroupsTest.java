@@ -18,6 +18,7 @@ import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Pair;
 import io.nettysmc.testsuite.support.Scale;
+import io.nettysmc.testsuite.support.StandIn;
 import io.nettysmc.testsuite.support.Waiting;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -41,7 +42,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class LinkGroupsTest extends TwoLoops {
     @Test
     void threeHundredConnectionsShareTwoQueuePairsAndOneStoppedReaderStopsNobodyElse() throws IOException {
-        Map<Path, Long> rnrBefore = receiverNotReadyCounters();
+        Map<String, Long> rnrBefore = receiverNotReadyCounters();
         InetSocketAddress address = server.answering().listen();
         List<Future<End>> connects = new ArrayList<>();
         connects.add(CompletableFuture.completedFuture(client.connect(address)));
@@ -73,15 +74,20 @@ class LinkGroupsTest extends TwoLoops {
         assertThat(receiverNotReadyCounters()).isNotEmpty().isEqualTo(rnrBefore);
     }
 
-    /** Reads Soft-RoCE's two RNR counters, or a real adapter's nearest equivalents. */
-    private static Map<Path, Long> receiverNotReadyCounters() throws IOException {
-        Map<Path, Long> counters = new HashMap<>();
+    /** Reads Soft-RoCE's two RNR counters, the stand-in's one, or a real adapter's nearest equivalents. */
+    private static Map<String, Long> receiverNotReadyCounters() throws IOException {
+        if (StandIn.isInUse()) {
+            return Map.of("rnr_naks", StandIn.counts().get("rnr_naks"));
+        }
+        Map<String, Long> counters = new HashMap<>();
         for (Port port : PortScanner.scan().all()) {
             Path folder = Path.of("/sys/class/infiniband", port.device(), "ports/" + port.number(), "hw_counters");
             try (Stream<Path> files = Files.list(folder)) {
                 for (Path file : files.toList()) {
                     if (file.getFileName().toString().matches(".*rnr.*|out_of_buffer")) {
-                        counters.put(file, Long.parseLong(Files.readString(file).strip()));
+                        counters.put(
+                                file.toString(),
+                                Long.parseLong(Files.readString(file).strip()));
                     }
                 }
             }
@@ -91,7 +97,7 @@ class LinkGroupsTest extends TwoLoops {
 
     @Test
     void aPeerWhoseLoopIsBlockedRunsOutOfCreditsAndNeverMeetsAnEmptyQueue() throws IOException {
-        Map<Path, Long> rnrBefore = receiverNotReadyCounters();
+        Map<String, Long> rnrBefore = receiverNotReadyCounters();
         client.option(SmcChannelOption.AUTOCORK_SIZE, 0);
         Pair pair = connect();
         CompletableFuture<Void> resume = new CompletableFuture<>();

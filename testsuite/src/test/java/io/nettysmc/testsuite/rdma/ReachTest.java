@@ -7,7 +7,6 @@ import static io.nettysmc.testsuite.support.Waiting.eventually;
 import static io.nettysmc.testsuite.support.Waiting.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
-import static org.junit.jupiter.api.Named.named;
 
 import io.netty.util.internal.logging.InternalLoggerFactory;
 import io.netty.util.internal.logging.JdkLoggerFactory;
@@ -24,6 +23,7 @@ import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Meters;
 import io.nettysmc.testsuite.support.Node;
+import io.nettysmc.testsuite.support.OnSoftwareDevices;
 import io.nettysmc.testsuite.support.Pair;
 import io.nettysmc.testsuite.support.Peer;
 import io.nettysmc.testsuite.support.RecordedLog;
@@ -36,8 +36,8 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketTimeoutException;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -75,10 +75,7 @@ class ReachTest extends TwoLoops {
     /** As in a pod whose second network has the RDMA port. */
     @ParameterizedTest
     @ValueSource(strings = {"eth1", "10.99.1.0/24"})
-    @EnabledIfEnvironmentVariable(
-            named = "LAB_ROLE",
-            matches = "single",
-            disabledReason = "It needs the lab's networks")
+    @OnSoftwareDevices
     void aPortOnAnotherNetworkThanTcpsIsNamedByInterfaceOrSubnet(String port) {
         restart(anyPort().setRdmaPort(port));
         Pair.connect(client, server, server.listen(new InetSocketAddress("10.99.0.1", 0)))
@@ -167,6 +164,7 @@ class ReachTest extends TwoLoops {
     }
 
     @Test
+    @Tag("kernel")
     @Causes({"fallbacks reason=memlock_limit", "fallbacks reason=peer_declined"})
     void withLittleLockableMemoryConnectionsUseTcpAndOneLineSaysWhy(Meters meters) {
         Fabric chosen = fabric;

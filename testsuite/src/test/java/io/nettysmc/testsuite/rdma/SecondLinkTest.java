@@ -15,6 +15,7 @@ import io.nettysmc.testsuite.support.Commands;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Node;
+import io.nettysmc.testsuite.support.OnSoftwareDevices;
 import io.nettysmc.testsuite.support.Pair;
 import io.nettysmc.testsuite.support.Peer;
 import io.nettysmc.testsuite.support.Waiting;
@@ -23,11 +24,11 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 
 /** A group's second link, with both ends in one guest. {@link TwoHosts} loses packets as well. */
-@EnabledIfEnvironmentVariable(named = "LAB_ROLE", matches = "single", disabledReason = "needs the lab's two devices")
+@OnSoftwareDevices
 class SecondLinkTest extends TwoLoops {
     @BeforeEach
     void allowBothPorts() {
@@ -35,6 +36,7 @@ class SecondLinkTest extends TwoLoops {
     }
 
     @Test
+    @Tag("kernel")
     @Causes({"rdma.failovers", "rdma.link.failures"})
     void connectionsMoveOffAPortThatGoesDownAndOntoItOnceItIsBack() {
         server.option(ChannelOption.ALLOW_HALF_CLOSURE, true);
@@ -90,6 +92,7 @@ class SecondLinkTest extends TwoLoops {
     }
 
     @Test
+    @Tag("kernel")
     @FullOnly
     void lockedMemoryGoesToConnectionsBeforeASecondLink() {
         Fabric chosen = fabric;
