@@ -24,8 +24,6 @@ final class BufferPool {
     private static final int MAX_SPARE = 16;
     private static final long KEEP_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    private record Made(RingBuffers buffers, Registration registration) {}
-
     private final LinkGroup group;
     private final Loop loop;
     private final Budget budget;
@@ -84,18 +82,18 @@ final class BufferPool {
                         made -> made.buffers.close()));
     }
 
-    private static Made make(RingBuffers.Sizes sizes, Lease lease, LinkResources link) throws IOException {
+    private static Registration make(RingBuffers.Sizes sizes, Lease lease, LinkResources link) throws IOException {
         try (Rollback undo = new Rollback()) {
             RingBuffers buffers = undo.hold(new RingBuffers(sizes, lease), RingBuffers::close);
-            Made made = new Made(buffers, new Registration(buffers, link));
+            Registration made = new Registration(buffers, link);
             undo.commit();
             return made;
         }
     }
 
-    private void add(Made made, LinkKeys keys) {
+    private void add(Registration made, LinkKeys keys) {
         all.add(made.buffers);
-        keys.add(made.buffers, made.registration);
+        keys.add(made.buffers, made);
         for (Link link : group.links.usable()) {
             if (link.keys != keys) {
                 register(made.buffers, link);

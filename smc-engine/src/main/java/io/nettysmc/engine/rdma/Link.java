@@ -42,16 +42,6 @@ final class Link implements Poller {
     /** Bounds one poll, so that a peer that floods the link cannot hold the loop. */
     private static final int MAX_BATCHES = 4;
 
-    /** The link's group. It is called from inside polls, and must neither poll nor run handlers. */
-    interface Listener {
-        void onCdc(Cdc cdc);
-
-        void onLlc(Link from, Llc message) throws IOException;
-
-        /** The link is dead, and all that arrived on it has been reported. */
-        void onLinkDown(Link link, Refusal why);
-    }
-
     /** How far CONFIRM LINK has got. */
     private enum Setup {
         CONNECTED,
@@ -83,7 +73,9 @@ final class Link implements Poller {
     private final Loop loop;
     private final LinkEnd peer;
     private final Owner owner;
-    private final Listener listener;
+    /** It is called from inside polls, and must neither poll nor run handlers. */
+    private final LinkGroup group;
+
     private final Endpoint endpoint;
     private final Cdc received = new Cdc();
     private final LoopTimer keepAlive;
@@ -107,20 +99,19 @@ final class Link implements Poller {
     private long messagesReceived;
 
     /** Starts to poll a connected queue pair. The caller keeps the ownership of its resources. */
-    Link(RdmaFabric fabric, Owner owner, LinkKeys keys, int number, LinkEnd peer, Listener listener)
-            throws IOException {
+    Link(RdmaFabric fabric, LinkGroup group, LinkKeys keys, int number, LinkEnd peer) throws IOException {
         this.fabric = fabric;
         this.loop = fabric.loop;
         this.resources = keys.resources;
         this.keys = keys;
         this.number = number;
         this.peer = peer;
-        this.owner = owner;
-        this.listener = listener;
+        this.owner = group.dataOwner;
+        this.group = group;
         this.endpoint = resources.endpoint;
         this.keepAlive = new LoopTimer(owner, this::onKeepAlive);
         this.unawaitedPoll = new LoopTimer(owner, this::startPolling);
-        this.stopper = new LinkStopper(fabric, resources, owner, this::isFlushed, this::onStopped);
+        this.stopper = new LinkStopper(fabric, this);
         this.completions = endpoint.completions();
         this.sends = new SendQueue(resources, loop.counters());
         this.postedReceives = resources.numReceives;
@@ -282,7 +273,7 @@ final class Link implements Poller {
         try {
             if (Cdc.isCdc(buffer, offset, length)) {
                 sends.credits.onGranted(received.wrap(buffer, offset).credits());
-                listener.onCdc(received);
+                group.onCdc(received);
             } else {
                 onLlc(buffer, offset, length);
             }
@@ -299,7 +290,7 @@ final class Link implements Poller {
     /** Unlike a CDC, an LLC message needs memory, but no bytes are lost with it. So a full heap is not fatal here. */
     private void onLlc(ByteBuffer buffer, int offset, int length) throws IOException {
         try {
-            listener.onLlc(this, Llc.decode(buffer, offset, length));
+            group.links.onLlc(this, Llc.decode(buffer, offset, length));
         } catch (OutOfMemoryError e) {
             loop.report(e);
             throw Refusals.FAULT;
@@ -390,7 +381,7 @@ final class Link implements Poller {
         return message.counting(messagesReceived);
     }
 
-    /** Begins to take the link down. The listener hears of it later, from the top of the loop. */
+    /** Begins to take the link down. The group hears of it later, from the top of the loop. */
     void fail(IOException cause) {
         if (failure == null) {
             setFailure(cause instanceof Refusal refusal ? refusal : Refusals.linkFailed(Log.describe(cause)));
@@ -413,17 +404,17 @@ final class Link implements Poller {
      * Takes what has arrived, and returns whether no more can. The peer will not send again what our device has
      * acknowledged, and only the flushing of the posted receives shows that.
      */
-    private boolean isFlushed(boolean stopped) {
+    boolean isFlushed(boolean stopped) {
         while (pollNow()) {
             // It ends, since no receive is posted again.
         }
         return postedReceives == 0 && (stopped || inErrorState);
     }
 
-    private void onStopped() {
+    void onStopped() {
         if (state == State.STOPPING) {
             stop();
-            listener.onLinkDown(this, requireNonNull(failure));
+            group.links.onLinkDown(this, requireNonNull(failure));
         }
     }
 
@@ -432,7 +423,7 @@ final class Link implements Poller {
         loop.fail(owner, cause);
     }
 
-    /** Stops without taking what has arrived, and without telling the listener. */
+    /** Stops without taking what has arrived, and without telling the group. */
     void abort() {
         if (!isStopped()) {
             failure = Refusals.FATAL_FAULT;

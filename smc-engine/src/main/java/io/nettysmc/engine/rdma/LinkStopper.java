@@ -2,7 +2,6 @@ package io.nettysmc.engine.rdma;
 
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.LoopTimer;
-import io.nettysmc.engine.loop.Owner;
 import java.io.IOException;
 import java.util.concurrent.TimeUnit;
 
@@ -17,18 +16,9 @@ final class LinkStopper {
     /** A device that has stopped a pair and not flushed it by then is gone. Readers find any gap, and say so. */
     private static final long FLUSH_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-    /** Takes the link's completions, and tells whether all its receives have been flushed. */
-    @FunctionalInterface
-    interface Flush {
-        boolean isComplete(boolean stopped);
-    }
-
     private final Loop loop;
     private final SetupThreads threads;
-    private final LinkResources resources;
-    private final Owner owner;
-    private final Flush flush;
-    private final Runnable onStopped;
+    private final Link link;
     private final LoopTimer timer;
     private long interval = FIRST_LOOK_NANOS;
     private long waitedForFlush;
@@ -37,27 +27,24 @@ final class LinkStopper {
     /** Set by the stopping thread. Its report may be lost for lack of memory, so the timer reads this too. */
     private volatile boolean stopped;
 
-    LinkStopper(RdmaFabric fabric, LinkResources resources, Owner owner, Flush flush, Runnable onStopped) {
+    LinkStopper(RdmaFabric fabric, Link link) {
         this.loop = fabric.loop;
         this.threads = fabric.host.setup;
-        this.resources = resources;
-        this.owner = owner;
-        this.flush = flush;
-        this.onStopped = onStopped;
-        this.timer = new LoopTimer(owner, this::onTimer);
+        this.link = link;
+        this.timer = new LoopTimer(link.owner(), this::onTimer);
     }
 
     void start() {
         loop.schedule(timer, interval);
         threads.stop(
-                resources.port.device(),
+                link.resources.port.device(),
                 this::stop,
-                new SetupThreads.Report<>(loop, owner, done -> look(), cause -> look(), done -> {}));
+                new SetupThreads.Report<>(loop, link.owner(), done -> look(), cause -> look(), done -> {}));
     }
 
     private boolean stop() throws IOException {
         try {
-            resources.endpoint.toError();
+            link.resources.endpoint.toError();
             return true;
         } finally {
             stopped = true;
@@ -72,8 +59,8 @@ final class LinkStopper {
     }
 
     private void look() {
-        if (!cancelled && (flush.isComplete(stopped) || waitedForFlush >= FLUSH_NANOS)) {
-            onStopped.run();
+        if (!cancelled && (link.isFlushed(stopped) || waitedForFlush >= FLUSH_NANOS)) {
+            link.onStopped();
         }
     }
 

@@ -7,7 +7,6 @@ import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Log;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
-import io.nettysmc.engine.wire.Cdc;
 import io.nettysmc.engine.wire.LinkEnd;
 import io.nettysmc.engine.wire.Llc;
 import java.io.IOException;
@@ -30,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * Connections wait for that before they move. So no late write on the old link can land among newer bytes, and none is
  * repeated into a ring that its owner has finished with.
  */
-final class Links implements Link.Listener {
+final class Links {
 
     private final LinkGroup group;
     private final RdmaFabric fabric;
@@ -65,7 +64,7 @@ final class Links implements Link.Listener {
     Link add(LinkKeys keys, int number, LinkEnd peer) throws IOException {
         Link link;
         try {
-            link = new Link(fabric, group.dataOwner, keys, number, peer, this);
+            link = new Link(fabric, group, keys, number, peer);
         } catch (IOException | RuntimeException | Error e) {
             setup.close(keys.resources);
             throw e;
@@ -144,13 +143,7 @@ final class Links implements Link.Listener {
         return both().stream().anyMatch(Link::isStopping);
     }
 
-    @Override
-    public void onCdc(Cdc cdc) {
-        group.onCdc(cdc);
-    }
-
-    @Override
-    public void onLlc(Link from, Llc message) throws IOException {
+    void onLlc(Link from, Llc message) throws IOException {
         if (message instanceof Llc.ConfirmLink confirm) {
             from.confirm(confirm, group.key.client());
             onConfirmed(from);
@@ -205,8 +198,8 @@ final class Links implements Link.Listener {
         }
     }
 
-    @Override
-    public void onLinkDown(Link link, Refusal why) {
+    /** The link is dead, and all that arrived on it has been reported. */
+    void onLinkDown(Link link, Refusal why) {
         setup.close(link.resources);
         carryOnWithout(link, why);
         List<Runnable> waiting = List.copyOf(afterNextStop);

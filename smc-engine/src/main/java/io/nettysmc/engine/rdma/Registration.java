@@ -10,10 +10,10 @@ import java.io.IOException;
  * whichever of the two goes first.
  */
 final class Registration implements Closeable {
+    final RingBuffers buffers;
     final Region rmb;
     final Region sndbuf;
 
-    private final RingBuffers buffers;
     private final LinkResources link;
 
     Registration(RingBuffers buffers, LinkResources link) throws IOException {
