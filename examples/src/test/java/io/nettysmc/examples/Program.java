@@ -2,6 +2,7 @@ package io.nettysmc.examples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nettysmc.testsupport.Launchers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,7 +23,7 @@ final class Program implements AutoCloseable {
     /** Arguments that start with -D go to the JVM. */
     Program(Class<?> main, String... arguments) throws IOException {
         List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                Launchers.JAVA,
                 "-XX:TieredStopAtLevel=1",
                 // A leak shows only after a collection, which a short program would not otherwise have.
                 "-XX:+UseSerialGC",

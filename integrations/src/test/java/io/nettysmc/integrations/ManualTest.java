@@ -3,6 +3,7 @@ package io.nettysmc.integrations;
 import static io.nettysmc.integrations.Echoes.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nettysmc.testsupport.Launchers;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -50,7 +51,7 @@ class ManualTest {
         Sample echo =
                 Sample.all().stream().filter(Sample::isProgram).findFirst().orElseThrow();
         List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.add(Launchers.JAVA);
         command.addAll(List.of("-XX:TieredStopAtLevel=1", "--enable-native-access=ALL-UNNAMED"));
         command.addAll(List.of(flags));
         command.addAll(List.of("-cp", folder + File.pathSeparator + classPath, echo.compile(folder, classPath)));

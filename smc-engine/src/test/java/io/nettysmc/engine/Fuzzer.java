@@ -3,6 +3,7 @@ package io.nettysmc.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.Jazzer;
+import io.nettysmc.testsupport.Launchers;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -58,7 +59,7 @@ public final class Fuzzer {
 
     private static List<String> command(Class<?> target, int runs, Path corpus) {
         return List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                Launchers.JAVA,
                 "-Xmx512m",
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=" + (SECONDS > 0 ? 4 : 1),

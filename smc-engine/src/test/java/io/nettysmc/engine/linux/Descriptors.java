@@ -2,11 +2,10 @@ package io.nettysmc.engine.linux;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nettysmc.testsupport.OpenFiles;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
@@ -51,25 +50,8 @@ public final class Descriptors {
     /** Open sockets, pipes and memory files, and mappings of the latter. */
     public static long held() throws IOException {
         try (Stream<String> mappings = Files.lines(Path.of("/proc/self/maps"))) {
-            return count("(socket|pipe|/memfd):.*")
+            return OpenFiles.countMatching("(socket|pipe|/memfd):.*")
                     + mappings.filter(line -> line.contains("/memfd:")).count();
         }
-    }
-
-    /** The descriptors of files whose names, as the kernel gives them, match {@code pattern}. */
-    public static long count(String pattern) throws IOException {
-        long count = 0;
-        List<Path> descriptors;
-        try (Stream<Path> listing = Files.list(Path.of("/proc/self/fd"))) {
-            descriptors = listing.toList();
-        }
-        for (Path descriptor : descriptors) {
-            try {
-                count += Files.readSymbolicLink(descriptor).toString().matches(pattern) ? 1 : 0;
-            } catch (NoSuchFileException ignored) {
-                // That was the listing's own descriptor, which is closed by now.
-            }
-        }
-        return count;
     }
 }

@@ -3,6 +3,7 @@ package io.nettysmc.engine.linux;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.nettysmc.testsupport.OpenFiles;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -19,7 +20,7 @@ class TcpSocketsTest {
     private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
     private static void assertIsOurs(long inode) throws IOException {
-        assertThat(Descriptors.count("socket:\\[" + inode + "]")).isOne();
+        assertThat(OpenFiles.countMatching("socket:\\[" + inode + "]")).isOne();
     }
 
     private static InetSocketAddress local(Socket socket) {

@@ -2,9 +2,9 @@ package io.nettysmc.engine.loop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nettysmc.engine.linux.Descriptors;
 import io.nettysmc.engine.linux.Epoll;
 import io.nettysmc.engine.linux.InetSocket;
+import io.nettysmc.testsupport.OpenFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -59,10 +59,10 @@ class EpollSelectorTest {
 
     @Test
     void aFurtherLoopTakesOneDescriptorAndHearsOnlyItsOwnSignals() throws IOException {
-        long before = Descriptors.count("anon_inode:.*");
+        long before = OpenFiles.countMatching("anon_inode:.*");
         try (Epoll first = new Epoll();
                 Epoll second = new Epoll()) {
-            assertThat(Descriptors.count("anon_inode:.*")).isEqualTo(before + 2);
+            assertThat(OpenFiles.countMatching("anon_inode:.*")).isEqualTo(before + 2);
             for (int i = 0; i < 2; i++) {
                 first.signal();
                 assertThat(second.collect(0)).isZero();

@@ -3,8 +3,8 @@ package io.nettysmc.engine.verbs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.nettysmc.engine.linux.Descriptors;
 import io.nettysmc.engine.settings.PortSelector;
+import io.nettysmc.testsupport.OpenFiles;
 import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.Inet6Address;
@@ -114,6 +114,6 @@ class DeviceTest {
     }
 
     private static long verbsDescriptors() throws IOException {
-        return Descriptors.count(".*infiniband.*");
+        return OpenFiles.countMatching(".*infiniband.*");
     }
 }

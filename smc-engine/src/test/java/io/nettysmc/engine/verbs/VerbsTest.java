@@ -7,6 +7,7 @@ import com.ibm.disni.verbs.RdmaEventChannel;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.testsupport.Launchers;
 import java.io.File;
 import java.io.IOException;
 import java.net.Inet4Address;
@@ -50,7 +51,7 @@ class VerbsTest {
     /** A later class path among the flags replaces this JVM's. */
     private String probe(List<String> launcher, String... flags) throws Exception {
         List<String> command = new ArrayList<>(launcher);
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.add(Launchers.JAVA);
         command.addAll(List.of("-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path")));
         command.addAll(List.of(flags));
         command.add(Probe.class.getName());
@@ -132,10 +133,6 @@ class VerbsTest {
     @Tag("kernel")
     @EnabledIfSystemProperty(named = "smc.full", matches = "true", disabledReason = "starts a JVM under emulation")
     void recognisesTheMemlockLimit(int limit) throws Exception {
-        List<String> launcher = new ArrayList<>(List.of("prlimit", "--memlock=" + limit));
-        if (System.getProperty("user.name").equals("root")) {
-            launcher.addAll(List.of("setpriv", "--bounding-set=-ipc_lock"));
-        }
-        assertThat(probe(launcher, EXPORT)).contains("memlock true at " + limit);
+        assertThat(probe(Launchers.withLockableBytes(limit), EXPORT)).contains("memlock true at " + limit);
     }
 }

@@ -7,6 +7,7 @@ import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import io.nettysmc.testsupport.Checkout;
 import io.nettysmc.testsupport.FullOnly;
+import io.nettysmc.testsupport.Launchers;
 import io.nettysmc.testsupport.Needs;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -103,7 +104,7 @@ class BenchTest {
     @Test
     void usesTheServersOfAnAgent() throws Exception {
         Process agent = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        Launchers.JAVA,
                         "-cp",
                         System.getProperty("java.class.path"),
                         Bench.class.getName(),

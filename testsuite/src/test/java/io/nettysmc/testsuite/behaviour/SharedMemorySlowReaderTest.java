@@ -16,6 +16,7 @@ import io.netty.channel.socket.SocketChannel;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Pair;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
@@ -31,7 +32,7 @@ class SharedMemorySlowReaderTest extends SlowReaderContract {
     }
 
     @Test
-    void aWritersProgressFollowsItsReaderThroughALargeRing() throws InterruptedException {
+    void aWritersProgressFollowsItsReaderThroughALargeRing() {
         start(BULK_RING);
         Pair pair = Pair.upgraded(client, server);
         SocketChannel writer = pair.client().channel();
@@ -49,7 +50,7 @@ class SharedMemorySlowReaderTest extends SlowReaderContract {
                     public void operationComplete(ChannelProgressiveFuture future) {}
                 }));
         eventually(() -> assertThat(progress).hasValueGreaterThanOrEqualTo(BULK_RING));
-        Thread.sleep(200); // Far longer than a writer waits before a detour.
+        pair.client().outlastTimers(Duration.ofMillis(200)); // Far longer than a writer waits before a detour.
         long stalledAt = progress.get();
 
         readSlowly(pair.server(), BULK_RING / 8);
@@ -60,7 +61,6 @@ class SharedMemorySlowReaderTest extends SlowReaderContract {
     }
 
     private static void readSlowly(End reader, int total) {
-
         for (long end = reader.received() + total; reader.received() < end; ) {
             long before = reader.received();
             reader.channel().read();
@@ -82,13 +82,13 @@ class SharedMemorySlowReaderTest extends SlowReaderContract {
     }
 
     @Test
-    void theUserTimeoutSparesBytesThatWereReadOrThatASocketWouldHold() throws InterruptedException {
+    void theUserTimeoutSparesBytesThatWereReadOrThatASocketWouldHold() {
         start(BULK_RING);
         Pair pair = Pair.upgraded(client, server).exchange(MIB);
         pair.server().setReading(false);
         pair.client().channel().config().setOption(EpollChannelOption.TCP_USER_TIMEOUT, 20);
         await(pair.client().send(10 * KIB));
-        Thread.sleep(200);
+        pair.client().outlastTimers(Duration.ofMillis(200));
 
         assertThat(pair.client().channel().config().getOption(EpollChannelOption.TCP_USER_TIMEOUT))
                 .isEqualTo(20);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Peer;
+import io.nettysmc.testsupport.Launchers;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
@@ -21,8 +22,7 @@ final class Container implements AutoCloseable {
         /** Every other user looks the same to it. */
         IN_USER_NAMESPACE("unshare --user --map-root-user"),
         /** It keeps one capability, to read the class path wherever root has put it. */
-        ORDINARY("setpriv --reuid=1234 --regid=1234 --clear-groups --securebits=+no_setuid_fixup"
-                + " --inh-caps=+dac_read_search --ambient-caps=+dac_read_search");
+        ORDINARY(String.join(" ", Launchers.asUser(1234, "dac_read_search")));
 
         private final String launcher;
 

@@ -9,6 +9,7 @@ import io.nettysmc.testsuite.support.Profiles;
 import io.nettysmc.testsuite.support.Tool;
 import io.nettysmc.testsuite.support.Unplugged;
 import io.nettysmc.testsupport.FullOnly;
+import io.nettysmc.testsupport.Launchers;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,10 +54,7 @@ class RdmaDoctorTest {
     @Test
     @Tag("kernel")
     void tooLittleLockableMemoryIsNamed() throws Exception {
-        List<String> launcher = new ArrayList<>(List.of("prlimit", "--memlock=" + 64 * KIB));
-        if ("root".equals(System.getProperty("user.name"))) {
-            launcher.addAll(List.of("setpriv", "--bounding-set=-ipc_lock"));
-        }
+        List<String> launcher = Launchers.withLockableBytes(64 * KIB);
         assertThat(Tool.DOCTOR.runThrough(launcher, 1, EXPORT, "--require", "rdma"))
                 .containsPattern("warning +memlock .* 64 KiB.* ulimit -l")
                 .containsPattern("failed +rdma .*MEMLOCK_LIMIT.* ulimit -l")

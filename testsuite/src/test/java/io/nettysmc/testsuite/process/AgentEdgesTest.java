@@ -3,9 +3,9 @@ package io.nettysmc.testsuite.process;
 import static io.nettysmc.testsuite.support.Scale.KIB;
 import static io.nettysmc.testsuite.support.Scale.MIB;
 import static io.nettysmc.testsuite.support.Waiting.await;
+import static io.nettysmc.testsuite.support.Waiting.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.epoll.EpollChannelOption;
 import io.netty.channel.unix.IntegerUnixChannelOption;
@@ -18,6 +18,7 @@ import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Peer;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -50,10 +51,14 @@ class AgentEdgesTest {
     @Test
     void aPausedReaderGetsNothingWhenItsPeerClosesBehindMoreThanASocketHolds() {
         connectAgents();
-        agent.run(there -> there.end().send(3 * MIB).addListener(ChannelFutureListener.CLOSE));
+        agent.run(there -> {
+            await(there.end().send(3 * MIB));
+            assertThat(Agent.count("DETOURS")).isPositive();
+            await(there.end().channel().close());
+        });
 
         other.run(there -> {
-            Thread.sleep(500); // Time for a detour, and for a close.
+            there.end().outlastTimers(Duration.ofMillis(100));
             assertThat(there.end().received()).isZero();
             there.end().setReading(true);
             there.end().awaitCleanEnd(3 * MIB);
@@ -163,10 +168,14 @@ class AgentEdgesTest {
         assertThat(ends.get(0).smc().dataPath()).isEqualTo(DataPath.SHARED_MEMORY);
 
         ends.forEach(end -> end.stream(64 * KIB, 64));
-        node.connect(address);
+        assertThat(failureOf(node.mode(UpgradeMode.REQUIRED).startConnecting(address)))
+                .hasMessageContaining("MEMORY_BUDGET");
 
         agent.run(there -> {
-            Thread.sleep(1500); // Time to look for idle rings.
+            // The refusal has started a search for idle rings, which takes three timers.
+            for (int timer = 0; timer < 3; timer++) {
+                there.backlog().element().outlastTimers(Duration.ofMillis(500));
+            }
             for (int i = 0; i < 30; i++) {
                 there.accept().setReading(true);
                 there.end().awaitReceived(4 * MIB);

@@ -34,6 +34,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class MemoryFullTest {
     private static final int LOOPS = 2;
 
+    /** Between two events of the traffic that goes on for as long as the shortage does. */
+    private static final int PACE_MILLIS = 100;
+
     /** In the peer: what takes up its memory. */
     private static Object[] ballast;
 
@@ -92,7 +95,7 @@ class MemoryFullTest {
         CompletableFuture<Void> shortage = fillHeapForAWhile();
         while (!shortage.isDone()) {
             node.startConnecting(address);
-            Thread.sleep(100);
+            Thread.sleep(PACE_MILLIS);
         }
         await(shortage);
         // Netty's acceptor pauses at any exception of its own, and for good if it has no memory to schedule the end.
@@ -126,7 +129,7 @@ class MemoryFullTest {
             End end = ends.get(i % ends.size());
             end.channel().config().setOption(SmcChannelOption.UPGRADE_THRESHOLD, 1);
             end.send(64);
-            Thread.sleep(100);
+            Thread.sleep(PACE_MILLIS);
         }
         await(shortage);
 

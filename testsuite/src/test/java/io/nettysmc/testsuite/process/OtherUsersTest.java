@@ -24,6 +24,7 @@ import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Pair;
 import io.nettysmc.testsuite.support.Peer;
 import io.nettysmc.testsuite.support.Tool;
+import io.nettysmc.testsupport.Launchers;
 import io.nettysmc.testsupport.Needs;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -60,20 +61,8 @@ class OtherUsersTest {
     void startPeer() throws IOException {
         Needs.that(uid() == 0, "Only root can start a process as another user");
 
-        peer = Peer.start(as(NOBODY));
+        peer = Peer.start(Launchers.asUser(NOBODY));
         assertThat(peer.<Integer>get(there -> uid())).isEqualTo(NOBODY);
-    }
-
-    /** It keeps one capability, to read the class path wherever root has put it. */
-    private static List<String> as(int uid) {
-        return List.of(
-                "setpriv",
-                "--reuid=" + uid,
-                "--regid=" + uid,
-                "--clear-groups",
-                "--securebits=+no_setuid_fixup",
-                "--inh-caps=+dac_override",
-                "--ambient-caps=+dac_override");
     }
 
     private static int uid() throws IOException {
@@ -111,7 +100,7 @@ class OtherUsersTest {
             socket.close();
         }
 
-        assertThat(Tool.STATUS.runThrough(as(NOBODY), 0, List.of(), Long.toString(peer.pid())))
+        assertThat(Tool.STATUS.runThrough(Launchers.asUser(NOBODY), 0, List.of(), Long.toString(peer.pid())))
                 .contains("upgrades are on");
     }
 
@@ -185,7 +174,7 @@ class OtherUsersTest {
     }
 
     private void meetAStrangerAndThenTheUnmappedPeer(Peer server, Peer.Action awaitRefusal) {
-        try (Peer owner = Peer.start(as(NOBODY - 1)).use(Node::epoll)) {
+        try (Peer owner = Peer.start(Launchers.asUser(NOBODY - 1)).use(Node::epoll)) {
             InetSocketAddress address = server.get(there -> there.answering().listen());
             InetSocketAddress client =
                     owner.get(there -> there.connect(address).channel().localAddress());

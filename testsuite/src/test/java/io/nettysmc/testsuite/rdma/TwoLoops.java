@@ -9,10 +9,11 @@ import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Totals;
 import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Node;
-import io.nettysmc.testsuite.support.OpenFiles;
 import io.nettysmc.testsuite.support.Pair;
 import io.nettysmc.testsuite.support.Peer;
 import io.nettysmc.testsuite.support.Waiting;
+import io.nettysmc.testsupport.Launchers;
+import io.nettysmc.testsupport.OpenFiles;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -55,9 +56,7 @@ abstract class TwoLoops {
     static Peer startWithMemlock(int bytes) {
         List<String> launcher = new ArrayList<>(List.of("prlimit", "--memlock=" + bytes));
         if ("root".equals(System.getProperty("user.name"))) {
-            // An ordinary user who may read the class path, wherever that is.
-            launcher.addAll(List.of("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"));
-            launcher.addAll(List.of("--inh-caps=+dac_override", "--ambient-caps=+dac_override"));
+            launcher.addAll(Launchers.asUser(65534));
         }
         return Peer.start(launcher);
     }

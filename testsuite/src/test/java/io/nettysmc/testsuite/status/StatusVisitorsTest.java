@@ -16,6 +16,8 @@ import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Peer;
 import io.nettysmc.testsuite.support.Tool;
 import io.nettysmc.testsuite.support.Waiting;
+import io.nettysmc.testsupport.Launchers;
+import io.nettysmc.testsupport.OpenFiles;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -40,15 +42,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The kill switch works whoever else is at a service's status socket, and the command tells what happened. */
 class StatusVisitorsTest {
-    /** A user that nothing else runs as. It keeps one capability, to read the class path wherever root has put it. */
-    private static final List<String> AS_ANOTHER_USER = List.of(
-            "setpriv",
-            "--reuid=65501",
-            "--regid=65501",
-            "--clear-groups",
-            "--securebits=+no_setuid_fixup",
-            "--inh-caps=+dac_override",
-            "--ambient-caps=+dac_override");
+    /** A user that nothing else runs as. */
+    private static final List<String> AS_ANOTHER_USER = Launchers.asUser(65501);
 
     private static final int SO_LINGER = 13;
 
@@ -83,12 +78,7 @@ class StatusVisitorsTest {
     /** The name at which the service listens now, which is abstract or a path. */
     private String socketName() {
         return service.get(there -> {
-            List<String> own = new ArrayList<>();
-            try (Stream<Path> descriptors = Files.list(Path.of("/proc/self/fd"))) {
-                for (Path descriptor : descriptors.toList()) {
-                    own.add(targetOf(descriptor));
-                }
-            }
+            List<String> own = OpenFiles.names();
             return unixSockets()
                     .map(line -> line.split(" +"))
                     .filter(columns -> columns.length == 8 && columns[7].contains("netty-smc-status"))
@@ -97,14 +87,6 @@ class StatusVisitorsTest {
                     .findFirst()
                     .orElseThrow();
         });
-    }
-
-    private static String targetOf(Path descriptor) {
-        try {
-            return Files.readSymbolicLink(descriptor).toString();
-        } catch (IOException closed) {
-            return "";
-        }
     }
 
     private static Stream<String> unixSockets() throws IOException {

@@ -16,6 +16,7 @@ import io.nettysmc.channel.Fallback;
 import io.nettysmc.channel.FallbackReason;
 import io.nettysmc.channel.SmcChannelSnapshot;
 import io.nettysmc.channel.SmcSocketChannel;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -84,6 +85,15 @@ public final class End extends ChannelInboundHandlerAdapter {
         } else {
             await(channel.eventLoop().submit(action));
         }
+    }
+
+    /**
+     * Waits until the loop has run the timers that are due within {@code period}, and has looked for I/O since. Unlike a
+     * sleep, that holds on a host where the loop is slow to get its turn.
+     */
+    public void outlastTimers(Duration period) {
+        await(channel.eventLoop().schedule(() -> {}, period.toNanos(), TimeUnit.NANOSECONDS));
+        await(channel.eventLoop().schedule(() -> {}, 1, TimeUnit.MILLISECONDS));
     }
 
     /** The next bytes to send, for a test that writes them itself. */

@@ -4,6 +4,7 @@ import static io.nettysmc.testsuite.support.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nettysmc.engine.upgrade.ProcessBudget;
+import io.nettysmc.testsupport.OpenFiles;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;

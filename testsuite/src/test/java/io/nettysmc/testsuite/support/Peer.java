@@ -4,6 +4,7 @@ import static io.nettysmc.testsuite.support.Waiting.await;
 import static io.nettysmc.testsuite.support.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nettysmc.testsupport.Launchers;
 import io.nettysmc.testsupport.Leaks;
 import java.io.IOException;
 import java.io.Serializable;
@@ -63,7 +64,7 @@ public final class Peer implements AutoCloseable {
     /** As {@link #start(String...)}, through a command that ends by executing its arguments. */
     public static Peer start(List<String> launcher, String... jvmOptions) {
         List<String> command = new ArrayList<>(launcher);
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.add(Launchers.JAVA);
         command.addAll(JVM_OPTIONS);
         // A little shorter there than here, so that the peer's account of a hang is the one reported.
         command.add("-Dsmc.test.deadline=" + Waiting.DEADLINE.toSeconds() * 9 / 10);

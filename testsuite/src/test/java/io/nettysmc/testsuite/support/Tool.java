@@ -4,10 +4,10 @@ import static io.nettysmc.testsuite.support.Waiting.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nettysmc.testsupport.Checkout;
+import io.nettysmc.testsupport.Launchers;
 import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.FutureTask;
@@ -49,7 +49,7 @@ public final class Tool {
     /** The caller ends it. */
     public Process start(List<String> launcher, List<String> jvmOptions, String... arguments) throws IOException {
         List<String> command = new ArrayList<>(launcher);
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.add(Launchers.JAVA);
         command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "--enable-native-access=ALL-UNNAMED"));
         command.addAll(jvmOptions);
         command.addAll(program);

@@ -1,4 +1,4 @@
-package io.nettysmc.testsuite.support;
+package io.nettysmc.testsupport;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -15,7 +15,12 @@ public final class OpenFiles {
         return names().stream().filter(name -> name.startsWith(prefix)).count();
     }
 
-    static List<String> names() {
+    /** Those whose whole names match {@code pattern}. */
+    public static long countMatching(String pattern) {
+        return names().stream().filter(name -> name.matches(pattern)).count();
+    }
+
+    public static List<String> names() {
         try (Stream<Path> descriptors = Files.list(Path.of("/proc/self/fd"))) {
             return descriptors.flatMap(OpenFiles::nameOf).toList();
         } catch (IOException e) {
