@@ -58,7 +58,6 @@ public final class Scenario implements Cloneable {
     private final int size;
     private int connections = 1;
     private int idleConnections;
-    private int burstBytes;
     private int turnover;
     private int exchanges = 1;
     private int loops = 1;
@@ -111,15 +110,6 @@ public final class Scenario implements Cloneable {
 
     public Scenario withIdleConnections(int value) {
         return with(copy -> copy.idleConnections = value);
-    }
-
-    /** What each idle connection has had echoed in one message, besides. */
-    public int burstBytes() {
-        return burstBytes;
-    }
-
-    public Scenario withBurstBytes(int value) {
-        return with(copy -> copy.burstBytes = value);
     }
 
     /** The busy connections that trade places with idle ones before each round. */

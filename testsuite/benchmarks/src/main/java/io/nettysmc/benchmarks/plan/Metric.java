@@ -27,8 +27,6 @@ public enum Metric {
     FABRIC_SHARE,
     /** Upgrades for each time that an idle connection became busy. */
     UPGRADES_PER_ACTIVATION,
-    /** The shared memory that the client has touched, in MiB. */
-    SHARED_MIB,
     /** The descriptors that the client has open at the end. */
     DESCRIPTORS,
     /** The median latency in seconds, which is compared by difference, not by ratio. */

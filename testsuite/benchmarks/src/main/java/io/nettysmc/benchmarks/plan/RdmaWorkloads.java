@@ -33,12 +33,14 @@ public final class RdmaWorkloads {
                 bulk(Workloads.BULK));
     }
 
+    private static Workload onRdma(String name, String title, List<Case> cases, List<Target> targets) {
+        return new Workload(name, title + ", on RDMA", Workload.Host.QUIET, DataPath.RDMA, cases, targets);
+    }
+
     private static Workload stream(Scenario scenario) {
-        return new Workload(
+        return onRdma(
                 "stream",
-                "64 B writeAndFlush, one way, on RDMA",
-                Workload.Host.QUIET,
-                DataPath.RDMA,
+                "64 B writeAndFlush, one way",
                 List.of(
                         both(SMC.toString(), SMC, scenario),
                         both(UNCORKED, SMC, scenario.withoutAutocorking()),
@@ -58,11 +60,9 @@ public final class RdmaWorkloads {
     }
 
     private static Workload pingPong(Scenario scenario) {
-        return new Workload(
+        return onRdma(
                 "pingpong",
-                "64 B ping-pong, one connection, on RDMA",
-                Workload.Host.QUIET,
-                DataPath.RDMA,
+                "64 B ping-pong, one connection",
                 List.of(
                         both(SMC.toString(), SMC, scenario),
                         both(UNCORKED, SMC, scenario.withoutAutocorking()),
@@ -79,11 +79,9 @@ public final class RdmaWorkloads {
     }
 
     private static Workload bulk(Scenario scenario) {
-        return new Workload(
+        return onRdma(
                 "bulk",
-                "64 KiB writes, one way, on RDMA",
-                Workload.Host.QUIET,
-                DataPath.RDMA,
+                "64 KiB writes, one way",
                 Workloads.cases(scenario, SMC, KERNEL),
                 List.of(AHEAD, FEWER_REQUESTS));
     }

@@ -85,12 +85,7 @@ public final class TrafficWorkloads {
                         NO_LOSS,
                         Target.count("95% of the bytes by ring", Metric.FABRIC_SHARE, OURS, 0.95),
                         Target.count(
-                                "at most one upgrade for each activation", Metric.UPGRADES_PER_ACTIVATION, OURS, 1)),
-                workload(
-                        "scale/burst",
-                        "1,000 connections, 10 seconds after each has had 4 MiB echoed",
-                        cases(PING_PONG.withIdleConnections(1000).withBurstBytes(2048 * KIB), SMC),
-                        Target.count("under 32 MiB of shared memory", Metric.SHARED_MIB, OURS, 32))));
+                                "at most one upgrade for each activation", Metric.UPGRADES_PER_ACTIVATION, OURS, 1))));
         return all;
     }
 

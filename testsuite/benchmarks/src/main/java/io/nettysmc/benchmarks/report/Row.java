@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
  * @param latencyNanos over all rounds, unless the traffic is one way
  * @param tcpShare the share of SMC's bytes that went by TCP, if SMC took part
  * @param compileShare the JIT compilers' time, as a share of the time measured
- * @param sharedBytes the shared memory that the client had touched at the end
  */
 record Row(
         String label,
@@ -40,7 +39,6 @@ record Row(
         @Nullable Double tcpShare,
         double compileShare,
         int upgradedIdleConnections,
-        long sharedBytes,
         int descriptors,
         Map<String, Double> countersPerOperation) {
 
@@ -90,7 +88,6 @@ record Row(
                 Double.isNaN(tcpShare) ? null : tcpShare,
                 usage.compileMillis() * 1e6 / nanos,
                 last.upgradedIdleConnections(),
-                last.sharedBytes(),
                 last.descriptors(),
                 counters);
     }
@@ -113,7 +110,6 @@ record Row(
             // Both ends count each upgrade.
             case UPGRADES_PER_ACTIVATION ->
                 count(Counter.UPGRADES) * operations / 2 / rounds.size() / scenario.turnover();
-            case SHARED_MIB -> (double) sharedBytes / (1 << 20);
             case DESCRIPTORS -> descriptors;
             case ADDED_SECONDS -> value(Metric.P50) / 1e9;
         };

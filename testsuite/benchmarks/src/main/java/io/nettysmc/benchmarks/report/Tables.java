@@ -60,8 +60,7 @@ final class Tables {
                     + "% of the time; raise --warmup");
         }
         if (row.scenario().idleConnections() > 0 && row.transport().isSmc()) {
-            notes.add(row.label() + " has " + row.upgradedIdleConnections() + " idle connections on a fabric, and "
-                    + Units.count((double) row.sharedBytes()) + "B of shared memory");
+            notes.add(row.label() + " has " + row.upgradedIdleConnections() + " idle connections on a fabric");
         }
         if (counters && !row.countersPerOperation().isEmpty()) {
             StringJoiner list = new StringJoiner(", ", row.label() + ", per operation: ", "");

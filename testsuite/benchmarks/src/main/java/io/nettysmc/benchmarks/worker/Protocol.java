@@ -61,7 +61,6 @@ public final class Protocol {
             List<String> paths,
             String fallback,
             int upgradedIdleConnections,
-            long sharedBytes,
             int descriptors,
             Usage usage) {}
 

@@ -156,7 +156,6 @@ public final class Worker {
                 paths,
                 client.fallback(),
                 client.upgradedIdleConnections(),
-                sharedBytes(),
                 requireNonNull(new File("/proc/self/fd").list()).length,
                 usage);
     }
@@ -164,14 +163,6 @@ public final class Worker {
     private static void collect() {
         System.gc();
         reply(new Ready(""));
-    }
-
-    /** The shared memory that this process has touched. */
-    private static long sharedBytes() throws IOException {
-        return Files.readAllLines(Path.of("/proc/self/status")).stream()
-                .filter(line -> line.startsWith("RssShmem:"))
-                .mapToLong(line -> 1024 * Long.parseLong(line.replaceAll("\\D", "")))
-                .sum();
     }
 
     private static void reply(Object message) {

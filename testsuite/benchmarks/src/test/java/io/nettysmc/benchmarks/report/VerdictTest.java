@@ -87,7 +87,6 @@ class VerdictTest {
                 0,
                 0,
                 0,
-                0,
                 Map.of());
     }
 }

@@ -42,10 +42,6 @@ public final class NettyClient implements Client {
     private static final int EXCHANGES_BEFORE_IDLE = 16;
     /** Enough for the handshake to end too. */
     private static final int EXCHANGES_BEFORE_LOAD = 64;
-    /** The idle connections that have their bursts at the same time. */
-    private static final int BURST_BATCH = 20;
-    /** From the last burst to the first round. */
-    private static final int REST_SECONDS = 10;
 
     private static final Payload SMALL = new Payload(Messages.ordinary(64));
 
@@ -81,33 +77,19 @@ public final class NettyClient implements Client {
                         : new InetSocketAddress(host, Integer.parseInt(address)));
         Payload payload = new Payload(Messages.ordinary(scenario.size()));
         return switch (scenario.pattern()) {
-            case PING_PONG, PING_PONG_ON_POOL -> client.open(payload, () -> new PingPongDriver(payload));
-            case PACED -> client.open(payload, () -> new PacedDriver(payload, scenario.rate(), /* counted= */ true));
+            case PING_PONG, PING_PONG_ON_POOL -> client.open(() -> new PingPongDriver(payload));
+            case PACED -> client.open(() -> new PacedDriver(payload, scenario.rate(), /* counted= */ true));
             case FULL_RINGS -> client.openFullRings(payload);
             case SLOW_READERS -> client.openSlowReaders();
-            case STREAM -> client.open(payload, () -> new StreamDriver(payload));
-            case HTTP -> client.open(payload, () -> new HttpDriver(scenario.size()));
+            case STREAM -> client.open(() -> new StreamDriver(payload));
+            case HTTP -> client.open(() -> new HttpDriver(scenario.size()));
             case CONNECT, START -> new Dialer(client.bootstrap.clone(client.loops.get(0)), scenario);
             case GRPC, GRPC_DIRECT, GRPC_SHADED -> throw new IllegalArgumentException("gRPC has a client of its own");
         };
     }
 
-    private Client open(Payload payload, Supplier<Driver> drivers) throws InterruptedException, ExecutionException {
-        Payload burst = new Payload(Messages.ordinary(scenario.burstBytes()));
-        while (idle.size() < scenario.idleConnections()) {
-            int wanted =
-                    Math.min(scenario.idleConnections() - idle.size(), burst.size() > 0 ? BURST_BATCH : CONNECT_BATCH);
-            List<PingPongDriver> batch = openBatch(wanted, () -> new PingPongDriver(payload));
-            prime(batch, payload, EXCHANGES_BEFORE_IDLE);
-            if (burst.size() > 0) {
-                prime(batch, burst, 2);
-            }
-            batch.forEach(driver -> driver.use(payload, Long.MAX_VALUE));
-            idle.addAll(batch);
-        }
-        if (burst.size() > 0) {
-            TimeUnit.SECONDS.sleep(REST_SECONDS);
-        }
+    private Client open(Supplier<Driver> drivers) throws InterruptedException, ExecutionException {
+        idle.addAll(openPrimed(scenario.idleConnections(), EXCHANGES_BEFORE_IDLE));
         while (busy.size() < scenario.connections()) {
             busy.addAll(openBatch(Math.min(scenario.connections() - busy.size(), CONNECT_BATCH), drivers));
         }
@@ -115,7 +97,7 @@ public final class NettyClient implements Client {
     }
 
     private Client openFullRings(Payload payload) throws InterruptedException, ExecutionException {
-        for (PingPongDriver driver : openPrimed()) {
+        for (PingPongDriver driver : openPrimed(scenario.connections(), EXCHANGES_BEFORE_LOAD)) {
             driver.use(payload, 1);
             busy.add(driver);
         }
@@ -124,7 +106,7 @@ public final class NettyClient implements Client {
 
     private Client openSlowReaders() throws InterruptedException, ExecutionException {
         bootstrap.option(ChannelOption.RECVBUF_ALLOCATOR, new FixedRecvByteBufAllocator(scenario.size()));
-        for (PingPongDriver driver : openPrimed()) {
+        for (PingPongDriver driver : openPrimed(scenario.connections(), EXCHANGES_BEFORE_LOAD)) {
             SlowReader reader = new SlowReader(scenario.size());
             driver.context.executor().submit(() -> reader.takeOver(driver)).sync();
             busy.add(reader);
@@ -135,23 +117,18 @@ public final class NettyClient implements Client {
         return this;
     }
 
-    /** The scenario's connections, once each has had enough small exchanges to upgrade. */
-    private List<PingPongDriver> openPrimed() throws InterruptedException, ExecutionException {
+    /** Opens connections, and makes small exchanges on each, which are not measured, so that it upgrades. */
+    private List<PingPongDriver> openPrimed(int count, int exchanges) throws InterruptedException, ExecutionException {
         List<PingPongDriver> all = new ArrayList<>();
-        while (all.size() < scenario.connections()) {
-            List<PingPongDriver> batch = openBatch(
-                    Math.min(scenario.connections() - all.size(), CONNECT_BATCH), () -> new PingPongDriver(SMALL));
-            prime(batch, SMALL, EXCHANGES_BEFORE_LOAD);
+        while (all.size() < count) {
+            List<PingPongDriver> batch =
+                    openBatch(Math.min(count - all.size(), CONNECT_BATCH), () -> new PingPongDriver(SMALL));
+            batch.forEach(driver -> driver.use(SMALL, exchanges));
+            run(batch, new Round(Long.MAX_VALUE, false)).get();
+            batch.forEach(driver -> driver.use(SMALL, Long.MAX_VALUE));
             all.addAll(batch);
         }
         return all;
-    }
-
-    /** These exchanges are not measured. */
-    private static void prime(List<PingPongDriver> batch, Payload message, int exchanges)
-            throws InterruptedException, ExecutionException {
-        batch.forEach(driver -> driver.use(message, exchanges));
-        run(batch, new Round(Long.MAX_VALUE, false)).get();
     }
 
     private <D extends Driver> List<D> openBatch(int count, Supplier<D> drivers) throws InterruptedException {

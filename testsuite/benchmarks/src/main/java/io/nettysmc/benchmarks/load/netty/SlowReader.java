@@ -6,7 +6,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.nettysmc.benchmarks.load.Messages;
 import java.util.concurrent.locks.LockSupport;
 
-/** Reads an endless stream, and blocks its loop after each read. Between rounds, back-pressure keeps its writer silent. */
+/** Reads an endless stream, and blocks its loop after each read. Between rounds, back-pressure stops its writer. */
 final class SlowReader extends Driver {
     private static final long PAUSE_NANOS = 100_000;
 
