@@ -125,8 +125,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- Netty's testsuite takes as long as all the rest, and comes early in this order. -->
-          <forkCount>2</forkCount>
+          <!-- Many tests wait for timers, so there are more JVMs than cores. The longest classes come early. -->
+          <forkCount>4</forkCount>
           <runOrder>alphabetical</runOrder>
         </configuration>
       </plugin>

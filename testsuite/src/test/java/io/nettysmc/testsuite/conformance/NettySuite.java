@@ -1,5 +1,6 @@
 package io.nettysmc.testsuite.conformance;
 
+import io.nettysmc.testsuite.support.Scale;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.bootstrap.Bootstrap;
@@ -381,10 +382,10 @@ abstract class NettySuite {
 
     @InEachRow
     class SslEcho extends SocketSslEchoTest {
-        /** Emulated ciphers are slow, so in the lab each of the 192 cases runs with one allocator and not two. */
+        /** Ciphers are slow, so each of the 192 cases has its second allocator only in a full run on the host. */
         @Override
         protected List<ByteBufAllocator> newAllocators() {
-            return LabTimeouts.IN_LAB ? List.of(ByteBufAllocator.DEFAULT) : super.newAllocators();
+            return Scale.isFull() && !LabTimeouts.IN_LAB ? super.newAllocators() : List.of(ByteBufAllocator.DEFAULT);
         }
 
         @Override

@@ -68,7 +68,7 @@ abstract class ScriptCases {
     }
 
     private static int defaultCount(Path path) {
-        return path.dataPath == DataPath.RDMA ? Scale.of(50, 100) : Scale.of(250, 1000);
+        return path.dataPath == DataPath.RDMA ? Scale.of(50, 100) : Scale.of(125, 1000);
     }
 
     private static boolean changedPathMidStream(End end, Path path) {

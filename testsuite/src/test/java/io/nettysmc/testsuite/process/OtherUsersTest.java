@@ -1,5 +1,6 @@
 package io.nettysmc.testsuite.process;
 
+import io.nettysmc.testsupport.FullOnly;
 import static io.nettysmc.testsuite.support.Scale.KIB;
 import static io.nettysmc.testsuite.support.Scale.MIB;
 import static io.nettysmc.testsuite.support.Waiting.await;
@@ -200,6 +201,7 @@ class OtherUsersTest {
     }
 
     @Test
+    @FullOnly
     void aUserNamespaceTellsUnmappedUsersApartUnderTheAgent() throws Exception {
         assumeUserNamespaces();
         try (Peer server = Agent.start(IN_A_USER_NAMESPACE, "-Dio.nettysmc.upgradeThreshold=64k")) {

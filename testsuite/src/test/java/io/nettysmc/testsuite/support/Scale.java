@@ -9,6 +9,10 @@ public final class Scale {
 
     /** Returns {@code full} under {@code -Dsmc.full=true}, and otherwise {@code usual}. */
     public static int of(int usual, int full) {
-        return Boolean.getBoolean("smc.full") ? full : usual;
+        return isFull() ? full : usual;
+    }
+
+    public static boolean isFull() {
+        return Boolean.getBoolean("smc.full");
     }
 }
