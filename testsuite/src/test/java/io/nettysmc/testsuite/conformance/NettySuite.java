@@ -1,6 +1,5 @@
 package io.nettysmc.testsuite.conformance;
 
-import io.nettysmc.testsuite.support.Scale;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.bootstrap.Bootstrap;
@@ -56,6 +55,7 @@ import io.nettysmc.channel.SmcIoHandler;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.SmcServerSocketChannel;
 import io.nettysmc.channel.SmcSocketChannel;
+import io.nettysmc.testsuite.support.Scale;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.util.List;

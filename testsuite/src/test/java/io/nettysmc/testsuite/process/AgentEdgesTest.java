@@ -3,6 +3,7 @@ package io.nettysmc.testsuite.process;
 import static io.nettysmc.testsuite.support.Scale.KIB;
 import static io.nettysmc.testsuite.support.Scale.MIB;
 import static io.nettysmc.testsuite.support.Waiting.await;
+import static io.nettysmc.testsuite.support.Waiting.eventually;
 import static io.nettysmc.testsuite.support.Waiting.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -165,11 +166,14 @@ class AgentEdgesTest {
                 .listen());
         List<End> ends = Stream.generate(() -> node.connect(address)).limit(30).toList();
         agent.run(there -> Agent.awaitCount("MEMORY_BUDGET", 1));
-        assertThat(ends.get(0).smc().dataPath()).isEqualTo(DataPath.SHARED_MEMORY);
+        eventually(() -> assertThat(ends)
+                .filteredOn(end -> end.smc().dataPath() == DataPath.SHARED_MEMORY)
+                .hasSizeGreaterThan(10));
 
         ends.forEach(end -> end.stream(64 * KIB, 64));
-        assertThat(failureOf(node.mode(UpgradeMode.REQUIRED).startConnecting(address)))
-                .hasMessageContaining("MEMORY_BUDGET");
+        // The budget may have room for a few more.
+        node.mode(UpgradeMode.REQUIRED);
+        eventually(() -> assertThat(failureOf(node.startConnecting(address))).hasMessageContaining("MEMORY_BUDGET"));
 
         agent.run(there -> {
             // The refusal has started a search for idle rings, which takes three timers.

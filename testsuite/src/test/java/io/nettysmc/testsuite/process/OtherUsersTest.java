@@ -1,6 +1,5 @@
 package io.nettysmc.testsuite.process;
 
-import io.nettysmc.testsupport.FullOnly;
 import static io.nettysmc.testsuite.support.Scale.KIB;
 import static io.nettysmc.testsuite.support.Scale.MIB;
 import static io.nettysmc.testsuite.support.Waiting.await;
@@ -25,6 +24,7 @@ import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Pair;
 import io.nettysmc.testsuite.support.Peer;
 import io.nettysmc.testsuite.support.Tool;
+import io.nettysmc.testsupport.FullOnly;
 import io.nettysmc.testsupport.Launchers;
 import io.nettysmc.testsupport.Needs;
 import java.io.IOException;

@@ -88,8 +88,8 @@ public final class End extends ChannelInboundHandlerAdapter {
     }
 
     /**
-     * Waits until the loop has run the timers that are due within {@code period}, and has looked for I/O since. Unlike a
-     * sleep, that holds on a host where the loop is slow to get its turn.
+     * Waits until the loop has run the timers that are due within {@code period}, and has looked for I/O since. Unlike
+     * a sleep, that holds on a host where the loop is slow to get its turn.
      */
     public void outlastTimers(Duration period) {
         await(channel.eventLoop().schedule(() -> {}, period.toNanos(), TimeUnit.NANOSECONDS));
