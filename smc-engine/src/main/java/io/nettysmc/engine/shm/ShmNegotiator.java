@@ -17,6 +17,7 @@ import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.status.Traffic;
 import io.nettysmc.engine.stream.Connection;
+import io.nettysmc.engine.stream.TcpSocket;
 import io.nettysmc.engine.upgrade.Fabric;
 import io.nettysmc.engine.upgrade.Lease;
 import io.nettysmc.engine.upgrade.Negotiation;
@@ -310,7 +311,7 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
                     lease,
                     layout,
                     segment,
-                    connection.receiveBufferSize());
+                    connection.tcpSocket().get(TcpSocket.Option.RECEIVE_BUFFER));
             rollback.commit();
             current.slot = NO_SLOT;
             current.conduit = conduit;

@@ -338,11 +338,6 @@ public final class Connection {
         return socket;
     }
 
-    /** The kernel's SO_RCVBUF. */
-    public int receiveBufferSize() throws IOException {
-        return socket.get(TcpSocket.Option.RECEIVE_BUFFER);
-    }
-
     public SocketSettings settings() {
         return settings;
     }
