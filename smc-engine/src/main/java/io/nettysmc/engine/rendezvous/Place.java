@@ -1,5 +1,6 @@
 package io.nettysmc.engine.rendezvous;
 
+import org.jspecify.annotations.Nullable;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.Owner;
 import java.io.IOException;
@@ -16,11 +17,9 @@ interface Place<P> {
 
         Owner owner();
 
-        /** Whether {@code fd}, which has just been opened, may be held for a peer that may never come. */
-        boolean mayHold(int fd);
-
-        /** The descriptor that {@link #mayHold} was asked about has been closed. */
-        void onLeft();
+        /** As {@link Rendezvous.Listener#permitToWait}, but returns null if it is refused. */
+        @Nullable
+        Runnable permitToWait(int fd);
 
         /** Takes over a channel to somebody, unless it throws. */
         void onMet(SideChannel<P> channel, boolean speaksFirst);

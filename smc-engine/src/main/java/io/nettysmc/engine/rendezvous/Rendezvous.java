@@ -36,6 +36,7 @@ public interface Rendezvous {
 
         /**
          * Lets {@code fd}, which has just been opened, be held for a peer that may never come, until the result is run.
+         * Running that again does nothing.
          *
          * @throws Refusal if the process has no descriptor to spare for that
          */
@@ -49,11 +50,8 @@ public interface Rendezvous {
         void onFailure(IOException cause);
     }
 
-    /** Precedes every other call on {@code loop}. */
-    void attach(Loop loop);
-
-    /** Follows {@link #cancel} when the connection closes or leaves its loop. */
-    void detach();
+    /** Precedes every other call on {@code loop}. With null it follows {@link #cancel}, as the connection leaves. */
+    void moveTo(@Nullable Loop loop);
 
     /** Looks for the peer until {@link #cancel}. If a fabric is {@code required}, it may spend more on that. */
     void start(boolean required) throws IOException;

@@ -56,9 +56,7 @@ final class Search<P> implements Rendezvous, Place.Visitor<P>, Meeting.Listener<
     private long retryNanos;
     /** Why the last end that this search met was not the peer. */
     private @Nullable Refusal mismatch;
-    /** Gives back the permit to hold a descriptor, if it has one. */
-    private @Nullable Runnable permit;
-    /** Why it was last refused that permit, unless it has had it since. */
+    /** Why it was last refused a permit to wait, unless it has had one since. */
     private @Nullable Refusal noPermit;
 
     Search(
@@ -76,18 +74,10 @@ final class Search<P> implements Rendezvous, Place.Visitor<P>, Meeting.Listener<
     }
 
     @Override
-    public void attach(Loop target) {
+    public void moveTo(@Nullable Loop target) {
         loop = target;
         if (tokens != null) {
             tokens.moveTo(target);
-        }
-    }
-
-    @Override
-    public void detach() {
-        loop = null;
-        if (tokens != null) {
-            tokens.moveTo(null);
         }
     }
 
@@ -162,21 +152,13 @@ final class Search<P> implements Rendezvous, Place.Visitor<P>, Meeting.Listener<
     }
 
     @Override
-    public boolean mayHold(int fd) {
+    public @Nullable Runnable permitToWait(int fd) {
         try {
-            permit = required ? null : listener.permitToWait(fd);
             noPermit = null;
+            return required ? () -> {} : listener.permitToWait(fd);
         } catch (Refusal e) {
             noPermit = e;
-        }
-        return noPermit == null;
-    }
-
-    @Override
-    public void onLeft() {
-        if (permit != null) {
-            permit.run();
-            permit = null;
+            return null;
         }
     }
 
@@ -253,7 +235,6 @@ final class Search<P> implements Rendezvous, Place.Visitor<P>, Meeting.Listener<
 
     private void endMeeting() {
         place.leave();
-        onLeft();
         if (meeting != null) {
             meeting.close();
             meeting = null;

@@ -25,12 +25,14 @@ public final class UdpChannel implements SideChannel<StreamPeer> {
     private final Endpoints ends;
     private final TokenProof proof;
     private final InetSocket socket;
+    private final Runnable permit;
     private @Nullable Receiver receiver;
 
-    private UdpChannel(Endpoints ends, TokenProof proof, InetSocket socket) {
+    private UdpChannel(Endpoints ends, TokenProof proof, InetSocket socket, Runnable permit) {
         this.ends = ends;
         this.proof = proof;
         this.socket = socket;
+        this.permit = permit;
     }
 
     /** Reaches any peer but one on a loopback address, where {@code rdma} allows. */
@@ -61,10 +63,11 @@ public final class UdpChannel implements SideChannel<StreamPeer> {
         try (Rollback rollback = new Rollback()) {
             InetSocket socket = rollback.hold(
                     InetSocket.openUdp(ends.local().getAddress() instanceof Inet6Address), InetSocket::close);
-            if (!rollback.hold(visitor, Place.Visitor::onLeft).mayHold(socket.fd())) {
+            Runnable permit = visitor.permitToWait(socket.fd());
+            if (permit == null) {
                 return false;
             }
-            UdpChannel channel = new UdpChannel(ends, proof, socket);
+            UdpChannel channel = new UdpChannel(ends, proof, socket, rollback.hold(permit, Runnable::run));
             channel.connect();
             visitor.onMet(channel, false);
             rollback.commit();
@@ -146,5 +149,6 @@ public final class UdpChannel implements SideChannel<StreamPeer> {
     @Override
     public void close() {
         socket.close();
+        permit.run();
     }
 }

@@ -17,6 +17,7 @@ final class UnixPlace implements Place<LocalPeer> {
     private final SocketName name;
     private final Opener opener;
     private @Nullable UnixSocket listening;
+    private @Nullable Runnable permit;
     private FdSelector.@Nullable Watch watch;
 
     UnixPlace(SocketName name, Opener opener) {
@@ -28,13 +29,13 @@ final class UnixPlace implements Place<LocalPeer> {
     public boolean await(Visitor<LocalPeer> visitor) throws IOException {
         UnixSocket socket = UnixSocket.open();
         listening = socket;
-        if (visitor.mayHold(socket.fd()) && name.listen(socket)) {
+        permit = visitor.permitToWait(socket.fd());
+        if (permit != null && name.listen(socket)) {
             watch = visitor.loop()
                     .watch(socket.fd(), FdSelector.READABLE, visitor.owner(), events -> accept(socket, visitor));
             return true;
         }
         leave();
-        visitor.onLeft();
         return false;
     }
 
@@ -45,7 +46,6 @@ final class UnixPlace implements Place<LocalPeer> {
             if (accepted != null) {
                 rollback.hold(accepted, UnixSocket::close);
                 leave();
-                visitor.onLeft();
                 visitor.onMet(opener.open(accepted, true), false);
                 rollback.commit();
             }
@@ -77,6 +77,10 @@ final class UnixPlace implements Place<LocalPeer> {
             name.release();
             listening.close();
             listening = null;
+        }
+        if (permit != null) {
+            permit.run();
+            permit = null;
         }
     }
 }

@@ -30,9 +30,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One loop's shared-memory links. */
 public final class ShmFabric implements Fabric<LocalPeer> {
-    /** Each link holds a descriptor, and all links together may take the process's limit divided by this. */
-    private static final int DESCRIPTOR_SHARE = 4;
-
     private static final long RING_RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
     final Loop loop;
@@ -119,11 +116,6 @@ public final class ShmFabric implements Fabric<LocalPeer> {
     }
 
     private ShmLink open(ShmLink.Key key, PeerProcess peer, long id, int fd) throws IOException {
-        if (Totals.PROCESS.get(Counter.OPEN_SHARED_MEMORY_LINKS) >= Linux.descriptorLimit() / DESCRIPTOR_SHARE) {
-            throw new Refusal(
-                    Reason.LINK_LIMIT,
-                    "Links hold their share of the process's descriptors. Raise ulimit -n, or use fewer event loops.");
-        }
         try (Rollback rollback = new Rollback()) {
             Lease counted = rollback.hold(budget.takeLink(peer.account()), Lease::release);
             Lease lease = rollback.hold(budget.addMapping(peer.account(), counted), Lease::release);

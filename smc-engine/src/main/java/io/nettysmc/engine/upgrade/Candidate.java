@@ -43,7 +43,7 @@ final class Candidate<P> implements Rendezvous.Listener<P> {
 
     void attach(UpgradeHost host) {
         negotiator.moveTo(host.fabric(path));
-        rendezvous().attach(host.loop);
+        rendezvous().moveTo(host.loop);
     }
 
     void start() throws IOException {

@@ -294,6 +294,6 @@ public final class Negotiation {
 
     /** Follows {@link #end} when the connection closes or leaves its loop. */
     void detach() {
-        candidates.forEach(candidate -> candidate.rendezvous().detach());
+        candidates.forEach(candidate -> candidate.rendezvous().moveTo(null));
     }
 }

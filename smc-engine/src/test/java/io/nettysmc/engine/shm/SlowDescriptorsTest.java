@@ -147,7 +147,7 @@ class SlowDescriptorsTest {
                 Disposal.close(sink.lingering());
             }
 
-            rendezvous.attach(Loops.strict(Loops.DEAF, () -> 0));
+            rendezvous.moveTo(Loops.strict(Loops.DEAF, () -> 0));
             rendezvous.start(false);
             UnixSocket visitor = UnixSocket.open();
             assertThat(visitor.connect(NamespaceChannel.name(own, own))).isEqualTo(UnixSocket.Answer.NOBODY);

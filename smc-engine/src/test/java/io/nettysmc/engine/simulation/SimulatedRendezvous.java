@@ -19,13 +19,8 @@ class SimulatedRendezvous<P> implements Rendezvous {
     }
 
     @Override
-    public void attach(Loop loop) {
-        attached = true;
-    }
-
-    @Override
-    public void detach() {
-        attached = false;
+    public void moveTo(Loop loop) {
+        attached = loop != null;
     }
 
     @Override

@@ -79,10 +79,7 @@ class ProbeTest {
         }
 
         @Override
-        public void attach(Loop loop) {}
-
-        @Override
-        public void detach() {}
+        public void moveTo(Loop loop) {}
 
         @Override
         public void start(boolean required) {}

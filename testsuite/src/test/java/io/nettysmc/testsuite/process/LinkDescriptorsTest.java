@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A server that runs out of descriptors gets back those that its links hold, and its connections carry on. */
 class LinkDescriptorsTest {
-    private static final int LIMIT = 400;
+    private static final int LIMIT = 320;
     private static final int LOOPS = 8;
 
     /** For the JVM's own threads, which open a file now and then. */
