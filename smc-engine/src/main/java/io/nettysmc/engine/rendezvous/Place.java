@@ -1,9 +1,9 @@
 package io.nettysmc.engine.rendezvous;
 
-import org.jspecify.annotations.Nullable;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.Owner;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where the ends of one connection open a {@link SideChannel} to each other.

@@ -264,7 +264,7 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
      * larger than a core's own cache: the reader then finds its lines in the shared one, not in the writer's.
      */
     private int usual(ShmMessage proposal, long bytes) {
-        return bytes < BULK_BYTES
+        return bytes < BULK_BYTES || !negotiation.largeRingsPay()
                 ? Math.min(fabric.budget.defaultRingSize(), limits().fit(proposal.defaultRing()))
                 : Math.min(fabric.budget.bulkRingSize(), limits().fit(proposal.bulkRing()));
     }

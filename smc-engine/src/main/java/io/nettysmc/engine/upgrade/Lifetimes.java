@@ -25,6 +25,9 @@ final class Lifetimes {
     /** Bulk pays only after this many bytes: its loops take long turns, and it faults in every page of the rings. */
     private static final long PAYING_BYTES = 64 << 20;
 
+    /** A large ring is faster for bulk, but makes up for its page faults only after this many bytes. */
+    static final long LARGE_RING_PAYS_FROM = 512 << 20;
+
     /** Fewer connections than this show nothing. */
     private static final int ENOUGH = 16;
 
@@ -37,11 +40,17 @@ final class Lifetimes {
     private volatile long threshold = SocketSettings.DEFAULT_UPGRADE_THRESHOLD;
     private long numClosed;
     private long numPayingInARow;
+    private long numSinceVeryLong;
     private double meanTransfers;
     private double meanBytes;
 
     long threshold() {
         return threshold;
+    }
+
+    /** A connection that passes a patient threshold is unlike the others, and may be of any length. */
+    synchronized boolean largeRingsPay() {
+        return numSinceVeryLong < ENOUGH || threshold >= PATIENT_THRESHOLD;
     }
 
     /** Whether moving this many reads and writes, of so many bytes in all, saves more than it costs. */
@@ -57,6 +66,7 @@ final class Lifetimes {
         meanTransfers += (part * transfers - meanTransfers) / weight;
         meanBytes += (part * bytes - meanBytes) / weight;
         numPayingInARow = pays((double) transfers, (double) bytes) ? numPayingInARow + 1 : 0;
+        numSinceVeryLong = bytes >= LARGE_RING_PAYS_FROM ? 0 : numSinceVeryLong + 1;
         if (numPayingInARow >= ENOUGH) {
             threshold = MIN_TRANSFER;
         } else if (numClosed < ENOUGH || pays(meanTransfers, meanBytes)) {

@@ -115,6 +115,11 @@ public final class Negotiation {
         return upgrade.isStopped();
     }
 
+    /** False if the connections here have been too short for rings of the size for bulk. */
+    public boolean largeRingsPay() {
+        return upgrade.host().budget.lifetimesOf(endpoints()).largeRingsPay();
+    }
+
     /** Bars application bytes from TCP from now on, because the peer requires a fabric. */
     public void require() {
         upgrade.require();

@@ -47,9 +47,16 @@ class LifetimesTest {
     }
 
     @Test
-    void afterLongEchoesTheNextMovesAtOnce() {
+    void largeRingsGoOnlyWhereAConnectionHasBeenLongEnoughForThem() {
+        assertThat(lifetimes.largeRingsPay()).isTrue();
+
         close(16, echo(60_000_000));
         assertThat(lifetimes.threshold()).isEqualTo(Lifetimes.MIN_TRANSFER);
+        assertThat(lifetimes.largeRingsPay()).isFalse();
+
+        close(15, echo(60_000_000));
+        close(1, echo(Lifetimes.LARGE_RING_PAYS_FROM));
+        assertThat(lifetimes.largeRingsPay()).isTrue();
     }
 
     @Test
