@@ -12,7 +12,7 @@ import io.nettysmc.agent.rewrite.BlockHoundRewriter;
 import io.nettysmc.agent.rewrite.Bridge;
 import io.nettysmc.agent.rewrite.JdkRewriter;
 import io.nettysmc.agent.rewrite.NettyRewriter;
-import io.nettysmc.engine.status.Totals;
+import io.nettysmc.engine.ProcessState;
 import java.lang.instrument.Instrumentation;
 import java.util.HashMap;
 import java.util.List;
@@ -63,7 +63,7 @@ public final class Installer {
 
     /** See {@link Premain#counters}. */
     public static Map<String, Long> counters() {
-        return Engine.hasFailed() ? Map.of() : Totals.PROCESS.byName();
+        return Engine.hasFailed() ? Map.of() : ProcessState.CURRENT.totals.byName();
     }
 
     /** Opens the JDK's packages, and gives native access, to the agent's module alone. */

@@ -3,8 +3,8 @@ package io.nettysmc.integrations;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nettysmc.engine.ProcessState;
 import io.nettysmc.engine.status.Counter;
-import io.nettysmc.engine.status.Totals;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Random;
@@ -41,11 +41,11 @@ final class Echoes {
     private static long growth(Counter counter, int size, Echo echo) throws Exception {
         byte[] message = new byte[size];
         RANDOM.nextBytes(message);
-        long before = Totals.PROCESS.get(counter);
+        long before = ProcessState.CURRENT.totals.get(counter);
         assertThat(Arrays.mismatch(echo.exchange(message), message))
                 .as("first wrong byte")
                 .isEqualTo(-1);
-        return Totals.PROCESS.get(counter) - before;
+        return ProcessState.CURRENT.totals.get(counter) - before;
     }
 
     static <T> T await(Future<T> future) throws Exception {

@@ -6,10 +6,10 @@ import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.engine.Findings;
 import io.nettysmc.engine.Findings.Outcome;
+import io.nettysmc.engine.ProcessState;
 import io.nettysmc.engine.settings.SettingSources;
 import io.nettysmc.engine.settings.Settings;
 import io.nettysmc.engine.status.Counter;
-import io.nettysmc.engine.status.Totals;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -94,7 +94,7 @@ final class PeerTest {
 
         Echoes fabric = connectByFabric(control, null);
         DataPath path = fabric.channel().dataPath();
-        long failuresBefore = Totals.PROCESS.get(Counter.LINK_FAILURES);
+        long failuresBefore = ProcessState.CURRENT.totals.get(Counter.LINK_FAILURES);
         pass("The connection is on " + Findings.nameOf(path) + ", and TCP is barred from it", "sizes");
 
         for (int power = 2; power <= Echoes.LARGEST; power *= 2) {
@@ -112,7 +112,7 @@ final class PeerTest {
         if (path == DataPath.RDMA) {
             Thread.sleep(QUIET.toMillis());
             fabric.repeat(ODD_SIZE, count -> false);
-            if (Totals.PROCESS.get(Counter.LINK_FAILURES) != failuresBefore) {
+            if (ProcessState.CURRENT.totals.get(Counter.LINK_FAILURES) != failuresBefore) {
                 throw new IOException("A link failed, and another took over. Check each port's path, and the log.");
             }
             pass("Every link outlived " + QUIET.toSeconds() + " quiet seconds and their keep-alives", "latency");

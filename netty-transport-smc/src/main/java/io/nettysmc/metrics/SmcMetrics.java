@@ -6,10 +6,9 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.BaseUnits;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import io.nettysmc.engine.ProcessState;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Reason;
-import io.nettysmc.engine.status.Totals;
-import io.nettysmc.engine.upgrade.ProcessBudget;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 
@@ -56,15 +55,15 @@ public final class SmcMetrics implements MeterBinder {
         FunctionTimer.builder(
                         PREFIX + "upgrades",
                         Counter.UPGRADES,
-                        Totals.PROCESS::get,
-                        upgrades -> Totals.PROCESS.get(Counter.UPGRADE_NANOS),
+                        ProcessState.CURRENT.totals::get,
+                        upgrades -> ProcessState.CURRENT.totals.get(Counter.UPGRADE_NANOS),
                         TimeUnit.NANOSECONDS)
                 .description("Moves from TCP to a fabric")
                 .register(registry);
         for (Reason reason : Reason.values()) {
             // Not having tried yet is a state, and never the outcome of an attempt.
             if (reason != Reason.NOT_YET) {
-                FunctionCounter.builder(PREFIX + "fallbacks", reason, Totals.PROCESS::get)
+                FunctionCounter.builder(PREFIX + "fallbacks", reason, ProcessState.CURRENT.totals::get)
                         .description("Failed upgrades, and returns to TCP")
                         .tag("reason", reason.name().toLowerCase(Locale.ROOT))
                         .register(registry);
@@ -80,11 +79,11 @@ public final class SmcMetrics implements MeterBinder {
                 .tag("path", "shared_memory")
                 .register(registry);
         gauge("links", Counter.OPEN_RDMA_LINKS, links).tag("path", "rdma").register(registry);
-        Gauge.builder(PREFIX + "memory.used", ProcessBudget.DEFAULT::totalMemoryUsed)
+        Gauge.builder(PREFIX + "memory.used", ProcessState.CURRENT.budget::totalMemoryUsed)
                 .description("Ring memory in use")
                 .baseUnit(BaseUnits.BYTES)
                 .register(registry);
-        Gauge.builder(PREFIX + "memory.max", ProcessBudget.DEFAULT::totalMemoryLimit)
+        Gauge.builder(PREFIX + "memory.max", ProcessState.CURRENT.budget::totalMemoryLimit)
                 .description("The budget for ring memory")
                 .baseUnit(BaseUnits.BYTES)
                 .register(registry);
@@ -136,11 +135,12 @@ public final class SmcMetrics implements MeterBinder {
     }
 
     private static FunctionCounter.Builder<Counter> counter(String name, Counter source, String description) {
-        return FunctionCounter.builder(PREFIX + name, source, Totals.PROCESS::get)
+        return FunctionCounter.builder(PREFIX + name, source, ProcessState.CURRENT.totals::get)
                 .description(description);
     }
 
     private static Gauge.Builder<Counter> gauge(String name, Counter source, String description) {
-        return Gauge.builder(PREFIX + name, source, Totals.PROCESS::get).description(description);
+        return Gauge.builder(PREFIX + name, source, ProcessState.CURRENT.totals::get)
+                .description(description);
     }
 }

@@ -2,8 +2,6 @@ package io.nettysmc.engine;
 
 import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.SynOptions;
-import io.nettysmc.engine.monitor.Monitor;
-import io.nettysmc.engine.rdma.RdmaHost;
 import io.nettysmc.engine.rendezvous.DirectoryChannel;
 import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.rendezvous.LocalPeer;
@@ -22,7 +20,6 @@ import io.nettysmc.engine.status.Log;
 import io.nettysmc.engine.status.StreamPath;
 import io.nettysmc.engine.stream.Connection;
 import io.nettysmc.engine.upgrade.Budget;
-import io.nettysmc.engine.upgrade.ProcessBudget;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -34,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The engine for one group of loops, which share its settings and its budget. Any thread. */
 public final class SmcEngine {
-    final Monitor monitor = Monitor.PROCESS;
+    final ProcessState process = ProcessState.CURRENT;
     final SettingValues values;
     final Budget budget;
     final RdmaSettings rdma;
@@ -44,8 +41,7 @@ public final class SmcEngine {
     public SmcEngine(SettingValues values) {
         Path sharedDirectory = values.given(Settings.SHARED_DIRECTORY);
         this.values = values;
-        this.budget =
-                new Budget(Limits.of(values), ProcessBudget.DEFAULT, values.given(Settings.MEMORY_BUDGET) == null);
+        this.budget = new Budget(Limits.of(values), process.budget, values.given(Settings.MEMORY_BUDGET) == null);
         this.rdma = RdmaSettings.of(values);
         this.directory = sharedDirectory == null ? null : new SharedDirectory(sharedDirectory);
     }
@@ -63,12 +59,12 @@ public final class SmcEngine {
 
     /** Answers the status command for the rest of the process's life, for a front end whose loops come and go. */
     public void serveStatusWithoutLoops() {
-        monitor.keepRunning();
+        process.monitor.keepRunning();
     }
 
     /** The process is ending, and should wait for no thread of the engine's. */
     public void onExit() {
-        monitor.onExit();
+        process.monitor.onExit();
     }
 
     /**
@@ -117,7 +113,7 @@ public final class SmcEngine {
     }
 
     private boolean usesRdma(SocketSettings settings) {
-        return rdma.isNamed(settings) && RdmaHost.ofThisProcess().hasAdapters();
+        return rdma.isNamed(settings) && process.rdma.hasAdapters();
     }
 
     /**

@@ -10,7 +10,6 @@ import io.nettysmc.engine.loop.LoopDriver;
 import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.loop.Tasks;
 import io.nettysmc.engine.rdma.RdmaFabric;
-import io.nettysmc.engine.rdma.RdmaHost;
 import io.nettysmc.engine.rendezvous.LocalPeer;
 import io.nettysmc.engine.rendezvous.StreamPeer;
 import io.nettysmc.engine.rendezvous.UdpChannel;
@@ -56,12 +55,12 @@ public final class SmcLoop {
             Pairing<LocalPeer> shm = new Pairing<>(engine::onThisHost, new ShmFabric(loop, engine.budget));
             Pairing<StreamPeer> rdma = new Pairing<>(
                     UdpChannel.factory(engine.rdma),
-                    new RdmaFabric(loop, engine.budget, engine.rdma, RdmaHost.ofThisProcess()));
+                    new RdmaFabric(loop, engine.budget, engine.rdma, engine.process.rdma));
             upgrades = new UpgradeHost(loop, engine.budget, List.of(shm, rdma), System::currentTimeMillis);
             rollback.hold(upgrades, UpgradeHost::close);
-            engine.monitor.add(upgrades, engine.values);
-            rollback.hold(upgrades, engine.monitor::remove);
-            engine.monitor.totals().add(loop.counters());
+            engine.process.monitor.add(upgrades, engine.values);
+            rollback.hold(upgrades, engine.process.monitor::remove);
+            engine.process.totals.add(loop.counters());
             rollback.commit();
         }
     }
@@ -157,10 +156,10 @@ public final class SmcLoop {
             loop.run(Owner.ofRepeatedWork(), streams::close);
             upgrades.close();
         } finally {
-            engine.monitor.totals().retire(loop.counters());
+            engine.process.totals.retire(loop.counters());
             scratch.unmap();
             selector.close();
-            engine.monitor.remove(upgrades);
+            engine.process.monitor.remove(upgrades);
         }
     }
 

@@ -156,15 +156,14 @@ class BoundariesTest {
 
     static Stream<Arguments> aFrontEndNamesOnlyTheseTypesOfTheEngine() {
         String both = """
-                SmcEngine SmcLoop SmcSocket loop.Tasks stream.ConnectionReader stream.ConnectionWriter
+                ProcessState SmcEngine SmcLoop SmcSocket loop.Tasks stream.ConnectionReader stream.ConnectionWriter
                 linux.AddressSpace linux.ErrnoException linux.Gather linux.InetSocket linux.PrivateFields
                 linux.SocketOptions
                 settings.Mode settings.Settings settings.SettingSources settings.SettingValues settings.SocketSettings
-                status.Counter status.Log status.Status status.StreamPath status.Totals
+                status.Counter status.Log status.Status status.StreamPath
                 """;
         String channels = "SmcServerSocket settings.Setting status.Reason status.Refusal status.Traffic ";
-        String commandsAndMeters =
-                "Findings HostChecks monitor.CommandLine monitor.StatusCommand upgrade.ProcessBudget";
+        String commandsAndMeters = "Findings HostChecks monitor.CommandLine monitor.StatusCommand";
         return Stream.of(
                 arguments("netty-transport-smc", both + channels + commandsAndMeters),
                 arguments("agent", both + "linux.DaemonThreads linux.ForeignEpoll linux.Linux linux.Pipe"));

@@ -1,5 +1,6 @@
 package io.nettysmc.agent.emulation;
 
+import io.nettysmc.engine.ProcessState;
 import io.nettysmc.engine.SmcEngine;
 import io.nettysmc.engine.settings.Mode;
 import io.nettysmc.engine.settings.SettingSources;
@@ -8,7 +9,6 @@ import io.nettysmc.engine.settings.Settings;
 import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Log;
-import io.nettysmc.engine.status.Totals;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -158,13 +158,15 @@ public final class Engine {
     }
 
     private static void report() {
-        Messages.say("upgrades=" + Totals.PROCESS.get(Counter.UPGRADES)
+        Messages.say("upgrades=" + ProcessState.CURRENT.totals.get(Counter.UPGRADES)
                 + " tcp="
-                + (Totals.PROCESS.get(Counter.TCP_BYTES_SENT) + Totals.PROCESS.get(Counter.TCP_BYTES_RECEIVED))
+                + (ProcessState.CURRENT.totals.get(Counter.TCP_BYTES_SENT)
+                        + ProcessState.CURRENT.totals.get(Counter.TCP_BYTES_RECEIVED))
                 + " shared_memory="
-                + (Totals.PROCESS.get(Counter.SHARED_MEMORY_BYTES_SENT)
-                        + Totals.PROCESS.get(Counter.SHARED_MEMORY_BYTES_RECEIVED))
+                + (ProcessState.CURRENT.totals.get(Counter.SHARED_MEMORY_BYTES_SENT)
+                        + ProcessState.CURRENT.totals.get(Counter.SHARED_MEMORY_BYTES_RECEIVED))
                 + " rdma="
-                + (Totals.PROCESS.get(Counter.RDMA_BYTES_SENT) + Totals.PROCESS.get(Counter.RDMA_BYTES_RECEIVED)));
+                + (ProcessState.CURRENT.totals.get(Counter.RDMA_BYTES_SENT)
+                        + ProcessState.CURRENT.totals.get(Counter.RDMA_BYTES_RECEIVED)));
     }
 }

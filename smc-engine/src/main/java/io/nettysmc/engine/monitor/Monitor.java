@@ -16,8 +16,6 @@ import org.jspecify.annotations.Nullable;
  * which has shut its groups down is left with no thread or descriptor. Any thread.
  */
 public final class Monitor {
-    public static final Monitor PROCESS = new Monitor(Totals.PROCESS, ProcessBudget.DEFAULT);
-
     final ProcessBudget budget;
     private final Totals totals;
 
@@ -36,7 +34,7 @@ public final class Monitor {
         this.budget = budget;
     }
 
-    public Totals totals() {
+    Totals totals() {
         return totals;
     }
 

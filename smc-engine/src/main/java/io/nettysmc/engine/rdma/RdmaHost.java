@@ -16,12 +16,6 @@ public final class RdmaHost {
     /** A hung device holds one of these threads, and the rest serve the other devices. */
     private static final int STOPPING_THREADS = 4;
 
-    private static final RdmaHost OF_THIS_PROCESS = new RdmaHost(
-            new HostAdapters(),
-            newThreads("smc-rdma-setup", 1),
-            newThreads("smc-rdma-connect", CONNECTING_THREADS),
-            newThreads("smc-rdma-stop", STOPPING_THREADS));
-
     final Adapters adapters;
     final SetupThreads setup;
     final PortFinder ports;
@@ -33,8 +27,12 @@ public final class RdmaHost {
         this.ports = new PortFinder(adapters, setup);
     }
 
-    public static RdmaHost ofThisProcess() {
-        return OF_THIS_PROCESS;
+    public static RdmaHost withRealAdapters() {
+        return new RdmaHost(
+                new HostAdapters(),
+                newThreads("smc-rdma-setup", 1),
+                newThreads("smc-rdma-connect", CONNECTING_THREADS),
+                newThreads("smc-rdma-stop", STOPPING_THREADS));
     }
 
     /** Whether there is any, as far as a cheap look can tell. */

@@ -7,8 +7,6 @@ import java.util.Set;
 
 /** The sums of the {@link Counters} of every loop that a process has had. Any thread. */
 public final class Totals {
-    public static final Totals PROCESS = new Totals();
-
     private final Counters retired = new Counters();
     private final Set<Counters> parts = new HashSet<>(Set.of(retired));
 

@@ -1,6 +1,5 @@
 package io.nettysmc.engine.upgrade;
 
-import io.nettysmc.engine.settings.DefaultBudget;
 import io.nettysmc.engine.settings.Limits;
 import java.util.List;
 import java.util.Map;
@@ -15,8 +14,6 @@ import java.util.stream.Stream;
  * they have in common is made of the JDK's types. Thread-safe.
  */
 public final class ProcessBudget {
-    public static final ProcessBudget DEFAULT = new ProcessBudget(DefaultBudget.MAPPINGS);
-
     /** @param reclaimers what sets each loop of each copy looking for idle rings, if it draws on this memory */
     private record Common(Map<Object, long[]> memory, Map<Object, long[]> mappings, Set<Runnable> reclaimers) {}
 

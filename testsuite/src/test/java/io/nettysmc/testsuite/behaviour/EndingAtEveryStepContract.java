@@ -10,7 +10,7 @@ import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.SmcChannelOption;
 import io.nettysmc.channel.SmcIoHandler;
 import io.nettysmc.channel.SmcIoHandlerConfig;
-import io.nettysmc.engine.upgrade.ProcessBudget;
+import io.nettysmc.engine.ProcessState;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Footprint;
@@ -93,7 +93,7 @@ abstract class EndingAtEveryStepContract {
     /** Ends the connection at the given moment, and returns how many ends were on the fabric then. */
     private int compare(Script script, Stage linked, Stage epoll, Predicate<Play> moment) {
         try (Stage fresh = linked == null ? new Stage(this::smc, this::step) : null) {
-            long ringMemory = ProcessBudget.DEFAULT.totalMemoryUsed();
+            long ringMemory = ProcessState.CURRENT.budget.totalMemoryUsed();
             Play ours = new Play(script, linked == null ? fresh : linked).takeTurnsUntil(moment);
             Play theirs = new Play(script, epoll).takeTurnsUntil(play -> play.turns == ours.turns);
             int endsOnFabric = ours.endsOnFabric();
@@ -201,8 +201,8 @@ abstract class EndingAtEveryStepContract {
         /** Checks while the loops run, since a shutdown would free even a leak. RDMA is exempt: it pools its rings. */
         void awaitRingsReleased(long ringMemory) {
             if (fabric.path() == DataPath.SHARED_MEMORY) {
-                runUntil(() ->
-                        assertThat(ProcessBudget.DEFAULT.totalMemoryUsed()).isLessThanOrEqualTo(ringMemory));
+                runUntil(() -> assertThat(ProcessState.CURRENT.budget.totalMemoryUsed())
+                        .isLessThanOrEqualTo(ringMemory));
             }
         }
 

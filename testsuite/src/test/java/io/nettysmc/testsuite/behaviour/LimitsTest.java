@@ -17,10 +17,9 @@ import io.nettysmc.channel.SmcException;
 import io.nettysmc.channel.SmcIoHandler;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.UpgradeMode;
+import io.nettysmc.engine.ProcessState;
 import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.status.Reason;
-import io.nettysmc.engine.status.Totals;
-import io.nettysmc.engine.upgrade.ProcessBudget;
 import io.nettysmc.testsuite.support.Causes;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
@@ -75,7 +74,7 @@ class LimitsTest {
     }
 
     private static long count(FallbackReason reason) {
-        return Totals.PROCESS.get(Reason.valueOf(reason.name()));
+        return ProcessState.CURRENT.totals.get(Reason.valueOf(reason.name()));
     }
 
     @ParameterizedTest(name = "{0}, at the client: {2}")
@@ -105,11 +104,11 @@ class LimitsTest {
     void aServerGrantsNoMoreThanItsMaxRingSize() {
         try (Node client = Node.smc().option(ChannelOption.SO_SNDBUF, MIB).option(ChannelOption.SO_RCVBUF, MIB);
                 Node server = Node.smc(config().setMaxRingSize(RING))) {
-            long before = ProcessBudget.DEFAULT.totalMemoryUsed();
+            long before = ProcessState.CURRENT.budget.totalMemoryUsed();
 
             Pair.upgraded(client, server).assertUsesFabric();
 
-            assertThat(ProcessBudget.DEFAULT.totalMemoryUsed() - before).isEqualTo(2 * PER_CONNECTION);
+            assertThat(ProcessState.CURRENT.budget.totalMemoryUsed() - before).isEqualTo(2 * PER_CONNECTION);
         }
     }
 

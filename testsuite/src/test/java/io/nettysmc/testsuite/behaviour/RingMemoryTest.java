@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.SmcIoHandlerConfig;
-import io.nettysmc.engine.upgrade.ProcessBudget;
+import io.nettysmc.engine.ProcessState;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Pair;
 import java.io.IOException;
@@ -22,14 +22,14 @@ class RingMemoryTest {
     private static long ringMemoryAfter(int size, SmcIoHandlerConfig clientConfig) {
         try (Node client = Node.smc(clientConfig).patient();
                 Node server = Node.smc().patient()) {
-            long before = ProcessBudget.DEFAULT.totalMemoryUsed();
+            long before = ProcessState.CURRENT.budget.totalMemoryUsed();
             Pair pair = Pair.connect(client, server);
             for (int i = 0; i < 16; i++) {
                 pair.client().send(size);
                 pair.server().awaitReceived(pair.client().sent());
             }
             pair.awaitPath(DataPath.SHARED_MEMORY).assertUsesFabric();
-            return (ProcessBudget.DEFAULT.totalMemoryUsed() - before) / 2;
+            return (ProcessState.CURRENT.budget.totalMemoryUsed() - before) / 2;
         }
     }
 

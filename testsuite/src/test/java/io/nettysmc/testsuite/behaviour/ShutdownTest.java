@@ -9,8 +9,8 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.ManualIoEventLoop;
 import io.nettysmc.channel.SmcIoHandler;
 import io.nettysmc.channel.SmcIoHandlerConfig;
+import io.nettysmc.engine.ProcessState;
 import io.nettysmc.engine.status.Counter;
-import io.nettysmc.engine.status.Totals;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Node;
@@ -53,7 +53,7 @@ class ShutdownTest {
             ChannelFuture closed = writer.channel().close();
             IntStream.range(0, QUIETING_TURNS).forEach(i -> turn.run());
             TimeUnit.SECONDS.sleep(LINGER_SECONDS);
-            long sleeps = Totals.PROCESS.get(Counter.SLEEPS);
+            long sleeps = ProcessState.CURRENT.totals.get(Counter.SLEEPS);
 
             clientLoop.shutdownGracefully(0, 1, TimeUnit.HOURS);
             eventually(() -> {
@@ -61,7 +61,7 @@ class ShutdownTest {
                 assertThat(clientLoop.isTerminated()).isTrue();
             });
 
-            assertThat(Totals.PROCESS.get(Counter.SLEEPS)).isEqualTo(sleeps);
+            assertThat(ProcessState.CURRENT.totals.get(Counter.SLEEPS)).isEqualTo(sleeps);
             assertThat(closed.isSuccess()).isTrue();
             pair.server().setReading(true);
             eventually(() -> {

@@ -11,9 +11,9 @@ import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.SmcEventLoopGroup;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.UpgradeMode;
+import io.nettysmc.engine.ProcessState;
 import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.status.Counter;
-import io.nettysmc.engine.status.Totals;
 import io.nettysmc.testsuite.support.Agent;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
@@ -91,7 +91,7 @@ class MovingTest extends TwoContainers {
             for (int i = 0; i < 12; i++) {
                 Traffic.untilMoved(there.connect(address));
             }
-            eventually(() -> assertThat(Totals.PROCESS.get(Counter.OPEN_SHARED_MEMORY_LINKS))
+            eventually(() -> assertThat(ProcessState.CURRENT.totals.get(Counter.OPEN_SHARED_MEMORY_LINKS))
                     .isBetween(4L, 6L));
             there.ends().forEach(Traffic::untilMoved);
         });

@@ -7,8 +7,8 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.EventLoopGroup;
 import io.netty.util.concurrent.Future;
+import io.nettysmc.engine.ProcessState;
 import io.nettysmc.engine.status.Counter;
-import io.nettysmc.engine.status.Totals;
 import io.nettysmc.testsuite.differential.End.View;
 import io.nettysmc.testsuite.differential.Network.Pair;
 import io.nettysmc.testsuite.support.Waiting;
@@ -54,7 +54,7 @@ abstract class GroupShutdownCases {
     }
 
     private static List<Long> gauges() {
-        return GAUGES.stream().map(Totals.PROCESS::get).toList();
+        return GAUGES.stream().map(ProcessState.CURRENT.totals::get).toList();
     }
 
     private static void shutDownInMidFlight(Network network, int round) throws Exception {

@@ -20,11 +20,10 @@ import io.nettysmc.channel.SmcIoHandler;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.SmcServerSocketChannel;
 import io.nettysmc.channel.SmcSocketChannel;
+import io.nettysmc.engine.ProcessState;
 import io.nettysmc.engine.linux.Disposal;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.status.Counter;
-import io.nettysmc.engine.status.Totals;
-import io.nettysmc.engine.upgrade.ProcessBudget;
 import io.nettysmc.testsuite.support.Footprint;
 import io.nettysmc.testsuite.support.Waiting;
 import java.io.IOException;
@@ -130,8 +129,8 @@ final class Trial {
 
     private static List<Long> holdings() {
         return Stream.concat(
-                        Stream.of(Footprint.descriptorsNow(), ProcessBudget.DEFAULT.totalMemoryUsed()),
-                        GAUGES.stream().map(Totals.PROCESS::get))
+                        Stream.of(Footprint.descriptorsNow(), ProcessState.CURRENT.budget.totalMemoryUsed()),
+                        GAUGES.stream().map(ProcessState.CURRENT.totals::get))
                 .toList();
     }
 

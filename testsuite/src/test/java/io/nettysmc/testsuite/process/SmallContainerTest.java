@@ -10,8 +10,8 @@ import static org.assertj.core.api.Assertions.tuple;
 import io.netty.channel.ChannelOption;
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.SmcIoHandlerConfig;
+import io.nettysmc.engine.ProcessState;
 import io.nettysmc.engine.monitor.StatusReport;
-import io.nettysmc.engine.upgrade.ProcessBudget;
 import io.nettysmc.testsuite.support.Agent;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Namespaces;
@@ -99,8 +99,8 @@ class SmallContainerTest {
                 .containsExactlyInAnyOrder(
                         tuple(0L, 2L * RING, 2L * MIB, true), tuple(2L * RING, 2L * RING, 2L * MIB, true));
         service.run(there -> {
-            assertThat(ProcessBudget.DEFAULT.totalMemoryLimit()).isEqualTo(2 * MIB);
-            assertThat(ProcessBudget.DEFAULT.totalMemoryUsed()).isEqualTo(2 * RING);
+            assertThat(ProcessState.CURRENT.budget.totalMemoryLimit()).isEqualTo(2 * MIB);
+            assertThat(ProcessState.CURRENT.budget.totalMemoryUsed()).isEqualTo(2 * RING);
             second.close();
         });
     }
@@ -113,11 +113,11 @@ class SmallContainerTest {
         await(end.send(RING / 2));
         service.run(there -> {
             second = Node.smc();
-            assertThat(ProcessBudget.DEFAULT.totalMemoryUsed()).isEqualTo(2 * RING);
+            assertThat(ProcessState.CURRENT.budget.totalMemoryUsed()).isEqualTo(2 * RING);
 
             there.close();
 
-            assertThat(ProcessBudget.DEFAULT.totalMemoryUsed()).isZero();
+            assertThat(ProcessState.CURRENT.budget.totalMemoryUsed()).isZero();
             second.close();
         });
     }

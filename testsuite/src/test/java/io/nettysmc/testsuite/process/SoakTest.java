@@ -9,10 +9,9 @@ import io.netty.buffer.UnpooledByteBufAllocator;
 import io.netty.channel.ChannelOption;
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.SmcIoHandlerConfig;
+import io.nettysmc.engine.ProcessState;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Reason;
-import io.nettysmc.engine.status.Totals;
-import io.nettysmc.engine.upgrade.ProcessBudget;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Footprint;
 import io.nettysmc.testsuite.support.Node;
@@ -64,20 +63,21 @@ class SoakTest {
         long directHere = directMemory();
         Footprint remote = peer.get(there -> settledFootprint());
         long directRemote = peer.get(there -> directMemory());
-        long upgrades = Totals.PROCESS.get(Counter.UPGRADES);
+        long upgrades = ProcessState.CURRENT.totals.get(Counter.UPGRADES);
 
         int connections = Scale.of(2_000, 100_000);
         for (int done = 0; done < connections; done += BATCH) {
             openAndClose(address);
         }
 
-        assertThat(Totals.PROCESS.get(Counter.UPGRADES) - upgrades).isGreaterThanOrEqualTo(connections);
+        assertThat(ProcessState.CURRENT.totals.get(Counter.UPGRADES) - upgrades).isGreaterThanOrEqualTo(connections);
         assertLevel(here, directHere);
         peer.run(there -> assertLevel(remote, directRemote));
     }
 
     private static Footprint settledFootprint() {
-        eventually(() -> assertThat(ProcessBudget.DEFAULT.totalMemoryUsed()).isZero());
+        eventually(
+                () -> assertThat(ProcessState.CURRENT.budget.totalMemoryUsed()).isZero());
         return Footprint.now();
     }
 
@@ -112,7 +112,7 @@ class SoakTest {
     void whicheverConnectionsAreBusyGetTheBudget() {
         InetSocketAddress address =
                 peer.use(SoakTest::newNode).get(there -> there.answering().listen());
-        long refusals = Totals.PROCESS.get(Reason.MEMORY_BUDGET);
+        long refusals = ProcessState.CURRENT.totals.get(Reason.MEMORY_BUDGET);
         List<End> ends = new ArrayList<>();
         while (ends.size() < Scale.of(600, 9_000)) {
             List<End> batch = connect(address, BATCH);
@@ -131,7 +131,7 @@ class SoakTest {
         }
 
         exchange(ends, 100);
-        assertThat(Totals.PROCESS.get(Reason.MEMORY_BUDGET))
+        assertThat(ProcessState.CURRENT.totals.get(Reason.MEMORY_BUDGET))
                 .as("the budget was short")
                 .isGreaterThan(refusals);
     }

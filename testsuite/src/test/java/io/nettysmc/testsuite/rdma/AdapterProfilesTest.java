@@ -7,8 +7,8 @@ import io.netty.channel.ChannelOption;
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.SmcEventLoopGroup;
 import io.nettysmc.channel.UpgradeMode;
+import io.nettysmc.engine.ProcessState;
 import io.nettysmc.engine.status.Counter;
-import io.nettysmc.engine.status.Totals;
 import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.OnSoftwareDevices;
@@ -46,7 +46,8 @@ class AdapterProfilesTest {
         try (Peer peer = Peer.start(Profiles.launcher(profile, log), jvmOptions)) {
             peer.runWithin(Waiting.DEADLINE.multipliedBy(4), there -> {
                 action.accept(there);
-                assertThat(Totals.PROCESS.get(Counter.LINK_FAILURES)).isZero();
+                assertThat(ProcessState.CURRENT.totals.get(Counter.LINK_FAILURES))
+                        .isZero();
             });
         }
         List<String> calls = Files.readAllLines(log);
@@ -116,14 +117,15 @@ class AdapterProfilesTest {
                     client.connect(address).send(100);
                 }
                 client.ends().forEach(end -> end.awaitReceived(100));
-                assertThat(Totals.PROCESS.get(Counter.OPEN_RDMA_LINKS)).isEqualTo(2L * clientLoops * serverLoops);
+                assertThat(ProcessState.CURRENT.totals.get(Counter.OPEN_RDMA_LINKS))
+                        .isEqualTo(2L * clientLoops * serverLoops);
                 eventually(() -> assertThat(TwoLoops.openDevices()).isOne());
                 assertThat(OpenFiles.count(EVENT_FILE))
                         .as("a channel for each loop, and the device's events")
                         .isEqualTo(clientLoops + serverLoops + 1);
                 server.close();
-                eventually(() ->
-                        assertThat(Totals.PROCESS.get(Counter.OPEN_RDMA_LINKS)).isZero());
+                eventually(() -> assertThat(ProcessState.CURRENT.totals.get(Counter.OPEN_RDMA_LINKS))
+                        .isZero());
             }
             eventually(() -> assertThat(TwoLoops.openDevices()).isZero());
         });

@@ -16,8 +16,8 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import io.nettysmc.channel.FallbackReason;
 import io.nettysmc.channel.SmcException;
 import io.nettysmc.channel.SmcIoHandlerConfig;
+import io.nettysmc.engine.ProcessState;
 import io.nettysmc.engine.ring.Snapshot;
-import io.nettysmc.engine.upgrade.ProcessBudget;
 import io.nettysmc.engine.wire.Cdc;
 import io.nettysmc.engine.wire.Clc;
 import io.nettysmc.engine.wire.DeclineReason;
@@ -343,12 +343,12 @@ class BadPeerTest {
     @Test
     void aHugeRingCostsNothingHere() throws Exception {
         MockEnd mock = connect(true).exchangeTokens();
-        long used = ProcessBudget.DEFAULT.totalMemoryUsed();
+        long used = ProcessState.CURRENT.budget.totalMemoryUsed();
         mock.claimRing(512 * MIB);
 
         mock.upgrade(true).assertUsesRings();
 
         assertThat(mock.peerRing().size()).isEqualTo(RING);
-        assertThat(ProcessBudget.DEFAULT.totalMemoryUsed() - used).isLessThanOrEqualTo(2 * RING);
+        assertThat(ProcessState.CURRENT.budget.totalMemoryUsed() - used).isLessThanOrEqualTo(2 * RING);
     }
 }

@@ -8,9 +8,9 @@ import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.FallbackReason;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.UpgradeMode;
+import io.nettysmc.engine.ProcessState;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Reason;
-import io.nettysmc.engine.status.Totals;
 import io.nettysmc.testsuite.support.CloseRace;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
@@ -49,7 +49,7 @@ class FaultsTest extends TwoLoops {
     @ParameterizedTest(name = "{0}, at the client: {2}")
     @MethodSource
     void bothEndsLearnOfALimitAtEither(SmcIoHandlerConfig config, Reason reason, boolean atClient) {
-        long refusals = Totals.PROCESS.get(reason);
+        long refusals = ProcessState.CURRENT.totals.get(reason);
         try (Node limited = Node.smc(fabric, config).eager()) {
             Node other = server.mode(UpgradeMode.AUTO).eager();
             Pair pair = atClient ? Pair.connect(limited, other) : Pair.connect(other, limited);
@@ -57,7 +57,7 @@ class FaultsTest extends TwoLoops {
             pair.client().awaitFallback(FallbackReason.valueOf(reason.name()));
             pair.server().awaitFallback(FallbackReason.valueOf(reason.name()));
 
-            assertThat(Totals.PROCESS.get(reason) - refusals).isEqualTo(2);
+            assertThat(ProcessState.CURRENT.totals.get(reason) - refusals).isEqualTo(2);
             assertThat(pair.exchange(4 * RING).client().receivedByFabric()).isZero();
         }
     }

@@ -10,8 +10,8 @@ import io.netty.channel.ChannelOption;
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.SmcChannelOption;
 import io.nettysmc.channel.UpgradeMode;
+import io.nettysmc.engine.ProcessState;
 import io.nettysmc.engine.status.Counter;
-import io.nettysmc.engine.upgrade.ProcessBudget;
 import io.nettysmc.engine.verbs.Port;
 import io.nettysmc.engine.verbs.PortScanner;
 import io.nettysmc.testsuite.support.End;
@@ -125,7 +125,8 @@ class LinkGroupsTest extends TwoLoops {
         first.server().awaitCleanEnd(100);
 
         eventually(() -> assertThat(grown(Counter.OPEN_RDMA_LINKS)).isZero());
-        eventually(() -> assertThat(ProcessBudget.DEFAULT.totalMemoryUsed()).isZero());
+        eventually(
+                () -> assertThat(ProcessState.CURRENT.budget.totalMemoryUsed()).isZero());
         connect().assertUsesFabric();
         assertThat(grown(Counter.LINK_FAILURES)).isZero();
     }

@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.netty.channel.ChannelOption;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.UpgradeMode;
+import io.nettysmc.engine.ProcessState;
 import io.nettysmc.engine.status.Counter;
-import io.nettysmc.engine.upgrade.ProcessBudget;
 import io.nettysmc.testsuite.support.Causes;
 import io.nettysmc.testsuite.support.Commands;
 import io.nettysmc.testsuite.support.End;
@@ -57,7 +57,7 @@ class SecondLinkTest extends TwoLoops {
                 .isZero();
         awaitLinkEnds(4);
         stop();
-        eventually(() -> assertThat(ProcessBudget.DEFAULT.totalMemoryUsed() + openDevices())
+        eventually(() -> assertThat(ProcessState.CURRENT.budget.totalMemoryUsed() + openDevices())
                 .isZero());
     }
 

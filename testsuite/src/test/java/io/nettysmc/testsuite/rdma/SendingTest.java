@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.channel.ChannelOption;
 import io.nettysmc.channel.SmcChannelOption;
+import io.nettysmc.engine.ProcessState;
 import io.nettysmc.engine.status.Counter;
-import io.nettysmc.engine.upgrade.ProcessBudget;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Pair;
 import org.junit.jupiter.api.Test;
@@ -22,7 +22,7 @@ class SendingTest extends TwoLoops {
         client.option(ChannelOption.SO_SNDBUF, sndbuf).option(ChannelOption.SO_RCVBUF, rmb);
         server.option(ChannelOption.SO_SNDBUF, sndbuf).option(ChannelOption.SO_RCVBUF, rmb);
         Pair pair = connect();
-        assertThat(ProcessBudget.DEFAULT.totalMemoryUsed()).isEqualTo(2L * (sndbuf + rmb));
+        assertThat(ProcessState.CURRENT.budget.totalMemoryUsed()).isEqualTo(2L * (sndbuf + rmb));
         for (int i = 0; i < 20; i++) {
             pair.exchange(7001 + i);
         }

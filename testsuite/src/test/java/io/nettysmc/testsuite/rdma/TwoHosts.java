@@ -11,9 +11,9 @@ import io.nettysmc.channel.Smc;
 import io.nettysmc.channel.SmcException;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.UpgradeMode;
+import io.nettysmc.engine.ProcessState;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.status.Counter;
-import io.nettysmc.engine.status.Totals;
 import io.nettysmc.testsuite.support.Commands;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
@@ -133,8 +133,9 @@ final class TwoHosts {
             loseLastLink(round % 2 == 1 ? "rxe1" : "rxe0", auto, required);
             rdma("restore", "rxe1");
             rdma("restore", "rxe0");
-            System.out.println("round " + round + " of " + rounds + ", after " + Totals.PROCESS.get(Counter.FAILOVERS)
-                    + " failovers: " + auto.smc().snapshot());
+            System.out.println(
+                    "round " + round + " of " + rounds + ", after " + ProcessState.CURRENT.totals.get(Counter.FAILOVERS)
+                            + " failovers: " + auto.smc().snapshot());
         }
         awaitRdmaInUse(auto);
         auto.onLoop(() -> auto.channel().shutdownOutput());
@@ -171,25 +172,26 @@ final class TwoHosts {
     }
 
     private static void failOver(String device, List<End> ends, Runnable meanwhile) {
-        long failovers = Totals.PROCESS.get(Counter.FAILOVERS);
-        long replayed = Totals.PROCESS.get(Counter.REPLAYED_BYTES);
+        long failovers = ProcessState.CURRENT.totals.get(Counter.FAILOVERS);
+        long replayed = ProcessState.CURRENT.totals.get(Counter.REPLAYED_BYTES);
         assertStayOnRdma(ends, () -> {
             rdma("cut", device);
             meanwhile.run();
-            eventually(() -> assertThat(Totals.PROCESS.get(Counter.FAILOVERS)).isEqualTo(failovers + 1));
+            eventually(() -> assertThat(ProcessState.CURRENT.totals.get(Counter.FAILOVERS))
+                    .isEqualTo(failovers + 1));
         });
-        assertThat(Totals.PROCESS.get(Counter.REPLAYED_BYTES)).isGreaterThan(replayed);
+        assertThat(ProcessState.CURRENT.totals.get(Counter.REPLAYED_BYTES)).isGreaterThan(replayed);
     }
 
     /** Nothing travels there, so it takes the keep-alive to notice. */
     private static void loseStandby(String device, List<End> ends) {
-        long failovers = Totals.PROCESS.get(Counter.FAILOVERS);
+        long failovers = ProcessState.CURRENT.totals.get(Counter.FAILOVERS);
         assertStayOnRdma(ends, () -> rdma("cut", device));
-        assertThat(Totals.PROCESS.get(Counter.FAILOVERS)).isEqualTo(failovers);
+        assertThat(ProcessState.CURRENT.totals.get(Counter.FAILOVERS)).isEqualTo(failovers);
     }
 
     private static void assertStayOnRdma(List<End> ends, Runnable loseOneLink) {
-        long returns = Totals.PROCESS.get(Counter.RETURNS_TO_TCP);
+        long returns = ProcessState.CURRENT.totals.get(Counter.RETURNS_TO_TCP);
         loseOneLink.run();
         awaitLinks(1);
         for (End end : ends) {
@@ -198,7 +200,7 @@ final class TwoHosts {
             awaitRdmaInUse(end);
             assertThat(end.events()).isEmpty();
         }
-        assertThat(Totals.PROCESS.get(Counter.RETURNS_TO_TCP)).isEqualTo(returns);
+        assertThat(ProcessState.CURRENT.totals.get(Counter.RETURNS_TO_TCP)).isEqualTo(returns);
     }
 
     private static void loseLastLink(String device, End auto, End required) {
@@ -232,7 +234,8 @@ final class TwoHosts {
     }
 
     private static void awaitLinks(int count) {
-        eventually(() -> assertThat(Totals.PROCESS.get(Counter.OPEN_RDMA_LINKS)).isEqualTo(count));
+        eventually(() -> assertThat(ProcessState.CURRENT.totals.get(Counter.OPEN_RDMA_LINKS))
+                .isEqualTo(count));
     }
 
     private static void awaitRdmaInUse(End end) {

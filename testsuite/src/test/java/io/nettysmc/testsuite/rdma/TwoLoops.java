@@ -5,8 +5,8 @@ import static io.nettysmc.testsuite.support.Scale.KIB;
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.UpgradeMode;
+import io.nettysmc.engine.ProcessState;
 import io.nettysmc.engine.status.Counter;
-import io.nettysmc.engine.status.Totals;
 import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Pair;
@@ -68,12 +68,12 @@ abstract class TwoLoops {
     @BeforeEach
     void mark() {
         for (Counter counter : Counter.values()) {
-            marks.put(counter, Totals.PROCESS.get(counter));
+            marks.put(counter, ProcessState.CURRENT.totals.get(counter));
         }
     }
 
     long grown(Counter counter) {
-        return Totals.PROCESS.get(counter) - marks.get(counter);
+        return ProcessState.CURRENT.totals.get(counter) - marks.get(counter);
     }
 
     static long openDevices() {

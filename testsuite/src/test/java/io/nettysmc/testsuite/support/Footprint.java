@@ -3,7 +3,7 @@ package io.nettysmc.testsuite.support;
 import static io.nettysmc.testsuite.support.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.nettysmc.engine.upgrade.ProcessBudget;
+import io.nettysmc.engine.ProcessState;
 import io.nettysmc.testsupport.OpenFiles;
 import java.io.IOException;
 import java.io.Serializable;
@@ -34,7 +34,7 @@ public record Footprint(long descriptors, long mappings, long ringMemory) implem
             return new Footprint(
                     descriptorsNow(),
                     mappings.filter(line -> line.contains(SHARED_FILE)).count(),
-                    ProcessBudget.DEFAULT.totalMemoryUsed());
+                    ProcessState.CURRENT.budget.totalMemoryUsed());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,8 +1,8 @@
 package io.nettysmc.benchmarks.worker;
 
 import io.nettysmc.channel.DataPath;
+import io.nettysmc.engine.ProcessState;
 import io.nettysmc.engine.status.Counter;
-import io.nettysmc.engine.status.Totals;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +21,7 @@ final class EngineCounters {
         } catch (ClassNotFoundException e) {
             Map<String, Long> counters = new TreeMap<>();
             for (Counter counter : Counter.values()) {
-                counters.put(counter.name(), Totals.PROCESS.get(counter));
+                counters.put(counter.name(), ProcessState.CURRENT.totals.get(counter));
             }
             return counters;
         } catch (ReflectiveOperationException e) {
