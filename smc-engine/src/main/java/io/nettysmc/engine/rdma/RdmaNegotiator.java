@@ -215,12 +215,12 @@ final class RdmaNegotiator implements Negotiator<StreamPeer> {
 
     private void begin(PortUser starter) throws IOException {
         turn = Turn.OURS;
-
-        if (connection.settings().mode == Mode.OFF) {
-            throw new Refusal(Reason.DISABLED, "The UPGRADE option is OFF.");
-        }
+        // Earlier rings come first: while they last a refusal is not recorded, so it must be one that is tried again.
         if (negotiation.isStopped() || !connection.ringPath().canAttach()) {
             throw Refusal.ringsPending();
+        }
+        if (connection.settings().mode == Mode.OFF) {
+            throw new Refusal(Reason.DISABLED, "The UPGRADE option is OFF.");
         }
         negotiation.onPeerFound();
         withPort(this::decline, starter);
