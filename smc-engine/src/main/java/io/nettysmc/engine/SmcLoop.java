@@ -3,11 +3,11 @@ package io.nettysmc.engine;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.loop.EpollSelector;
+import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.loop.Job;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.LoopDriver;
-import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.loop.Tasks;
 import io.nettysmc.engine.rdma.RdmaFabric;
 import io.nettysmc.engine.rendezvous.LocalPeer;
@@ -73,7 +73,7 @@ public final class SmcLoop {
         try {
             return driver.run(tasks);
         } catch (Throwable t) {
-            // The wait itself has failed, so no owner is told. The pause keeps a lasting cause from flooding the log.
+            // The wait itself has failed, so no scope is told. The pause keeps a lasting cause from flooding the log.
             loop.report(t);
             pause();
             return 0;
@@ -110,7 +110,7 @@ public final class SmcLoop {
             if (events == 0) {
                 cancel();
             } else if (watch == null) {
-                watch = loop.watch(fd, events, Owner.ofRepeatedWork(), ready -> onReady.run());
+                watch = loop.watch(fd, events, FaultScope.ofRepeatedWork(), ready -> onReady.run());
             } else {
                 watch.change(events);
             }
@@ -131,7 +131,7 @@ public final class SmcLoop {
 
     /** Returns what has {@code work} run in this turn or the next: once, however often it is asked meanwhile. */
     public Runnable newJob(Runnable work) {
-        Job job = new Job(Owner.ofRepeatedWork(), work);
+        Job job = new Job(FaultScope.ofRepeatedWork(), work);
         return () -> loop.submit(job);
     }
 
@@ -152,8 +152,8 @@ public final class SmcLoop {
     public void close(long deadline) {
         try {
             // Each part runs even if the one before has thrown, since no later call would free what it holds.
-            loop.run(Owner.ofRepeatedWork(), () -> drain(deadline));
-            loop.run(Owner.ofRepeatedWork(), streams::close);
+            loop.run(FaultScope.ofRepeatedWork(), () -> drain(deadline));
+            loop.run(FaultScope.ofRepeatedWork(), streams::close);
             upgrades.close();
         } finally {
             engine.process.totals.retire(loop.counters());

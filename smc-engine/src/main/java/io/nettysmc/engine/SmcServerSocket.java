@@ -4,9 +4,9 @@ import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.linux.InetSocket;
 import io.nettysmc.engine.linux.SocketOptions;
 import io.nettysmc.engine.linux.SynOptions;
+import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.loop.LoopTimer;
-import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.settings.SocketSettings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 public final class SmcServerSocket {
     private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-    private final Owner owner = new Owner(cause -> pause());
-    private final LoopTimer pauseTimer = new LoopTimer(owner, this::updateInterest);
+    private final FaultScope scope = new FaultScope(cause -> pause());
+    private final LoopTimer pauseTimer = new LoopTimer(scope, this::updateInterest);
     private final InetSocket socket;
     private final SocketSettings settings;
     private volatile boolean listening;
@@ -67,7 +67,7 @@ public final class SmcServerSocket {
 
     private void watchIfListening() throws IOException {
         if (listening && loop != null) {
-            watch = loop.loop.watch(socket.fd(), interest(), owner, events -> onAcceptable.run());
+            watch = loop.loop.watch(socket.fd(), interest(), scope, events -> onAcceptable.run());
         }
     }
 

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.nettysmc.engine.linux.InetSocket;
 import io.nettysmc.engine.linux.SocketOptions;
-import io.nettysmc.engine.loop.Owner;
+import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.rendezvous.Syn;
 import io.nettysmc.engine.settings.SocketSettings;
@@ -59,7 +59,7 @@ public final class SmcSocket {
     }
 
     private final InetSocket socket;
-    private final Owner owner = new Owner(this::onFault);
+    private final FaultScope scope = new FaultScope(this::onFault);
     private final Connection connection;
     private final Upgrade upgrade;
     private final boolean client;
@@ -90,7 +90,7 @@ public final class SmcSocket {
         this.client = client;
         this.local = remote == null ? null : socket.localAddress();
         this.state = remote == null ? State.NEW : State.CONNECTED;
-        this.connection = new Connection(new KernelTcpSocket(socket), settings, owner, this::onReady);
+        this.connection = new Connection(new KernelTcpSocket(socket), settings, scope, this::onReady);
         this.upgrade = new Upgrade(connection, obstacle);
     }
 
@@ -343,7 +343,7 @@ public final class SmcSocket {
             upgrade.finish();
             connection.close(this::reportClosed);
         } catch (IOException | RuntimeException | Error e) {
-            loop.loop.fail(owner, e);
+            loop.loop.fail(scope, e);
         }
     }
 

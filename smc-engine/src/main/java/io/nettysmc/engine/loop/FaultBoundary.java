@@ -8,17 +8,17 @@ import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Takes whatever one loop's work throws to that work's {@link Owner}. It neither throws nor allocates. */
+/** Takes whatever one loop's work throws to that work's {@link FaultScope}. It neither throws nor allocates. */
 final class FaultBoundary {
     private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final TimerHeap timers;
     private final LongSupplier clock;
     private final Consumer<Throwable> reporter;
-    private final LoopTimer retry = new LoopTimer(Owner.ofRepeatedWork(), this::retry);
+    private final LoopTimer retry = new LoopTimer(FaultScope.ofRepeatedWork(), this::retry);
 
-    /** The first of the owners that ran out of memory while they were giving up. */
-    private @Nullable Owner waiting;
+    /** The first of the scopes that ran out of memory while they were giving up. */
+    private @Nullable FaultScope waiting;
 
     FaultBoundary(TimerHeap timers, LongSupplier clock, Consumer<Throwable> reporter) {
         this.timers = timers;
@@ -38,34 +38,34 @@ final class FaultBoundary {
         reporter.accept(cause);
     }
 
-    void run(Owner owner, Runnable action) {
+    void run(FaultScope scope, Runnable action) {
         try {
             action.run();
         } catch (Throwable t) {
-            fail(owner, t);
+            fail(scope, t);
         }
     }
 
-    void fail(Owner owner, Throwable cause) {
+    void fail(FaultScope scope, Throwable cause) {
         report(cause);
-        tell(owner, cause);
+        tell(scope, cause);
     }
 
-    private void tell(Owner owner, Throwable cause) {
+    private void tell(FaultScope scope, Throwable cause) {
         try {
-            owner.onFault(cause);
+            scope.onFault(cause);
         } catch (OutOfMemoryError e) {
-            tellLater(owner, cause);
+            tellLater(scope, cause);
         } catch (Throwable t) {
             report(t);
         }
     }
 
-    private void tellLater(Owner owner, Throwable cause) {
-        if (owner.unhandled == null) {
-            owner.unhandled = cause;
-            owner.next = waiting;
-            waiting = owner;
+    private void tellLater(FaultScope scope, Throwable cause) {
+        if (scope.unhandled == null) {
+            scope.unhandled = cause;
+            scope.next = waiting;
+            waiting = scope;
         }
         if (!retry.isScheduled()) {
             retry.deadline = clock.getAsLong() + RETRY_NANOS;
@@ -74,15 +74,15 @@ final class FaultBoundary {
     }
 
     private void retry() {
-        Owner rest = waiting;
+        FaultScope rest = waiting;
         waiting = null;
         while (rest != null) {
-            Owner owner = rest;
-            Throwable cause = requireNonNull(owner.unhandled);
-            rest = owner.next;
-            owner.unhandled = null;
-            owner.next = null;
-            tell(owner, cause);
+            FaultScope scope = rest;
+            Throwable cause = requireNonNull(scope.unhandled);
+            rest = scope.next;
+            scope.unhandled = null;
+            scope.next = null;
+            tell(scope, cause);
         }
     }
 }

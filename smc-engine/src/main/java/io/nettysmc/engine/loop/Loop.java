@@ -12,7 +12,7 @@ import java.util.function.LongSupplier;
  * One event loop, as the engine sees it. Everything here belongs to that loop's thread, except {@link #execute}.
  *
  * <p>Handlers run only from jobs and descriptor events, never from inside a call into the engine, so the engine need
- * not be re-entrant. All work has an {@link Owner}, which takes whatever it throws, so that the loop lives.
+ * not be re-entrant. All work has a {@link FaultScope}, which takes whatever it throws, so that the loop lives.
  */
 public final class Loop {
     private final FdSelector selector;
@@ -44,9 +44,9 @@ public final class Loop {
         this.alwaysPolls = alwaysPolls;
     }
 
-    /** Logs {@code cause}, and has {@code owner} give up. That may run handlers, if the owner is a connection. */
-    public void fail(Owner owner, Throwable cause) {
-        faults.fail(owner, cause);
+    /** Logs {@code cause}, and has {@code scope} give up. That may run handlers, if the scope is a connection. */
+    public void fail(FaultScope scope, Throwable cause) {
+        faults.fail(scope, cause);
     }
 
     /** Logs a fault that the caller contains by itself. */
@@ -55,12 +55,12 @@ public final class Loop {
     }
 
     /** See {@link FdSelector#watch}. */
-    public FdSelector.Watch watch(int fd, int events, Owner owner, FdSelector.Watcher watcher) throws IOException {
+    public FdSelector.Watch watch(int fd, int events, FaultScope scope, FdSelector.Watcher watcher) throws IOException {
         return selector.watch(fd, events, ready -> {
             try {
                 watcher.onEvents(ready);
             } catch (Throwable t) {
-                fail(owner, t);
+                fail(scope, t);
             }
         });
     }
@@ -78,8 +78,8 @@ public final class Loop {
     }
 
     /** Runs {@code task} on the loop. Any thread; throws {@link RejectedExecutionException} once the loop has ended. */
-    public void execute(Owner owner, Runnable task) {
-        executor.execute(() -> run(owner, task));
+    public void execute(FaultScope scope, Runnable task) {
+        executor.execute(() -> run(scope, task));
     }
 
     public void submit(Job job) {
@@ -89,7 +89,7 @@ public final class Loop {
         }
     }
 
-    /** Takes a job back, before its owner moves to another thread. */
+    /** Takes a job back, before its scope moves to another thread. */
     public void withdraw(Job job) {
         if (job.waiting) {
             job.waiting = false;
@@ -104,9 +104,9 @@ public final class Loop {
         timers.add(timer);
     }
 
-    /** Runs {@code action} now, and gives what it throws to {@code owner}. */
-    public void run(Owner owner, Runnable action) {
-        faults.run(owner, action);
+    /** Runs {@code action} now, and gives what it throws to {@code scope}. */
+    public void run(FaultScope scope, Runnable action) {
+        faults.run(scope, action);
     }
 
     public void addPoller(Poller poller) {

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * shutdown begins, which is when closing connections need them.
  */
 public final class LoopTimer {
-    final Owner owner;
+    final FaultScope scope;
     final Runnable action;
     long deadline;
 
@@ -17,8 +17,8 @@ public final class LoopTimer {
 
     int heapIndex;
 
-    public LoopTimer(Owner owner, Runnable action) {
-        this.owner = owner;
+    public LoopTimer(FaultScope scope, Runnable action) {
+        this.scope = scope;
         this.action = action;
     }
 

@@ -30,7 +30,7 @@ public final class LoopWork {
             try {
                 job.action.run(); // A call site of its own lets the JIT compiler inline a connection's work.
             } catch (Throwable t) {
-                faults.fail(job.owner, t);
+                faults.fail(job.scope, t);
             }
         }
         return count;
@@ -49,7 +49,7 @@ public final class LoopWork {
         while (hasTimers() && nextDeadline() - now <= 0) {
             LoopTimer timer = timers.first();
             timer.cancel();
-            faults.run(timer.owner, timer.action);
+            faults.run(timer.scope, timer.action);
         }
     }
 
@@ -64,7 +64,7 @@ public final class LoopWork {
             try {
                 found |= poller.poll();
             } catch (Throwable t) {
-                faults.fail(poller.owner(), t);
+                faults.fail(poller.scope(), t);
             }
         }
         return found;
@@ -77,7 +77,7 @@ public final class LoopWork {
             try {
                 idle &= poller.arm();
             } catch (Throwable t) {
-                faults.fail(poller.owner(), t);
+                faults.fail(poller.scope(), t);
             }
         }
         return idle && !hasJobs();
@@ -88,7 +88,7 @@ public final class LoopWork {
             try {
                 poller.disarm();
             } catch (Throwable t) {
-                faults.fail(poller.owner(), t);
+                faults.fail(poller.scope(), t);
             }
         }
     }

@@ -2,7 +2,7 @@ package io.nettysmc.engine.loop;
 
 /** A source of work that the loop finds by reading memory, and that must be armed to interrupt a sleep. */
 public interface Poller {
-    Owner owner();
+    FaultScope scope();
 
     /** Takes what has arrived, submitting jobs for it, and returns whether there was anything. */
     boolean poll();

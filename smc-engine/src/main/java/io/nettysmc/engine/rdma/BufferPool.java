@@ -37,7 +37,7 @@ final class BufferPool {
         this.loop = fabric.loop;
         this.budget = fabric.budget;
         this.setup = fabric.host.setup;
-        this.trimTimer = new LoopTimer(group.owner, this::trim);
+        this.trimTimer = new LoopTimer(group.scope, this::trim);
     }
 
     /** Gets spare or new buffers of these sizes. The outcome is reported on the loop, perhaps within this call. */
@@ -61,7 +61,7 @@ final class BufferPool {
                 () -> make(sizes, lease, keys.resources),
                 new SetupThreads.Report<>(
                         loop,
-                        group.owner,
+                        group.scope,
                         made -> {
                             add(made, keys);
                             onReady.accept(made.buffers);
@@ -112,7 +112,7 @@ final class BufferPool {
                 () -> new Registration(buffers, link.resources),
                 new SetupThreads.Report<>(
                         loop,
-                        group.owner,
+                        group.scope,
                         registration -> {
                             if (all.contains(buffers)) {
                                 link.keys.add(buffers, registration);

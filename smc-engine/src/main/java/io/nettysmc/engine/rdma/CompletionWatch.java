@@ -1,8 +1,8 @@
 package io.nettysmc.engine.rdma;
 
+import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.loop.Loop;
-import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.verbs.CompletionEvents;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ final class CompletionWatch {
     void add(Link link) throws IOException {
         links.add(link);
         if (watch == null) {
-            watch = loop.watch(events.fd(), FdSelector.READABLE, new Owner(this::onFault), ready -> onReadable());
+            watch = loop.watch(events.fd(), FdSelector.READABLE, new FaultScope(this::onFault), ready -> onReadable());
         }
     }
 

@@ -44,7 +44,7 @@ abstract class Handshake {
         this.fabric = fabric;
         this.negotiator = negotiator;
         this.negotiation = negotiation;
-        this.job = new Job(negotiation.owner(), this::resume);
+        this.job = new Job(negotiation.scope(), this::resume);
         this.connection = negotiation.connection();
         this.port = port;
         SocketSettings settings = connection.settings();

@@ -3,9 +3,9 @@ package io.nettysmc.engine.rdma;
 import static java.util.Objects.requireNonNull;
 
 import io.nettysmc.engine.linux.Rollback;
+import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.LoopTimer;
-import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.loop.Poller;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Log;
@@ -72,7 +72,7 @@ final class Link implements Poller {
 
     private final Loop loop;
     private final LinkEnd peer;
-    private final Owner owner;
+    private final FaultScope scope;
     /** It is called from inside polls, and must neither poll nor run handlers. */
     private final LinkGroup group;
 
@@ -106,11 +106,11 @@ final class Link implements Poller {
         this.keys = keys;
         this.number = number;
         this.peer = peer;
-        this.owner = group.dataOwner;
+        this.scope = group.dataScope;
         this.group = group;
         this.endpoint = resources.endpoint;
-        this.keepAlive = new LoopTimer(owner, this::onKeepAlive);
-        this.unawaitedPoll = new LoopTimer(owner, this::startPolling);
+        this.keepAlive = new LoopTimer(scope, this::onKeepAlive);
+        this.unawaitedPoll = new LoopTimer(scope, this::startPolling);
         this.stopper = new LinkStopper(fabric, this);
         this.completions = endpoint.completions();
         this.sends = new SendQueue(resources, loop.counters());
@@ -125,8 +125,8 @@ final class Link implements Poller {
     }
 
     @Override
-    public Owner owner() {
-        return owner;
+    public FaultScope scope() {
+        return scope;
     }
 
     /** Sends the server's CONFIRM LINK. */
@@ -335,7 +335,7 @@ final class Link implements Poller {
     /** Runs on the thread that waits for the device's events. */
     private void onDeviceFailure(String what) {
         try {
-            loop.execute(owner, () -> fail(Refusals.linkFailed(what)));
+            loop.execute(scope, () -> fail(Refusals.linkFailed(what)));
         } catch (RejectedExecutionException ignored) {
             // The loop has ended, and its links with it.
         }
@@ -418,9 +418,9 @@ final class Link implements Poller {
         }
     }
 
-    /** Gives a fault to the link's owner, even if a connection made the call, since that cannot mend the link. */
+    /** Gives a fault to the link's scope, even if a connection made the call, since that cannot mend the link. */
     void onFault(Throwable cause) {
-        loop.fail(owner, cause);
+        loop.fail(scope, cause);
     }
 
     /** Stops without taking what has arrived, and without telling the group. */

@@ -2,8 +2,8 @@ package io.nettysmc.engine.rdma;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.LoopTimer;
-import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.verbs.Port;
 import io.nettysmc.engine.wire.LinkEnd;
@@ -44,7 +44,7 @@ final class LinkAdder {
     private final RdmaFabric fabric;
     private final LinkGroup.Key key;
     private final Links links;
-    private final Owner owner;
+    private final FaultScope scope;
     private final LoopTimer timer;
 
     private State state = State.ADDED;
@@ -57,9 +57,9 @@ final class LinkAdder {
     private int offers;
     private long delay = FIRST_DELAY_NANOS;
 
-    LinkAdder(RdmaFabric fabric, LinkGroup.Key key, Links links, Owner owner) {
-        this.owner = owner;
-        this.timer = new LoopTimer(owner, this::offer);
+    LinkAdder(RdmaFabric fabric, LinkGroup.Key key, Links links, FaultScope scope) {
+        this.scope = scope;
+        this.timer = new LoopTimer(scope, this::offer);
         this.fabric = fabric;
         this.key = key;
         this.links = links;
@@ -126,7 +126,7 @@ final class LinkAdder {
 
     private void withOtherPorts(Consumer<List<Port>> user) {
         state = State.OPENING;
-        fabric.host.ports.findOthers(fabric.loop, owner, fabric.settings, links.current().resources.port, ports -> {
+        fabric.host.ports.findOthers(fabric.loop, scope, fabric.settings, links.current().resources.port, ports -> {
             if (state == State.OPENING) {
                 user.accept(ports);
             }
@@ -139,7 +139,7 @@ final class LinkAdder {
             return;
         }
         port = chosen;
-        opener = new LinkOpener(fabric, key.host(), owner, why -> giveUp());
+        opener = new LinkOpener(fabric, key.host(), scope, why -> giveUp());
         try {
             opener.open(chosen, 0, onOpened);
         } catch (Refusal e) {

@@ -2,11 +2,11 @@ package io.nettysmc.engine.rdma;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.IntTable;
 import io.nettysmc.engine.loop.Job;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.LoopTimer;
-import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.verbs.Port;
@@ -51,10 +51,10 @@ final class LinkGroup {
 
     final Key key;
     /** Owns the work that manages the group. After a fault there, its connections go on over TCP. */
-    final Owner owner = new Owner(this::onFault);
+    final FaultScope scope = new FaultScope(this::onFault);
 
     /** Owns the work that may hold CDCs which the peer counts as delivered. After a fault there, they are reset. */
-    final Owner dataOwner = new Owner(cause -> abort(Refusals.FATAL_FAULT));
+    final FaultScope dataScope = new FaultScope(cause -> abort(Refusals.FATAL_FAULT));
 
     final BufferPool pool;
     final Links links;
@@ -69,7 +69,7 @@ final class LinkGroup {
     /** The handshakes that use the group. Each is woken when its state changes. */
     private final Set<Job> handshakes = new LinkedHashSet<>();
 
-    private final LoopTimer timer = new LoopTimer(owner, this::onTimer);
+    private final LoopTimer timer = new LoopTimer(scope, this::onTimer);
 
     private State state = State.OPENING;
     // The ends of the first link. They name the group in CLC messages, even after that link has gone.
@@ -88,7 +88,7 @@ final class LinkGroup {
         this.key = key;
         this.pool = new BufferPool(this, fabric);
         this.links = new Links(fabric, this);
-        this.opener = new LinkOpener(fabric, key.host, owner, this::end);
+        this.opener = new LinkOpener(fabric, key.host, scope, this::end);
         opener.open(port, ringBytes, this::onOpened);
     }
 
@@ -269,7 +269,7 @@ final class LinkGroup {
         try {
             links.end(why);
         } catch (RuntimeException | Error e) {
-            loop.fail(dataOwner, e);
+            loop.fail(dataScope, e);
         }
     }
 

@@ -2,7 +2,7 @@ package io.nettysmc.engine.rdma;
 
 import static java.util.Objects.requireNonNull;
 
-import io.nettysmc.engine.loop.Owner;
+import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.settings.RdmaSettings;
 import io.nettysmc.engine.status.Log;
 import io.nettysmc.engine.status.Refusal;
@@ -26,7 +26,7 @@ final class LinkOpener {
     private final RdmaFabric fabric;
     private final SetupThreads setup;
     private final InetAddress host;
-    private final Owner owner;
+    private final FaultScope scope;
     private final Consumer<Refusal> onFailure;
     /** The resources that wait to be connected. Null while another thread has them, and once handed over. */
     private @Nullable LinkResources opened;
@@ -34,9 +34,9 @@ final class LinkOpener {
     /** A connecting thread reads it too. */
     private volatile boolean cancelled;
 
-    LinkOpener(RdmaFabric fabric, InetAddress host, Owner owner, Consumer<Refusal> onFailure) {
+    LinkOpener(RdmaFabric fabric, InetAddress host, FaultScope scope, Consumer<Refusal> onFailure) {
         this.host = host;
-        this.owner = owner;
+        this.scope = scope;
         this.setup = fabric.host.setup;
         this.fabric = fabric;
         this.onFailure = onFailure;
@@ -49,7 +49,7 @@ final class LinkOpener {
     }
 
     private SetupThreads.Report<LinkResources> reportTo(Consumer<LinkResources> onDone) {
-        return new SetupThreads.Report<>(fabric.loop, owner, onDone, cause -> fail(Refusal.of(cause)), setup::close);
+        return new SetupThreads.Report<>(fabric.loop, scope, onDone, cause -> fail(Refusal.of(cause)), setup::close);
     }
 
     private LinkResources make(Port port, Lease lease, long ringBytes) throws IOException {

@@ -31,7 +31,7 @@ final class LinkStopper {
         this.loop = fabric.loop;
         this.threads = fabric.host.setup;
         this.link = link;
-        this.timer = new LoopTimer(link.owner(), this::onTimer);
+        this.timer = new LoopTimer(link.scope(), this::onTimer);
     }
 
     void start() {
@@ -39,7 +39,7 @@ final class LinkStopper {
         threads.stop(
                 link.resources.port.device(),
                 this::stop,
-                new SetupThreads.Report<>(loop, link.owner(), done -> look(), cause -> look(), done -> {}));
+                new SetupThreads.Report<>(loop, link.scope(), done -> look(), cause -> look(), done -> {}));
     }
 
     private boolean stop() throws IOException {

@@ -51,7 +51,7 @@ final class Links {
         this.group = group;
         this.fabric = fabric;
         this.loop = fabric.loop;
-        this.adder = new LinkAdder(fabric, group.key, this, group.owner);
+        this.adder = new LinkAdder(fabric, group.key, this, group.scope);
         this.setup = fabric.host.setup;
     }
 

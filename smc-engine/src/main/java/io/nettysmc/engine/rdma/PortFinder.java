@@ -1,7 +1,7 @@
 package io.nettysmc.engine.rdma;
 
+import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.Loop;
-import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.settings.PortSelector;
 import io.nettysmc.engine.settings.RdmaSettings;
@@ -35,7 +35,7 @@ final class PortFinder {
     /** Chooses the port for a connection. The outcome is reported on {@code loop}, perhaps within this call. */
     void find(
             Loop loop,
-            Owner owner,
+            FaultScope scope,
             RdmaSettings settings,
             Endpoints ends,
             Consumer<Port> onFound,
@@ -50,24 +50,24 @@ final class PortFinder {
             }
             onFound.accept(port);
         };
-        withPorts(loop, owner, choose, onFailure);
+        withPorts(loop, scope, choose, onFailure);
     }
 
     /** Reports, perhaps at once, the ports that could carry a second link beside one on {@code taken}. */
-    void findOthers(Loop loop, Owner owner, RdmaSettings settings, Port taken, Consumer<List<Port>> onFound) {
+    void findOthers(Loop loop, FaultScope scope, RdmaSettings settings, Port taken, Consumer<List<Port>> onFound) {
         withPorts(
                 loop,
-                owner,
+                scope,
                 ports -> onFound.accept(ports.besides(taken, settings.port())),
                 cause -> onFound.accept(List.of()));
     }
 
-    private void withPorts(Loop loop, Owner owner, Consumer<Ports> user, Consumer<IOException> onFailure) {
+    private void withPorts(Loop loop, FaultScope scope, Consumer<Ports> user, Consumer<IOException> onFailure) {
         Ports known = fresh(loop);
         if (known != null) {
             user.accept(known);
         } else {
-            setup.run(() -> list(loop), new SetupThreads.Report<>(loop, owner, user, onFailure, ports -> {}));
+            setup.run(() -> list(loop), new SetupThreads.Report<>(loop, scope, user, onFailure, ports -> {}));
         }
     }
 

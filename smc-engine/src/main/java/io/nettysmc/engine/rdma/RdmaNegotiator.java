@@ -98,7 +98,7 @@ final class RdmaNegotiator implements Negotiator<StreamPeer> {
         };
         fabric.host.ports.find(
                 fabric.loop,
-                negotiation.owner(),
+                negotiation.scope(),
                 fabric.settings,
                 negotiation.endpoints(),
                 found -> {

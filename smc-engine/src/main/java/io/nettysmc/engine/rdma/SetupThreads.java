@@ -1,7 +1,7 @@
 package io.nettysmc.engine.rdma;
 
+import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.Loop;
-import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.status.Log;
 import java.io.Closeable;
 import java.io.IOException;
@@ -32,7 +32,7 @@ final class SetupThreads {
      * @param dispose takes the result instead, on the thread that made it, if the loop has ended
      */
     record Report<T>(
-            Loop loop, Owner owner, Consumer<T> onDone, Consumer<IOException> onFailure, Consumer<T> dispose) {}
+            Loop loop, FaultScope scope, Consumer<T> onDone, Consumer<IOException> onFailure, Consumer<T> dispose) {}
 
     SetupThreads(Executor inOrder, Executor connecting, Executor stopping) {
         this.inOrder = inOrder;
@@ -71,7 +71,7 @@ final class SetupThreads {
     /** If there is no memory to post it, the handshake that waits for the outcome times out. */
     private static boolean post(Report<?> report, Runnable outcome) {
         try {
-            report.loop.execute(report.owner, outcome);
+            report.loop.execute(report.scope, outcome);
             return true;
         } catch (RejectedExecutionException | OutOfMemoryError e) {
             return false;

@@ -2,9 +2,9 @@ package io.nettysmc.engine.rendezvous;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.LoopTimer;
-import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import java.io.EOFException;
@@ -78,12 +78,18 @@ final class Meeting<P> {
     private boolean callsSteadily;
 
     /** Takes over {@code channel}. Once the other end has spoken, it has {@code timeoutNanos} to match. */
-    Meeting(SideChannel<P> channel, boolean client, long timeoutNanos, Loop loop, Owner owner, Listener<P> listener) {
+    Meeting(
+            SideChannel<P> channel,
+            boolean client,
+            long timeoutNanos,
+            Loop loop,
+            FaultScope scope,
+            Listener<P> listener) {
         this.channel = channel;
         this.listener = listener;
         this.client = client;
         this.timeoutNanos = timeoutNanos;
-        this.steps = new Steps(loop, owner, this::onFailure);
+        this.steps = new Steps(loop, scope, this::onFailure);
         this.expiry = steps.newTimer(this::onExpiry);
         this.tick = steps.newTimer(this::onTick);
     }

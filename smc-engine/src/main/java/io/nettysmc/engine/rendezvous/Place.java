@@ -1,7 +1,7 @@
 package io.nettysmc.engine.rendezvous;
 
+import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.Loop;
-import io.nettysmc.engine.loop.Owner;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +15,7 @@ interface Place<P> {
     interface Visitor<P> {
         Loop loop();
 
-        Owner owner();
+        FaultScope scope();
 
         /** As {@link Rendezvous.Listener#permitToWait}, but returns null if it is refused. */
         @Nullable

@@ -1,7 +1,7 @@
 package io.nettysmc.engine.rendezvous;
 
+import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.Loop;
-import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.stream.Connection;
 import java.io.IOException;
@@ -31,8 +31,8 @@ public interface Rendezvous {
      * @param <P> what is known of a proven peer
      */
     interface Listener<P> {
-        /** The owner of the rendezvous's work. */
-        Owner owner();
+        /** The scope of the rendezvous's work. */
+        FaultScope scope();
 
         /**
          * Lets {@code fd}, which has just been opened, be held for a peer that may never come, until the result is run.

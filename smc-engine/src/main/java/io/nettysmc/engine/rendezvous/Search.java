@@ -3,9 +3,9 @@ package io.nettysmc.engine.rendezvous;
 import static java.util.Objects.requireNonNull;
 
 import io.nettysmc.engine.linux.Disposal;
+import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.LoopTimer;
-import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.stream.Connection;
@@ -70,7 +70,7 @@ final class Search<P> implements Rendezvous, Place.Visitor<P>, Meeting.Listener<
         this.place = place;
         this.tokens = tokens;
         this.listener = listener;
-        this.retry = new LoopTimer(listener.owner(), this::retry);
+        this.retry = new LoopTimer(listener.scope(), this::retry);
     }
 
     @Override
@@ -147,8 +147,8 @@ final class Search<P> implements Rendezvous, Place.Visitor<P>, Meeting.Listener<
     }
 
     @Override
-    public Owner owner() {
-        return listener.owner();
+    public FaultScope scope() {
+        return listener.scope();
     }
 
     @Override
@@ -165,7 +165,7 @@ final class Search<P> implements Rendezvous, Place.Visitor<P>, Meeting.Listener<
     @Override
     public void onMet(SideChannel<P> channel, boolean speaksFirst) {
         long timeout = TimeUnit.MILLISECONDS.toNanos(connection.settings().meetingTimeoutMillis);
-        Meeting<P> begun = new Meeting<>(channel, ends.client(), timeout, loop(), owner(), this);
+        Meeting<P> begun = new Meeting<>(channel, ends.client(), timeout, loop(), scope(), this);
         keepsChannel = !channel.isReliable();
         meeting = begun;
         begun.open(speaksFirst);

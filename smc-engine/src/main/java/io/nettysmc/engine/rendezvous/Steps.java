@@ -2,10 +2,10 @@ package io.nettysmc.engine.rendezvous;
 
 import io.nettysmc.engine.linux.Disposal;
 import io.nettysmc.engine.linux.Rollback;
+import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.LoopTimer;
-import io.nettysmc.engine.loop.Owner;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,15 +27,15 @@ final class Steps {
     }
 
     private final Loop loop;
-    private final Owner owner;
+    private final FaultScope scope;
     private final Consumer<IOException> onFailure;
     private final List<FdSelector.Watch> watches = new ArrayList<>();
     private final List<LoopTimer> timers = new ArrayList<>();
     private boolean cancelled;
 
-    Steps(Loop loop, Owner owner, Consumer<IOException> onFailure) {
+    Steps(Loop loop, FaultScope scope, Consumer<IOException> onFailure) {
         this.loop = loop;
-        this.owner = owner;
+        this.scope = scope;
         this.onFailure = onFailure;
     }
 
@@ -54,13 +54,13 @@ final class Steps {
     void whenReadable(int fd, Step step) throws IOException {
         try (Rollback rollback = new Rollback()) {
             watches.add(rollback.hold(
-                    loop.watch(fd, FdSelector.READABLE, owner, events -> run(step)), FdSelector.Watch::cancel));
+                    loop.watch(fd, FdSelector.READABLE, scope, events -> run(step)), FdSelector.Watch::cancel));
             rollback.commit();
         }
     }
 
     LoopTimer newTimer(Step step) {
-        LoopTimer timer = new LoopTimer(owner, () -> run(step));
+        LoopTimer timer = new LoopTimer(scope, () -> run(step));
         timers.add(timer);
         return timer;
     }
@@ -74,7 +74,7 @@ final class Steps {
         Disposal.run(() -> {
             Step next = outcomeOf(slow);
             try {
-                loop.execute(owner, () -> run(next));
+                loop.execute(scope, () -> run(next));
             } catch (RejectedExecutionException ignored) {
                 // The loop has ended, and the meeting with it.
             }

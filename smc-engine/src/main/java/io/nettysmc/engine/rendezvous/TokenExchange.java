@@ -43,7 +43,7 @@ final class TokenExchange {
     TokenExchange(Connection connection) {
         this.connection = connection;
         this.output = connection.tcpOutput();
-        this.holdTimer = new LoopTimer(connection.owner(), this::lookAgain);
+        this.holdTimer = new LoopTimer(connection.scope(), this::lookAgain);
     }
 
     void moveTo(@Nullable Loop target) {

@@ -32,7 +32,7 @@ final class UnixPlace implements Place<LocalPeer> {
         permit = visitor.permitToWait(socket.fd());
         if (permit != null && name.listen(socket)) {
             watch = visitor.loop()
-                    .watch(socket.fd(), FdSelector.READABLE, visitor.owner(), events -> accept(socket, visitor));
+                    .watch(socket.fd(), FdSelector.READABLE, visitor.scope(), events -> accept(socket, visitor));
             return true;
         }
         leave();

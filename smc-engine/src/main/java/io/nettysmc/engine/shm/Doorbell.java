@@ -3,9 +3,9 @@ package io.nettysmc.engine.shm;
 import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.linux.UnixSocket;
+import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.loop.Loop;
-import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.rendezvous.PeerProcess;
 import io.nettysmc.engine.rendezvous.SocketName;
 import io.nettysmc.engine.status.Reason;
@@ -26,7 +26,7 @@ final class Doorbell {
     private static final int SLEEPS_PER_DRAIN = 32;
 
     private final Loop loop;
-    private final Owner owner;
+    private final FaultScope scope;
     private final UnixSocket.Credentials peer;
     private final SocketName name;
     private final Runnable onEnd;
@@ -40,9 +40,9 @@ final class Doorbell {
 
     private int sleepsSinceDrain;
 
-    Doorbell(Loop loop, Owner owner, PeerProcess peer, long linkId, Runnable onEnd) throws IOException {
+    Doorbell(Loop loop, FaultScope scope, PeerProcess peer, long linkId, Runnable onEnd) throws IOException {
         this.loop = loop;
-        this.owner = owner;
+        this.scope = scope;
         this.peer = peer.credentials();
         this.name = peer.socketName(name(linkId));
         this.onEnd = onEnd;
@@ -113,7 +113,7 @@ final class Doorbell {
         watch = loop.watch(
                 connected.fd(),
                 FdSelector.READABLE | FdSelector.PEER_SHUT_DOWN | FdSelector.EDGE_TRIGGERED,
-                owner,
+                scope,
                 this::onEvents);
     }
 

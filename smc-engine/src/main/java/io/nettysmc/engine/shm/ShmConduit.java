@@ -128,7 +128,7 @@ final class ShmConduit implements Conduit {
     @Override
     public void open(Listener newListener) {
         listener = newListener;
-        trimming = new Trimming(link.loop, link.owner, peerRmb, newListener);
+        trimming = new Trimming(link.loop, link.scope, peerRmb, newListener);
         segment.putLongRelease(own + SegmentLayout.RECEIVE_BUFFER, receiveBufferSize);
         link.add(this);
         poller.add(this);

@@ -41,7 +41,7 @@ public final class ShmFabric implements Fabric<LocalPeer> {
     /** A server's link that serves only as an outlet is not in here. */
     private final Map<ShmLink.Key, ShmLink> byKey = new HashMap<>();
 
-    private final LoopTimer ringRetry = new LoopTimer(poller.owner(), this::ringAgain);
+    private final LoopTimer ringRetry = new LoopTimer(poller.scope(), this::ringAgain);
 
     public ShmFabric(Loop loop, Budget budget) {
         this.loop = loop;

@@ -3,9 +3,9 @@ package io.nettysmc.engine.shm;
 import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.linux.Rollback;
+import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.LoopTimer;
-import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.rendezvous.PeerProcess;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Reason;
@@ -60,7 +60,7 @@ final class ShmLink {
     final Outlet outlet;
     final long id;
     final Loop loop;
-    final Owner owner = new Owner(this::onFault);
+    final FaultScope scope = new FaultScope(this::onFault);
 
     private final ShmFabric fabric;
 
@@ -70,7 +70,7 @@ final class ShmLink {
     /** The connections that hear by this link. It retains the outlet of each. */
     private final Set<ShmConduit> conduits = new HashSet<>();
 
-    private final LoopTimer idleTimer = new LoopTimer(owner, this::closeIfIdle);
+    private final LoopTimer idleTimer = new LoopTimer(scope, this::closeIfIdle);
     private final IntConsumer onMarked;
 
     /** The server's descriptor of the file, kept until the client has joined. */
@@ -90,7 +90,7 @@ final class ShmLink {
         this.inbox = new Mailbox(file, key.client());
         this.onMarked = slot -> fabric.poller.onMarked(slot, this);
         try (Rollback rollback = new Rollback()) {
-            doorbell = rollback.hold(new Doorbell(loop, owner, peer, id, this::close), Doorbell::close);
+            doorbell = rollback.hold(new Doorbell(loop, scope, peer, id, this::close), Doorbell::close);
             outlet = new Outlet(fabric.outlets, key, id, doorbell, file, lease);
             if (key.client()) {
                 doorbell.connect(inbox.secret());

@@ -128,7 +128,7 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
         try {
             negotiation.onPeerFound();
             met.watch = fabric.loop.watch(
-                    met.socket.fd(), FdSelector.READABLE, negotiation.owner(), events -> onReadable(met));
+                    met.socket.fd(), FdSelector.READABLE, negotiation.scope(), events -> onReadable(met));
             met.slot = fabric.poller.takeSlot();
             if (negotiation.endpoints().client()) {
                 propose(met);

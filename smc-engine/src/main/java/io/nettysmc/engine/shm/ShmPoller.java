@@ -1,7 +1,7 @@
 package io.nettysmc.engine.shm;
 
+import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.IntTable;
-import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.loop.Poller;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
@@ -25,11 +25,12 @@ final class ShmPoller implements Poller {
     private final ArrayList<ShmConduit> polled = new ArrayList<>();
     private final IntTable<ShmConduit> bySlot = new IntTable<>();
     private final BitSet taken = new BitSet();
-    private final Owner owner = new Owner(cause -> List.copyOf(links).forEach(link -> link.owner.onFault(cause)));
+    private final FaultScope scope =
+            new FaultScope(cause -> List.copyOf(links).forEach(link -> link.scope.onFault(cause)));
 
     @Override
-    public Owner owner() {
-        return owner;
+    public FaultScope scope() {
+        return scope;
     }
 
     void addLink(ShmLink link) {

@@ -1,9 +1,9 @@
 package io.nettysmc.engine.shm;
 
 import io.nettysmc.engine.linux.Memory;
+import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.LoopTimer;
-import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.ring.Conduit;
 import java.util.concurrent.TimeUnit;
 
@@ -21,11 +21,11 @@ final class Trimming {
     private final LoopTimer timer;
     private boolean sent;
 
-    Trimming(Loop loop, Owner owner, Memory sndbuf, Conduit.Listener rings) {
+    Trimming(Loop loop, FaultScope scope, Memory sndbuf, Conduit.Listener rings) {
         this.loop = loop;
         this.sndbuf = sndbuf;
         this.rings = rings;
-        this.timer = new LoopTimer(owner, this::check);
+        this.timer = new LoopTimer(scope, this::check);
     }
 
     /** Bytes have been sent, which end {@code extent} after the place where the ring last started again. */

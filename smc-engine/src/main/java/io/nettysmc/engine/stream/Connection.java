@@ -3,9 +3,9 @@ package io.nettysmc.engine.stream;
 import static java.util.Objects.requireNonNull;
 
 import io.nettysmc.engine.linux.ErrnoException;
+import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.loop.Job;
-import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.ring.Rings;
 import io.nettysmc.engine.ring.Snapshot;
 import io.nettysmc.engine.settings.SocketSettings;
@@ -55,7 +55,7 @@ public final class Connection {
     private final TcpSocket socket;
     private final SocketSettings settings;
     private final Runnable onReady;
-    private final Owner owner;
+    private final FaultScope scope;
     private final Job job;
     private final TcpInput input;
     private final TcpOutput output;
@@ -80,11 +80,11 @@ public final class Connection {
 
     /**
      * Creates a connection that calls {@code onReady}, outside any call to it, when there may be something to do. After
-     * a fault, {@code owner} calls {@link #abort} and has it closed.
+     * a fault, {@code scope} calls {@link #abort} and has it closed.
      */
-    public Connection(TcpSocket socket, SocketSettings settings, Owner owner, Runnable onReady) {
-        this.owner = owner;
-        this.job = new Job(owner, this::onWoken);
+    public Connection(TcpSocket socket, SocketSettings settings, FaultScope scope, Runnable onReady) {
+        this.scope = scope;
+        this.job = new Job(scope, this::onWoken);
         this.socket = socket;
         this.settings = settings;
         this.onReady = onReady;
@@ -92,8 +92,8 @@ public final class Connection {
         this.output = new TcpOutput(socket, input);
         this.receiver = new Receiver(input, socket, settings);
         DetourPolicy detours = new DetourPolicy(socket, settings, receiver::offset);
-        this.sender = new Sender(output, input, detours, settings, owner, this::wake);
-        this.userTimeout = new UserTimeout(socket, settings, sender, owner, this::fail);
+        this.sender = new Sender(output, input, detours, settings, scope, this::wake);
+        this.userTimeout = new UserTimeout(socket, settings, sender, scope, this::fail);
         this.outputEnd = new OutputEnd(sender, output);
         this.ringPath = new RingPath(this, socket, receiver, sender, outputEnd, userTimeout);
         this.returnToPlain = new ReturnToPlain(this, receiver, sender, outputEnd);
@@ -104,7 +104,7 @@ public final class Connection {
     /** Starts waiting for the socket, which is connected or connecting, on the loop of {@code target}. */
     public void enter(StreamContext target) throws IOException {
         context = target;
-        watch = target.loop.watch(socket.fd(), EVENTS, owner, this::onEvents);
+        watch = target.loop.watch(socket.fd(), EVENTS, scope, this::onEvents);
     }
 
     /** Leaves the loop. There must be no rings. */
@@ -329,8 +329,8 @@ public final class Connection {
         }
     }
 
-    public Owner owner() {
-        return owner;
+    public FaultScope scope() {
+        return scope;
     }
 
     /** For the proofs of a meeting, which neither read nor write it. */

@@ -66,7 +66,7 @@ public final class ConnectionReader {
     public boolean stepIfStopped() {
         boolean stopped = connection.isOnLoop() && input.isAtControl();
         if (stopped) {
-            connection.context().loop.run(connection.owner(), connection::step);
+            connection.context().loop.run(connection.scope(), connection::step);
         }
         return stopped;
     }

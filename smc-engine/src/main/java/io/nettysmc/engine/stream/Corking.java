@@ -1,7 +1,7 @@
 package io.nettysmc.engine.stream;
 
+import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.LoopTimer;
-import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.ring.Cork;
 import io.nettysmc.engine.ring.Rings;
 import io.nettysmc.engine.settings.SocketSettings;
@@ -21,9 +21,9 @@ final class Corking {
     private boolean expired;
     private int heldFlushes;
 
-    Corking(SocketSettings settings, Owner owner, Runnable wake) {
+    Corking(SocketSettings settings, FaultScope scope, Runnable wake) {
         this.settings = settings;
-        this.timer = new LoopTimer(owner, () -> {
+        this.timer = new LoopTimer(scope, () -> {
             expired = true;
             wake.run();
         });

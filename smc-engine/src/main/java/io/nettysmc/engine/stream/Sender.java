@@ -3,8 +3,8 @@ package io.nettysmc.engine.stream;
 import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.linux.Gather;
 import io.nettysmc.engine.linux.Memory;
+import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.LoopTimer;
-import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.ring.CloseState;
 import io.nettysmc.engine.ring.Conduit;
 import io.nettysmc.engine.ring.Rings;
@@ -58,13 +58,19 @@ final class Sender {
     private boolean closing;
     private boolean held;
 
-    Sender(TcpOutput tcp, TcpInput input, DetourPolicy detours, SocketSettings settings, Owner owner, Runnable wake) {
+    Sender(
+            TcpOutput tcp,
+            TcpInput input,
+            DetourPolicy detours,
+            SocketSettings settings,
+            FaultScope scope,
+            Runnable wake) {
         this.tcp = tcp;
         this.input = input;
         this.wake = wake;
-        this.corking = new Corking(settings, owner, wake);
+        this.corking = new Corking(settings, scope, wake);
         this.detours = detours;
-        this.stallTimer = new LoopTimer(owner, this::onStalledTooLong);
+        this.stallTimer = new LoopTimer(scope, this::onStalledTooLong);
     }
 
     long offset() {

@@ -3,9 +3,9 @@ package io.nettysmc.engine.stream;
 import static java.util.Objects.requireNonNull;
 
 import io.nettysmc.engine.linux.ErrnoException;
+import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.LoopTimer;
-import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.ring.Conduit;
 import io.nettysmc.engine.ring.Rings;
 import io.nettysmc.engine.settings.SocketSettings;
@@ -36,12 +36,16 @@ final class UserTimeout {
     private long progressTime;
 
     UserTimeout(
-            TcpSocket socket, SocketSettings settings, Sender sender, Owner owner, Consumer<IOException> onTimeout) {
+            TcpSocket socket,
+            SocketSettings settings,
+            Sender sender,
+            FaultScope scope,
+            Consumer<IOException> onTimeout) {
         this.socket = socket;
         this.settings = settings;
         this.sender = sender;
         this.onTimeout = onTimeout;
-        this.timer = new LoopTimer(owner, this::check);
+        this.timer = new LoopTimer(scope, this::check);
     }
 
     /** Starts the time if TCP's window would be shut. Call it only while the option is set. */

@@ -2,7 +2,7 @@ package io.nettysmc.engine.upgrade;
 
 import static java.util.Objects.requireNonNull;
 
-import io.nettysmc.engine.loop.Owner;
+import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.rendezvous.Rendezvous;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.status.StreamPath;
@@ -61,8 +61,8 @@ final class Candidate<P> implements Rendezvous.Listener<P> {
     }
 
     @Override
-    public Owner owner() {
-        return negotiation.owner();
+    public FaultScope scope() {
+        return negotiation.scope();
     }
 
     @Override

@@ -3,8 +3,8 @@ package io.nettysmc.engine.upgrade;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.LoopTimer;
-import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.settings.Settings;
 import io.nettysmc.engine.status.Reason;
@@ -81,16 +81,16 @@ public final class Negotiation {
 
     Negotiation(Upgrade upgrade) {
         this.upgrade = upgrade;
-        this.timeout = new LoopTimer(upgrade.owner, this::onTimeout);
+        this.timeout = new LoopTimer(upgrade.scope, this::onTimeout);
     }
 
     State state() {
         return state;
     }
 
-    /** The owner of an attempt's work. */
-    public Owner owner() {
-        return upgrade.owner;
+    /** The scope of an attempt's work. */
+    public FaultScope scope() {
+        return upgrade.scope;
     }
 
     public Connection connection() {

@@ -1,8 +1,8 @@
 package io.nettysmc.engine.upgrade;
 
+import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.LoopTimer;
-import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.status.Traffic;
@@ -36,10 +36,10 @@ final class Reclaimer implements Runnable {
     private final Loop loop;
     private final Set<Upgrade> open;
     private final Map<Upgrade, Traffic> watched = new HashMap<>();
-    private final Owner owner = new Owner(cause -> endRound());
-    private final LoopTimer pauseTimer = new LoopTimer(owner, this::watch);
-    private final LoopTimer idleTimer = new LoopTimer(owner, this::askPeers);
-    private final LoopTimer reportTimer = new LoopTimer(owner, this::reclaim);
+    private final FaultScope scope = new FaultScope(cause -> endRound());
+    private final LoopTimer pauseTimer = new LoopTimer(scope, this::watch);
+    private final LoopTimer idleTimer = new LoopTimer(scope, this::askPeers);
+    private final LoopTimer reportTimer = new LoopTimer(scope, this::reclaim);
     private final AtomicBoolean requested = new AtomicBoolean();
     private long pause;
     private long lastRoundEnd;
@@ -54,7 +54,7 @@ final class Reclaimer implements Runnable {
     public void run() {
         if (!requested.get() && !requested.getAndSet(true)) {
             try {
-                loop.execute(owner, this::watchAfterPause);
+                loop.execute(scope, this::watchAfterPause);
             } catch (RejectedExecutionException ignored) {
                 // The loop has ended, and its rings are free.
             }

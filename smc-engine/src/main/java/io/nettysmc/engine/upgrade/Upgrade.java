@@ -2,8 +2,8 @@ package io.nettysmc.engine.upgrade;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.LoopTimer;
-import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.settings.Mode;
 import io.nettysmc.engine.settings.SocketSettings;
@@ -59,13 +59,13 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
 
     final Connection connection;
     final StatusReporter reporter = new StatusReporter();
-    final Owner owner = new Owner(this::onFault);
+    final FaultScope scope = new FaultScope(this::onFault);
 
     private final SocketSettings settings;
     private final Threshold threshold;
     private final Negotiation negotiation = new Negotiation(this);
     private final RetrySchedule retries = new RetrySchedule();
-    private final LoopTimer timer = new LoopTimer(owner, this::onTimer);
+    private final LoopTimer timer = new LoopTimer(scope, this::onTimer);
 
     /** Why the connection can never leave TCP, if that is so. */
     private @Nullable Refusal obstacle;
@@ -276,7 +276,7 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
         if (connection.isAllPlain() && !isStopped()) {
             stayOnTcp(Refusal.fault(cause));
         } else {
-            connection.owner().onFault(cause);
+            connection.scope().onFault(cause);
         }
     }
 

@@ -1,7 +1,7 @@
 package io.nettysmc.engine.upgrade;
 
+import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.Loop;
-import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.status.Log;
 import io.nettysmc.engine.status.StreamPath;
 import java.util.List;
@@ -63,13 +63,13 @@ public final class UpgradeHost {
 
     private void tellConnections(Consumer<Upgrade> news) {
         if (!open.isEmpty()) {
-            execute(() -> open.forEach(upgrade -> loop.run(upgrade.owner, () -> news.accept(upgrade))));
+            execute(() -> open.forEach(upgrade -> loop.run(upgrade.scope, () -> news.accept(upgrade))));
         }
     }
 
     private void execute(Runnable task) {
         try {
-            loop.execute(Owner.ofRepeatedWork(), task);
+            loop.execute(FaultScope.ofRepeatedWork(), task);
         } catch (RejectedExecutionException ignored) {
             // The loop has ended, and its connections and links with it.
         }
@@ -93,7 +93,7 @@ public final class UpgradeHost {
     }
 
     public void close() {
-        pairings.forEach(pairing -> loop.run(Owner.ofRepeatedWork(), pairing.fabric()::close));
+        pairings.forEach(pairing -> loop.run(FaultScope.ofRepeatedWork(), pairing.fabric()::close));
         budget.process.remove(this);
     }
 }

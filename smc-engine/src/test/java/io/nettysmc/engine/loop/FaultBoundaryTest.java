@@ -24,8 +24,8 @@ class FaultBoundaryTest {
             false,
             reported::add);
 
-    private Owner owner(String name) {
-        return new Owner(cause -> told.add(name));
+    private FaultScope scope(String name) {
+        return new FaultScope(cause -> told.add(name));
     }
 
     private boolean fail() {
@@ -33,14 +33,14 @@ class FaultBoundaryTest {
     }
 
     @Test
-    void eachKindOfWorkFailsItsOwnOwner() throws IOException {
-        loop.submit(new Job(owner("job"), this::fail));
-        loop.schedule(new LoopTimer(owner("timer"), this::fail), 0);
-        loop.watch(0, 0, owner("watcher"), events -> fail());
+    void eachKindOfWorkFailsItsOwnScope() throws IOException {
+        loop.submit(new Job(scope("job"), this::fail));
+        loop.schedule(new LoopTimer(scope("timer"), this::fail), 0);
+        loop.watch(0, 0, scope("watcher"), events -> fail());
         loop.addPoller(new Poller() {
             @Override
-            public Owner owner() {
-                return FaultBoundaryTest.this.owner("poller");
+            public FaultScope scope() {
+                return FaultBoundaryTest.this.scope("poller");
             }
 
             @Override
@@ -62,7 +62,7 @@ class FaultBoundaryTest {
         loop.work().runJobs();
         loop.work().runTimers(now);
         watchers.get(0).onEvents(0);
-        loop.execute(owner("task"), this::fail);
+        loop.execute(scope("task"), this::fail);
         loop.work().poll();
         loop.work().arm();
         loop.work().disarm();
@@ -76,7 +76,7 @@ class FaultBoundaryTest {
         AtomicBoolean full = new AtomicBoolean(true);
         for (String name : List.of("first", "second")) {
             loop.fail(
-                    new Owner(cause -> {
+                    new FaultScope(cause -> {
                         if (full.get()) {
                             throw new OutOfMemoryError();
                         }
@@ -97,7 +97,7 @@ class FaultBoundaryTest {
 
     @Test
     void anOwnerThatThrowsAnythingElseIsReportedOnce() {
-        loop.fail(new Owner(cause -> fail()), fault);
+        loop.fail(new FaultScope(cause -> fail()), fault);
         assertThat(reported).containsExactly(fault, fault);
         assertThat(loop.work().hasTimers()).isFalse();
     }

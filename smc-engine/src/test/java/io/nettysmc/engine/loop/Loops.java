@@ -14,8 +14,8 @@ public final class Loops {
         public void cancel() {}
     };
 
-    /** For work on a {@link #strict} loop, which fails the test before any owner is told. */
-    public static final Owner NOBODY = Owner.ofRepeatedWork();
+    /** For work on a {@link #strict} loop, which fails the test before any scope is told. */
+    public static final FaultScope NOBODY = FaultScope.ofRepeatedWork();
 
     private Loops() {}
 
@@ -24,7 +24,7 @@ public final class Loops {
         return strictBut(Void.class, selector, Runnable::run, clock);
     }
 
-    /** The same, but a fault of the class {@code expected} goes to its owner. */
+    /** The same, but a fault of the class {@code expected} goes to its scope. */
     public static Loop strictBut(Class<?> expected, FdSelector selector, Executor executor, LongSupplier clock) {
         return new Loop(selector, executor, clock, false, e -> {
             if (expected.isInstance(e)) {

@@ -10,8 +10,8 @@ import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.linux.SocketOptions;
 import io.nettysmc.engine.linux.UnixSocket;
+import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.Loops;
-import io.nettysmc.engine.loop.Owner;
 import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.rendezvous.LocalPeer;
 import io.nettysmc.engine.rendezvous.MockPossession;
@@ -180,7 +180,7 @@ class SlowDescriptorsTest {
 
     private record NobodyComes() implements Rendezvous.Listener<LocalPeer> {
         @Override
-        public Owner owner() {
+        public FaultScope scope() {
             return Loops.NOBODY;
         }
 

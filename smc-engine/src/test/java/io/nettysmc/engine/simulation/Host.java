@@ -2,7 +2,7 @@ package io.nettysmc.engine.simulation;
 
 import static io.nettysmc.engine.simulation.World.check;
 
-import io.nettysmc.engine.loop.Owner;
+import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.stream.Connection;
@@ -36,7 +36,7 @@ final class Host {
         if (world.scale == 1 && world.oneIn(2)) {
             settings.sendBufferSize = 1; // Only the socket's own, small size then counts as what TCP would buffer.
         }
-        connection = new Connection(socket, settings, new Owner(this::onFault), this::onReady);
+        connection = new Connection(socket, settings, new FaultScope(this::onFault), this::onReady);
         application = new Application(world, this);
         connection.enter(machine.streams);
         world.step(machine, "epoll", () -> !machine.dead && socket.hasEvents(), socket::dispatchEvents);
