@@ -36,6 +36,8 @@ public final class Bridge {
         ClassWriter subclass = newClass(SUBCLASS, NAME, Opcodes.ACC_FINAL);
         base.visitField(Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC, INSTANCE, 'L' + NAME + ';', null, null);
         for (Class<?> owner : owners) {
+            // At its first call the heap may be full, and the stack has the program's classes, which it might keep.
+            MethodHandles.lookup().ensureInitialized(owner);
             for (Method hook : owner.getMethods()) {
                 if (hook.getDeclaringClass() == owner) {
                     HOOKS.put(hook.getName(), Type.getMethodDescriptor(hook));
