@@ -196,6 +196,9 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
     }
 
     private void answer(Session current, ShmMessage proposal) throws IOException {
+        if (!proposal.required()) {
+            negotiation.checkDescriptors();
+        }
         ShmLink link = fabric.hear(current.peer, proposal.id(), proposal.secondId());
         if (link != null && holdOutlet(current, ShmLink.Key.toLoop(current.peer, proposal.id()))) {
             accept(current, link, proposal);

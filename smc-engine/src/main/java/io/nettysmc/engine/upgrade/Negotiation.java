@@ -125,6 +125,11 @@ public final class Negotiation {
         upgrade.require();
     }
 
+    /** A server asks before it makes a link, once it knows that the client could do without. */
+    public void checkDescriptors() throws Refusal {
+        upgrade.checkDescriptors();
+    }
+
     /** This end has found room for the rings that it last had to refuse. */
     public void onRoomReturned() {
         upgrade.reporter.onLifted(Reason.MEMORY_BUDGET);
@@ -133,6 +138,7 @@ public final class Negotiation {
     /** Begins an attempt, with the best candidate that is still possible. */
     void begin() throws IOException {
         upgrade.checkAllowed();
+        upgrade.checkDescriptors();
         selectBest();
         pending = upgrade.host().budget.takeUpgrade(/* peerFound= */ false);
         leaveIdle();
@@ -218,6 +224,9 @@ public final class Negotiation {
     public void onPeerFound() throws Refusal {
         if (state == State.IDLE && !isStopped() && !isUpgraded()) {
             upgrade.checkAllowed();
+            if (endpoints().client()) {
+                upgrade.checkDescriptors();
+            }
             leaveIdle();
         }
         if (state == State.FINDING_PEER) {

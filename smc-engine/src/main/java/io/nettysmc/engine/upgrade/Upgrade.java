@@ -128,6 +128,10 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
         if (isSwitchedOff()) {
             throw SWITCHED_OFF;
         }
+    }
+
+    /** Throws if the process has no descriptors to spare for a link, unless the connection cannot do without. */
+    void checkDescriptors() throws Refusal {
         if (!required && host().budget.process.descriptors.areExhausted()) {
             throw DescriptorReserve.SHORTAGE;
         }
@@ -168,6 +172,9 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
 
     /** Starts, or starts again on another loop, for a socket that is connected. */
     public void start(UpgradeHost newHost, Endpoints addresses) {
+        if (host == null) {
+            newHost.budget.process.descriptors.onOpened(connection.tcpSocket().fd());
+        }
         host = newHost;
         endpoints = addresses;
         connection.open(this);
@@ -178,7 +185,6 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
         negotiation.attach(newHost);
         threshold.learnFrom(newHost.budget.lifetimesOf(addresses));
         retries.setClientPort(addresses.clientAddress().getPort());
-        newHost.budget.process.descriptors.onOpened(connection.tcpSocket().fd());
         Mode mode = settings.mode;
         if (mode == Mode.REQUIRED || required) {
             require();
@@ -253,9 +259,7 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
     @Override
     public void onPlainForGood(Refusal why) {
         obstacle = why;
-        if (!isStopped()) {
-            stayOnTcp(why);
-        }
+        stayOnTcp(why);
     }
 
     @Override
@@ -400,6 +404,9 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
 
     /** Ends an attempt that has failed, or notes that the rings are gone. */
     void stayOnTcp(Refusal cause) {
+        if (isStopped()) {
+            return;
+        }
         endAttempt(State.WAITING);
         Refusal why = required
                 ? cause
@@ -416,7 +423,10 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
             } else {
                 connection.fail(explained);
             }
-        } else if (!required && !everUpgraded && connection.numTransfers() == 0 && isPassing(why)) {
+        } else if (!required
+                && !everUpgraded
+                && connection.numTransfers() == 0
+                && (isPassing(why) || why == DescriptorReserve.SHORTAGE)) {
             startProbing(); // A peer that requires a fabric sends no traffic, which would bring the next attempt.
         }
         connection.wake();

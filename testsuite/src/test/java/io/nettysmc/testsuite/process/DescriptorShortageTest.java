@@ -107,7 +107,7 @@ class DescriptorShortageTest {
         }
     }
 
-    private static void release(int count) throws IOException {
+    static void release(int count) throws IOException {
         for (int i = 0; i < count; i++) {
             BALLAST.remove(BALLAST.size() - 1).close();
         }

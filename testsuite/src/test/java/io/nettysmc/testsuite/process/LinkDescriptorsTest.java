@@ -7,6 +7,7 @@ import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.epoll.EpollIoHandler;
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.SmcEventLoopGroup;
+import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.testsuite.support.Agent;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
@@ -67,6 +68,22 @@ class LinkDescriptorsTest {
         }
 
         assertAllCarryOnOverTcp();
+    }
+
+    @ParameterizedTest(name = "under the agent: {0}")
+    @ValueSource(booleans = {false, true})
+    void aClientThatRequiresAFabricGetsOneAfterTheShortage(boolean underTheAgent) {
+        listen(underTheAgent);
+        moveOneOnEachLoop();
+        server.run(there -> DescriptorShortageTest.takeAllDescriptorsBut(0));
+        assertServed(client.connect(address));
+        client.ends().forEach(end -> end.awaitPath(DataPath.TCP));
+        server.run(there -> DescriptorShortageTest.release(LIMIT / 2));
+
+        End required = client.mode(UpgradeMode.REQUIRED).connect(address);
+
+        assertServed(required);
+        assertThat(required.receivedByFabric()).isEqualTo(required.sent());
     }
 
     private void listen(boolean underTheAgent) {
