@@ -11,6 +11,7 @@ import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.stream.Connection;
 import io.nettysmc.engine.stream.StreamContext;
+import io.nettysmc.engine.stream.Streams;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -23,7 +24,7 @@ import org.junit.jupiter.api.Test;
 
 /** Two real connections pass their tokens while data flows, and datagrams are lost, repeated and reordered. */
 class TokenProofTest {
-    private static final class Side implements Connection.Observer {
+    private static final class Side {
         final PipeSocket socket = new PipeSocket();
         final Loop loop = Loops.strict(socket, () -> 0);
         final StreamContext context = new StreamContext(loop, ByteBuffer.allocateDirect(StreamContext.SCRATCH_SIZE));
@@ -36,7 +37,7 @@ class TokenProofTest {
 
         Side(boolean client, UUID binding) throws IOException {
             connection.enter(context);
-            connection.open(this);
+            connection.open(Streams.NO_OBSERVER);
             InetSocketAddress any = new InetSocketAddress(InetAddress.getLoopbackAddress(), 1);
             proof = new TokenProof(
                     new Endpoints(any, any, client), new TokenExchange(connection), binding, syn -> true);
@@ -82,15 +83,6 @@ class TokenProofTest {
                 }
             }
         }
-
-        @Override
-        public void onTcpTraffic(long bytes) {}
-
-        @Override
-        public void onWoken() {}
-
-        @Override
-        public void onDetached(Refusal why) {}
     }
 
     @Test

@@ -24,6 +24,7 @@ import io.nettysmc.engine.status.Traffic;
 import io.nettysmc.engine.stream.Connection;
 import io.nettysmc.engine.stream.ScriptedSocket;
 import io.nettysmc.engine.stream.StreamContext;
+import io.nettysmc.engine.stream.Streams;
 import io.nettysmc.engine.upgrade.Budget;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -82,7 +83,7 @@ public class ShmFuzzTest {
     }
 
     /** The real end is the server. */
-    private static final class Session implements Connection.Observer {
+    private static final class Session {
         static final byte[] RING_CONTENT = new byte[RING];
         static final Bytes BUFFER = new Bytes(RING + 1);
         static final Refusal LEAVING = new Refusal(Reason.RINGS_RELEASED, "The fuzzer gave up the rings.");
@@ -123,7 +124,7 @@ public class ShmFuzzTest {
                     0);
             conduit.rmb().buffer().put(0, RING_CONTENT);
             connection.enter(context);
-            connection.open(this);
+            connection.open(Streams.NO_OBSERVER);
             connection.tcpInput().expect(conduit.boundary());
             connection.ringPath().attach(conduit);
         }
@@ -254,14 +255,5 @@ public class ShmFuzzTest {
                     || loop.work().hasPollers());
             budget.takeMemory(PEER, RealEnd.LIMITS.memoryBudget());
         }
-
-        @Override
-        public void onTcpTraffic(long bytes) {}
-
-        @Override
-        public void onWoken() {}
-
-        @Override
-        public void onDetached(Refusal why) {}
     }
 }

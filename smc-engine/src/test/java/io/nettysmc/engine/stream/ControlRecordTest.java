@@ -8,7 +8,6 @@ import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.Loops;
 import io.nettysmc.engine.rdma.ClcRecords;
 import io.nettysmc.engine.settings.SocketSettings;
-import io.nettysmc.engine.status.Refusal;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.junit.jupiter.api.AfterEach;
@@ -16,7 +15,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** A control record lies between two bytes, of which the application has read the first. */
-class ControlRecordTest implements Connection.Observer, InputBoundary {
+class ControlRecordTest {
     private final ScriptedSocket socket = new ScriptedSocket();
     private final Loop loop = Loops.strict(socket, () -> 0);
     private final Connection connection = new Connection(socket, new SocketSettings(), Loops.NOBODY, () -> {});
@@ -26,9 +25,9 @@ class ControlRecordTest implements Connection.Observer, InputBoundary {
     @BeforeEach
     void readFirstByte() throws IOException {
         connection.enter(new StreamContext(loop, ByteBuffer.allocateDirect(StreamContext.SCRATCH_SIZE)));
-        connection.open(this);
+        connection.open(Streams.NO_OBSERVER);
         connection.tcpInput().useControl(new ClcRecords(message -> {}, () -> handled++));
-        connection.tcpInput().expect(this);
+        connection.tcpInput().expect(Streams.RECORDS_AT_ONCE);
         ByteBuffer records = ByteBuffer.allocate(3 * Records.HEADER_SIZE + 2);
         records.putInt(Records.DATA << 24).putInt(1).putLong(0).put((byte) 'a');
         records.put(Records.bare(ClcRecords.LINK_LOST, 1));
@@ -72,23 +71,4 @@ class ControlRecordTest implements Connection.Observer, InputBoundary {
         connection.close(() -> {});
         assertThat(socket.isReset()).isTrue();
     }
-
-    @Override
-    public long plainBytes(TcpSocket from, long offset, boolean ended) {
-        return REACHED;
-    }
-
-    @Override
-    public boolean isVoid() {
-        return false;
-    }
-
-    @Override
-    public void onTcpTraffic(long bytes) {}
-
-    @Override
-    public void onWoken() {}
-
-    @Override
-    public void onDetached(Refusal why) {}
 }

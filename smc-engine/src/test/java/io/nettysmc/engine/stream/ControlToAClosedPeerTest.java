@@ -13,7 +13,6 @@ import io.nettysmc.engine.loop.EpollWait;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.Loops;
 import io.nettysmc.engine.settings.SocketSettings;
-import io.nettysmc.engine.status.Refusal;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -33,7 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * its calls succeed and fail as if the transport had written nothing.
  */
 @Timeout(60)
-class ControlToAClosedPeerTest implements Connection.Observer {
+class ControlToAClosedPeerTest {
     private static final byte[] CONTROL = new byte[Records.HEADER_SIZE];
     private static final int LENGTH = 100;
     private static final int IP_MINTTL = 21;
@@ -60,7 +59,7 @@ class ControlToAClosedPeerTest implements Connection.Observer {
         socket = new KernelTcpSocket(descriptor);
         connection = new Connection(socket, new SocketSettings(), Loops.NOBODY, () -> {});
         connection.enter(context);
-        connection.open(this);
+        connection.open(Streams.NO_OBSERVER);
     }
 
     @AfterEach
@@ -203,13 +202,4 @@ class ControlToAClosedPeerTest implements Connection.Observer {
     private void assertWriteFails() {
         assertThatIOException().isThrownBy(this::write).matches(TcpSocket::isBrokenPipe);
     }
-
-    @Override
-    public void onTcpTraffic(long bytes) {}
-
-    @Override
-    public void onWoken() {}
-
-    @Override
-    public void onDetached(Refusal why) {}
 }

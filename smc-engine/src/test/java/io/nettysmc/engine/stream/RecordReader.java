@@ -5,13 +5,12 @@ import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.Loops;
 import io.nettysmc.engine.rdma.ClcRecords;
 import io.nettysmc.engine.settings.SocketSettings;
-import io.nettysmc.engine.status.Refusal;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
 /** A connection without rings whose input is records from the first byte, and an application that reads it all. */
-final class RecordReader implements Connection.Observer, InputBoundary, AutoCloseable {
+final class RecordReader implements AutoCloseable {
     private static final int READ_SIZE = 37;
     private static final Bytes BUFFER = new Bytes(READ_SIZE);
 
@@ -27,9 +26,9 @@ final class RecordReader implements Connection.Observer, InputBoundary, AutoClos
         loop = Loops.strict(socket, () -> 0);
         connection = new Connection(socket, new SocketSettings(), Loops.NOBODY, this::read);
         connection.enter(new StreamContext(loop, ByteBuffer.allocateDirect(StreamContext.SCRATCH_SIZE)));
-        connection.open(this);
+        connection.open(Streams.NO_OBSERVER);
         connection.tcpInput().useControl(new ClcRecords(message -> clcMessages++, () -> {}));
-        connection.tcpInput().expect(this);
+        connection.tcpInput().expect(Streams.RECORDS_AT_ONCE);
     }
 
     private void read() {
@@ -45,25 +44,6 @@ final class RecordReader implements Connection.Observer, InputBoundary, AutoClos
             ended = true;
         }
     }
-
-    @Override
-    public long plainBytes(TcpSocket socket, long offset, boolean atEnd) {
-        return REACHED;
-    }
-
-    @Override
-    public boolean isVoid() {
-        return false;
-    }
-
-    @Override
-    public void onTcpTraffic(long bytes) {}
-
-    @Override
-    public void onWoken() {}
-
-    @Override
-    public void onDetached(Refusal why) {}
 
     @Override
     public void close() throws IOException {

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** What a mock peer that returns to plain TCP can make this end hold, and send again. */
-class ReturnedBytesTest implements Connection.Observer, ReturnToPlain.Listener, InputBoundary {
+class ReturnedBytesTest implements ReturnToPlain.Listener {
     private static final String WRITTEN = "0123456789";
 
     private final ByteArrayOutputStream wire = new ByteArrayOutputStream();
@@ -53,9 +53,9 @@ class ReturnedBytesTest implements Connection.Observer, ReturnToPlain.Listener, 
         mappedBefore = Memory.totalMapped();
         connection = new Connection(socket, new SocketSettings(), Loops.NOBODY, () -> {});
         connection.enter(new StreamContext(loop, ByteBuffer.allocateDirect(StreamContext.SCRATCH_SIZE)));
-        connection.open(this);
+        connection.open(Streams.NO_OBSERVER);
         connection.returnToPlain().setListener(this);
-        connection.tcpInput().expect(this);
+        connection.tcpInput().expect(Streams.RECORDS_AT_ONCE);
         connection.tcpOutput().beginRecords();
         write(WRITTEN);
         feed(Records.STOP, 0, "");
@@ -156,23 +156,4 @@ class ReturnedBytesTest implements Connection.Observer, ReturnToPlain.Listener, 
         charged += bytes;
         return () -> charged -= bytes;
     }
-
-    @Override
-    public long plainBytes(TcpSocket from, long offset, boolean ended) {
-        return REACHED;
-    }
-
-    @Override
-    public boolean isVoid() {
-        return false;
-    }
-
-    @Override
-    public void onTcpTraffic(long bytes) {}
-
-    @Override
-    public void onWoken() {}
-
-    @Override
-    public void onDetached(Refusal why) {}
 }
