@@ -2,12 +2,7 @@ package io.nettysmc.agent;
 
 import io.nettysmc.agent.emulation.Engine;
 import io.nettysmc.agent.emulation.Messages;
-import io.nettysmc.agent.hooks.BlockHoundHooks;
-import io.nettysmc.agent.hooks.JdkHooks;
-import io.nettysmc.agent.hooks.JdkStreamHooks;
-import io.nettysmc.agent.hooks.NettyHooks;
-import io.nettysmc.agent.hooks.NettyStreamHooks;
-import io.nettysmc.agent.hooks.OptionHooks;
+import io.nettysmc.agent.hooks.HookClasses;
 import io.nettysmc.agent.rewrite.BlockHoundRewriter;
 import io.nettysmc.agent.rewrite.Bridge;
 import io.nettysmc.agent.rewrite.JdkRewriter;
@@ -38,13 +33,7 @@ public final class Installer {
                 EXIT_SLOT,
                 false,
                 (Runnable) Engine::onExit);
-        Bridge.define(List.of(
-                NettyHooks.class,
-                NettyStreamHooks.class,
-                JdkHooks.class,
-                JdkStreamHooks.class,
-                OptionHooks.class,
-                BlockHoundHooks.class));
+        Bridge.define(HookClasses.ALL);
         BlockHoundRewriter.install(instrumentation);
         NettyRewriter.install(instrumentation);
         String obstacle = JdkRewriter.install(instrumentation);

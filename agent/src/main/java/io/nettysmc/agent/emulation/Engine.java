@@ -158,15 +158,14 @@ public final class Engine {
     }
 
     private static void report() {
-        Messages.say("upgrades=" + ProcessState.CURRENT.totals.get(Counter.UPGRADES)
-                + " tcp="
-                + (ProcessState.CURRENT.totals.get(Counter.TCP_BYTES_SENT)
-                        + ProcessState.CURRENT.totals.get(Counter.TCP_BYTES_RECEIVED))
+        Messages.say("upgrades=" + total(Counter.UPGRADES)
+                + " tcp=" + (total(Counter.TCP_BYTES_SENT) + total(Counter.TCP_BYTES_RECEIVED))
                 + " shared_memory="
-                + (ProcessState.CURRENT.totals.get(Counter.SHARED_MEMORY_BYTES_SENT)
-                        + ProcessState.CURRENT.totals.get(Counter.SHARED_MEMORY_BYTES_RECEIVED))
-                + " rdma="
-                + (ProcessState.CURRENT.totals.get(Counter.RDMA_BYTES_SENT)
-                        + ProcessState.CURRENT.totals.get(Counter.RDMA_BYTES_RECEIVED)));
+                + (total(Counter.SHARED_MEMORY_BYTES_SENT) + total(Counter.SHARED_MEMORY_BYTES_RECEIVED))
+                + " rdma=" + (total(Counter.RDMA_BYTES_SENT) + total(Counter.RDMA_BYTES_RECEIVED)));
+    }
+
+    private static long total(Counter counter) {
+        return ProcessState.CURRENT.totals.get(counter);
     }
 }

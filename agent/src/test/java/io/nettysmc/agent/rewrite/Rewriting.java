@@ -1,17 +1,13 @@
 package io.nettysmc.agent.rewrite;
 
-import io.nettysmc.agent.hooks.BlockHoundHooks;
-import io.nettysmc.agent.hooks.JdkHooks;
-import io.nettysmc.agent.hooks.JdkStreamHooks;
-import io.nettysmc.agent.hooks.NettyHooks;
-import io.nettysmc.agent.hooks.NettyStreamHooks;
-import io.nettysmc.agent.hooks.OptionHooks;
+import io.nettysmc.agent.hooks.HookClasses;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.IllegalClassFormatException;
 import java.lang.instrument.Instrumentation;
 import java.lang.reflect.Proxy;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.objectweb.asm.ClassReader;
@@ -22,14 +18,9 @@ import org.objectweb.asm.tree.ClassNode;
 final class Rewriting {
     static {
         try {
-            Bridge.define(List.of(
-                    NettyHooks.class,
-                    NettyStreamHooks.class,
-                    JdkHooks.class,
-                    JdkStreamHooks.class,
-                    OptionHooks.class,
-                    BlockHoundHooks.class,
-                    WrappersTest.Hooks.class));
+            List<Class<?>> hooks = new ArrayList<>(HookClasses.ALL);
+            hooks.add(WrappersTest.Hooks.class);
+            Bridge.define(hooks);
         } catch (ReflectiveOperationException e) {
             throw new AssertionError(e);
         }
