@@ -5,7 +5,7 @@
 
   <groupId>io.nettysmc</groupId>
   <artifactId>netty-transport-smc-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.1.0</version>
   <packaging>pom</packaging>
   <description>A Netty transport whose connections start as TCP and move to shared memory or RDMA.</description>
 

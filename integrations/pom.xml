@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.nettysmc</groupId>
     <artifactId>netty-transport-smc-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>netty-transport-smc-integrations</artifactId>
