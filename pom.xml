@@ -48,6 +48,7 @@
     <test.timeoutSeconds>1800</test.timeoutSeconds>
     <!-- Set to true for the longer variants of the tests. -->
     <smc.full>false</smc.full>
+    <commit.manifest>${project.build.directory}/commit.mf</commit.manifest>
   </properties>
 
   <dependencyManagement>
@@ -147,6 +148,7 @@
             <!-- Later steps rewrite the jar, and must not find their own work in it. -->
             <forceCreation>true</forceCreation>
             <archive>
+              <manifestFile>${commit.manifest}</manifestFile>
               <manifest>
                 <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
               </manifest>
@@ -216,6 +218,28 @@
         </plugin>
       </plugins>
     </pluginManagement>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>commit-manifest</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>sh</executable>
+              <arguments>
+                <argument>${maven.multiModuleProjectDirectory}/scripts/commit-manifest.sh</argument>
+              </arguments>
+              <outputFile>${commit.manifest}</outputFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>
@@ -227,6 +251,11 @@
           <plugin>
             <artifactId>maven-source-plugin</artifactId>
             <version>3.4.0</version>
+            <configuration>
+              <archive>
+                <manifestFile>${commit.manifest}</manifestFile>
+              </archive>
+            </configuration>
             <executions>
               <execution>
                 <goals>
@@ -243,6 +272,9 @@
               <quiet>true</quiet>
               <legacyMode>true</legacyMode>
               <detectOfflineLinks>false</detectOfflineLinks>
+              <archive>
+                <manifestFile>${commit.manifest}</manifestFile>
+              </archive>
             </configuration>
             <executions>
               <execution>
