@@ -7,6 +7,7 @@ import io.nettysmc.benchmarks.plan.BackPressureWorkloads;
 import io.nettysmc.benchmarks.plan.ContainerWorkloads;
 import io.nettysmc.benchmarks.plan.LeadingWorkloads;
 import io.nettysmc.benchmarks.plan.RdmaWorkloads;
+import io.nettysmc.benchmarks.plan.SocketWorkloads;
 import io.nettysmc.benchmarks.plan.TrafficWorkloads;
 import io.nettysmc.benchmarks.plan.Workload;
 import io.nettysmc.benchmarks.report.Report;
@@ -200,6 +201,7 @@ public final class Bench implements Callable<Integer> {
         if (Jvms.hasAgent() && !remote) {
             all.addAll(BackPressureWorkloads.of(Transport.AGENT_EPOLL));
             all.addAll(AgentWorkloads.all());
+            all.addAll(SocketWorkloads.all());
         }
         if (!remote) {
             String obstacle = Containers.obstacle();

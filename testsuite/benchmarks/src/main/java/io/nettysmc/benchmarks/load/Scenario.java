@@ -11,7 +11,7 @@ public final class Scenario implements Cloneable {
     public enum Pattern {
         /** A message and its echo, one at a time on each connection. */
         PING_PONG,
-        /** The same, with 10 microseconds of the server's work for each message on a pool of handler threads. */
+        /** The same, answered on a pool of threads. On Netty, each message takes 10 microseconds of work there. */
         PING_PONG_ON_POOL,
         /** A message and its echo, sent on schedule whether or not earlier ones have been answered. */
         PACED,
@@ -64,6 +64,7 @@ public final class Scenario implements Cloneable {
     private int rate;
     private boolean autocorking = true;
     private boolean containers;
+    private boolean virtualThreads;
 
     private Scenario(Pattern pattern, int size) {
         this.pattern = pattern;
@@ -154,6 +155,14 @@ public final class Scenario implements Cloneable {
 
     public Scenario withoutAutocorking() {
         return with(copy -> copy.autocorking = false);
+    }
+
+    public boolean virtualThreads() {
+        return virtualThreads;
+    }
+
+    public Scenario onVirtualThreads() {
+        return with(copy -> copy.virtualThreads = true);
     }
 
     /** Whether each end has namespaces of its own, and both have the shared directory. */

@@ -8,6 +8,10 @@ public enum Transport {
     /** Netty's epoll transport, in a JVM that has the agent. */
     AGENT_EPOLL("agent-epoll"),
     AGENT_NIO("agent-nio"),
+    /** The JDK's own sockets, or whatever a stock system opens. */
+    PLAIN("plain"),
+    /** The same, in a JVM that has the agent. */
+    AGENT("agent"),
     IO_URING("io_uring"),
     /** Unix domain sockets, on epoll. */
     UNIX("unix"),
@@ -36,7 +40,12 @@ public enum Transport {
     }
 
     public boolean isAgent() {
-        return this == AGENT_EPOLL || this == AGENT_NIO;
+        return this == AGENT_EPOLL || this == AGENT_NIO || this == AGENT;
+    }
+
+    /** Whether its callers are threads that block, and not handlers. */
+    public boolean isBlocking() {
+        return this == PLAIN || this == AGENT;
     }
 
     public boolean isVerbs() {

@@ -29,6 +29,14 @@ final class EngineCounters {
         }
     }
 
+    /** The fabric that has carried bytes, or else TCP. It serves where connections come and go, or some lie idle. */
+    static String pathOf(Usage usage) {
+        if (usage.get(Counter.RDMA_BYTES_SENT) > 0) {
+            return DataPath.RDMA.name();
+        }
+        return (usage.get(Counter.SHARED_MEMORY_BYTES_SENT) > 0 ? DataPath.SHARED_MEMORY : DataPath.TCP).name();
+    }
+
     /** The paths that have open connections. A program under the agent has no other way to tell. */
     static List<String> paths() {
         Map<String, Long> counters = read();

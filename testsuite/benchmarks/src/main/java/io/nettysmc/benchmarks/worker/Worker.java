@@ -9,6 +9,9 @@ import io.nettysmc.benchmarks.load.Server;
 import io.nettysmc.benchmarks.load.Transport;
 import io.nettysmc.benchmarks.load.aeron.AeronClient;
 import io.nettysmc.benchmarks.load.aeron.AeronServer;
+import io.nettysmc.benchmarks.load.blocking.SelectorServer;
+import io.nettysmc.benchmarks.load.blocking.SocketClient;
+import io.nettysmc.benchmarks.load.blocking.SocketServer;
 import io.nettysmc.benchmarks.load.netty.GrpcClient;
 import io.nettysmc.benchmarks.load.netty.GrpcServer;
 import io.nettysmc.benchmarks.load.netty.NettyClient;
@@ -71,6 +74,11 @@ public final class Worker {
         if (setup.transport() == Transport.AERON) {
             return new AeronServer(setup.scenario());
         }
+        if (setup.transport().isBlocking()) {
+            return setup.scenario().pattern() == Scenario.Pattern.PING_PONG_ON_POOL
+                    ? new SelectorServer(setup.scenario(), host)
+                    : new SocketServer(setup.scenario(), host);
+        }
         if (setup.transport().isVerbs()) {
             return new VerbsServer(setup.transport(), setup.scenario(), host);
         }
@@ -83,6 +91,9 @@ public final class Worker {
             throws IOException, InterruptedException, ExecutionException {
         if (setup.transport() == Transport.AERON) {
             return new AeronClient(setup.scenario(), address);
+        }
+        if (setup.transport().isBlocking()) {
+            return SocketClient.of(setup.scenario(), host, address);
         }
         if (setup.scenario().pattern() == Scenario.Pattern.START) {
             return new Starter(setup.transport(), host, address);
@@ -144,6 +155,8 @@ public final class Worker {
             // A socket that has fallen back to TCP looks the same to its program.
             long carried = usage.counters().getOrDefault(KernelSmc.BYTES_SENT, 0L);
             paths = carried >= round.operations() * setup.scenario().size() ? List.of(Transport.KERNEL.name()) : paths;
+        } else if (setup.transport() == Transport.AGENT) {
+            paths = List.of(EngineCounters.pathOf(usage));
         } else if (setup.transport().isAgent() && setup.scenario().pattern() != Scenario.Pattern.START) {
             paths = EngineCounters.paths();
         }

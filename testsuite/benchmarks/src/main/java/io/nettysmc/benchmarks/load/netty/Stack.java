@@ -46,7 +46,7 @@ record Stack(IoHandlerFactory factory, Class<? extends ServerChannel> server, Cl
                         EpollIoHandler.newFactory(),
                         EpollServerDomainSocketChannel.class,
                         EpollDomainSocketChannel.class);
-            case AERON, VERBS_POLL, VERBS_SLEEP ->
+            case PLAIN, AGENT, AERON, VERBS_POLL, VERBS_SLEEP ->
                 throw new IllegalArgumentException(transport + " is not a Netty transport");
         };
     }
