@@ -29,6 +29,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Random;
+import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
@@ -94,6 +95,7 @@ public final class Stock {
                 .sync()
                 .channel();
         exchangeSmallMessages(channel);
+        awaitTimer(channel);
         gather(channel);
         sendFile(channel);
 
@@ -122,6 +124,14 @@ public final class Stock {
             channel.writeAndFlush(Unpooled.wrappedBuffer(next(1000)));
             await(1000);
         }
+    }
+
+    /** The message wakes the loop before its deadline, which it must still meet. */
+    private void awaitTimer(Channel channel) throws Exception {
+        Future<?> timer = channel.eventLoop().schedule(() -> {}, 30, TimeUnit.MILLISECONDS);
+        channel.writeAndFlush(Unpooled.wrappedBuffer(next(1)));
+        await(1);
+        timer.get(60, TimeUnit.SECONDS);
     }
 
     private void gather(Channel channel) throws InterruptedException {

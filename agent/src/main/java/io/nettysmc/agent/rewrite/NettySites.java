@@ -6,6 +6,8 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Label;
+import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 
@@ -34,18 +36,18 @@ final class NettySites {
             bind bindDomainSocket bindVSock connectDomainSocket connectVSock disconnect epollCreate eventFd
             eventFdRead eventFdWrite finishConnect getInterface getIpMulticastLoop getPeerCredentials
             getReceiveBufferSize getSendBufferSize getSoBusyPoll getSoError getTcpDeferAccept getTcpInfo
-            getTcpNotSentLowAt getTimeToLive getTrafficClass isBroadcast isIpBindAddressNoPort isIpFreeBind
-            isIpMulticastAll isIpRecvOrigDestAddr isIpTransparent isIPv6 isIPv6Preferred0 isReuseAddress isReusePort
-            isSupportingUdpSegment isTcpCork isTcpNoDelay isTcpQuickAck isUdpGro joinGroup joinSsmGroup leaveGroup
-            leaveSsmGroup localAddress localDomainSocketAddress localVSockAddress msgFastopen newPipe
-            newSocketDgramFd newSocketDomainDgramFd newSocketDomainFd newSocketStreamFd newVSockStreamFd
+            getTcpNotSentLowAt getTimeToLive getTrafficClass initialize isBroadcast isIpBindAddressNoPort isIpFreeBind
+            isIpMulticastAll isIpRecvOrigDestAddr isIpTransparent isIPv6 isIPv6Preferred isIPv6Preferred0
+            isReuseAddress isReusePort isSupportingUdpSegment isTcpCork isTcpNoDelay isTcpQuickAck isUdpGro joinGroup
+            joinSsmGroup leaveGroup leaveSsmGroup localAddress localDomainSocketAddress localVSockAddress msgFastopen
+            newPipe newSocketDgramFd newSocketDomainDgramFd newSocketDomainFd newSocketStreamFd newVSockStreamFd
             offsetofEpollData open recvFd recvFrom recvFromAddress recvFromAddressDomainSocket recvFromDomainSocket
             recvmmsg0 recvmsg0 registerUnix remoteAddress remoteDomainSocketAddress remoteVSockAddress sendmmsg0
             sendToAddressDomainSocket sendToAddressesDomainSocket sendToDomainSocket setBroadcast setInterface
             setIpBindAddressNoPort setIpFreeBind setIpMulticastAll setIpMulticastLoop setIpRecvOrigDestAddr
             setIpTransparent setReuseAddress setReusePort setSoBusyPoll setTcpCork setTcpDeferAccept setTcpFastOpen
             setTcpMd5Sig setTcpNoDelay setTcpNotSentLowAt setTcpQuickAck setTimeToLive setTrafficClass setUdpGro
-            sizeofEpollEvent timerFd
+            sizeofEpollEvent timerFd timerFdRead timerFdSetTime
             """.split("\\s+"));
 
     private NettySites() {}
@@ -72,6 +74,7 @@ final class NettySites {
             case "epollCtlDel0(II)I" -> divert("beforeDelete", "succeed");
             case "epollWait(IJII)I" -> divert("beforeWait", "waitMillis");
             case "epollWait0(IJIIIIJ)J" -> divert("beforeWait", "waitWithTimer");
+            case "epollWait0(IJIIII)I" -> NettySites::armAndWait;
             case "epollBusyWait0(IJI)I" -> divert("beforeWait", "waitBusily");
             case "sendFd(II)I" -> Wrappers.of(Prologue.noting("beforePassing"));
             case "sendTo(IZLjava/nio/ByteBuffer;II[BIII)I",
@@ -98,6 +101,25 @@ final class NettySites {
 
     private static Wrappers.Body use(String hook) {
         return divert("beforeUse", hook);
+    }
+
+    /**
+     * The timed wait of Netty up to 4.1.75. Its loop takes the timer to be armed from then on, and waits with no limit
+     * until the deadline changes, so the timer is really set, by another native of the same class.
+     */
+    private static void armAndWait(MethodVisitor code, Wrappers.Call original) {
+        Label unhooked = new Label();
+        Bridge.callWithLocals(code, "beforeWait");
+        code.visitJumpInsn(Opcodes.IFEQ, unhooked);
+        Bridge.load(code, Type.getArgumentTypes("(III)V"), 4);
+        code.visitMethodInsn(Opcodes.INVOKESTATIC, original.owner(), "timerFdSetTime", "(III)V", false);
+        Bridge.load(code, Type.getArgumentTypes("(IJI)V"), 0);
+        code.visitInsn(Opcodes.ICONST_M1);
+        Bridge.call(code, "waitMillis");
+        code.visitInsn(Opcodes.IRETURN);
+        code.visitLabel(unhooked);
+        code.visitFrame(Opcodes.F_SAME, 0, null, 0, null);
+        Wrappers.callOriginal(code, original);
     }
 
     /** First calls a hook with the native's class, which tells the copies apart, and its first arguments. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import app.Stock;
 import io.nettysmc.testsupport.Checkout;
+import io.nettysmc.testsupport.FullOnly;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,6 +43,17 @@ class AgentTest {
         Output client = exchange(on(netty), transport, "-Dlinger=" + linger);
         assertOnSharedMemory(client);
         assertThat(Agent.reported(client, "upgrades")).as("one on each loop").isGreaterThanOrEqualTo(2);
+    }
+
+    /** The oldest, and those on each side of a change to the natives that are hooked. */
+    @FullOnly
+    @ParameterizedTest
+    @ValueSource(strings = {"4.1.60.Final", "4.1.75.Final", "4.1.76.Final", "4.1.86.Final"})
+    void movesTheEpollOfAnOldNetty(String netty) throws Exception {
+        Project project = Agent.project(netty, Agent.epollOf(netty)).withSources("Stock");
+        Maven.build("compile", List.of(project));
+
+        assertOnSharedMemory(exchange(project.classes().plus(project.jars()), "epoll", "-Dlinger=-1"));
     }
 
     @ParameterizedTest
