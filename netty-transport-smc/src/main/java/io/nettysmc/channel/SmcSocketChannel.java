@@ -11,6 +11,7 @@ import io.netty.channel.socket.SocketProtocolFamily;
 import io.netty.channel.unix.UnixChannelUtil;
 import io.nettysmc.engine.SmcLoop;
 import io.nettysmc.engine.SmcSocket;
+import io.nettysmc.engine.SmcSockets;
 import io.nettysmc.engine.settings.Mode;
 import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.status.Status;
@@ -59,7 +60,7 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
         this(
                 null,
                 Sockets.defaultSettings(),
-                settings -> Sockets.wrap(settings, Sockets.open(family), SmcSocket::unconnected));
+                settings -> Sockets.wrap(settings, Sockets.open(family), SmcSockets::unconnected));
     }
 
     /**
@@ -73,11 +74,11 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
         this(
                 null,
                 Sockets.defaultSettings(),
-                settings -> Sockets.wrap(settings, Sockets.adopt(fd), SmcSocket::adopted));
+                settings -> Sockets.wrap(settings, Sockets.adopt(fd), SmcSockets::adopted));
     }
 
     SmcSocketChannel(SmcServerSocketChannel parent, SmcSocket accepted) {
-        this(parent, accepted.settings(), settings -> accepted);
+        this(parent, accepted.info().settings(), settings -> accepted);
     }
 
     /** The socket is opened as late as can be, since nothing could close it if the superclass's constructor threw. */
@@ -88,7 +89,7 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
         super(parent);
         socket = opener.apply(settings);
         try {
-            config = new SmcSocketChannelConfig(this, socket.options(), settings);
+            config = new SmcSocketChannelConfig(this, socket.info().options(), settings);
             reader = new ChannelReader(this, socket);
             writer = new ChannelWriter(this, socket);
             held = new HeldWrite(this, socketUnsafe(), socket);
@@ -96,8 +97,8 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
             socket.close(() -> {});
             throw e;
         }
-        remote = socket.remoteAddress();
-        active = remote != null && socket.settings().mode != Mode.REQUIRED;
+        remote = socket.info().remoteAddress();
+        active = remote != null && socket.info().settings().mode != Mode.REQUIRED;
     }
 
     /**
@@ -105,17 +106,17 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
      * reader leaves waiting may still overflow into TCP: {@link #snapshot} counts them.
      */
     public DataPath dataPath() {
-        return DataPath.of(socket.status().path());
+        return DataPath.of(socket.info().status().path());
     }
 
     /** Why this channel is on TCP, or null if it is not. Any thread. */
     public @Nullable Fallback fallback() {
-        return Fallback.of(socket.status());
+        return Fallback.of(socket.info().status());
     }
 
     /** This channel's path and byte counts. Any thread. */
     public SmcChannelSnapshot snapshot() {
-        return new SmcChannelSnapshot(socket.status(), socket.traffic());
+        return new SmcChannelSnapshot(socket.info().status(), socket.info().traffic());
     }
 
     @Override
@@ -135,7 +136,7 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
 
     @Override
     protected @Nullable SocketAddress localAddress0() {
-        return socket.localAddress();
+        return socket.info().localAddress();
     }
 
     @Override
@@ -378,7 +379,7 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
             if (promise.isDone() || !ensureOpen(promise)) {
                 return;
             }
-            if (activation.isConnecting() || socket.remoteAddress() != null) {
+            if (activation.isConnecting() || socket.info().remoteAddress() != null) {
                 promise.tryFailure(
                         activation.isConnecting() ? new ConnectionPendingException() : new AlreadyConnectedException());
                 return;
@@ -404,7 +405,8 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
         @Override
         public void onEstablished() {
             if (activation.isConnecting()) {
-                remote = UnixChannelUtil.computeRemoteAddr(activation.target(), socket.remoteAddress());
+                remote = UnixChannelUtil.computeRemoteAddr(
+                        activation.target(), socket.info().remoteAddress());
             }
             active = true;
             activation.succeed();
@@ -470,7 +472,7 @@ public final class SmcSocketChannel extends AbstractSmcChannel implements Socket
          */
         @Override
         protected @Nullable Executor prepareToClose() {
-            if (!isUsable() || socket.settings().linger <= 0) {
+            if (!isUsable() || socket.info().settings().linger <= 0) {
                 return null;
             }
             return rest -> {

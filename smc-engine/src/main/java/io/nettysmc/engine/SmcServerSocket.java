@@ -115,7 +115,7 @@ public final class SmcServerSocket {
         try {
             SocketSettings inherited = new SocketSettings();
             inherited.inherit(settings);
-            return SmcSocket.accepted(accepted.socket(), accepted.remote(), inherited);
+            return SmcSockets.accepted(accepted.socket(), accepted.remote(), inherited);
         } catch (IOException | RuntimeException | Error e) {
             accepted.socket().close();
             throw e;

@@ -3,23 +3,19 @@ package io.nettysmc.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.nettysmc.engine.linux.InetSocket;
-import io.nettysmc.engine.linux.SocketOptions;
 import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.rendezvous.Syn;
 import io.nettysmc.engine.settings.SocketSettings;
-import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.status.Status;
 import io.nettysmc.engine.status.StreamPath;
-import io.nettysmc.engine.status.Traffic;
 import io.nettysmc.engine.stream.Connection;
 import io.nettysmc.engine.stream.ConnectionReader;
 import io.nettysmc.engine.stream.ConnectionWriter;
 import io.nettysmc.engine.stream.KernelTcpSocket;
 import io.nettysmc.engine.upgrade.Upgrade;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
@@ -31,10 +27,6 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public final class SmcSocket {
-    private static final Refusal OFFSETS_UNKNOWN = new Refusal(
-            Reason.DISABLED,
-            "The descriptor was connected already, so the place in its stream is unknown. Pass the listener, or a"
-                    + " socket that has yet to connect.");
 
     /** Is called from the top of the loop, and from no other call but {@link ConnectionReader#stepIfStopped}. */
     public interface Listener {
@@ -62,10 +54,9 @@ public final class SmcSocket {
     private final FaultScope scope = new FaultScope(this::onFault);
     private final Connection connection;
     private final Upgrade upgrade;
+    private final SocketInfo info;
     private final boolean client;
     private final Syn syn = new Syn();
-    private volatile @Nullable InetSocketAddress local;
-    private volatile @Nullable InetSocketAddress remote;
     private State state;
 
     /** The loop to which it is attached, or was last. */
@@ -78,7 +69,7 @@ public final class SmcSocket {
     private StreamPath announced = StreamPath.TCP;
     private @Nullable Runnable onClosed;
 
-    private SmcSocket(
+    SmcSocket(
             InetSocket socket,
             @Nullable InetSocketAddress remote,
             boolean client,
@@ -86,82 +77,18 @@ public final class SmcSocket {
             @Nullable Refusal obstacle)
             throws IOException {
         this.socket = socket;
-        this.remote = remote;
         this.client = client;
-        this.local = remote == null ? null : socket.localAddress();
         this.state = remote == null ? State.NEW : State.CONNECTED;
         this.connection = new Connection(new KernelTcpSocket(socket), settings, scope, this::onReady);
         this.upgrade = new Upgrade(connection, obstacle);
-    }
-
-    /** Takes over a socket that has just been opened. */
-    public static SmcSocket unconnected(InetSocket socket, SocketSettings settings) throws IOException {
-        return new SmcSocket(socket, null, true, settings, null);
-    }
-
-    /** Takes over a socket that has just been accepted: no byte of it may have been read or written. */
-    public static SmcSocket accepted(InetSocket socket, InetSocketAddress remote, SocketSettings settings)
-            throws IOException {
-        return new SmcSocket(socket, remote, false, settings, null);
-    }
-
-    /** Takes over a socket of which nothing is known. If it is connected, it stays on TCP. */
-    public static SmcSocket adopted(InetSocket socket, SocketSettings settings) throws IOException {
-        takeOverOptions(socket, settings);
-        socket.options().setResetOnClose(settings.linger == 0);
-        InetSocketAddress remote = socket.remoteAddress();
-        return new SmcSocket(socket, remote, remote == null, settings, remote == null ? null : OFFSETS_UNKNOWN);
-    }
-
-    /**
-     * Takes over a socket that somebody else has connected or accepted: no byte of it may have been read or written.
-     */
-    public static SmcSocket connected(
-            InetSocket socket, InetSocketAddress remote, boolean client, SocketSettings settings) throws IOException {
-        takeOverOptions(socket, settings);
-        return new SmcSocket(socket, remote, client, settings, null);
-    }
-
-    /** Undoes {@link SmcEngine#beforeConnect} for a socket that will not be taken over after all. */
-    public static void removeMark(int fd, InetAddress server, SocketSettings settings) {
-        if (settings.markedAt != SocketSettings.NOT_MARKED) {
-            Syn.unmark(fd, server);
-        }
-    }
-
-    private static void takeOverOptions(InetSocket socket, SocketSettings settings) throws IOException {
-        settings.linger = socket.options().linger();
-        settings.userTimeoutMillis = socket.options().get(SocketOptions.IPPROTO_TCP, SocketOptions.TCP_USER_TIMEOUT);
+        this.info = new SocketInfo(socket, connection, upgrade);
+        info.remote = remote;
+        info.local = remote == null ? null : socket.localAddress();
     }
 
     /** Any thread. */
-    public SocketSettings settings() {
-        return connection.settings();
-    }
-
-    /** Any thread. */
-    public SocketOptions options() {
-        return socket.options();
-    }
-
-    /** Any thread. */
-    public Status status() {
-        return upgrade.status();
-    }
-
-    /** From another thread, the counts may lag a little. */
-    public Traffic traffic() {
-        return connection.traffic();
-    }
-
-    /** Null until it is bound or connecting. Any thread. */
-    public @Nullable InetSocketAddress localAddress() {
-        return local;
-    }
-
-    /** Null until TCP has connected. Any thread. */
-    public @Nullable InetSocketAddress remoteAddress() {
-        return remote;
+    public SocketInfo info() {
+        return info;
     }
 
     /** Whether it may be read and written. */
@@ -216,7 +143,7 @@ public final class SmcSocket {
 
     public void bind(InetSocketAddress address) throws IOException {
         socket.bind(address);
-        local = socket.localAddress();
+        info.local = socket.localAddress();
     }
 
     /** Starts to connect a new socket, which must be closed if this throws. */
@@ -224,10 +151,10 @@ public final class SmcSocket {
         state = State.CONNECTING;
         target = address;
         if (loop != null) {
-            loop.engine.beforeConnect(socket.fd(), address, settings());
+            loop.engine.beforeConnect(socket.fd(), address, info.settings());
         }
         socket.connect(address);
-        local = socket.localAddress();
+        info.local = socket.localAddress();
         if (listener != null) {
             connection.enter(loop().streams);
         }
@@ -238,9 +165,9 @@ public final class SmcSocket {
     }
 
     private void startUpgrade() {
-        InetSocketAddress peer = requireNonNull(remote);
-        syn.onConnected(socket.fd(), peer.getAddress(), settings().markedAt);
-        upgrade.start(loop().upgrades, new Endpoints(requireNonNull(local), peer, client, syn));
+        InetSocketAddress peer = requireNonNull(info.remote);
+        syn.onConnected(socket.fd(), peer.getAddress(), info.settings().markedAt);
+        upgrade.start(loop().upgrades, new Endpoints(requireNonNull(info.local), peer, client, syn));
     }
 
     /** The listener may close or detach the socket in any of its calls. */
@@ -278,7 +205,7 @@ public final class SmcSocket {
         }
         // With neither a peer nor a reset, the connect is still under way, and only a job has woken the socket.
         if (peer != null || reader().isEnding()) {
-            remote = peer != null ? peer : target;
+            info.remote = peer != null ? peer : target;
             state = State.CONNECTED;
             startUpgrade();
         }
@@ -362,7 +289,7 @@ public final class SmcSocket {
      */
     public void disown() throws IOException {
         socket.options().restore();
-        socket.options().setLinger(settings().linger);
+        socket.options().setLinger(info.settings().linger);
         state = State.CLOSED;
         upgrade.stop();
         socket.disown();

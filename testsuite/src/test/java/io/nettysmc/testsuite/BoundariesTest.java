@@ -38,6 +38,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Holds the direction of dependencies, and keeps the engine out of the API. */
 class BoundariesTest {
     private static final String ENGINE = "io.nettysmc.engine";
+    private static final int MAX_PUBLIC_METHODS = 16;
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages(
@@ -156,7 +157,8 @@ class BoundariesTest {
 
     static Stream<Arguments> aFrontEndNamesOnlyTheseTypesOfTheEngine() {
         String both = """
-                ProcessState SmcEngine SmcLoop SmcSocket loop.Tasks stream.ConnectionReader stream.ConnectionWriter
+                ProcessState SmcEngine SmcLoop SmcSocket SmcSockets
+                loop.Tasks stream.ConnectionReader stream.ConnectionWriter
                 linux.AddressSpace linux.ErrnoException linux.Gather linux.InetSocket linux.PrivateFields
                 linux.SocketOptions
                 settings.Mode settings.Settings settings.SettingSources settings.SettingValues settings.SocketSettings
@@ -181,6 +183,21 @@ class BoundariesTest {
                         .and(not(nameMatching(".*\\.stream\\.Connection(Reader|Writer)")))
                         .and(not(nameMatching(".*\\.loop\\.Tasks"))))
                 .check(CLASSES);
+    }
+
+    /** The API's classes have the methods of Netty's, and {@code linux} has those of the kernel. */
+    @Test
+    void noClassOfTheEngineHasManyPublicMethods() {
+        assertThat(CLASSES.that(resideInAPackage(ENGINE + "..")
+                        .and(not(resideInAPackage(ENGINE + ".linux")))
+                        .and(not(nameMatching(".*wire.Cdc")))))
+                .isNotEmpty()
+                .allSatisfy(type -> assertThat(type.getMethods())
+                        .filteredOn(method ->
+                                !Set.of("equals", "hashCode", "toString").contains(method.getName())
+                                        && method.getModifiers().contains(JavaModifier.PUBLIC)
+                                        && !method.getModifiers().contains(JavaModifier.SYNTHETIC))
+                        .hasSizeLessThanOrEqualTo(MAX_PUBLIC_METHODS));
     }
 
     @Test

@@ -70,12 +70,12 @@ public final class AdoptedSocket {
 
     /** The options as the application has set them. */
     public SocketOptions options() {
-        return socket.options();
+        return socket.info().options();
     }
 
     /** SO_LINGER as the application has set it. The engine changes the kernel's for its own ends. */
     public int linger() {
-        return socket.settings().linger;
+        return socket.info().settings().linger;
     }
 
     private int readiness(int wanted) {
@@ -286,7 +286,7 @@ public final class AdoptedSocket {
     void closeAfterFault(Throwable fault) {
         registration.fail(fault);
         try {
-            socket.settings().linger = 0;
+            socket.info().settings().linger = 0;
             close(() -> {});
         } catch (Throwable t) {
             Fault.RESET.tell(t);
@@ -295,7 +295,7 @@ public final class AdoptedSocket {
 
     private void stopKernelLingering() {
         try {
-            socket.options().setResetOnClose(false);
+            socket.info().options().setResetOnClose(false);
         } catch (IOException ignored) {
             // It fails only for a closed descriptor.
         }

@@ -1,7 +1,7 @@
 package io.nettysmc.agent.emulation;
 
 import io.nettysmc.engine.SmcEngine;
-import io.nettysmc.engine.SmcSocket;
+import io.nettysmc.engine.SmcSockets;
 import io.nettysmc.engine.linux.InetSocket;
 import io.nettysmc.engine.linux.SocketOptions;
 import io.nettysmc.engine.settings.SocketSettings;
@@ -205,7 +205,7 @@ final class AppSocket {
         server = null;
         try {
             if (markedFor != null) {
-                SmcSocket.removeMark(fd, markedFor, settings);
+                SmcSockets.removeMark(fd, markedFor, settings);
             }
         } catch (Throwable ignored) {
             // The heap is full. The mark is a hop limit like any other, and harms no packet.
@@ -232,7 +232,7 @@ final class AppSocket {
         InetSocket kernel = InetSocket.adoptTcp(fd);
         InetSocketAddress remote = kernel.remoteAddress();
         if (remote != null) {
-            adopted = new AdoptedSocket(kernel, SmcSocket.connected(kernel, remote, client, settings), home, mask);
+            adopted = new AdoptedSocket(kernel, SmcSockets.connected(kernel, remote, client, settings), home, mask);
             state = State.ADOPTED;
         }
     }

@@ -315,7 +315,7 @@ final class Registration {
 
     /** Closes a socket on RDMA as the process ends, which the kernel cannot do for it. Under the home's lock. */
     void closeForExit() {
-        if (socket.status().path() == StreamPath.RDMA) {
+        if (socket.info().status().path() == StreamPath.RDMA) {
             socket.close(() -> {});
         }
     }

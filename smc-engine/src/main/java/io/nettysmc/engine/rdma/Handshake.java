@@ -53,7 +53,7 @@ abstract class Handshake {
 
     private int size(int option) {
         return option == 0
-                ? fabric.budget.defaultRingSize()
+                ? fabric.budget.ringSizes().defaultRingSize()
                 : fabric.budget.limits().fit(option);
     }
 

@@ -141,20 +141,21 @@ final class RdmaNegotiator implements Negotiator<StreamPeer> {
 
     /** CLC needs both directions of the TCP stream. */
     void checkStillOpen() throws Refusal {
-        if (connection.tcpOutput().isFinished() || connection.tcpInput().isEnding()) {
+        if (connection.tcpPath().output().isFinished()
+                || connection.tcpPath().input().isEnding()) {
             throw new Refusal(Reason.PEER_CLOSED, "The connection was half closed before it was on RDMA.");
         }
     }
 
     private void awaitFirstCdc(RdmaConduit conduit) {
-        if (!conduit.isPeerReady() && connection.tcpInput().isEnding()) {
+        if (!conduit.isPeerReady() && connection.tcpPath().input().isEnding()) {
             conduit.poll(); // A server that has started sends its FIN only after its first CDC has arrived.
         }
         if (conduit.isPeerReady() && handshake != null) {
             succeed();
         } else if (conduit.isPeerReady()) {
             endWait(); // Too late: the rings are being left.
-        } else if (connection.tcpInput().isEnding()) {
+        } else if (connection.tcpPath().input().isEnding()) {
             conduit.onPeerAbsent();
             unstarted = null; // The turn stays, since a Decline may be waiting before the FIN.
         }
@@ -272,7 +273,7 @@ final class RdmaNegotiator implements Negotiator<StreamPeer> {
     }
 
     private void send(Clc message) {
-        connection.tcpOutput().sendControl(message.encode());
+        connection.tcpPath().output().sendControl(message.encode());
         connection.wake();
     }
 

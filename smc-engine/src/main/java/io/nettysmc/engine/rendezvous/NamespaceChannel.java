@@ -43,7 +43,7 @@ public final class NamespaceChannel extends UnixChannel {
 
     @Override
     Proof newProof(Steps steps) throws IOException {
-        return new PossessionProof(connection.tcpSocket(), ends, socket, listened, steps);
+        return new PossessionProof(connection.tcpPath().socket(), ends, socket, listened, steps);
     }
 
     @Override

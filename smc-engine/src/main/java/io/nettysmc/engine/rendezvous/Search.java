@@ -116,7 +116,7 @@ final class Search<P> implements Rendezvous, Place.Visitor<P>, Meeting.Listener<
 
     private void checkMarked() throws IOException {
         if (tokens != null) {
-            ends.syn().checkMarked(connection.tcpSocket().fd(), ends.client());
+            ends.syn().checkMarked(connection.tcpPath().socket().fd(), ends.client());
             Secrets.prepareHash();
         }
     }

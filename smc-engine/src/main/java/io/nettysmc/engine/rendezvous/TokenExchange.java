@@ -42,15 +42,15 @@ final class TokenExchange {
 
     TokenExchange(Connection connection) {
         this.connection = connection;
-        this.output = connection.tcpOutput();
-        this.holdTimer = new LoopTimer(connection.scope(), this::lookAgain);
+        this.output = connection.tcpPath().output();
+        this.holdTimer = new LoopTimer(connection.tcpPath().scope(), this::lookAgain);
     }
 
     void moveTo(@Nullable Loop target) {
         loop = target;
         holdTimer.cancel();
         if (target != null && boundary != null) {
-            connection.tcpInput().reconsider(); // Sets the hold's timer again, if there was one.
+            connection.tcpPath().input().reconsider(); // Sets the hold's timer again, if there was one.
         }
     }
 
@@ -64,13 +64,13 @@ final class TokenExchange {
 
     /** The ends have matched, and from now on either may write its token. */
     void begin() throws IOException {
-        if (output.isFinished() || connection.tcpInput().isEnding()) {
+        if (output.isFinished() || connection.tcpPath().input().isEnding()) {
             throw HALF_CLOSED;
         }
         if (boundary == null) {
-            connection.tcpInput().expectControl();
+            connection.tcpPath().input().expectControl();
             boundary = new TokenBoundary(tag, System::nanoTime, this::hold, connection::wake);
-            connection.tcpInput().expect(boundary);
+            connection.tcpPath().input().expect(boundary);
         }
     }
 
@@ -81,7 +81,7 @@ final class TokenExchange {
     }
 
     private void lookAgain() {
-        connection.tcpInput().reconsider();
+        connection.tcpPath().input().reconsider();
         connection.wake();
     }
 
@@ -135,7 +135,7 @@ final class TokenExchange {
     }
 
     int fd() {
-        return connection.tcpSocket().fd();
+        return connection.tcpPath().socket().fd();
     }
 
     UUID tag() {

@@ -1,5 +1,8 @@
 package io.nettysmc.engine.ring;
 
+import io.nettysmc.engine.status.Refusal;
+import org.jspecify.annotations.Nullable;
+
 /**
  * How far each end has got in closing. An end only ever moves down the list of {@link Stage}s, and its flags repeat
  * in every later CDC. Leaving is not closing: an end that has left may go on by another path.
@@ -19,7 +22,37 @@ public final class CloseState {
     /** Whether the peer went without a final flag, so that {@link Snapshot#CLOSED} is only inferred. */
     private boolean peerVanished;
 
+    private @Nullable Refusal failure;
+
     CloseState() {}
+
+    /** Whether nothing has failed, and neither end has begun to close or to leave. */
+    public boolean isUndisturbed() {
+        return failure == null && (localFlags | peerFlags) == 0;
+    }
+
+    /** Whether bytes may still be put. */
+    public boolean isWritable() {
+        return mayReceive() && !isLocalFinal();
+    }
+
+    /** Whether more bytes could still arrive. */
+    public boolean mayReceive() {
+        return failure == null && !isPeerFinal();
+    }
+
+    public @Nullable Refusal failure() {
+        return failure;
+    }
+
+    /** Keeps the fabric's first failure, and returns whether this is it. */
+    boolean fail(Refusal why) {
+        if (failure != null) {
+            return false;
+        }
+        failure = why;
+        return true;
+    }
 
     /** Adds one of this end's flags, and returns whether the peer must be told. Nothing follows a final flag. */
     boolean raise(int flag) {
@@ -57,10 +90,6 @@ public final class CloseState {
      */
     boolean answer() {
         return isPeerFinal() && raise(Snapshot.LEFT);
-    }
-
-    boolean isOpen() {
-        return (localFlags | peerFlags) == 0;
     }
 
     int localFlags() {

@@ -5,8 +5,6 @@ import io.nettysmc.engine.status.Refusal;
 
 /** What a fabric gives one connection: memory for its rings, and a way to send CDCs. It belongs to one loop. */
 public interface Conduit {
-    /** What {@link #peerReadOffset} returns if the fabric or the peer does not tell. */
-    long UNKNOWN = -1;
 
     ConduitTraits traits();
 
@@ -37,20 +35,9 @@ public interface Conduit {
     /** As {@link #poll}, but only if it is known, at next to no cost, that the peer has sent a final flag. */
     void pollIfPeerGone();
 
-    /** This end's application has read the stream up to {@code offset}, by whatever paths. */
-    default void onRead(long offset) {}
-
-    /**
-     * What the peer last passed to {@link #onRead}, even if it has died since. The value is unchecked, and a false one
-     * harms only this connection.
-     */
-    default long peerReadOffset() {
-        return UNKNOWN;
-    }
-
-    /** How many unread bytes the peer's TCP socket would hold, or a guess. */
-    default int peerReceiveBufferSize() {
-        return Math.max(peerRmbSize(), 128 * 1024);
+    /** What the two readers tell beyond their CDCs. */
+    default ReaderReports readers() {
+        return () -> Math.max(peerRmbSize(), 128 * 1024);
     }
 
     /** Whether other connections need the link beneath, so that {@link #abandon} would take their rings too. */

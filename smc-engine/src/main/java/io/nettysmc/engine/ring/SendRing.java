@@ -1,12 +1,19 @@
 package io.nettysmc.engine.ring;
 
 import io.nettysmc.engine.linux.Memory;
+import io.nettysmc.engine.status.Counter;
+import io.nettysmc.engine.status.Counters;
 
 /** The sending half: the sndbuf, and what is known of the peer's RMB. */
 public final class SendRing {
     /** How far a ring is used before a drained one starts again: a page, so that a quiet connection touches no more. */
     private static final int REWIND_AFTER = 4096;
 
+    /** Whether the peer is asked to report every read. */
+    boolean updateRequested;
+
+    private final Counters counters;
+    private final Counter bytesSent;
     private final Memory sndbuf;
     private final int size;
     private final int peerSize;
@@ -14,16 +21,20 @@ public final class SendRing {
     /** A count that lies at the start of the sndbuf. */
     private long origin;
 
+    private long base;
+
     // Counts: peerConsumed <= delivered <= produced.
     private long peerConsumed;
     private long delivered;
     private long produced;
 
-    SendRing(Memory sndbuf, int peerSize, boolean rewinds) {
+    SendRing(Memory sndbuf, int peerSize, ConduitTraits traits, Counters counters) {
+        this.counters = counters;
+        this.bytesSent = traits.bytesSent();
         this.sndbuf = sndbuf;
         this.size = sndbuf.size();
         this.peerSize = peerSize;
-        this.rewindAfter = rewinds ? Math.min(REWIND_AFTER, size / 4) : Integer.MAX_VALUE;
+        this.rewindAfter = traits.sndbufIsPeerRmb() ? Math.min(REWIND_AFTER, size / 4) : Integer.MAX_VALUE;
     }
 
     long produced() {
@@ -32,6 +43,26 @@ public final class SendRing {
 
     long origin() {
         return origin;
+    }
+
+    long base() {
+        return base;
+    }
+
+    /** The stream offset that follows the last byte put. */
+    public long offset() {
+        return base + produced;
+    }
+
+    /** Declares that the next byte put has the stream offset {@code offset}. The ring must be drained. */
+    public void resumeAt(long offset) {
+        base = offset - produced;
+        updateRequested = false;
+    }
+
+    /** Whether the peer is known to have read everything. */
+    public boolean isDrained() {
+        return peerConsumed == produced;
     }
 
     public long peerConsumed() {
@@ -61,8 +92,8 @@ public final class SendRing {
         return Math.min(window(), size - unconfirmed());
     }
 
-    /** Copies {@code length} bytes, no more than {@link #room}, from the address {@code source}. */
-    void put(long source, int length) {
+    /** Copies {@code length} bytes, no more than {@link #room}, from an address. {@link Rings#send} tells the peer. */
+    public void put(long source, int length) {
         int offset = (int) (produced - origin) & (size - 1);
         if (offset + length > rewindAfter && produced == peerConsumed) {
             // Requests and answers would otherwise creep through the whole ring, and miss the caches and the TLB.
@@ -75,6 +106,7 @@ public final class SendRing {
             sndbuf.copyIn(0, source + first, length - first);
         }
         produced += length;
+        counters.add(bytesSent, length);
     }
 
     /** Takes the next byte's cache line for writing. Java can do that only by a store, so the ring must be drained. */

@@ -6,6 +6,7 @@ import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.ring.Conduit;
 import io.nettysmc.engine.ring.ConduitTraits;
 import io.nettysmc.engine.ring.Cursor;
+import io.nettysmc.engine.ring.ReaderReports;
 import io.nettysmc.engine.ring.Snapshot;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Refusal;
@@ -26,6 +27,8 @@ final class ShmConduit implements Conduit {
             Counter.SHARED_MEMORY_BYTES_SENT,
             Counter.SHARED_MEMORY_BYTES_RECEIVED);
 
+    private static final long NO_END = -1;
+
     final ShmLink link;
     final Outlet outlet;
     final int slot;
@@ -44,6 +47,7 @@ final class ShmConduit implements Conduit {
     private final int own;
     private final int peer;
     private final Handover handover;
+    private final ReaderBlocks readers;
     private final int receiveBufferSize;
 
     private @Nullable Listener listener;
@@ -62,7 +66,7 @@ final class ShmConduit implements Conduit {
     private long peerOrigin;
 
     /** Once this end has gone, the last of the peer's producer cursors that counts. */
-    private long inputEnd = UNKNOWN;
+    private long inputEnd = NO_END;
 
     /** Takes over the slot, the lease and the mapping. */
     ShmConduit(
@@ -87,6 +91,7 @@ final class ShmConduit implements Conduit {
         this.peerRmb = layout.rmb(segment, !client);
         this.own = SegmentLayout.block(client);
         this.peer = SegmentLayout.block(!client);
+        this.readers = new ReaderBlocks(segment, own, peer);
         this.handover = new Handover(segment, peer);
         this.receiveBufferSize = receiveBufferSize;
     }
@@ -177,7 +182,7 @@ final class ShmConduit implements Conduit {
         // arming or leaving, either it sees these bytes or we see that.
         VarHandle.fullFence();
         long seen = segment.getLongAcquire(peer + SegmentLayout.ATTENTION);
-        if (attention == SegmentLayout.GONE && inputEnd == UNKNOWN) {
+        if (attention == SegmentLayout.GONE && inputEnd == NO_END) {
             inputEnd = agreeOnEnd(peer, segment.getLongAcquire(peer + SegmentLayout.PRODUCER) & Cursor.MASK);
         }
         if (seen != SegmentLayout.GONE || agreeOnEnd(own, snapshot.producer()) == snapshot.producer()) {
@@ -202,19 +207,8 @@ final class ShmConduit implements Conduit {
     }
 
     @Override
-    public void onRead(long offset) {
-        segment.putLongRelease(own + SegmentLayout.READ_OFFSET, offset);
-    }
-
-    @Override
-    public long peerReadOffset() {
-        // The peer states its buffer's size last, once its read offset is valid.
-        return peerReceiveBufferSize() != 0 ? segment.getLongAcquire(peer + SegmentLayout.READ_OFFSET) : UNKNOWN;
-    }
-
-    @Override
-    public int peerReceiveBufferSize() {
-        return (int) segment.getLongAcquire(peer + SegmentLayout.RECEIVE_BUFFER);
+    public ReaderReports readers() {
+        return readers;
     }
 
     /** Asks for one signal when there is news. The caller fences, and looks again. */
@@ -229,7 +223,7 @@ final class ShmConduit implements Conduit {
         // The producer word is written last, so the others are at least as new as it is.
         long producer = segment.getLongAcquire(peer + SegmentLayout.PRODUCER);
         long consumer = segment.getLongAcquire(peer + SegmentLayout.CONSUMER);
-        if (inputEnd != UNKNOWN) {
+        if (inputEnd != NO_END) {
             producer = (producer & ~Cursor.MASK) | inputEnd;
         }
         if (producer == peerProducer && consumer == peerConsumer) {

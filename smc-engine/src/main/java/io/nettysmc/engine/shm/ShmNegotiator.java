@@ -98,7 +98,7 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
     public void prepare(Step next, Consumer<IOException> onFailure) throws IOException {
         try {
             if (refusedAccount != null) {
-                int bytes = Math.min(refusedBytes, 2 * fabric.budget.defaultRingSize());
+                int bytes = Math.min(refusedBytes, 2 * fabric.budget.ringSizes().defaultRingSize());
                 takeRoom(refusedAccount, bytes).release();
                 negotiation.onRoomReturned();
             }
@@ -150,8 +150,8 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
                         fabric.outlets.groupId,
                         wish(settings.receiveBufferSize),
                         wish(settings.sendBufferSize),
-                        fabric.budget.defaultRingSize(),
-                        fabric.budget.bulkRingSize())
+                        fabric.budget.ringSizes().defaultRingSize(),
+                        fabric.budget.ringSizes().bulkRingSize())
                 .encode());
     }
 
@@ -268,13 +268,13 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
      */
     private int usual(ShmMessage proposal, long bytes) {
         return bytes < BULK_BYTES || !negotiation.largeRingsPay()
-                ? Math.min(fabric.budget.defaultRingSize(), limits().fit(proposal.defaultRing()))
-                : Math.min(fabric.budget.bulkRingSize(), limits().fit(proposal.bulkRing()));
+                ? Math.min(fabric.budget.ringSizes().defaultRingSize(), limits().fit(proposal.defaultRing()))
+                : Math.min(fabric.budget.ringSizes().bulkRingSize(), limits().fit(proposal.bulkRing()));
     }
 
     /** One ring is both the writer's send buffer and the reader's receive buffer, so the larger option decides. */
     private int decide(int peerWish, int ownOption, int fallback) {
-        int wish = Math.max(peerWish > 0 ? fabric.budget.grantPeerWish(peerWish) : 0, ownOption);
+        int wish = Math.max(peerWish > 0 ? fabric.budget.ringSizes().grantPeerWish(peerWish) : 0, ownOption);
         return wish > 0 ? limits().fit(wish) : fallback;
     }
 
@@ -314,11 +314,11 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
                     lease,
                     layout,
                     segment,
-                    connection.tcpSocket().get(TcpSocket.Option.RECEIVE_BUFFER));
+                    connection.tcpPath().socket().get(TcpSocket.Option.RECEIVE_BUFFER));
             rollback.commit();
             current.slot = NO_SLOT;
             current.conduit = conduit;
-            connection.tcpInput().expect(conduit.boundary());
+            connection.tcpPath().input().expect(conduit.boundary());
             connection.ringPath().attach(conduit);
         }
         if (peer.required()) {
@@ -327,7 +327,7 @@ final class ShmNegotiator implements Negotiator<LocalPeer> {
     }
 
     private void start(Session current) {
-        requireNonNull(current.conduit).start(connection.tcpOutput());
+        requireNonNull(current.conduit).start(connection.tcpPath().output());
         negotiation.succeed();
     }
 

@@ -1,4 +1,8 @@
 package io.nettysmc.engine.status;
 
-/** A connection's byte counts: what the application has read and written, and how much of each went by TCP. */
-public record Traffic(long bytesRead, long bytesWritten, long tcpBytesRead, long tcpBytesWritten) {}
+/**
+ * What a connection's application has read and written, and how much of each went by TCP.
+ *
+ * @param numTransfers its reads and writes that moved bytes
+ */
+public record Traffic(long bytesRead, long bytesWritten, long tcpBytesRead, long tcpBytesWritten, long numTransfers) {}

@@ -49,7 +49,7 @@ final class Closer {
             boolean expectsControl,
             Runnable onClosed) {
         this.connection = connection;
-        this.timer = new LoopTimer(connection.scope(), connection::step);
+        this.timer = new LoopTimer(connection.scope, connection::step);
         this.context = context;
         this.socket = socket;
         this.awaitsAcknowledgement = expectsControl || lingerSeconds > 0;

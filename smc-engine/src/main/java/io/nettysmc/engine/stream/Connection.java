@@ -55,7 +55,7 @@ public final class Connection {
     private final TcpSocket socket;
     private final SocketSettings settings;
     private final Runnable onReady;
-    private final FaultScope scope;
+    final FaultScope scope;
     private final Job job;
     private final TcpInput input;
     private final TcpOutput output;
@@ -63,6 +63,7 @@ public final class Connection {
     private final Sender sender;
     private final OutputEnd outputEnd;
     private final RingPath ringPath;
+    private final TcpPath tcpPath;
     private final UserTimeout userTimeout;
     private final ReturnToPlain returnToPlain;
     private final ConnectionReader reader;
@@ -96,7 +97,8 @@ public final class Connection {
         this.userTimeout = new UserTimeout(socket, settings, sender, scope, this::fail);
         this.outputEnd = new OutputEnd(sender, output);
         this.ringPath = new RingPath(this, socket, receiver, sender, outputEnd, userTimeout);
-        this.returnToPlain = new ReturnToPlain(this, receiver, sender, outputEnd);
+        this.returnToPlain = new ReturnToPlain(this, input, output, receiver, sender, outputEnd);
+        this.tcpPath = new TcpPath(socket, input, output, ringPath, returnToPlain, scope);
         this.reader = new ConnectionReader(this, receiver, errors);
         this.writer = new ConnectionWriter(this, sender, outputEnd, errors);
     }
@@ -140,7 +142,7 @@ public final class Connection {
     /** Nearly every wake-up on a fabric brings only new cursors, and need not go through a whole {@link #step}. */
     private void onWoken() {
         Rings rings = ringPath.rings();
-        if (rings != null && rings.isUndisturbed() && hasNothingButRings()) {
+        if (rings != null && rings.state.isUndisturbed() && hasNothingButRings()) {
             rings.respond();
             callApplication();
         } else {
@@ -163,7 +165,7 @@ public final class Connection {
             requireNonNull(closer).step();
             return;
         }
-        if (phase == Phase.OPEN && (!isAllPlain() || outputEnd.hasBegun())) {
+        if (phase == Phase.OPEN && (!tcpPath.isAllPlain() || outputEnd.hasBegun())) {
             advance();
         }
         if (phase == Phase.OPEN) {
@@ -244,10 +246,7 @@ public final class Connection {
         }
         receiver.onInputEnd();
         Rings rings = ringPath.rings();
-        if (rings != null
-                && !input.isEnded()
-                && !rings.closeState().hasPeerAnnouncedAnEnd()
-                && sender.isKnownUnread(rings)) {
+        if (rings != null && !input.isEnded() && !rings.state.hasPeerAnnouncedAnEnd() && sender.isKnownUnread(rings)) {
             onUnseenError(new ErrnoException("recv", ErrnoException.ECONNRESET));
         }
     }
@@ -267,7 +266,7 @@ public final class Connection {
      * The descriptor may stay open for a while; {@code onClosed} runs, perhaps at once, when it no longer is.
      */
     public void close(Runnable onClosed) throws IOException {
-        boolean kernelDoesItAll = isAllPlain() && settings.linger <= 0;
+        boolean kernelDoesItAll = tcpPath.isAllPlain() && settings.linger <= 0;
         if (!isOpen() || kernelDoesItAll) {
             dispose();
             onClosed.run();
@@ -291,7 +290,7 @@ public final class Connection {
 
     /** Closes a connection that is on no loop, from any thread. Unless the stream is plain, the peer sees a reset. */
     public void closeNow() {
-        if (!isAllPlain()) {
+        if (!tcpPath.isAllPlain()) {
             socket.reset();
         }
         dispose();
@@ -329,15 +328,6 @@ public final class Connection {
         }
     }
 
-    public FaultScope scope() {
-        return scope;
-    }
-
-    /** For the proofs of a meeting, which neither read nor write it. */
-    public TcpSocket tcpSocket() {
-        return socket;
-    }
-
     public SocketSettings settings() {
         return settings;
     }
@@ -350,25 +340,12 @@ public final class Connection {
         return writer;
     }
 
+    public TcpPath tcpPath() {
+        return tcpPath;
+    }
+
     public RingPath ringPath() {
         return ringPath;
-    }
-
-    public ReturnToPlain returnToPlain() {
-        return returnToPlain;
-    }
-
-    public TcpInput tcpInput() {
-        return input;
-    }
-
-    public TcpOutput tcpOutput() {
-        return output;
-    }
-
-    /** Whether the kernel has the whole stream: there are no rings, and no direction has records or has agreed to. */
-    public boolean isAllPlain() {
-        return !ringPath.hasRings() && output.isPlain() && input.isPlain() && !returnToPlain.holdsStream();
     }
 
     /** Whether it has connected, and has neither been closed nor had a fault. */
@@ -422,13 +399,8 @@ public final class Connection {
         return errors.failure();
     }
 
-    /** The application's reads and writes that moved bytes. */
-    public long numTransfers() {
-        return numTransfers;
-    }
-
     /** What the application has read and written. */
     public Traffic traffic() {
-        return new Traffic(receiver.offset(), sender.offset(), receiver.tcpBytes(), sender.tcpBytes());
+        return new Traffic(receiver.offset(), sender.offset(), receiver.tcpBytes(), sender.tcpBytes(), numTransfers);
     }
 }

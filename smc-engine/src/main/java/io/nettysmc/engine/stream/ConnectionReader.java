@@ -15,7 +15,7 @@ public final class ConnectionReader {
     ConnectionReader(Connection connection, Receiver receiver, Errors errors) {
         this.connection = connection;
         this.receiver = receiver;
-        this.input = connection.tcpInput();
+        this.input = connection.tcpPath().input();
         this.errors = errors;
     }
 
@@ -66,7 +66,7 @@ public final class ConnectionReader {
     public boolean stepIfStopped() {
         boolean stopped = connection.isOnLoop() && input.isAtControl();
         if (stopped) {
-            connection.context().loop.run(connection.scope(), connection::step);
+            connection.context().loop.run(connection.scope, connection::step);
         }
         return stopped;
     }

@@ -23,7 +23,7 @@ public final class ConnectionWriter {
     ConnectionWriter(Connection connection, Sender sender, OutputEnd outputEnd, Errors errors) {
         this.connection = connection;
         this.sender = sender;
-        this.output = connection.tcpOutput();
+        this.output = connection.tcpPath().output();
         this.outputEnd = outputEnd;
         this.errors = errors;
     }
@@ -156,7 +156,7 @@ public final class ConnectionWriter {
         connection.onTransfer(count);
         connection.updateUserTimeout();
         if ((output.hasControl() && output.isWritable())
-                || (count > 0 && connection.returnToPlain().isUnderWay())) {
+                || (count > 0 && connection.tcpPath().returnToPlain().isUnderWay())) {
             connection.wake();
         }
         return count;
@@ -195,7 +195,7 @@ public final class ConnectionWriter {
             connection.ringPath().raise(Snapshot.DONE_WRITING);
         }
         outputEnd.begin();
-        connection.returnToPlain().onOutputEnding();
+        connection.tcpPath().returnToPlain().onOutputEnding();
         if (output.isFinished()) {
             throw new ErrnoException("shutdown", ErrnoException.ENOTCONN);
         }

@@ -48,7 +48,7 @@ final class DetourPolicy {
      */
     boolean isDueAtOnce(Rings rings, long offset, long now) {
         if (bytesRead.getAsLong() != readAtBurst
-                || now - lastFull > rings.traits().maxStallNanos()) {
+                || now - lastFull > rings.conduit().traits().maxStallNanos()) {
             readAtBurst = bytesRead.getAsLong();
             burstStart = offset - rings.tx.unconsumed();
         }
@@ -68,7 +68,7 @@ final class DetourPolicy {
         if (rings.tx.peerConsumed() - consumedAtMark >= SLOW_BYTES) {
             reset(rings);
         }
-        long longest = rings.traits().maxStallNanos();
+        long longest = rings.conduit().traits().maxStallNanos();
         return rings.tx.window() == 0 && stalledNanos > SLOW_STALLS * longest ? 0 : longest;
     }
 
@@ -85,7 +85,7 @@ final class DetourPolicy {
     }
 
     private long bufferedByTcp(Rings rings) {
-        long peerBuffer = rings.conduit().peerReceiveBufferSize();
+        long peerBuffer = rings.readers.peerReceiveBufferSize();
         try {
             return settings.sendBufferSize == 0
                     ? Math.max(TCP_AUTOTUNED_BYTES, 2 * peerBuffer)

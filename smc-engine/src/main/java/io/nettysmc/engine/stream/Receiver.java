@@ -65,8 +65,8 @@ final class Receiver {
 
     void attach(Rings attached) {
         rings = attached;
-        needsEnd |= !attached.traits().sndbufIsPeerRmb();
-        attached.conduit().onRead(offset);
+        needsEnd |= !attached.conduit().traits().sndbufIsPeerRmb();
+        attached.readers.onRead(offset);
     }
 
     /** The peer will write no more. */
@@ -172,7 +172,7 @@ final class Receiver {
     /** Whether TCP has stopped short of the next byte, and no ring can still bring it. */
     private boolean isAtEnd() {
         boolean ahead = tcp.isAhead(offset);
-        return (ahead || tcp.isEnded()) && !(ahead && rings != null && rings.mayReceive() && !tcp.hasError());
+        return (ahead || tcp.isEnded()) && !(ahead && rings != null && rings.state.mayReceive() && !tcp.hasError());
     }
 
     /** As {@link #read}, if only the ring or only plain TCP has bytes. Otherwise it returns 0. */
@@ -190,7 +190,7 @@ final class Receiver {
         if (count > 0) {
             current.take(target, count);
             offset += count;
-            current.conduit().onRead(offset);
+            current.readers.onRead(offset);
         }
         return count;
     }
@@ -215,7 +215,7 @@ final class Receiver {
         }
         offset += count;
         if (rings != null) {
-            rings.conduit().onRead(offset);
+            rings.readers.onRead(offset);
         }
         dropRepeats();
         return count;

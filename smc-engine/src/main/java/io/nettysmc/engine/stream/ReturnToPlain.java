@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.ring.CloseState;
-import io.nettysmc.engine.ring.Conduit;
+import io.nettysmc.engine.ring.ReaderReports;
 import io.nettysmc.engine.ring.Rings;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
@@ -87,10 +87,16 @@ public final class ReturnToPlain {
 
     private @Nullable ReturnedBytes returned;
 
-    ReturnToPlain(Connection connection, Receiver receiver, Sender sender, OutputEnd outputEnd) {
+    ReturnToPlain(
+            Connection connection,
+            TcpInput input,
+            TcpOutput output,
+            Receiver receiver,
+            Sender sender,
+            OutputEnd outputEnd) {
         this.connection = connection;
-        this.input = connection.tcpInput();
-        this.output = connection.tcpOutput();
+        this.input = input;
+        this.output = output;
         this.receiver = receiver;
         this.sender = sender;
         this.outputEnd = outputEnd;
@@ -101,7 +107,7 @@ public final class ReturnToPlain {
     }
 
     /**
-     * Works toward {@link Connection#isAllPlain}, as a leaver, and returns whether that is reached. Until then the
+     * Works toward {@link TcpPath#isAllPlain}, as a leaver, and returns whether that is reached. Until then the
      * caller turns the loop and calls again, and neither reads nor writes. If it throws, the connection has either
      * failed or is as it was.
      */
@@ -120,7 +126,7 @@ public final class ReturnToPlain {
         }
         IOException failure = connection.failure();
         if (failure == null) {
-            return connection.isAllPlain();
+            return connection.tcpPath().isAllPlain();
         }
         if (unread != null) {
             receiver.rewind(unread.start); // The next read must not pass over the gathered bytes, or the error.
@@ -130,7 +136,7 @@ public final class ReturnToPlain {
     }
 
     private boolean isWorkLeft() {
-        return connection.failure() == null && !connection.isAllPlain();
+        return connection.failure() == null && !connection.tcpPath().isAllPlain();
     }
 
     /** Begins as a leaver once the peer can hear of that. If it throws, nothing has changed. */
@@ -155,14 +161,14 @@ public final class ReturnToPlain {
     /** Whether a STOP is known to have to wait behind bytes that the peer's application has not read. */
     private boolean isPeerBehindOnTcp() {
         Rings rings = connection.ringPath().rings();
-        long read = rings == null ? Conduit.UNKNOWN : rings.conduit().peerReadOffset();
-        return read != Conduit.UNKNOWN && read < output.payloadEnd();
+        long read = rings == null ? ReaderReports.UNKNOWN : rings.readers.peerReadOffset();
+        return read != ReaderReports.UNKNOWN && read < output.payloadEnd();
     }
 
     private void checkPossible() throws IOException {
         Rings rings = connection.ringPath().rings();
-        boolean peerEnded = connection.reader().isEnding()
-                || (rings != null && rings.closeState().peer() != CloseState.Stage.OPEN);
+        boolean peerEnded =
+                connection.reader().isEnding() || (rings != null && rings.state.peer() != CloseState.Stage.OPEN);
         boolean awaitsBoundary = rings == null && !input.isPlain() && !input.isFramed();
         if (sender.isRingsOnly()) {
             throw REQUIRED;

@@ -54,19 +54,27 @@ public final class RingPath {
     /** Any thread. */
     public RingUse ringUse() {
         Rings current = rings;
-        return current == null ? RingUse.NONE : current.use();
+        if (current == null) {
+            return RingUse.NONE;
+        }
+        // It touches no ring, so the rings may be released meanwhile.
+        return new RingUse(
+                Math.max(0, current.tx.unconsumed()),
+                current.conduit().peerRmbSize(),
+                Math.max(0, current.rx.readable()),
+                current.conduit().rmb().size());
     }
 
     /** Bars application bytes from TCP. */
     public void useRingsOnly() {
         sender.useRingsOnly();
-        connection.tcpInput().expectLateFin();
+        connection.tcpPath().input().expectLateFin();
     }
 
     public boolean canAttach() {
         return rings == null
                 && receiver.canAttach()
-                && !connection.returnToPlain().hasBegun();
+                && !connection.tcpPath().returnToPlain().hasBegun();
     }
 
     /** Takes over {@code conduit}, and starts to receive through it. Sending waits for {@link #startSending}. */
@@ -81,7 +89,7 @@ public final class RingPath {
         rings = attached;
         leaveReason = PEER_LEFT;
         receiver.attach(attached);
-        conduit.open(attached);
+        conduit.open(attached.listener());
         if (connection.reader().isEnding()) {
             receiver.onInputEnd();
         }
@@ -134,7 +142,7 @@ public final class RingPath {
 
     /** Whether both applications are known to have read all that the rings have carried. */
     public boolean areRingsEmpty() {
-        return rings != null && rings.rx.readable() == 0 && rings.isDrained();
+        return rings != null && rings.rx.readable() == 0 && rings.tx.isDrained();
     }
 
     /** Whether the last CDC has arrived. */
@@ -154,7 +162,7 @@ public final class RingPath {
         if (rings == null || !rings.isOver()) {
             return;
         }
-        Refusal cause = rings.failure();
+        Refusal cause = rings.state.failure();
         userTimeout.stop();
         try {
             receiver.detach();
@@ -167,13 +175,13 @@ public final class RingPath {
         if (cause != null && cause.isFatal()) {
             connection.fail(cause);
         } else if (cause != null) {
-            reportFailure(connection.tcpOutput());
+            reportFailure(connection.tcpPath().output());
         }
         connection.onDetached(cause != null ? cause : leaveReason);
     }
 
     private void reportFailure(TcpOutput output) {
-        ControlProtocol control = connection.tcpInput().control();
+        ControlProtocol control = connection.tcpPath().input().control();
         byte[] notice = control == null ? null : control.ringsFailed(sender.offset());
         if (notice != null && output.carriesControl()) {
             output.sendControl(notice);

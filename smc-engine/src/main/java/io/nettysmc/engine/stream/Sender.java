@@ -6,7 +6,7 @@ import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.LoopTimer;
 import io.nettysmc.engine.ring.CloseState;
-import io.nettysmc.engine.ring.Conduit;
+import io.nettysmc.engine.ring.ReaderReports;
 import io.nettysmc.engine.ring.Rings;
 import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.status.Counter;
@@ -150,7 +150,7 @@ final class Sender {
     }
 
     private void notePeerClosed() {
-        if (rings != null && rings.closeState().isPeerClosed()) {
+        if (rings != null && rings.state.isPeerClosed()) {
             state = State.PEER_CLOSED;
         }
     }
@@ -168,7 +168,7 @@ final class Sender {
         if (corking.mayHold(current) || room(current, true) < length) {
             return NOT_TRIED;
         }
-        current.put(address, length);
+        current.tx.put(address, length);
         if (!tryPublish(current, context)) {
             return NOT_TRIED;
         }
@@ -190,11 +190,11 @@ final class Sender {
             return false;
         }
         resumeRingIfDrained();
-        if (!isOnRing() || !current.isWritable()) {
+        if (!isOnRing() || !current.state.isWritable()) {
             return false;
         }
         return corking.tryHold(current, pending, context)
-                || (!findRoom(current, true) && current.isWritable() && waitOrDetour(current, false, context));
+                || (!findRoom(current, true) && current.state.isWritable() && waitOrDetour(current, false, context));
     }
 
     /**
@@ -223,8 +223,8 @@ final class Sender {
 
     /** Whether the peer's application is known not to have read all that was accepted. */
     boolean isKnownUnread(Rings current) {
-        long read = current.conduit().peerReadOffset();
-        return read != Conduit.UNKNOWN && read < Math.min(offset, current.writeOffset());
+        long read = current.readers.peerReadOffset();
+        return read != ReaderReports.UNKNOWN && read < Math.min(offset, current.tx.offset());
     }
 
     /**
@@ -236,9 +236,9 @@ final class Sender {
         if (rings == null) {
             return;
         }
-        if (rings.closeState().hasPeerVanished()
+        if (rings.state.hasPeerVanished()
                 ? isKnownUnread(rings)
-                : !rings.traits().sndbufIsPeerRmb() && rings.closeState().peer() == CloseState.Stage.ABORTED) {
+                : !rings.conduit().traits().sndbufIsPeerRmb() && rings.state.peer() == CloseState.Stage.ABORTED) {
             // Linux reports a reset that follows a FIN, or that a read has reported, as a broken pipe.
             throw new ErrnoException("write", input.isEnded() ? ErrnoException.EPIPE : ErrnoException.ECONNRESET);
         }
@@ -251,7 +251,7 @@ final class Sender {
         if (current == null || !isOnRing() || findRoom(current, false)) {
             return;
         }
-        if (current.isWritable()) {
+        if (current.state.isWritable()) {
             waitOrDetour(current, closing || detours.isDueAtOnce(current, offset, context.loop.nanoTime()), context);
         } else if (!ringsOnly) {
             leaveRing(current, context);
@@ -272,11 +272,15 @@ final class Sender {
     }
 
     private void resumeRingIfDrained() {
-        if (state == State.TCP && rings != null && rings.isWritable() && rings.isDrained() && !tcp.isInRecord()) {
+        if (state == State.TCP
+                && rings != null
+                && rings.state.isWritable()
+                && rings.tx.isDrained()
+                && !tcp.isInRecord()) {
             // The backlog may repeat bytes that the peer has read from the ring since, and a ring never goes back.
-            long repeated = rings.writeOffset() - (offset - backlog.size());
+            long repeated = rings.tx.offset() - (offset - backlog.size());
             backlog.skip((int) Math.max(0, repeated));
-            rings.resumeAt(offset - backlog.size());
+            rings.tx.resumeAt(offset - backlog.size());
             detours.reset(rings);
             state = State.RING;
         }
@@ -284,7 +288,7 @@ final class Sender {
 
     /** Returns whether the ring has room, having polled if it seemed to have none. */
     private static boolean findRoom(Rings current, boolean toLeaveAtOnce) {
-        if (current.isWritable() && room(current, toLeaveAtOnce) == 0) {
+        if (current.state.isWritable() && room(current, toLeaveAtOnce) == 0) {
             requestSend(current);
             current.poll();
         }
@@ -309,7 +313,7 @@ final class Sender {
     private static int room(Rings current, boolean toLeaveAtOnce) {
         int room = current.tx.room();
         return room > 0
-                        && current.isWritable()
+                        && current.state.isWritable()
                         && (!toLeaveAtOnce || current.conduit().canSend())
                 ? room
                 : 0;
@@ -374,7 +378,7 @@ final class Sender {
         int count = 0;
         for (int i = 0; i < data.count() && count < room; i++) {
             int length = Math.min(data.length(i), room - count);
-            current.put(data.address(i), length);
+            current.tx.put(data.address(i), length);
             count += length;
         }
         if (tryPublish(current, context)) {
@@ -386,7 +390,7 @@ final class Sender {
     /** Sends the bytes that were just put, and returns whether the ring has taken them. */
     private boolean tryPublish(Rings current, StreamContext context) {
         current.send();
-        if (current.tx.unconfirmed() > 0 && current.traits().sndbufIsPeerRmb()) {
+        if (current.tx.unconfirmed() > 0 && current.conduit().traits().sndbufIsPeerRmb()) {
             // The peer left just then, and will never read these bytes. They are not kept as a backlog, since that
             // dies with the process and the reader could not tell.
             state = State.TCP;
@@ -437,9 +441,9 @@ final class Sender {
 
     /** The accepted bytes from the first that is not known to have left the ring, or 0 if the ring is drained. */
     long bytesBehindRing() {
-        return rings == null || rings.isDrained() || state == State.PEER_CLOSED
+        return rings == null || rings.tx.isDrained() || state == State.PEER_CLOSED
                 ? 0
-                : offset - rings.writeOffset() + rings.tx.unconsumed();
+                : offset - rings.tx.offset() + rings.tx.unconsumed();
     }
 
     /** Whether a write waits for a full ring, and has no other way. */

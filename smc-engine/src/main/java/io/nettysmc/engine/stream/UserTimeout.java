@@ -6,7 +6,7 @@ import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.LoopTimer;
-import io.nettysmc.engine.ring.Conduit;
+import io.nettysmc.engine.ring.ReaderReports;
 import io.nettysmc.engine.ring.Rings;
 import io.nettysmc.engine.settings.SocketSettings;
 import java.io.IOException;
@@ -65,20 +65,20 @@ final class UserTimeout {
     }
 
     private boolean isWindowShut(Rings current) {
-        int buffer = current.conduit().peerReceiveBufferSize();
+        int buffer = current.readers.peerReceiveBufferSize();
         if (sender.bytesBehindRing() <= buffer) {
             return sender.isBlocked();
         }
         // A reader does not report every read in a CDC, so where it tells more exactly, that decides.
-        long read = current.conduit().peerReadOffset();
-        return read == Conduit.UNKNOWN || sender.offset() - read > buffer || sender.isBlocked();
+        long read = current.readers.peerReadOffset();
+        return read == ReaderReports.UNKNOWN || sender.offset() - read > buffer || sender.isBlocked();
     }
 
     /** A number that changes when the peer reads. */
     private long progressOf(Rings current) {
-        long read = current.conduit().peerReadOffset();
+        long read = current.readers.peerReadOffset();
         try {
-            return read != Conduit.UNKNOWN
+            return read != ReaderReports.UNKNOWN
                     ? read
                     : current.tx.peerConsumed() + sender.tcpBytes() - socket.unacknowledged();
         } catch (IOException e) {

@@ -10,7 +10,6 @@ import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /**
  * The memory, links and pending upgrades that the loops of one group share. Unless the group was given a memory budget,
@@ -80,6 +79,10 @@ public final class Budget {
         return limits;
     }
 
+    public RingSizes ringSizes() {
+        return new RingSizes(limits, memory, pool());
+    }
+
     public Use use() {
         return new Use(
                 memory.used(), pool().used(), shared, links.used(), upgrades.used(), memory.byPeer(), links.byPeer());
@@ -100,35 +103,6 @@ public final class Budget {
     Quota pool() {
         long limit = limits.memoryBudget();
         return shared ? process.memory(limit, Math.max(Limits.peerShareOf(limit), limits.peerMemoryBudget())) : memory;
-    }
-
-    /**
-     * The size of a ring that no socket option sizes. It shrinks in two steps as the budget fills, to serve more
-     * connections.
-     */
-    public int defaultRingSize() {
-        long used = pool().used();
-        long eighth = limits.memoryBudget() / 8;
-        return limits.fit(limits.ringSize() / (used < 2 * eighth ? 1 : used < 3 * eighth ? 4 : 16));
-    }
-
-    /** The same for a direction that carries bulk. Only the first eighth of one peer's share goes to large rings. */
-    public int bulkRingSize() {
-        int size = limits.fit(limits.bulkRingSize());
-        return fitsInShare(size, 8) ? size : Math.max(defaultRingSize(), limits.fit(limits.ringSize() / 4));
-    }
-
-    /**
-     * The ring size for a peer that asks for {@code bytes}. Large rings go only to the first half of one peer's share.
-     */
-    public int grantPeerWish(int bytes) {
-        int size = limits.fit(bytes);
-        return fitsInShare(size, 2) ? size : Math.min(size, defaultRingSize());
-    }
-
-    /** Whether the memory in use, with {@code size} more, is within the first of so many parts of one peer's share. */
-    private boolean fitsInShare(int size, int parts) {
-        return Stream.of(memory, pool()).allMatch(quota -> quota.used() + size <= quota.onePeersShare() / parts);
     }
 
     /**

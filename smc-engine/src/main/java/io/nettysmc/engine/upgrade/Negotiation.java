@@ -160,14 +160,14 @@ public final class Negotiation {
     }
 
     private boolean hasNext() {
-        return index + 1 < candidates.size() && connection().isAllPlain();
+        return index + 1 < candidates.size() && connection().tcpPath().isAllPlain();
     }
 
     private void selectBest() throws IOException {
         if (candidates.isEmpty()) {
             findCandidates();
         }
-        select(connection().isAllPlain() ? 0 : index);
+        select(connection().tcpPath().isAllPlain() ? 0 : index);
     }
 
     private void select(int chosen) {
@@ -175,7 +175,7 @@ public final class Negotiation {
             current().cancel();
         }
         index = chosen;
-        connection().tcpInput().useControl(current().negotiator.controlProtocol());
+        connection().tcpPath().input().useControl(current().negotiator.controlProtocol());
     }
 
     private void findCandidates() throws IOException {

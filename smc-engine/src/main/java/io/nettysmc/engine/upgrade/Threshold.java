@@ -48,7 +48,7 @@ final class Threshold {
     }
 
     void onUpgraded() {
-        transfersAtMove = connection.numTransfers();
+        transfersAtMove = connection.traffic().numTransfers();
         if (lifetimes != null) {
             lifetimes.anyMoved = true;
         }
@@ -61,7 +61,7 @@ final class Threshold {
     /** Starts the count again. If the rings went before they had paid for themselves, the threshold doubles. */
     void onStayingOnTcp() {
         if (transfersAtMove != NOT_MOVED) {
-            later = connection.numTransfers() - transfersAtMove >= Lifetimes.PAYING_TRANSFERS
+            later = connection.traffic().numTransfers() - transfersAtMove >= Lifetimes.PAYING_TRANSFERS
                     ? SocketSettings.DEFAULT_UPGRADE_THRESHOLD
                     : Math.min(2 * later, Lifetimes.PATIENT_THRESHOLD);
             transfersAtMove = NOT_MOVED;
@@ -72,9 +72,9 @@ final class Threshold {
 
     void onClosed() {
         // A health check that only connects says nothing of the connections that carry traffic.
-        if (lifetimes != null && connection.numTransfers() > 0) {
+        if (lifetimes != null && connection.traffic().numTransfers() > 0) {
             Traffic bytes = connection.traffic();
-            lifetimes.add(connection.numTransfers(), bytes.bytesRead() + bytes.bytesWritten());
+            lifetimes.add(connection.traffic().numTransfers(), bytes.bytesRead() + bytes.bytesWritten());
         }
     }
 }

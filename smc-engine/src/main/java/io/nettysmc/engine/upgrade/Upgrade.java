@@ -173,12 +173,13 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
     /** Starts, or starts again on another loop, for a socket that is connected. */
     public void start(UpgradeHost newHost, Endpoints addresses) {
         if (host == null) {
-            newHost.budget.process.descriptors.onOpened(connection.tcpSocket().fd());
+            newHost.budget.process.descriptors.onOpened(
+                    connection.tcpPath().socket().fd());
         }
         host = newHost;
         endpoints = addresses;
         connection.open(this);
-        connection.returnToPlain().setListener(this);
+        connection.tcpPath().returnToPlain().setListener(this);
         reporter.enter(newHost.loop.counters(), addresses);
         newHost.open.add(this);
         state = State.WAITING;
@@ -250,10 +251,10 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
      * half-way only one direction may have records.
      */
     public boolean tryReturnToPlain() throws IOException {
-        if (state == State.MOVING && !required && !connection.isAllPlain()) {
+        if (state == State.MOVING && !required && !connection.tcpPath().isAllPlain()) {
             return false;
         }
-        return connection.returnToPlain().tryLeave(handshakeTimeoutNanos());
+        return connection.tcpPath().returnToPlain().tryLeave(handshakeTimeoutNanos());
     }
 
     @Override
@@ -277,10 +278,10 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
 
     /** An attempt that has not touched the stream can be dropped. After that, nobody knows what the peer was told. */
     private void onFault(Throwable cause) {
-        if (connection.isAllPlain() && !isStopped()) {
+        if (connection.tcpPath().isAllPlain() && !isStopped()) {
             stayOnTcp(Refusal.fault(cause));
         } else {
-            connection.scope().onFault(cause);
+            connection.tcpPath().scope().onFault(cause);
         }
     }
 
@@ -425,7 +426,7 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
             }
         } else if (!required
                 && !everUpgraded
-                && connection.numTransfers() == 0
+                && connection.traffic().numTransfers() == 0
                 && (isPassing(why) || why == DescriptorReserve.SHORTAGE)) {
             startProbing(); // A peer that requires a fabric sends no traffic, which would bring the next attempt.
         }
@@ -436,7 +437,7 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
         boolean inTime = host().loop.nanoTime() - requiredDeadline < 0;
         if (why == Negotiation.NO_ANSWER) {
             // A peer that has had rings is between loops, for as long as it likes.
-            return inTime || (everUpgraded && !connection.tcpInput().isEnding());
+            return inTime || (everUpgraded && !connection.tcpPath().input().isEnding());
         }
         return inTime && isPassing(why);
     }

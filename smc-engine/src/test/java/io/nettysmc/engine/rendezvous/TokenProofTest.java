@@ -117,8 +117,8 @@ class TokenProofTest {
                 }
             }
             side.loop.work().runJobs();
-            if (sides[0].connection.tcpOutput().carriesControl()) {
-                assertThat(sides[0].connection.tcpInput().isFramed())
+            if (sides[0].connection.tcpPath().output().carriesControl()) {
+                assertThat(sides[0].connection.tcpPath().input().isFramed())
                         .as("the client has taken the server's token before it writes its own")
                         .isTrue();
             }

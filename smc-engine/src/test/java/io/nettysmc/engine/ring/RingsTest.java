@@ -56,13 +56,13 @@ class RingsTest {
                     direction.step(random);
                 }
                 long producer = Math.max(0, direction.arrived + random.nextInt(-size, 2 * size));
-                direction.reader.onCdc(Cursor.of(producer, size), 0, 0, 0);
+                direction.reader.listener().onCdc(Cursor.of(producer, size), 0, 0, 0);
                 assertVerdict(direction.reader, producer <= direction.reported + size);
-                long known = direction.reader.failure() == null ? producer : 0;
+                long known = direction.reader.state.failure() == null ? producer : 0;
                 assertEquals(Math.max(known, direction.arrived) - direction.read, direction.reader.rx.readable());
 
                 long consumer = Math.max(0, direction.written + random.nextInt(-2 * size, size));
-                direction.writer.onCdc(0, Cursor.of(consumer, size), 0, 0);
+                direction.writer.listener().onCdc(0, Cursor.of(consumer, size), 0, 0);
                 assertVerdict(direction.writer, consumer <= direction.written);
                 assertTrue(direction.writer.tx.window() <= size);
             }
@@ -83,18 +83,18 @@ class RingsTest {
     })
     void refuseImpossibleValues(long producer, long consumer, long base, boolean unread) throws IOException {
         try (Direction direction = new Direction(64, 64)) {
-            direction.reader.onCdc(unread ? 1 : 0, 0, 0, 0);
-            direction.reader.onCdc(producer, consumer, 0, base);
+            direction.reader.listener().onCdc(unread ? 1 : 0, 0, 0, 0);
+            direction.reader.listener().onCdc(producer, consumer, 0, base);
             assertVerdict(direction.reader, false);
         }
     }
 
     private static void assertVerdict(Rings rings, boolean honest) {
         if (honest) {
-            assertNull(rings.failure());
+            assertNull(rings.state.failure());
         } else {
-            assertNotNull(rings.failure());
-            assertEquals(Reason.PROTOCOL_ERROR, rings.failure().reason());
+            assertNotNull(rings.state.failure());
+            assertEquals(Reason.PROTOCOL_ERROR, rings.state.failure().reason());
             assertTrue(rings.isOver());
         }
     }
@@ -150,19 +150,19 @@ class RingsTest {
             assertEquals(Math.min(window, out.sndbuf.size() - unconfirmed), writer.tx.room());
             assertEquals(arrived - read, reader.rx.readable());
             assertEquals(read, reader.rx.offset());
-            assertNull(writer.failure());
-            assertNull(reader.failure());
+            assertNull(writer.state.failure());
+            assertNull(reader.state.failure());
         }
 
         private void rarely(int choice) {
             if (choice == 0) {
                 requested = true;
                 writer.requestUpdates();
-            } else if (choice < 10 && requested && writer.isDrained()) {
+            } else if (choice < 10 && requested && writer.tx.isDrained()) {
                 requested = false;
-                writer.resumeAt(written);
+                writer.tx.resumeAt(written);
             } else if (choice < 20 && stale != null && stale.produced < arrived && arrived < 1000L * size) {
-                reader.onCdc(stale.producer, stale.consumer, stale.flags ^ Snapshot.WRITE_BLOCKED, 0);
+                reader.listener().onCdc(stale.producer, stale.consumer, stale.flags ^ Snapshot.WRITE_BLOCKED, 0);
             } else if (choice < 30) {
                 writer.tx.copyUnconfirmed(BYTES.address);
                 verifyContent(writer.tx.unconfirmed(), written - writer.tx.unconfirmed());
@@ -181,7 +181,7 @@ class RingsTest {
                 bytes[i] = content(written++);
             }
             if (length > 0) {
-                writer.put(BYTES.put(bytes).address, length);
+                writer.tx.put(BYTES.put(bytes).address, length);
                 writer.send();
                 int flags = out.sent.getLast().flags;
                 assertEquals(written - acknowledged == size, (flags & Snapshot.WRITE_BLOCKED) != 0);
@@ -199,7 +199,7 @@ class RingsTest {
                 uncompleted.add(cdc.produced);
                 stale = stale == null ? cdc : stale;
                 readerReportsAll = cdc.flags != 0;
-                reader.onCdc(cdc.producer, cdc.consumer, cdc.flags, 0);
+                reader.listener().onCdc(cdc.producer, cdc.consumer, cdc.flags, 0);
                 reader.respond();
                 verifyUpdateRule();
             }
@@ -208,7 +208,7 @@ class RingsTest {
         private void complete() {
             if (!uncompleted.isEmpty()) {
                 completed = uncompleted.remove();
-                writer.onDelivered(completed);
+                writer.listener().onDelivered(completed);
             }
         }
 
@@ -236,7 +236,7 @@ class RingsTest {
             Cdc cdc = back.sent.poll();
             if (cdc != null) {
                 acknowledged = reports.remove();
-                writer.onCdc(cdc.producer, cdc.consumer, cdc.flags, 0);
+                writer.listener().onCdc(cdc.producer, cdc.consumer, cdc.flags, 0);
             }
         }
 
@@ -251,7 +251,7 @@ class RingsTest {
             }
             assertEquals(written, read);
             assertTrue(writer.tx.window() > size / 2);
-            assertTrue(writer.isDrained() || !readerReportsAll);
+            assertTrue(writer.tx.isDrained() || !readerReportsAll);
         }
 
         @Override

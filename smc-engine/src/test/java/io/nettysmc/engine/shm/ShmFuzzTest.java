@@ -125,7 +125,7 @@ public class ShmFuzzTest {
             conduit.rmb().buffer().put(0, RING_CONTENT);
             connection.enter(context);
             connection.open(Streams.NO_OBSERVER);
-            connection.tcpInput().expect(conduit.boundary());
+            connection.tcpPath().input().expect(conduit.boundary());
             connection.ringPath().attach(conduit);
         }
 
@@ -194,7 +194,7 @@ public class ShmFuzzTest {
         private void start() {
             if (!started && connection.ringPath().hasRings()) {
                 started = true;
-                conduit.start(connection.tcpOutput());
+                conduit.start(connection.tcpPath().output());
                 connection.ringPath().startSending();
             }
         }

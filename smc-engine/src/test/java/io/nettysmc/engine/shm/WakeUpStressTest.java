@@ -288,12 +288,12 @@ class WakeUpStressTest {
 
             Player(ShmConduit conduit) {
                 rings = new Rings(conduit, loop.counters(), () -> loop.submit(job));
-                conduit.open(rings);
+                conduit.open(rings.listener());
             }
 
             void send(int value) {
                 number.buffer.putInt(0, value);
-                rings.put(number.address, Integer.BYTES);
+                rings.tx.put(number.address, Integer.BYTES);
                 rings.send();
             }
 

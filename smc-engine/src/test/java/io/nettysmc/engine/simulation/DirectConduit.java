@@ -48,15 +48,15 @@ final class DirectConduit implements Conduit, InputBoundary {
     }
 
     void attach() {
-        host.connection.tcpInput().expect(this);
+        host.connection.tcpPath().input().expect(this);
         host.connection.ringPath().attach(this);
     }
 
     void start() {
         started = true;
         if (handover == UNSTATED) {
-            handover = host.connection.tcpOutput().plainOffset();
-            host.connection.tcpOutput().beginRecords();
+            handover = host.connection.tcpPath().output().plainOffset();
+            host.connection.tcpPath().output().beginRecords();
         } else {
             poll();
         }

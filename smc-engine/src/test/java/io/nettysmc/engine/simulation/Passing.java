@@ -41,7 +41,7 @@ final class Passing {
     }
 
     void begin(Upgrade hostsUpgrade) {
-        if (surplus == null && upgrade == null && !host.connection.isAllPlain()) {
+        if (surplus == null && upgrade == null && !host.connection.tcpPath().isAllPlain()) {
             host.world.log(host, "pass", host.application.received);
             upgrade = hostsUpgrade;
             hasBegun = true;

@@ -102,7 +102,7 @@ final class RdmaMachine {
             return looking
                     && !heard
                     && host.isOpen()
-                    && !host.connection.tcpOutput().isFinished();
+                    && !host.connection.tcpPath().output().isFinished();
         }
 
         void onHeard() throws Refusal {
@@ -121,8 +121,8 @@ final class RdmaMachine {
         public void onWoken() throws IOException {
             if (attached
                     && reportDue
-                    && host.connection.tcpOutput().carriesControl()
-                    && host.connection.tcpInput().isFramed()) {
+                    && host.connection.tcpPath().output().carriesControl()
+                    && host.connection.tcpPath().input().isFramed()) {
                 reportDue = false;
                 listener.onPeerProven(new StreamPeer(peer));
             }

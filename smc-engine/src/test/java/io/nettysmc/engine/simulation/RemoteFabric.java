@@ -30,9 +30,10 @@ final class RemoteFabric extends SimulatedFabric {
     RemoteFabric(World world, Host client, Host server) {
         super(world, client, server);
         client.connection
-                .tcpInput()
+                .tcpPath()
+                .input()
                 .useControl(controlOf(client, message -> World.check(false, "an unexpected CLC message")));
-        server.connection.tcpInput().useControl(controlOf(server, this::onConfirm));
+        server.connection.tcpPath().input().useControl(controlOf(server, this::onConfirm));
         world.step(this, "place tokens", () -> !tokensPlaced && isWanted() && !world.isPreempting(), this::placeTokens);
         world.step(client.machine, "confirm", this::canConfirm, this::confirm);
         world.step(client.machine, "start", () -> clientWaits && ofClient.hasHeardFromPeer(), this::startClient);
@@ -56,9 +57,9 @@ final class RemoteFabric extends SimulatedFabric {
     @Override
     boolean canMeet() {
         return super.canMeet()
-                && !client.connection.tcpOutput().isFinished()
-                && (server.connection.tcpOutput().carriesControl()
-                        || !server.connection.tcpOutput().isFinished());
+                && !client.connection.tcpPath().output().isFinished()
+                && (server.connection.tcpPath().output().carriesControl()
+                        || !server.connection.tcpPath().output().isFinished());
     }
 
     private void placeTokens() throws Exception {
@@ -69,8 +70,8 @@ final class RemoteFabric extends SimulatedFabric {
     private boolean canConfirm() {
         return isWanted()
                 && client.connection.ringPath().canAttach()
-                && client.connection.tcpInput().isFramed()
-                && client.connection.tcpOutput().carriesControl();
+                && client.connection.tcpPath().input().isFramed()
+                && client.connection.tcpPath().output().carriesControl();
     }
 
     private void confirm() throws IOException {
@@ -84,7 +85,8 @@ final class RemoteFabric extends SimulatedFabric {
         client.connection.ringPath().attach(ofClient);
         ByteBuffer message = ByteBuffer.allocate(CLC_SIZE).put((byte) 0xE2).putShort(5, (short) CLC_SIZE);
         client.connection
-                .tcpOutput()
+                .tcpPath()
+                .output()
                 .sendControl(message.putInt(ATTEMPT_AT, ++attempt).array());
         client.connection.wake();
     }

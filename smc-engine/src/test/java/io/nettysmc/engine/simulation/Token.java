@@ -20,13 +20,13 @@ record Token(long place) implements InputBoundary {
     }
 
     private static void place(World world, Host writer, Host reader) throws IOException {
-        long place = writer.connection.tcpOutput().plainOffset()
+        long place = writer.connection.tcpPath().output().plainOffset()
                 + (writer.ringsOnly || writer.connection.settings().upgradeThreshold == 0
                         ? 0
                         : world.pick(0, 0, 0, 1, 50));
-        reader.connection.tcpInput().expectControl();
-        reader.connection.tcpInput().expect(new Token(place));
-        writer.connection.tcpOutput().placeMarker(TOKEN, place);
+        reader.connection.tcpPath().input().expectControl();
+        reader.connection.tcpPath().input().expect(new Token(place));
+        writer.connection.tcpPath().output().placeMarker(TOKEN, place);
         writer.connection.wake();
     }
 

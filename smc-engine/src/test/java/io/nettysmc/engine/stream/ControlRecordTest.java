@@ -26,8 +26,8 @@ class ControlRecordTest {
     void readFirstByte() throws IOException {
         connection.enter(new StreamContext(loop, ByteBuffer.allocateDirect(StreamContext.SCRATCH_SIZE)));
         connection.open(Streams.NO_OBSERVER);
-        connection.tcpInput().useControl(new ClcRecords(message -> {}, () -> handled++));
-        connection.tcpInput().expect(Streams.RECORDS_AT_ONCE);
+        connection.tcpPath().input().useControl(new ClcRecords(message -> {}, () -> handled++));
+        connection.tcpPath().input().expect(Streams.RECORDS_AT_ONCE);
         ByteBuffer records = ByteBuffer.allocate(3 * Records.HEADER_SIZE + 2);
         records.putInt(Records.DATA << 24).putInt(1).putLong(0).put((byte) 'a');
         records.put(Records.bare(ClcRecords.LINK_LOST, 1));

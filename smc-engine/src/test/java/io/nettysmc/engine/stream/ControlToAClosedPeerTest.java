@@ -79,7 +79,7 @@ class ControlToAClosedPeerTest {
         sendToken();
         awaitReset();
         for (int i = 0; i < more; i++) {
-            connection.tcpOutput().sendControl(CONTROL);
+            connection.tcpPath().output().sendControl(CONTROL);
             flushControl();
         }
 
@@ -168,13 +168,16 @@ class ControlToAClosedPeerTest {
     }
 
     private void sendToken() throws Exception {
-        connection.tcpOutput().placeMarker(CONTROL, connection.tcpOutput().plainOffset());
+        connection
+                .tcpPath()
+                .output()
+                .placeMarker(CONTROL, connection.tcpPath().output().plainOffset());
         flushControl();
     }
 
     private void flushControl() throws Exception {
         connection.wake();
-        runUntil(() -> !connection.tcpOutput().hasControl());
+        runUntil(() -> !connection.tcpPath().output().hasControl());
     }
 
     private void awaitReset() throws Exception {

@@ -65,7 +65,7 @@ class DetourPolicyTest {
                     default -> null;
                 });
         Rings rings = new Rings(conduit, new Counters(), () -> {});
-        rings.put(memory.address(), size);
+        rings.tx.put(memory.address(), size);
         return rings;
     }
 }

@@ -83,7 +83,7 @@ class EmptyWritesTest {
 
     @Test
     void anEmptyBufferMakesNoRecord() throws IOException {
-        connection.tcpOutput().beginRecords();
+        connection.tcpPath().output().beginRecords();
         assertThat(connection.writer().write(buffer.address, 0)).isZero();
         connection.writer().shutdownOutput();
         assertThat(peer.getInputStream().readAllBytes()).isEmpty();

@@ -27,8 +27,8 @@ final class RecordReader implements AutoCloseable {
         connection = new Connection(socket, new SocketSettings(), Loops.NOBODY, this::read);
         connection.enter(new StreamContext(loop, ByteBuffer.allocateDirect(StreamContext.SCRATCH_SIZE)));
         connection.open(Streams.NO_OBSERVER);
-        connection.tcpInput().useControl(new ClcRecords(message -> clcMessages++, () -> {}));
-        connection.tcpInput().expect(Streams.RECORDS_AT_ONCE);
+        connection.tcpPath().input().useControl(new ClcRecords(message -> clcMessages++, () -> {}));
+        connection.tcpPath().input().expect(Streams.RECORDS_AT_ONCE);
     }
 
     private void read() {

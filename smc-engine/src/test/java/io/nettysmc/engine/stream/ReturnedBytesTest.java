@@ -54,9 +54,9 @@ class ReturnedBytesTest implements ReturnToPlain.Listener {
         connection = new Connection(socket, new SocketSettings(), Loops.NOBODY, () -> {});
         connection.enter(new StreamContext(loop, ByteBuffer.allocateDirect(StreamContext.SCRATCH_SIZE)));
         connection.open(Streams.NO_OBSERVER);
-        connection.returnToPlain().setListener(this);
-        connection.tcpInput().expect(Streams.RECORDS_AT_ONCE);
-        connection.tcpOutput().beginRecords();
+        connection.tcpPath().returnToPlain().setListener(this);
+        connection.tcpPath().input().expect(Streams.RECORDS_AT_ONCE);
+        connection.tcpPath().output().beginRecords();
         write(WRITTEN);
         feed(Records.STOP, 0, "");
         wire.reset();
@@ -102,7 +102,7 @@ class ReturnedBytesTest implements ReturnToPlain.Listener {
         assertThat(wire.toString(US_ASCII)).isEqualTo("456789new");
         assertThat(charged).isZero();
         assertThat(resetsOnClose).isFalse();
-        assertThat(connection.isAllPlain()).isTrue();
+        assertThat(connection.tcpPath().isAllPlain()).isTrue();
     }
 
     @Test

@@ -94,11 +94,11 @@ class BudgetTest {
         new UpgradeHost(new Loop(null, tasks::add, () -> 0, false), large, List.of(), () -> 0);
         int count = 0;
         for (; tasks.isEmpty(); count++) {
-            large.takeMemory("a", 2L * large.defaultRingSize());
+            large.takeMemory("a", 2L * large.ringSizes().defaultRingSize());
         }
         assertThat(count).isGreaterThan(5000);
         for (int i = 0; i < 1000; i++) {
-            large.takeMemory("a", 2L * large.defaultRingSize());
+            large.takeMemory("a", 2L * large.ringSizes().defaultRingSize());
         }
     }
 
@@ -106,25 +106,25 @@ class BudgetTest {
     void largeRingsTakeNoMoreThanAnEighthOfAPeersShare() throws Refusal {
         Budget roomy = new Budget(new Limits(9000 * KIB, 8192 * KIB, 64 * KIB, 512 * KIB, 512 * KIB, 1, 1, 1, 1, 1));
         roomy.takeMemory("a", 512 * KIB);
-        assertThat(roomy.bulkRingSize()).isEqualTo(512 * KIB);
+        assertThat(roomy.ringSizes().bulkRingSize()).isEqualTo(512 * KIB);
         roomy.takeMemory("b", 1);
-        assertThat(roomy.bulkRingSize()).isEqualTo(64 * KIB);
+        assertThat(roomy.ringSizes().bulkRingSize()).isEqualTo(64 * KIB);
     }
 
     @Test
     void defaultRingsShrinkAsTheMemoryGoes() throws Refusal {
         budget.takeMemory("a", 250 * KIB - 1);
-        assertThat(budget.defaultRingSize()).isEqualTo(128 * KIB);
+        assertThat(budget.ringSizes().defaultRingSize()).isEqualTo(128 * KIB);
 
         Lease first = budget.takeMemory("a", 1);
-        assertThat(budget.defaultRingSize()).isEqualTo(32 * KIB);
+        assertThat(budget.ringSizes().defaultRingSize()).isEqualTo(32 * KIB);
         Lease second = budget.takeMemory("a", 125 * KIB);
-        assertThat(budget.defaultRingSize()).isEqualTo(16 * KIB);
-        assertThat(budget.bulkRingSize()).isEqualTo(32 * KIB);
+        assertThat(budget.ringSizes().defaultRingSize()).isEqualTo(16 * KIB);
+        assertThat(budget.ringSizes().bulkRingSize()).isEqualTo(32 * KIB);
 
         first.release();
         second.release();
-        assertThat(budget.defaultRingSize()).isEqualTo(128 * KIB);
+        assertThat(budget.ringSizes().defaultRingSize()).isEqualTo(128 * KIB);
     }
 
     @Test

@@ -67,12 +67,15 @@ class ProcessBudgetTest {
 
     @Test
     void ringsShrinkAsOtherGroupsUseTheMemory() throws Refusal {
-        assertThat(second.grantPeerWish(256 * KIB)).isEqualTo(256 * KIB);
-        assertThat(second.bulkRingSize()).isEqualTo(64 * KIB);
+        assertThat(second.ringSizes().grantPeerWish(256 * KIB)).isEqualTo(256 * KIB);
+        assertThat(second.ringSizes().bulkRingSize()).isEqualTo(64 * KIB);
 
         first.takeMemory("a", 250 * KIB);
 
-        assertThat(List.of(second.defaultRingSize(), second.bulkRingSize(), second.grantPeerWish(256 * KIB)))
+        assertThat(List.of(
+                        second.ringSizes().defaultRingSize(),
+                        second.ringSizes().bulkRingSize(),
+                        second.ringSizes().grantPeerWish(256 * KIB)))
                 .containsOnly(16 * KIB);
     }
 
