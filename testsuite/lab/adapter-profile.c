@@ -37,7 +37,7 @@ static const struct profile {
     {.name = "irdma-39", .max_inline = 101, .reads_empty_list = true, .inlines_first_only = true},
     {.name = "mana", .ignores_inline = true, .refuses_solicited = true},
     {.name = "bnxt_re", .max_inline = 96},
-    /* The transport cannot use these. */
+    /* The transport cannot use these. The first has no IPoIB interface. */
     {.name = "infiniband", .infiniband = true},
     {.name = "iwarp", .transport = IBV_TRANSPORT_IWARP},
     {.name = "efa", .transport = IBV_TRANSPORT_UNSPECIFIED},

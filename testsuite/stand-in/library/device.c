@@ -7,11 +7,15 @@
 #include "requester.h"
 #include "responder.h"
 
-#define DEVICE(n)                                                                                              \
-    {{.node_type = IBV_NODE_CA, .transport_type = IBV_TRANSPORT_IB, .name = "standin" #n, .dev_name = "uverbs" #n}, \
-     "eth" #n}
+#define DEVICE(n) \
+    {.node_type = IBV_NODE_CA, .transport_type = IBV_TRANSPORT_IB, .name = "standin" #n, .dev_name = "uverbs" #n}
 
-static struct device devices[] = {DEVICE(0), DEVICE(1)};
+/* On InfiniBand each is on a subnet of its own, and the second is like a virtual function. "run" knows the GUIDs. */
+static struct device devices[] = {
+    {DEVICE(0), "eth0", {.subnet_prefix = 0xFE80000000000000, .guid = 0x0200000000000010, .lid = 0x11}},
+    {DEVICE(1), "eth1",
+     {.subnet_prefix = 0xFEC0000000000001, .guid = 0x0200000000000011, .lid = 0xBEEF, .needs_global_header = true}},
+};
 enum { NUM_DEVICES = sizeof devices / sizeof *devices };
 
 struct ibv_device **ibv_get_device_list(int *count) {

@@ -74,7 +74,7 @@ struct queue_pair {
     /* A state's store publishes the attributes that came with it, and those never change. */
     _Atomic enum ibv_qp_state state;
     struct ibv_qp_attr attributes;
-    union ibv_gid gid;
+    struct address address;
 
     struct timer retry_timer;
     struct timer fault_timer;

@@ -118,7 +118,7 @@ static enum ibv_wc_status take_send(struct queue_pair *pair, const struct messag
 
 static bool leads_to(const struct queue_pair *from, const struct queue_pair *to) {
     return from->attributes.dest_qp_num == to->verbs.qp_num
-           && memcmp(&from->attributes.ah_attr.grh.dgid, &to->gid, sizeof to->gid) == 0;
+           && path_leads(&from->address, &from->attributes.ah_attr, &to->address);
 }
 
 static bool answers(struct queue_pair *pair, const struct queue_pair *sender) {

@@ -5,20 +5,20 @@
 enum { MAX_24_BITS = 0xFFFFFF };
 
 static bool enter_init(struct queue_pair *pair, const struct ibv_qp_attr *given) {
-    if (given->port_num != ONLY_PORT || given->pkey_index != 0) {
+    if (given->port_num != ONLY_PORT || given->pkey_index >= num_pkeys(pair->verbs.context)) {
         return false;
     }
     pair->attributes.port_num = given->port_num;
+    pair->attributes.pkey_index = given->pkey_index;
     pair->attributes.qp_access_flags = given->qp_access_flags;
     return true;
 }
 
-/* RoCE needs the global route header, and a source GID that the port has. */
 static bool enter_rtr(struct queue_pair *pair, const struct ibv_qp_attr *given) {
     const struct ibv_ah_attr *path = &given->ah_attr;
     if (given->path_mtu < IBV_MTU_256 || given->path_mtu > IBV_MTU_4096 || given->dest_qp_num > MAX_24_BITS
-        || given->min_rnr_timer > 31 || !path->is_global || path->sl > 15
-        || ibv_query_gid(pair->verbs.context, path->port_num, path->grh.sgid_index, &pair->gid) != 0) {
+        || given->min_rnr_timer > 31 || path->sl > 15
+        || !port_address(pair->verbs.context, path, pair->attributes.pkey_index, &pair->address)) {
         return false;
     }
     pair->attributes.ah_attr = *path;

@@ -4,10 +4,11 @@
 #include <sched.h>
 #include <sys/mman.h>
 
-static struct ibv_gid_entry ipv4_gid(struct ibv_context *context) {
+/* On RoCE, that of IPv4. */
+static struct ibv_gid_entry usual_gid(struct ibv_context *context) {
     struct ibv_gid_entry entries[16];
     ssize_t count = ibv_query_gid_table(context, entries, 16, 0), i = 0;
-    while (i < count && entries[i].gid.global.subnet_prefix != 0) {
+    while (i < count && entries[i].gid_type != IBV_GID_TYPE_IB && entries[i].gid.global.subnet_prefix != 0) {
         i++;
     }
     EXPECT(i < count);
@@ -15,7 +16,11 @@ static struct ibv_gid_entry ipv4_gid(struct ibv_context *context) {
 }
 
 struct end new_end(void) {
-    struct end end = {.context = ibv_open_device(ibv_get_device_list(NULL)[0])};
+    return new_end_on(0);
+}
+
+struct end new_end_on(int device) {
+    struct end end = {.context = ibv_open_device(ibv_get_device_list(NULL)[device])};
     EXPECT(end.context);
     EXPECT(end.domain = ibv_alloc_pd(end.context));
     EXPECT(end.channel = ibv_create_comp_channel(end.context));
@@ -24,8 +29,10 @@ struct end new_end(void) {
     EXPECT(end.pair = ibv_create_qp(end.domain, &wanted));
     EXPECT(end.local = new_region(end.domain, IBV_ACCESS_LOCAL_WRITE));
     EXPECT(end.ring = new_region(end.domain, IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE));
-    struct ibv_gid_entry gid = ipv4_gid(end.context);
-    end.address = (struct address) {gid.gid, end.pair->qp_num, 7 * end.pair->qp_num};
+    struct ibv_gid_entry gid = usual_gid(end.context);
+    struct ibv_port_attr port;
+    EXPECT_EQUAL(ibv_query_port(end.context, 1, &port), 0);
+    end.address = (struct address) {gid.gid, port.lid, end.pair->qp_num, 7 * end.pair->qp_num};
     end.attributes = (struct ibv_qp_attr) {
         .port_num = 1,
         .qp_access_flags = IBV_ACCESS_REMOTE_WRITE,
@@ -52,6 +59,7 @@ int enter_state(struct end *end, enum ibv_qp_state state, int left_out) {
 
 void connect_to(struct end *end, struct address peer) {
     end->attributes.ah_attr.grh.dgid = peer.gid;
+    end->attributes.ah_attr.dlid = peer.lid;
     end->attributes.dest_qp_num = peer.pair;
     end->attributes.rq_psn = peer.psn;
     EXPECT_EQUAL(enter_state(end, IBV_QPS_INIT, 0), 0);
@@ -114,6 +122,11 @@ struct ibv_wc await_completion(struct end *end) {
     }
     EXPECT_EQUAL(count, 1);
     return completion;
+}
+
+enum ibv_wc_status probe(struct end *end) {
+    EXPECT_EQUAL(post_write(end, (struct ibv_sge) {0}, NULL, 0), 0);
+    return await_completion(end).status;
 }
 
 bool has_completion(struct end *end) {

@@ -11,6 +11,7 @@ enum { REGION_SIZE = 65536, DEPTH = 4, INLINE_BYTES = 64, RECEIVE_ID = 100, SEND
 /* What an end tells its peer. */
 struct address {
     union ibv_gid gid;
+    uint16_t lid;
     uint32_t pair;
     uint32_t psn;
 };
@@ -31,6 +32,7 @@ struct end {
 
 /* The queue pair is in RESET. */
 struct end new_end(void);
+struct end new_end_on(int device);
 
 /* Returns the result of ibv_modify_qp, with the attributes that the state requires, less those in "left_out". */
 int enter_state(struct end *end, enum ibv_qp_state state, int left_out);
@@ -53,3 +55,6 @@ struct ibv_async_event await_async_event(struct end *end);
 void await_completion_event(struct end *end);
 bool has_event_within(int fd, int millis);
 enum ibv_qp_state state_of(struct end *end);
+
+/* Returns the status of an empty write. */
+enum ibv_wc_status probe(struct end *end);

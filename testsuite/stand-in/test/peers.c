@@ -7,11 +7,6 @@
 
 #include "end.h"
 
-static enum ibv_wc_status probe(struct end *end) {
-    EXPECT_EQUAL(post_write(end, (struct ibv_sge) {0}, NULL, 0), 0);
-    return await_completion(end).status;
-}
-
 TEST(a_send_that_finds_no_receive_fails_and_flushes_what_follows) {
     struct end a = new_end(), b = new_end();
     a.attributes.rnr_retry = 2;

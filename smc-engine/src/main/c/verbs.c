@@ -36,7 +36,7 @@
     F(ibv_query_port) F(_ibv_query_gid_table) F(ibv_get_async_event) F(ibv_ack_async_event) F(ibv_alloc_pd)   \
     F(ibv_dealloc_pd) F(ibv_reg_mr) F(ibv_dereg_mr) F(ibv_create_comp_channel) F(ibv_destroy_comp_channel)    \
     F(ibv_create_cq) F(ibv_destroy_cq) F(ibv_get_cq_event) F(ibv_ack_cq_events) F(ibv_create_qp)              \
-    F(ibv_modify_qp) F(ibv_destroy_qp) F(ibv_wc_status_str)
+    F(ibv_modify_qp) F(ibv_destroy_qp) F(ibv_wc_status_str) F(ibv_get_pkey_index)
 #define DECLARE(name) __typeof__(name) *name;
 #define RESOLVE(name) &&(lib.name = dlsym(handle, #name))
 
@@ -146,7 +146,11 @@ NATIVE(jintArray, queryPort, jlong context, jint port) {
     if (CHECK(ibv_query_port, AS(ibv_context, context), port, (struct _compat_ibv_port_attr *) &attr)) {
         return NULL;
     }
-    RETURN_INTS(attr.state, attr.active_mtu, attr.link_layer);
+    RETURN_INTS(attr.state, attr.active_mtu, attr.link_layer, attr.lid, attr.flags);
+}
+
+NATIVE(jint, pkeyIndex, jlong context, jint port, jint pkey) {
+    return lib.ibv_get_pkey_index(AS(ibv_context, context), port, htons(pkey));
 }
 
 NATIVE(jint, queryGidTable, jlong context, jobject entries) {
@@ -232,14 +236,15 @@ NATIVE(jint, qpNumber, jlong qp) {
     return AS(ibv_qp, qp)->qp_num;
 }
 
-NATIVE(void, toInit, jlong qp, jint port) {
-    struct ibv_qp_attr attr = {.qp_state = IBV_QPS_INIT, .port_num = port, .qp_access_flags = IBV_ACCESS_REMOTE_WRITE};
+NATIVE(void, toInit, jlong qp, jint port, jint pkey_index) {
+    struct ibv_qp_attr attr = {.qp_state = IBV_QPS_INIT, .port_num = port, .pkey_index = pkey_index,
+                               .qp_access_flags = IBV_ACCESS_REMOTE_WRITE};
     int mask = IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS;
     check(env, "ibv_modify_qp(INIT)", lib.ibv_modify_qp(AS(ibv_qp, qp), &attr, mask));
 }
 
-NATIVE(void, toReadyToReceive, jlong qp, jint port, jint gid_index, jbyteArray peer_gid, jint peer_qp, jint peer_psn,
-       jint mtu, jint rnr_timer, jint hop_limit, jint traffic_class, jint service_level) {
+NATIVE(void, toReadyToReceive, jlong qp, jint port, jboolean global, jint gid_index, jbyteArray peer_gid, jint peer_lid,
+       jint peer_qp, jint peer_psn, jint mtu, jint rnr_timer, jint hop_limit, jint traffic_class, jint service_level) {
     struct ibv_qp_attr attr = {
         .qp_state = IBV_QPS_RTR,
         .path_mtu = mtu,
@@ -247,7 +252,7 @@ NATIVE(void, toReadyToReceive, jlong qp, jint port, jint gid_index, jbyteArray p
         .rq_psn = peer_psn,
         .max_dest_rd_atomic = 1,
         .min_rnr_timer = rnr_timer,
-        .ah_attr = {.is_global = 1, .port_num = port, .sl = service_level,
+        .ah_attr = {.is_global = global, .dlid = peer_lid, .port_num = port, .sl = service_level,
                     .grh = {.sgid_index = gid_index, .hop_limit = hop_limit, .traffic_class = traffic_class}},
     };
     (*env)->GetByteArrayRegion(env, peer_gid, 0, sizeof(union ibv_gid), (jbyte *) attr.ah_attr.grh.dgid.raw);

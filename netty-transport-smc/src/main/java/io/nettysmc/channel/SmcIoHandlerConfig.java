@@ -130,7 +130,7 @@ public final class SmcIoHandlerConfig {
 
     /**
      * The RDMA port for all connections, as an interface, a subnet or {@code device[:port[:gidIndex]]}, or null for the
-     * RoCE v2 port that has each connection's local address.
+     * RDMA port that has each connection's local address.
      */
     public SmcIoHandlerConfig setRdmaPort(@Nullable String port) {
         return set(Settings.RDMA_PORT, port == null ? null : Settings.RDMA_PORT.parse("rdmaPort", port));

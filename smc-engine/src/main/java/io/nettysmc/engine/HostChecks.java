@@ -170,15 +170,18 @@ public final class HostChecks {
             findings.add("port", Outcome.FAILED, obstacle);
         }
         for (Port port : ports.all()) {
-            if (port.gid().isLinkLocalAddress()) {
+            if (port.address().isLinkLocalAddress()) {
                 continue;
             }
             String description = port.describe();
             if (port.isActive()) {
-                findings.add("port", Outcome.OK, description + ", MTU " + (128 << port.mtuCode()));
-                selfTest(port.gid(), port.name());
+                String caveat =
+                        port.infiniBand() == null ? "" : ". The transport's InfiniBand has run on a stand-in only";
+                findings.add("port", Outcome.OK, description + ", MTU " + (128 << port.mtuCode()) + caveat);
+                selfTest(port.address(), port.name());
             } else {
-                findings.add("port", Outcome.WARNING, description + " is down. Check its cable, and ip link");
+                String other = port.infiniBand() == null ? "ip link" : "that a subnet manager runs";
+                findings.add("port", Outcome.WARNING, description + " is down. Check its cable, and " + other);
             }
         }
     }

@@ -57,7 +57,7 @@ class BoundariesTest {
             layer("settings", "status"),
             layer("disnilog", "status"),
             layer("loop", "status", "linux"),
-            layer("verbs", "status", "settings", "linux"),
+            layer("verbs", "status", "settings", "linux", "wire"),
             layer("ring", "status", "settings", "linux"),
             layer("stream", "status", "settings", "linux", "loop", "ring"),
             layer("rendezvous", "status", "settings", "linux", "loop", "stream"),

@@ -15,7 +15,8 @@ final class ClientHandshake extends Handshake {
             throws Refusal {
         super(fabric, negotiator, negotiation, port);
         this.accept = accept;
-        LinkGroup.Key key = keyOf(accept.peerId(), accept.link().gid(), accept.extensions());
+        LinkGroup.Key key =
+                keyOf(accept.peerId(), accept.link().gid(), accept.link().mac(), accept.extensions());
         LinkGroup group = accept.isFirstContact()
                 ? fabric.create(key, port, sizes.total())
                 : fabric.find(key, known -> known.state() == LinkGroup.State.ACTIVE && known.isLinkedTo(accept.link()));

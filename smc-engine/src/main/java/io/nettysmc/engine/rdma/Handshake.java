@@ -62,14 +62,13 @@ abstract class Handshake {
     }
 
     /** Checks what a peer's message says of it, and returns the key of the groups that it could share. */
-    final LinkGroup.Key keyOf(long peerId, InetAddress gid, int extensions) throws Refusal {
+    final LinkGroup.Key keyOf(long peerId, InetAddress gid, long mac, int extensions) throws Refusal {
         if ((extensions & EXTENDED) == 0) {
             throw new Refusal(Reason.VERSION_MISMATCH, "The peer speaks SMC-R without this transport's extensions.");
         }
-        if (!fabric.settings.reaches(port.subnet(), gid)) {
-            throw new Refusal(
-                    Reason.RDMA_UNAVAILABLE,
-                    "The peer's RDMA port is outside the subnet of " + port.name() + ". Add it to rdmaPrefixes.");
+        String obstacle = port.obstacleTo(gid, mac, fabric.settings);
+        if (obstacle != null) {
+            throw new Refusal(Reason.RDMA_UNAVAILABLE, obstacle);
         }
         Endpoints ends = negotiation.endpoints();
         return new LinkGroup.Key(ends.remote().getAddress(), peerId, gid, port.name(), ends.client());

@@ -98,10 +98,7 @@ final class LinkAdder {
         number = offer.linkNumber();
         failureReply = offer.reject();
         withOtherPorts(ports -> open(
-                ports.stream()
-                        .filter(other -> fabric.settings.reaches(other.subnet(), peer.gid()))
-                        .findFirst()
-                        .orElse(null),
+                ports.stream().filter(other -> reaches(other, peer)).findFirst().orElse(null),
                 own -> connect(peer, link -> links.send(offer.accept(own.end())))));
     }
 
@@ -117,11 +114,15 @@ final class LinkAdder {
             throw Refusal.violation("an ADD LINK describes another link than was offered, or has a reserved MTU code");
         }
         failureReply = Llc.DeleteLink.one(number, true, Llc.DeleteLink.PATH_LOST);
-        if (fabric.settings.reaches(requireNonNull(port).subnet(), reply.link().gid())) {
+        if (reaches(requireNonNull(port), reply.link())) {
             connect(reply.link(), Link::askToConfirm);
         } else {
             giveUp();
         }
+    }
+
+    private boolean reaches(Port own, LinkEnd peer) {
+        return own.obstacleTo(peer.gid(), peer.mac(), fabric.settings) == null;
     }
 
     private void withOtherPorts(Consumer<List<Port>> user) {

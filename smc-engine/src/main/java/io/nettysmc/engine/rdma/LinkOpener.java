@@ -64,14 +64,13 @@ final class LinkOpener {
     void connect(LinkEnd peer, boolean spare, Consumer<LinkResources> onConnected) {
         LinkResources own = requireNonNull(opened);
         opened = null;
-        Endpoint.Peer target = new Endpoint.Peer(peer.gid(), peer.qpNumber(), peer.psn(), peer.mtuCode());
         RdmaSettings settings = fabric.settings;
         Endpoint.Tuning tuning = new Endpoint.Tuning(
                 RETRIES, RNR_FOR_EVER, settings.ackTimeoutExponent(), settings.trafficClass(), settings.serviceLevel());
         SetupThreads.Work<LinkResources> work = () -> {
             try {
                 if (!cancelled) {
-                    own.endpoint.connect(target, own.psn, tuning);
+                    own.endpoint.connect(peer, own.psn, tuning);
                 }
                 return own;
             } catch (IOException | RuntimeException | Error e) {

@@ -96,12 +96,12 @@ final class PortFinder {
         if (port == null && selector != null) {
             throw new Refusal(
                     Reason.RDMA_UNAVAILABLE,
-                    "rdmaPort is " + selector + ", which is no RoCE v2 port here. These are: "
+                    "rdmaPort is " + selector + ", which is no RDMA port here. These are: "
                             + ports.all().stream().map(Port::describe).toList() + '.');
         }
         if (port == null) {
             throw new Refusal(
-                    Reason.NO_FABRIC, "No RoCE v2 port has the connection's local address. Set rdmaPort to name one.");
+                    Reason.NO_FABRIC, "No RDMA port has the connection's local address. Set rdmaPort to name one.");
         }
         if (!settings.mayHaveRdma(port.subnet(), local, ends.remote().getAddress())) {
             throw new Refusal(

@@ -19,7 +19,7 @@ final class ServerHandshake extends Handshake {
             RdmaFabric fabric, RdmaNegotiator negotiator, Negotiation negotiation, Port port, Clc.Proposal proposal)
             throws Refusal {
         super(fabric, negotiator, negotiation, port);
-        key = keyOf(proposal.peerId(), proposal.gid(), proposal.extensions());
+        key = keyOf(proposal.peerId(), proposal.gid(), proposal.mac(), proposal.extensions());
         chooseGroup();
     }
 
@@ -31,10 +31,10 @@ final class ServerHandshake extends Handshake {
 
     void onConfirm(Clc.Confirm message) throws IOException {
         LinkEnd peer = message.link();
-        boolean sameGroup =
-                keyOf(message.peerId(), peer.gid(), message.extensions()).equals(key)
-                        && message.isFirstContact() == firstContact
-                        && (firstContact || group().isLinkedTo(peer));
+        boolean sameGroup = keyOf(message.peerId(), peer.gid(), peer.mac(), message.extensions())
+                        .equals(key)
+                && message.isFirstContact() == firstContact
+                && (firstContact || group().isLinkedTo(peer));
         if (!sameGroup) {
             throw Refusal.violation("a Confirm describes another link than the Proposal or the Accept");
         }

@@ -28,9 +28,9 @@ public record PortSelector(String text, @Nullable Prefix subnet) {
         }
     }
 
-    public boolean matches(String device, int port, int gidIndex, String interfaceName, InetAddress gid) {
+    public boolean matches(String device, int port, int gidIndex, String interfaceName, InetAddress address) {
         return subnet != null
-                ? subnet.contains(gid)
+                ? subnet.contains(address)
                 : Stream.of(device, interfaceName)
                         .anyMatch(name -> (name + ':' + port + ':' + gidIndex + ':').startsWith(text + ':'));
     }

@@ -41,7 +41,7 @@ public final class Negotiation {
     private static final Refusal NO_FABRIC = new Refusal(
             Reason.NO_FABRIC,
             "No allowed fabric reaches the peer. Shared memory needs one network namespace or a sharedDirectory, and"
-                    + " RDMA a RoCE v2 port on the peer's subnet.");
+                    + " RDMA a port on the peer's subnet.");
 
     /** The failures that say nothing about the next candidate. */
     private static final Set<Reason> WORTH_TRYING_NEXT = EnumSet.of(

@@ -1,9 +1,9 @@
 package io.nettysmc.engine.verbs;
 
 import io.nettysmc.engine.linux.Memory;
+import io.nettysmc.engine.wire.LinkEnd;
 import java.io.Closeable;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -12,14 +12,6 @@ import java.util.function.Consumer;
  * and {@link #close}, may be made by another thread than the one that uses it.
  */
 public interface Endpoint extends Closeable {
-    /**
-     * The other end.
-     *
-     * @param psn the first packet sequence number that it will send
-     * @param mtuCode 1 to 5; the connection uses the lower of this and the port's
-     */
-    record Peer(InetAddress gid, int qpNumber, int psn, int mtuCode) {}
-
     /**
      * How a connection treats loss.
      *
@@ -56,12 +48,12 @@ public interface Endpoint extends Closeable {
     Region register(Memory memory, Region.Access access) throws IOException;
 
     /**
-     * Makes it ready to receive and to send. The kernel looks up the peer's MAC here, which blocks for a second or so
-     * if the GID does not answer. Nobody else uses the endpoint meanwhile.
+     * Makes it ready to receive and to send, with the lower of the two MTUs. On RoCE the kernel looks up the peer's MAC
+     * here, which blocks for a second or so if the GID does not answer. Nobody else uses the endpoint meanwhile.
      *
      * @param psn the first packet sequence number that this end will send, as told to the peer
      */
-    void connect(Peer peer, int psn, Tuning tuning) throws IOException;
+    void connect(LinkEnd peer, int psn, Tuning tuning) throws IOException;
 
     /** Stops it for good. Each request still posted completes, as {@link Completions#FLUSHED}. */
     void toError() throws IOException;

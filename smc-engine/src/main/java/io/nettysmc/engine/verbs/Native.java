@@ -27,8 +27,11 @@ final class Native {
     /** The components of {@link Device.Limits}, in order. */
     static native int[] queryDevice(long context) throws VerbsException;
 
-    /** The port's state, its active MTU code and its link layer. */
+    /** The port's state, active MTU code, link layer, LID and flags. */
     static native int[] queryPort(long context, int port) throws VerbsException;
+
+    /** Where the port's table has exactly this P_Key, or -1. */
+    static native int pkeyIndex(long context, int port, int pkey);
 
     /** Fills a direct buffer with {@code struct ibv_gid_entry}, and returns their number. */
     static native int queryGidTable(long context, ByteBuffer entries) throws VerbsException;
@@ -58,13 +61,15 @@ final class Native {
 
     static native int qpNumber(long qp);
 
-    static native void toInit(long qp, int port) throws VerbsException;
+    static native void toInit(long qp, int port, int pkeyIndex) throws VerbsException;
 
     static native void toReadyToReceive(
             long qp,
             int port,
+            boolean globalHeader,
             int gidIndex,
             byte[] peerGid,
+            int peerLid,
             int peerQp,
             int peerPsn,
             int mtuCode,

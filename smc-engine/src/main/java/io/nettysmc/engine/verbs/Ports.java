@@ -8,7 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The host's RoCE v2 ports at one moment. Immutable, so any thread may share it. */
+/** The host's RDMA ports at one moment. Immutable, so any thread may share it. */
 public final class Ports {
     static final int GID_SIZE = 16;
 
@@ -31,7 +31,7 @@ public final class Ports {
 
     /** Why no port can serve, with the cure, or null if one can. */
     public @Nullable String obstacle() {
-        return ports.stream().allMatch(port -> port.gid().isLinkLocalAddress())
+        return ports.stream().allMatch(port -> port.address().isLinkLocalAddress())
                 ? ("No RDMA device can be used. " + String.join(" ", obstacles)).strip()
                 : null;
     }
@@ -40,7 +40,7 @@ public final class Ports {
     public @Nullable Port forAddress(InetAddress local) {
         byte[] wanted = gidBytes(local);
         return ports.stream()
-                .filter(port -> Arrays.equals(gidBytes(port.gid()), wanted))
+                .filter(port -> Arrays.equals(gidBytes(port.address()), wanted))
                 .max(Comparator.comparing(Port::isActive))
                 .orElse(null);
     }
@@ -54,9 +54,9 @@ public final class Ports {
         return ports.stream()
                 .filter(port -> port.matches(selector))
                 .max(Comparator.comparing(Port::isActive)
-                        .thenComparing(port -> Arrays.equals(gidBytes(port.gid()), wanted))
-                        .thenComparing(port -> !port.gid().isLinkLocalAddress())
-                        .thenComparing(port -> isMapped(gidBytes(port.gid())) == isMapped(wanted)))
+                        .thenComparing(port -> Arrays.equals(gidBytes(port.address()), wanted))
+                        .thenComparing(port -> !port.address().isLinkLocalAddress())
+                        .thenComparing(port -> isMapped(gidBytes(port.address())) == isMapped(wanted)))
                 .orElse(null);
     }
 
@@ -68,8 +68,8 @@ public final class Ports {
         return ports.stream()
                 .filter(port -> !port.device().equals(taken.device()) || port.number() != taken.number())
                 .filter(port -> port.isActive() && (selector == null || port.matches(selector)))
-                .filter(port -> !port.gid().isLinkLocalAddress())
-                .filter(port -> isMapped(gidBytes(port.gid())) == isMapped(gidBytes(taken.gid())))
+                .filter(port -> !port.address().isLinkLocalAddress())
+                .filter(port -> isMapped(gidBytes(port.address())) == isMapped(gidBytes(taken.address())))
                 .sorted(Comparator.comparing(port -> port.device().equals(taken.device())))
                 .toList();
     }

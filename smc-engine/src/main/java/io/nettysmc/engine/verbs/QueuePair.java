@@ -10,6 +10,8 @@ import com.ibm.disni.verbs.SVCRegMr;
 import com.ibm.disni.verbs.impl.NatIbvQP;
 import com.ibm.disni.verbs.impl.NatObject;
 import io.nettysmc.engine.linux.Memory;
+import io.nettysmc.engine.wire.InfiniBandAddress;
+import io.nettysmc.engine.wire.LinkEnd;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -79,7 +81,7 @@ final class QueuePair implements Endpoint {
             parts.push(pair::close);
             capacity = new Capacity(sizes[0], sizes[1], sizes[2]);
             number = Native.qpNumber(pointer);
-            Native.toInit(pointer, port.number());
+            Native.toInit(pointer, port.number(), port.pkeyIndex());
             parts.push(() -> device.listeners.remove(failures));
             device.listeners.add(failures);
             prepareRequests(region, layout);
@@ -195,13 +197,17 @@ final class QueuePair implements Endpoint {
     }
 
     @Override
-    public void connect(Peer peer, int psn, Tuning tuning) throws IOException {
+    public void connect(LinkEnd peer, int psn, Tuning tuning) throws IOException {
         checkOpen();
+        InfiniBandAddress here = port.infiniBand();
+        InfiniBandAddress there = InfiniBandAddress.ofMac(peer.mac());
         Native.toReadyToReceive(
                 pair.getObjId(),
                 port.number(),
+                here == null || there == null || here.needsGlobalHeader() || there.needsGlobalHeader(),
                 port.gidIndex(),
                 Ports.gidBytes(peer.gid()),
+                there == null ? 0 : there.lid(),
                 peer.qpNumber(),
                 peer.psn(),
                 Math.min(peer.mtuCode(), port.mtuCode()),

@@ -83,7 +83,7 @@ public final class Verbs {
         if (devices == null || devices.length == 0) {
             throw new Refusal(
                     Reason.NO_FABRIC,
-                    "There is no RDMA device in " + deviceFolder + ". If this host has a RoCE adapter, load its driver"
+                    "There is no RDMA device in " + deviceFolder + ". If this host has an RDMA adapter, load its driver"
                             + " and ib_uverbs; in a container, pass that folder in");
         }
     }

@@ -1,6 +1,7 @@
 package io.nettysmc.engine.simulation;
 
 import io.nettysmc.engine.linux.Memory;
+import io.nettysmc.engine.settings.Prefix;
 import io.nettysmc.engine.verbs.Adapters;
 import io.nettysmc.engine.verbs.Endpoint;
 import io.nettysmc.engine.verbs.MessageLayout;
@@ -38,7 +39,7 @@ final class SimulatedAdapters implements Adapters {
         for (int i = 0; i < count; i++) {
             try {
                 InetAddress gid = InetAddress.getByAddress(new byte[] {10, 0, (byte) i, (byte) host});
-                ports.add(new Port("sim" + i, 1, 0, gid, 24, host, "eth" + i, MTU_CODE, true));
+                ports.add(new Port("sim" + i, 1, 0, 0, gid, host, "eth" + i, new Prefix(gid, 24), MTU_CODE, true));
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }

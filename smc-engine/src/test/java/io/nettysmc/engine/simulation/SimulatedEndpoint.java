@@ -8,6 +8,7 @@ import io.nettysmc.engine.verbs.Endpoint;
 import io.nettysmc.engine.verbs.MessageLayout;
 import io.nettysmc.engine.verbs.Post;
 import io.nettysmc.engine.verbs.Region;
+import io.nettysmc.engine.wire.LinkEnd;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -220,7 +221,7 @@ final class SimulatedEndpoint implements Endpoint {
     }
 
     @Override
-    public void connect(Peer target, int psn, Tuning tuning) throws IOException {
+    public void connect(LinkEnd target, int psn, Tuning tuning) throws IOException {
         adapters.mayFail("connect");
         peer = adapters.network.get(target.qpNumber() - 1);
         state = state == State.NEW ? State.CONNECTED : state;

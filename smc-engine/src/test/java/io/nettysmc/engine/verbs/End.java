@@ -2,6 +2,7 @@ package io.nettysmc.engine.verbs;
 
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.settings.PortSelector;
+import io.nettysmc.engine.wire.LinkEnd;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -46,16 +47,16 @@ final class End implements Closeable {
         slot = pair.slots().get(0);
     }
 
-    /** The port that the property {@code smc.test.port} names, or else any active one, with a GID of this family. */
+    /** The port that the property {@code smc.test.port} names, or else any active one, with an address of this family. */
     static Port port(Class<? extends InetAddress> family) throws IOException {
         String chosen = System.getProperty("smc.test.port");
         return PortScanner.scan().all().stream()
                 .filter(port -> chosen == null || port.matches(PortSelector.parse(chosen)))
                 .filter(port -> port.isActive()
-                        && family.isInstance(port.gid())
-                        && !port.gid().isLinkLocalAddress())
+                        && family.isInstance(port.address())
+                        && !port.address().isLinkLocalAddress())
                 .findFirst()
-                .orElseThrow(() -> new AssertionError("no active RoCE v2 port has an " + family.getSimpleName()));
+                .orElseThrow(() -> new AssertionError("no active RDMA port has an " + family.getSimpleName()));
     }
 
     static void connect(End a, End b) throws IOException {
@@ -65,7 +66,7 @@ final class End implements Closeable {
 
     void connect(End peer, Endpoint.Tuning tuning) throws IOException {
         pair.connect(
-                new Endpoint.Peer(peer.port.gid(), peer.pair.qpNumber(), peer.psn(), peer.port.mtuCode()),
+                new LinkEnd(peer.port.gid(), peer.port.mac(), peer.pair.qpNumber(), peer.psn(), peer.port.mtuCode()),
                 psn(),
                 tuning);
     }

@@ -5,6 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import io.nettysmc.engine.Addresses;
 import io.nettysmc.engine.settings.PortSelector;
+import io.nettysmc.engine.settings.Prefix;
+import io.nettysmc.engine.settings.RdmaSettings;
+import io.nettysmc.engine.settings.SettingValues;
+import io.nettysmc.engine.wire.InfiniBandAddress;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,7 +23,8 @@ class PortsTest {
     private static final Ports PORTS = new Ports(List.of(DOWN, LINK_LOCAL, IPV4, SECOND_IPV4, IPV6), List.of());
 
     private static Port port(String device, int number, int gidIndex, String gid, boolean active) {
-        return new Port(device, number, gidIndex, Addresses.of(gid), 24, 1, "eth0", 5, active);
+        Prefix subnet = new Prefix(Addresses.of(gid), 24);
+        return new Port(device, number, gidIndex, 0, subnet.network(), 1, "eth0", subnet, 5, active);
     }
 
     private static Port select(String selector, String local) {
@@ -62,6 +67,19 @@ class PortsTest {
         assertThat(ports.besides(IPV4, PortSelector.parse("a"))).containsExactly(sameDevice);
         assertThat(ports.besides(IPV4, PortSelector.parse("a:1"))).isEmpty();
         assertThat(ports.besides(port("c", 1, 2, "fd01::1", true), null)).containsExactly(IPV6);
+    }
+
+    @Test
+    void noLinkJoinsRoceAndInfiniBandWhateverTheirAddresses() {
+        RdmaSettings settings = RdmaSettings.of(SettingValues.DEFAULTS);
+        long mac = new InfiniBandAddress(0xBEEF, 0xFFFF, true).toMac();
+        Port infiniBand = new Port("c", 1, 0, 0, LINK_LOCAL.gid(), mac, "ib0", IPV4.subnet(), 5, true);
+
+        assertThat(infiniBand.infiniBand()).isEqualTo(new InfiniBandAddress(0xBEEF, 0xFFFF, true));
+        assertThat(infiniBand.obstacleTo(infiniBand.gid(), mac, settings)).isNull();
+        assertThat(infiniBand.obstacleTo(LINK_LOCAL.gid(), LINK_LOCAL.mac(), settings))
+                .contains("is on RoCE");
+        assertThat(LINK_LOCAL.obstacleTo(infiniBand.gid(), mac, settings)).contains("is on InfiniBand");
     }
 
     @ParameterizedTest

@@ -84,7 +84,7 @@ class RdmaDoctorTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"infiniband, is on InfiniBand", "iwarp, runs iWARP", "efa, as EFA"})
+    @CsvSource({"infiniband, no IPoIB interface", "iwarp, runs iWARP", "efa, as EFA"})
     @OnSoftwareDevices
     void anAdapterOfAnotherKindIsNamed(String profile, String words, @TempDir Path folder) throws Exception {
         assertThat(Tool.DOCTOR.runThrough(

@@ -56,7 +56,7 @@ final class MockLink implements AutoCloseable {
 
     MockLink(InetAddress address) throws IOException {
         port = PortScanner.scan().all().stream()
-                .filter(candidate -> candidate.gid().equals(address))
+                .filter(candidate -> candidate.address().equals(address))
                 .findFirst()
                 .orElseThrow();
         pair = new HostAdapters().open(port, this, messages, LAYOUT);
@@ -81,7 +81,7 @@ final class MockLink implements AutoCloseable {
     }
 
     void connect(LinkEnd peer) throws IOException {
-        pair.connect(new Endpoint.Peer(peer.gid(), peer.qpNumber(), peer.psn(), peer.mtuCode()), PSN, TUNING);
+        pair.connect(peer, PSN, TUNING);
     }
 
     /** Runs CONFIRM LINK, and grants credits enough for a test. */

@@ -47,9 +47,9 @@ class ReachTest extends TwoLoops {
     void ipv6() throws IOException {
         restart(anyPort());
         InetAddress address = PortScanner.scan().all().stream()
-                .filter(port -> port.isActive() && port.gid() instanceof Inet6Address)
-                .map(Port::gid)
-                .filter(gid -> !gid.isLinkLocalAddress())
+                .filter(port -> port.isActive() && port.address() instanceof Inet6Address)
+                .map(Port::address)
+                .filter(each -> !each.isLinkLocalAddress())
                 .findFirst()
                 .orElseThrow();
         Pair.connect(client, server, server.listen(new InetSocketAddress(address, 0)))

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nettysmc.testsuite.support.Commands;
-import io.nettysmc.testsupport.Checkout;
+import io.nettysmc.testsuite.support.StandIn;
 import io.nettysmc.testsupport.Needs;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -14,8 +14,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The stand-in for libibverbs itself. Each run has a network namespace of its own, which leads nowhere. */
 class StandInTest {
-    private static final String RUN = Checkout.ROOT + "/testsuite/stand-in/run";
-
     /** Its arguments go to both ends. The server listens on all addresses, and the client reaches it by loopback. */
     private static final String PING_PONG = """
             set -e
@@ -28,13 +26,14 @@ class StandInTest {
 
     @BeforeAll
     static void build() throws Exception {
-        // Only the status 69 means that something is missing. A compiler's error must fail the tests.
-        Needs.command("The stand-in cannot be had here", "sh", "-c", "\"$0\" --check; [ $? != 69 ]", RUN);
+        StandIn.need();
     }
 
     private static String run(String... arguments) {
         return new String(
-                Commands.run(Stream.concat(Stream.of(RUN), Stream.of(arguments)).toArray(String[]::new)), US_ASCII);
+                Commands.run(Stream.concat(Stream.of(StandIn.RUN), Stream.of(arguments))
+                        .toArray(String[]::new)),
+                US_ASCII);
     }
 
     /** The cases are in {@code testsuite/stand-in/test}. */

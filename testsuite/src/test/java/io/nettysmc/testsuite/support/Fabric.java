@@ -23,16 +23,16 @@ public record Fabric(DataPath path, InetAddress address) implements Serializable
         }
     }
 
-    /** The first active RoCE v2 port with an IPv4 address, or the one that {@code -Dsmc.test.port} names. */
+    /** The first active RDMA port with an IPv4 address, or the one that {@code -Dsmc.test.port} names. */
     public static Fabric rdma() {
         String chosen = System.getProperty("smc.test.port");
         try {
             return PortScanner.scan().all().stream()
                     .filter(port -> chosen == null || (port.name() + ":").startsWith(chosen + ":"))
-                    .filter(port -> port.isActive() && port.gid() instanceof Inet4Address)
-                    .map(port -> new Fabric(DataPath.RDMA, port.gid()))
+                    .filter(port -> port.isActive() && port.address() instanceof Inet4Address)
+                    .map(port -> new Fabric(DataPath.RDMA, port.address()))
                     .findFirst()
-                    .orElseThrow(() -> new AssertionError("No active RoCE v2 port has an IPv4 address"));
+                    .orElseThrow(() -> new AssertionError("No active RDMA port has an IPv4 address"));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

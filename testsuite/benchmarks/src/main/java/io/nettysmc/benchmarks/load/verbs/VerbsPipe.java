@@ -11,9 +11,11 @@ import io.nettysmc.engine.verbs.PortScanner;
 import io.nettysmc.engine.verbs.Post;
 import io.nettysmc.engine.verbs.Region;
 import io.nettysmc.engine.wire.Cdc;
+import io.nettysmc.engine.wire.LinkEnd;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 
 /**
@@ -45,7 +47,7 @@ final class VerbsPipe {
     VerbsPipe(Socket socket, Transport transport, int size) throws IOException {
         Port port = PortScanner.scan().forAddress(socket.getLocalAddress());
         if (port == null) {
-            throw new IOException("No RoCE v2 port has the address " + socket.getLocalAddress() + "; change --host");
+            throw new IOException("No RDMA port has the address " + socket.getLocalAddress() + "; change --host");
         }
         Memory notes = Memory.allocate(LAYOUT.size());
         pair = new HostAdapters().open(port, this, notes, LAYOUT);
@@ -59,11 +61,16 @@ final class VerbsPipe {
 
         DataOutputStream out = new DataOutputStream(socket.getOutputStream());
         DataInputStream in = new DataInputStream(socket.getInputStream());
+        out.writeUTF(port.gid().getHostAddress());
+        out.writeLong(port.mac());
         out.writeInt(pair.qpNumber());
         out.writeInt(port.mtuCode());
         out.writeLong(inbox.address());
         out.writeInt(inbox.rkey());
-        pair.connect(new Endpoint.Peer(socket.getInetAddress(), in.readInt(), 0, in.readInt()), 0, TUNING);
+        pair.connect(
+                new LinkEnd(InetAddress.getByName(in.readUTF()), in.readLong(), in.readInt(), 0, in.readInt()),
+                0,
+                TUNING);
         peerAddress = in.readLong();
         peerKey = in.readInt();
         // Neither end may send before the other is connected.
