@@ -19,6 +19,7 @@
 #include <unistd.h>
 
 #undef ibv_query_port
+#undef ibv_reg_mr
 
 static const struct profile {
     const char *name;
@@ -177,11 +178,17 @@ struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr) {
         errno = EINVAL;
         return NULL;
     }
+    NOTE("create inline=%u", attr->cap.max_inline_data);
     struct ibv_qp *qp = REAL(ibv_create_qp)(pd, attr);
     if (profile->max_inline && attr->cap.max_inline_data > profile->max_inline) {
         attr->cap.max_inline_data = profile->max_inline;
     }
     return qp;
+}
+
+struct ibv_mr *ibv_reg_mr(struct ibv_pd *pd, void *address, size_t length, int access) {
+    NOTE("register access=%#x", access);
+    return REAL(ibv_reg_mr)(pd, address, length, access);
 }
 
 int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask) {

@@ -178,6 +178,14 @@ public final class SmcIoHandlerConfig {
         return set(Settings.RDMA_ACK_TIMEOUT, requireNonNull(timeout, "timeout"));
     }
 
+    /**
+     * Sets whether the adapter may reach this end's rings with relaxed PCIe ordering, where the kernel and the adapter
+     * have that. It is safe, and whether it is faster depends on the processor. The default is false.
+     */
+    public SmcIoHandlerConfig setRdmaRelaxedOrdering(boolean relaxed) {
+        return set(Settings.RDMA_RELAXED_ORDERING, relaxed);
+    }
+
     SmcEngine newEngine() {
         return new SmcEngine(values);
     }

@@ -39,7 +39,8 @@ class SmcIoHandlerConfigTest {
                 .setRdmaOnWellKnownPorts(true)
                 .setRdmaTrafficClass(9)
                 .setRdmaServiceLevel(6)
-                .setRdmaAckTimeout(Duration.ofMillis(10));
+                .setRdmaAckTimeout(Duration.ofMillis(10))
+                .setRdmaRelaxedOrdering(true);
 
         assertThat(config)
                 .extracting("values", type(SettingValues.class))
@@ -62,7 +63,8 @@ class SmcIoHandlerConfigTest {
                                 "rdmaOnWellKnownPorts=true",
                                 "rdmaTrafficClass=9",
                                 "rdmaServiceLevel=6",
-                                "rdmaAckTimeout=10 ms"));
+                                "rdmaAckTimeout=10 ms",
+                                "rdmaRelaxedOrdering=true"));
     }
 
     private static Arguments setting(String message, Consumer<SmcIoHandlerConfig> action) {

@@ -40,8 +40,16 @@ final class BufferPool {
         this.trimTimer = new LoopTimer(group.scope, this::trim);
     }
 
-    /** Gets spare or new buffers of these sizes. The outcome is reported on the loop, perhaps within this call. */
-    void take(RingBuffers.Sizes sizes, Consumer<RingBuffers> onReady, Consumer<IOException> onFailure) {
+    /**
+     * Gets spare or new buffers of these sizes, or else of the {@code usual} ones. The outcome is reported on the loop,
+     * perhaps within this call.
+     */
+    void take(
+            RingBuffers.Sizes sizes,
+            RingBuffers.Sizes usual,
+            Consumer<RingBuffers> onReady,
+            Consumer<IOException> onFailure) {
+        Runnable takeUsual = () -> take(usual, usual, onReady, onFailure);
         for (int i = spare.size() - 1; i >= 0; i--) {
             if (spare.get(i).sizes.equals(sizes)) {
                 onReady.accept(spare.remove(i));
@@ -52,7 +60,11 @@ final class BufferPool {
         try {
             lease = budget.takeMemory(group.key.host(), sizes.total());
         } catch (Refusal e) {
-            onFailure.accept(e);
+            if (sizes.equals(usual)) {
+                onFailure.accept(e);
+            } else {
+                takeUsual.run();
+            }
             return;
         }
         LinkKeys keys = group.links.currentKeys();
@@ -67,14 +79,15 @@ final class BufferPool {
                             onReady.accept(made.buffers);
                         },
                         cause -> {
-                            if (group.links.currentKeys() != keys && !group.isEnded()) {
-                                take(sizes, onReady, onFailure); // It was the lost link's device that refused.
-                            } else if (paired
-                                    && !group.isEnded()
-                                    && cause instanceof Refusal why
-                                    && why.reason() == Reason.MEMLOCK_LIMIT) {
+                            if (group.isEnded()) {
+                                onFailure.accept(cause);
+                            } else if (group.links.currentKeys() != keys) {
+                                take(sizes, usual, onReady, onFailure); // It was the lost link's device that refused.
+                            } else if (!sizes.equals(usual)) {
+                                takeUsual.run();
+                            } else if (paired && cause instanceof Refusal why && why.reason() == Reason.MEMLOCK_LIMIT) {
                                 // A connection is worth more than a spare link.
-                                group.links.dropStandby(why, () -> take(sizes, onReady, onFailure));
+                                group.links.dropStandby(why, takeUsual);
                             } else {
                                 onFailure.accept(cause);
                             }

@@ -18,7 +18,7 @@ final class ClientHandshake extends Handshake {
         LinkGroup.Key key =
                 keyOf(accept.peerId(), accept.link().gid(), accept.link().mac(), accept.extensions());
         LinkGroup group = accept.isFirstContact()
-                ? fabric.create(key, port, sizes.total())
+                ? fabric.create(key, port, sizing.usual.total())
                 : fabric.find(key, known -> known.state() == LinkGroup.State.ACTIVE && known.isLinkedTo(accept.link()));
         if (group == null) {
             throw Refusals.OUT_OF_SYNC;

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.nettysmc.engine.loop.Job;
 import io.nettysmc.engine.rendezvous.Endpoints;
-import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.stream.Connection;
@@ -31,7 +30,7 @@ abstract class Handshake {
     final Negotiation negotiation;
     final Connection connection;
     final Port port;
-    final RingBuffers.Sizes sizes;
+    final RingSizing sizing;
 
     private final Job job;
     private @Nullable LinkGroup group;
@@ -47,14 +46,7 @@ abstract class Handshake {
         this.job = new Job(negotiation.scope(), this::resume);
         this.connection = negotiation.connection();
         this.port = port;
-        SocketSettings settings = connection.settings();
-        this.sizes = new RingBuffers.Sizes(size(settings.receiveBufferSize), size(settings.sendBufferSize));
-    }
-
-    private int size(int option) {
-        return option == 0
-                ? fabric.budget.ringSizes().defaultRingSize()
-                : fabric.budget.limits().fit(option);
+        this.sizing = new RingSizing(fabric.budget, negotiation);
     }
 
     static int extensions(Negotiation negotiation) {
@@ -108,7 +100,8 @@ abstract class Handshake {
             buffersAsked = true;
             LinkGroup source = group();
             token = source.newToken();
-            source.pool.take(sizes, ready -> onBuffers(source, ready), cause -> {
+            RingBuffers.Sizes wanted = sizing.wanted(source.links.currentKeys().resources.lockableBytes);
+            source.pool.take(wanted, sizing.usual, ready -> onBuffers(source, ready), cause -> {
                 if (!cancelled) {
                     negotiator.decline(cause);
                 }
@@ -128,7 +121,7 @@ abstract class Handshake {
 
     final RingElement ownRing() {
         RingBuffers own = requireNonNull(buffers);
-        return new RingElement(group().links.firstKey(own), own.rmb.address(), sizes.rmb(), token);
+        return new RingElement(group().links.firstKey(own), own.rmb.address(), own.sizes.rmb(), token);
     }
 
     /** Gives the buffers to the connection. */

@@ -273,7 +273,7 @@ final class Link implements Poller {
         try {
             if (Cdc.isCdc(buffer, offset, length)) {
                 sends.credits.onGranted(received.wrap(buffer, offset).credits());
-                group.onCdc(received);
+                group.onCdc(received, length - Cdc.LENGTH);
             } else {
                 onLlc(buffer, offset, length);
             }

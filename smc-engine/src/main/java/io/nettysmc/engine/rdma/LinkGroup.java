@@ -243,10 +243,10 @@ final class LinkGroup {
                 && !links.current().sends.isFlushed();
     }
 
-    void onCdc(Cdc cdc) {
+    void onCdc(Cdc cdc, int payload) {
         RdmaConduit conduit = byToken.get(cdc.token());
         if (conduit != null) {
-            conduit.onCdc(cdc);
+            conduit.onCdc(cdc, payload);
         }
     }
 

@@ -54,7 +54,7 @@ final class LinkOpener {
 
     private LinkResources make(Port port, Lease lease, long ringBytes) throws IOException {
         try {
-            return new LinkResources(fabric.host.adapters, port, fabric, lease);
+            return new LinkResources(fabric, port, lease);
         } catch (IOException e) {
             throw Refusals.explain(e, ringBytes);
         }

@@ -20,7 +20,7 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** The endpoint of one link and the memory of its messages, made and destroyed on the setup thread. */
 final class LinkResources implements Closeable {
-    /** A message has room for a CDC, and for any LLC message that is exchanged. */
+    /** A message has room for a CDC with its payload, and for any LLC message that is exchanged. */
     static final MessageLayout LAYOUT =
             new MessageLayout(/* slots= */ 32, /* receives= */ 96, /* receiveBatch= */ 8, /* messageSize= */ 256);
 
@@ -35,6 +35,12 @@ final class LinkResources implements Closeable {
     /** The number of receives, all of which are posted from the start. */
     final int numReceives;
 
+    /** Whether rings are registered for relaxed PCIe ordering. */
+    final boolean relaxedOrdering;
+
+    /** {@link Adapters#lockableBytes}, for the loop, which may not ask. */
+    final long lockableBytes;
+
     final int psn = ThreadLocalRandom.current().nextInt(1 << 24);
 
     /** Only the setup thread uses this. */
@@ -43,12 +49,15 @@ final class LinkResources implements Closeable {
     private final Lease lease;
 
     /** Takes over {@code lease}, even if it fails. */
-    LinkResources(Adapters adapters, Port port, Object loop, Lease lease) throws IOException {
+    LinkResources(RdmaFabric fabric, Port port, Lease lease) throws IOException {
         this.port = port;
+        this.relaxedOrdering = fabric.settings.relaxedOrdering();
+        Adapters adapters = fabric.host.adapters;
         try (Rollback rollback = new Rollback()) {
             this.lease = rollback.hold(lease, Lease::release);
+            lockableBytes = adapters.lockableBytes();
             messages = rollback.hold(Memory.allocate(LAYOUT.size()), Memory::unmap);
-            endpoint = rollback.hold(adapters.open(port, loop, messages, LAYOUT), SetupThreads::closeNow);
+            endpoint = rollback.hold(adapters.open(port, fabric, messages, LAYOUT), SetupThreads::closeNow);
             slots = endpoint.slots().toArray(Post[]::new);
             numReceives = endpoint.numReceiveBatches() * LAYOUT.receiveBatch();
             if (slots.length < MIN_SLOTS || endpoint.numReceiveBatches() < MIN_BATCHES) {

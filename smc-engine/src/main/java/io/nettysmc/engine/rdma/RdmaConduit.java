@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.ring.Conduit;
 import io.nettysmc.engine.ring.ConduitTraits;
+import io.nettysmc.engine.ring.Cursor;
 import io.nettysmc.engine.ring.Snapshot;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Counters;
@@ -19,9 +20,9 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One connection on its group's current link. New bytes leave as at most two RDMA writes and a CDC, in one post; the
- * queue pair's order puts the bytes in place first. It outlives its connection until the peer has said that it writes
- * no more.
+ * One connection on its group's current link. A few new bytes leave as a CDC's payload. More leave as at most two RDMA
+ * writes and a CDC, in one post; the queue pair's order puts the bytes in place first. It outlives its connection until
+ * the peer has said that it writes no more.
  */
 final class RdmaConduit implements Conduit {
     private static final ConduitTraits TRAITS = new ConduitTraits(
@@ -96,6 +97,8 @@ final class RdmaConduit implements Conduit {
     private int uncompleted;
     private int sequence;
     private int peerSequence;
+    /** The furthest producer cursor that the peer has sent, at which a payload goes. */
+    private long peerProducer;
 
     /** Takes over {@code buffers}. */
     RdmaConduit(LinkGroup group, Counters counters, RingBuffers buffers, int token, RingElement peer) {
@@ -194,7 +197,7 @@ final class RdmaConduit implements Conduit {
         if (linkState == LinkState.FAILOVER_CHECK_DUE && acquireSlot()) {
             linkState = LinkState.FIRST_CDC_DUE;
             link.sends.nextCdc().token(peer.token()).sequence(sequence).flags(Cdc.FAILOVER_CHECK);
-            post(null, SendQueue.UNAWAITED);
+            post(null, SendQueue.UNAWAITED, 0);
         }
         if (!pending || !acquireSlot()) {
             return;
@@ -210,26 +213,26 @@ final class RdmaConduit implements Conduit {
                 || ((flags ^ postedFlags) & Snapshot.STATE) != 0
                 || linkState != LinkState.ESTABLISHED;
         linkState = LinkState.ESTABLISHED;
-        SendQueue sends = link.sends;
-        stageWrites(sends.nextSlot());
         sequence++;
-        sends.nextCdc()
+        Cdc cdc = link.sends
+                .nextCdc()
                 .token(peer.token())
                 .sequence(sequence)
                 .producer(producer)
                 .consumer(consumer)
                 .flags(flags)
                 .streamBase(base);
+        int payload = stageBytes(cdc);
         posted = produced;
         postedFlags = flags;
         uncompleted += matters ? 1 : 0;
-        post(this, matters ? produced : SendQueue.UNAWAITED);
+        post(this, matters ? produced : SendQueue.UNAWAITED, payload);
     }
 
-    private void post(@Nullable RdmaConduit sender, long count) {
+    private void post(@Nullable RdmaConduit sender, long count, int payload) {
         counters.increment(Counter.RDMA_CDCS);
         try {
-            link.sends.postCdc(sender, count);
+            link.sends.postCdc(sender, count, payload);
         } catch (IOException e) {
             link.fail(e);
         } catch (RuntimeException | Error e) {
@@ -237,18 +240,27 @@ final class RdmaConduit implements Conduit {
         }
     }
 
+    /** Adds the new bytes to the next post, and returns how many of them are the payload of its CDC. */
+    private int stageBytes(Cdc cdc) {
+        int length = (int) (produced - posted);
+        int from = (int) posted & (buffers.sizes.sndbuf() - 1);
+        if (length > Cdc.MAX_PAYLOAD) {
+            stageWrites(link.sends.nextSlot(), from, length);
+            return 0;
+        }
+        if (length > 0) {
+            cdc.putPayload(buffers.sndbuf.buffer(), from, length);
+        }
+        return length;
+    }
+
     /**
      * Both sizes are powers of two and both rings start at the same count, so the bytes cross at most one end of the
      * smaller ring, and an end of the larger only at the same place.
      */
-    private void stageWrites(Post slot) {
-        int length = (int) (produced - posted);
-        if (length == 0) {
-            return;
-        }
+    private void stageWrites(Post slot, int from, int length) {
         Region region = requireNonNull(source);
         int size = buffers.sizes.sndbuf();
-        int from = (int) posted & (size - 1);
         int to = (int) posted & (peer.size() - 1);
         int first = Math.min(length, Math.min(size - from, peer.size() - to));
         slot.write(region, from, first, peer.address() + to, rkey);
@@ -312,7 +324,7 @@ final class RdmaConduit implements Conduit {
         return listener == null || listener.isAwaitingProgress();
     }
 
-    void onCdc(Cdc cdc) {
+    void onCdc(Cdc cdc, int payload) {
         int ahead = (short) (cdc.sequence() - peerSequence);
         if ((cdc.flags() & Cdc.FAILOVER_CHECK) != 0) {
             if (ahead > 0 && listener != null) {
@@ -327,12 +339,30 @@ final class RdmaConduit implements Conduit {
         boolean first = !isPeerReady();
         peerState = isPeerDone() || (cdc.flags() & Snapshot.FINAL) != 0 ? PeerState.FINISHED : PeerState.STARTED;
         if (listener != null) {
-            listener.onCdc(cdc.producer(), cdc.consumer(), cdc.flags(), cdc.streamBase());
+            deliver(cdc, payload, listener);
         }
         if (first) {
             postIfAllowed();
         }
         recycleIfDone();
+    }
+
+    /** Puts any payload where a write would have put it, and then reports the cursors. */
+    private void deliver(Cdc cdc, int payload, Listener rings) {
+        int size = buffers.sizes.rmb();
+        long cursor = cdc.producer();
+        long advance = Cursor.distance(peerProducer, cursor, size);
+        if (payload > 0) {
+            if (payload > Cdc.MAX_PAYLOAD || payload != advance || Cursor.distance(consumer, cursor, size) > size) {
+                rings.onFailure(Refusal.violation("a payload is too long, or not what its cursor says"));
+                return;
+            }
+            cdc.getPayload(buffers.rmb.buffer(), (int) peerProducer & (size - 1), payload);
+        }
+        if (advance > 0) {
+            peerProducer = cursor;
+        }
+        rings.onCdc(cursor, cdc.consumer(), cdc.flags(), cdc.streamBase());
     }
 
     void onGroupEnded(Refusal why) {

@@ -2,6 +2,7 @@ package io.nettysmc.engine.rdma;
 
 import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.verbs.Region;
+import io.nettysmc.engine.verbs.Region.Access;
 import java.io.Closeable;
 import java.io.IOException;
 
@@ -19,9 +20,13 @@ final class Registration implements Closeable {
     Registration(RingBuffers buffers, LinkResources link) throws IOException {
         this.buffers = buffers;
         this.link = link;
+        // Relaxed ordering is safe, since a reader learns of bytes only from a completion, and no two writes to the
+        // same bytes are ever in flight.
+        Access remote = link.relaxedOrdering ? Access.RELAXED_REMOTE_WRITE : Access.REMOTE_WRITE;
+        Access local = link.relaxedOrdering ? Access.RELAXED_LOCAL : Access.LOCAL;
         try (Rollback undo = new Rollback()) {
-            rmb = undo.hold(link.endpoint.register(buffers.rmb, Region.Access.REMOTE_WRITE), SetupThreads::closeNow);
-            sndbuf = link.endpoint.register(buffers.sndbuf, Region.Access.LOCAL);
+            rmb = undo.hold(link.endpoint.register(buffers.rmb, remote), SetupThreads::closeNow);
+            sndbuf = link.endpoint.register(buffers.sndbuf, local);
             undo.commit();
         } catch (IOException e) {
             throw Refusals.explain(e, buffers.sizes.total());

@@ -91,13 +91,13 @@ final class SendQueue {
     }
 
     /**
-     * Posts the staged writes and the CDC. A {@code sender} is told when its first {@code count} bytes are there,
-     * unless that is {@link #UNAWAITED}.
+     * Posts the staged writes, and the CDC with a payload of so many bytes. A {@code sender} is told when its first
+     * {@code count} bytes are there, unless that is {@link #UNAWAITED}.
      */
-    void postCdc(@Nullable RdmaConduit sender, long count) throws IOException {
+    void postCdc(@Nullable RdmaConduit sender, long count, int payload) throws IOException {
         senders[index(posted)] = sender;
         counts[index(posted)] = count;
-        post(Cdc.LENGTH, count != UNAWAITED);
+        post(Cdc.LENGTH + payload, count != UNAWAITED);
     }
 
     private void post(int length, boolean awaited) throws IOException {
@@ -147,7 +147,7 @@ final class SendQueue {
     void announceCredits() throws IOException {
         if (credits.isAnnouncementDue() && freeSlots() > 0) {
             nextCdc().token(Cdc.CREDIT_ONLY_TOKEN);
-            postCdc(null, UNAWAITED);
+            postCdc(null, UNAWAITED, 0);
             counters.increment(Counter.RDMA_CREDIT_MESSAGES);
         }
     }

@@ -26,7 +26,7 @@ final class ServerHandshake extends Handshake {
     private void chooseGroup() throws Refusal {
         LinkGroup existing = fabric.find(key, LinkGroup::hasRoom);
         firstContact = existing == null;
-        use(existing != null ? existing : fabric.create(key, port, sizes.total()));
+        use(existing != null ? existing : fabric.create(key, port, sizing.usual.total()));
     }
 
     void onConfirm(Clc.Confirm message) throws IOException {

@@ -20,7 +20,7 @@ record MeetingMessage(boolean client, boolean wantsAnswer, boolean done, TokenSt
      * The version of all that two ends exchange: these messages, the handshakes, the records and the shared layouts.
      * The first four bytes keep their meaning in every version.
      */
-    static final byte VERSION = 3;
+    static final byte VERSION = 4;
 
     static final int SIZE = 8 + TokenState.SIZE;
 

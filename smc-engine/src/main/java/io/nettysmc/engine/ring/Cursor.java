@@ -19,12 +19,16 @@ public final class Cursor {
         return (cursor & ~MASK) == 0 && (cursor & 0xFFFF_FFFFL) < size;
     }
 
-    /**
-     * How far {@code cursor} lies beyond {@code count}: negative if it is stale. The wrap counts are compared as a
-     * signed 16-bit difference, so their overflow needs no special case.
-     */
+    /** How far {@code cursor} lies beyond {@code count}: negative if it is stale. */
     static long beyond(long cursor, long count, int size) {
-        long known = of(count, size);
+        return distance(of(count, size), cursor, size);
+    }
+
+    /**
+     * How far {@code cursor} lies beyond the cursor {@code known}. The wrap counts are compared as a signed 16-bit
+     * difference, so their overflow needs no special case.
+     */
+    public static long distance(long known, long cursor, int size) {
         short wraps = (short) ((cursor >>> 32) - (known >>> 32));
         return (long) wraps * size + ((int) cursor - (int) known);
     }

@@ -7,6 +7,9 @@ import io.nettysmc.engine.status.Counters;
  * A connection's pair of rings on one conduit, from the moment they are attached until they are released.
  */
 public final class Rings {
+    /** Where bytes have to travel, a long write sends this many before it copies more, so that the wire is not idle. */
+    private static final int PART = 64 * 1024;
+
     /** The two halves, and how far their use has got. What the peer must hear of is done through this class. */
     public final SendRing tx;
 
@@ -56,6 +59,20 @@ public final class Rings {
             boolean before = tx.updateRequested;
             requestUpdates();
             tx.updateRequested = before;
+        }
+    }
+
+    /** Copies {@code length} bytes, no more than {@link SendRing#room}. The peer hears of them by the next send. */
+    public void put(long source, int length) {
+        if (traits.sndbufIsPeerRmb()) {
+            tx.put(source, length);
+            return;
+        }
+        for (int done = 0; done < length; done += PART) {
+            if (tx.produced() - snapshot.produced >= PART) {
+                send();
+            }
+            tx.put(source + done, Math.min(length - done, PART));
         }
     }
 

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param trafficClass the DSCP and ECN byte of RDMA packets
  * @param serviceLevel their VLAN priority
  * @param ackTimeout how long a packet may go unacknowledged before it is sent again
+ * @param relaxedOrdering whether rings are registered for relaxed PCIe ordering
  */
 public record RdmaSettings(
         @Nullable PortSelector port,
@@ -25,7 +26,8 @@ public record RdmaSettings(
         boolean wellKnownPorts,
         int trafficClass,
         int serviceLevel,
-        Duration ackTimeout) {
+        Duration ackTimeout,
+        boolean relaxedOrdering) {
     /** Why RDMA is not used on a host that has it, and the cure. */
     public static final String NOT_NAMED = "This host has RDMA, which is neither encrypted nor authenticated, and is"
             + " off until it is named. If its network is trusted, set -Dio.nettysmc.fabrics=shared_memory,rdma at both"
@@ -46,7 +48,8 @@ public record RdmaSettings(
                 values.get(Settings.RDMA_ON_WELL_KNOWN_PORTS),
                 values.get(Settings.RDMA_TRAFFIC_CLASS),
                 values.get(Settings.RDMA_SERVICE_LEVEL),
-                values.get(Settings.RDMA_ACK_TIMEOUT));
+                values.get(Settings.RDMA_ACK_TIMEOUT),
+                values.get(Settings.RDMA_RELAXED_ORDERING));
     }
 
     /** Whether the operator has asked for RDMA on a connection with these settings. */

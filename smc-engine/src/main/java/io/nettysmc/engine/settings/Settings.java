@@ -164,6 +164,13 @@ public final class Settings {
             Duration.ofMillis(500),
             "How long an RDMA packet may go unacknowledged. The default suits a software device on a busy host");
 
+    public static final Setting<Boolean> RDMA_RELAXED_ORDERING = define(
+            "rdmaRelaxedOrdering",
+            Scope.GROUP,
+            Format.FLAG,
+            false,
+            "Whether the adapter may reach rings with relaxed PCIe ordering. That is safe, and faster on some hosts");
+
     public static final Setting<Boolean> IGNORE_LIBDISNI = define(
             "ignoreLibdisni",
             Scope.PROCESS,

@@ -168,7 +168,7 @@ final class Sender {
         if (corking.mayHold(current) || room(current, true) < length) {
             return NOT_TRIED;
         }
-        current.tx.put(address, length);
+        current.put(address, length);
         if (!tryPublish(current, context)) {
             return NOT_TRIED;
         }
@@ -378,7 +378,7 @@ final class Sender {
         int count = 0;
         for (int i = 0; i < data.count() && count < room; i++) {
             int length = Math.min(data.length(i), room - count);
-            current.tx.put(data.address(i), length);
+            current.put(data.address(i), length);
             count += length;
         }
         if (tryPublish(current, context)) {

@@ -12,6 +12,9 @@ public interface Adapters {
     /** Throws a {@link Refusal} if RDMA cannot be used. */
     Ports listPorts() throws IOException;
 
+    /** The most that this process may expect to register, or {@link Long#MAX_VALUE} if it has no limit. */
+    long lockableBytes() throws IOException;
+
     /**
      * Makes an endpoint whose messages lie in {@code messages}, which must stay mapped until it is closed. Endpoints
      * with the same {@code loop} and device share their {@link CompletionEvents}.

@@ -29,7 +29,10 @@ import java.util.stream.IntStream;
  */
 final class QueuePair implements Endpoint {
     /** What a request should be able to carry in itself, which saves the device a read of memory. */
-    static final int INLINE_BYTES = 128;
+    static final int INLINE_BYTES = 236;
+
+    /** What is asked for after a refusal. Several adapters allow this, or little more. */
+    private static final int FEWER_INLINE_BYTES = 96;
 
     private static final int HOP_LIMIT = 64;
 
@@ -98,7 +101,7 @@ final class QueuePair implements Endpoint {
 
     /** The only way to learn a device's inline limit is to be refused. */
     private long create(int[] sizes) throws IOException {
-        for (; ; sizes[2] /= 2) {
+        for (; ; sizes[2] = Math.min(sizes[2] / 2, FEWER_INLINE_BYTES)) {
             try {
                 return Native.createQp(((NatObject) domain).getObjId(), completions.id(), sizes);
             } catch (VerbsException e) {
@@ -174,8 +177,7 @@ final class QueuePair implements Endpoint {
     @Override
     public Region register(Memory memory, Region.Access access) throws IOException {
         checkOpen();
-        int remote = access == Region.Access.REMOTE_WRITE ? IbvMr.IBV_ACCESS_REMOTE_WRITE : 0;
-        SVCRegMr call = domain.regMr(memory.address(), memory.size(), IbvMr.IBV_ACCESS_LOCAL_WRITE | remote);
+        SVCRegMr call = domain.regMr(memory.address(), memory.size(), access.flags);
         try {
             IbvMr region = call.execute().getMr();
             return keep(new MemoryRegion(memory, region.getLkey(), region.getRkey(), region, parts));

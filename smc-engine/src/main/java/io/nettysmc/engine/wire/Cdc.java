@@ -9,11 +9,16 @@ import java.nio.ByteOrder;
  * A movable view of one CDC message: a snapshot of a connection's cursors and state. It allocates nothing, and
  * belongs to one thread.
  *
+ * <p>As an extension, the connection's new bytes may follow it in the same message, as its <b>payload</b>.
+ *
  * <p>A cursor is one long: {@code wrapCount << 32 | offset}. Nothing that a peer sent is checked here: its offsets are
  * unsigned, and may lie outside the ring.
  */
 public final class Cdc {
     public static final int LENGTH = 44;
+
+    /** With the CDC and its own headers, this fills the 256 bytes that an mlx5 adapter takes without reading memory. */
+    public static final int MAX_PAYLOAD = 192;
 
     /** The token of a message that belongs to no connection, and only returns credits. */
     public static final int CREDIT_ONLY_TOKEN = 0;
@@ -126,6 +131,24 @@ public final class Cdc {
 
     public Cdc streamBase(long streamBase) {
         return putLong(STREAM_BASE, streamBase);
+    }
+
+    /** Copies {@code length} bytes from a ring to the payload. They start at {@code from}, and may wrap. */
+    public void putPayload(ByteBuffer ring, int from, int length) {
+        int first = Math.min(length, ring.capacity() - from);
+        buffer.put(offset + LENGTH, ring, from, first);
+        if (first < length) {
+            buffer.put(offset + LENGTH + first, ring, 0, length - first);
+        }
+    }
+
+    /** Copies {@code length} bytes from the payload to a ring. They start at {@code to}, and may wrap. */
+    public void getPayload(ByteBuffer ring, int to, int length) {
+        int first = Math.min(length, ring.capacity() - to);
+        ring.put(to, buffer, offset + LENGTH, first);
+        if (first < length) {
+            ring.put(0, buffer, offset + LENGTH + first, length - first);
+        }
     }
 
     private int getShort(int field) {

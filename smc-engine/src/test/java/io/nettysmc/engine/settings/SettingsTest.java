@@ -84,7 +84,8 @@ class SettingsTest {
         "rdmaOnWellKnownPorts, true, rdma.wellKnownPorts, true",
         "rdmaTrafficClass, 7, rdma.trafficClass, 7",
         "rdmaServiceLevel, 7, rdma.serviceLevel, 7",
-        "rdmaAckTimeout, 7s, rdma.ackTimeout, PT7S"
+        "rdmaAckTimeout, 7s, rdma.ackTimeout, PT7S",
+        "rdmaRelaxedOrdering, true, rdma.relaxedOrdering, true"
     })
     void aValueReachesThePartOfTheEngineThatHeedsIt(String name, String typed, String field, String value) {
         SettingValues values = with(name, typed);

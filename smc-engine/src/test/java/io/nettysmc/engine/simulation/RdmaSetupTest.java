@@ -2,7 +2,9 @@ package io.nettysmc.engine.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nettysmc.engine.settings.Limits;
 import io.nettysmc.engine.status.Counter;
+import io.nettysmc.engine.status.Counters;
 import io.nettysmc.engine.status.Status;
 import io.nettysmc.engine.status.StreamPath;
 import io.nettysmc.engine.upgrade.Upgrade;
@@ -12,6 +14,8 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Moments of the real RDMA fabric that take several connections, or a thread that is held in a slow call. */
 class RdmaSetupTest {
@@ -35,12 +39,21 @@ class RdmaSetupTest {
     }
 
     private Pair connect(RdmaMachine from) throws IOException {
+        return connect(from, 0, 0);
+    }
+
+    /** Before the upgrade starts, the client makes so many writes of this length. */
+    private Pair connect(RdmaMachine from, int writes, int length) throws IOException {
         Pair pair = new Pair(
                 from, new Host(world, from.machine, true, false), new Host(world, server.machine, false, false));
         pair.client.connect(pair.server);
         for (Host host : List.of(pair.client, pair.server)) {
             host.connection.settings().upgradeThreshold = 0;
             hosts.add(host);
+        }
+        for (int i = 0; i < writes; i++) {
+            pair.client.application.write(length);
+            world.settle();
         }
         from.connect(pair.client, server, pair.server);
         world.settle();
@@ -53,11 +66,12 @@ class RdmaSetupTest {
                         server.upgrades.of(pair.server).status()))
                 .containsOnly(new Status(StreamPath.RDMA, null));
         long before = pair.server.application.received;
+        long byTcp = pair.server.connection.traffic().tcpBytesRead();
         pair.client.machine.wakeUp();
         pair.client.application.write(100);
         world.settle();
         assertThat(pair.server.application.received).isEqualTo(before + 100);
-        assertThat(pair.server.connection.traffic().tcpBytesRead()).isZero();
+        assertThat(pair.server.connection.traffic().tcpBytesRead()).isEqualTo(byTcp);
     }
 
     @AfterEach
@@ -103,6 +117,45 @@ class RdmaSetupTest {
 
         assertOnRdma(first);
         assertOnRdma(second);
+    }
+
+    @ParameterizedTest(name = "{0} bytes")
+    @CsvSource({"1, false", "192, false", "193, true"})
+    void aMessageThatIsLostWithItsLinkIsRepeatedOnTheNext(int length, boolean written) throws IOException {
+        Pair pair = connect(machine(2));
+        world.pass(5 * SECOND / 2, machines);
+
+        pair.from.adapters.openEndpoints().get(0).cutPath();
+        pair.client.machine.wakeUp();
+        pair.client.application.write(length);
+        world.settle();
+
+        Counters counters = pair.from.machine.loop.counters();
+        assertThat(pair.server.application.received).isEqualTo(length);
+        assertThat(counters.get(Counter.FAILOVERS)).isOne();
+        assertThat(counters.get(Counter.REPLAYED_BYTES)).isEqualTo(length);
+        assertThat(counters.get(Counter.RDMA_WRITES) > 0).isEqualTo(written);
+        assertOnRdma(pair);
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource({
+        "bulk, 16384, 16777216, 65536, 65536",
+        "as many bytes in small writes, 512, 16777216, 65536, 16384",
+        "a low limit on locked memory, 16384, 262144, 65536, 16384",
+        "a refusal to lock a large ring, 16384, 16777216, 16384, 16384"
+    })
+    void onlyBulkGetsALargeRingAndOnlyWhileMemoryCanBeLocked(
+            String name, int length, long lockableBytes, int largestRegion, int expected) throws IOException {
+        RdmaMachine writer = machine(2);
+        writer.adapters.lockableBytes = lockableBytes;
+        writer.adapters.largestRegion = largestRegion;
+
+        Pair pair = connect(writer, 128 * 1024 / length, length);
+
+        assertOnRdma(pair);
+        assertThat(writer.adapters.openEndpoints().get(0).regionSizes())
+                .containsExactlyInAnyOrder(expected, Limits.MIN_RING_SIZE);
     }
 
     @Test

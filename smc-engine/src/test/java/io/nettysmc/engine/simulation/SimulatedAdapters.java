@@ -24,6 +24,12 @@ final class SimulatedAdapters implements Adapters {
     /** Every machine's endpoints. A queue pair's number is its place here, counted from 1. */
     final List<SimulatedEndpoint> network;
 
+    /** What the process is told that it may lock. */
+    long lockableBytes = Long.MAX_VALUE;
+
+    /** A larger region is refused. */
+    int largestRegion = Integer.MAX_VALUE;
+
     private final List<Port> ports = new ArrayList<>();
     private final int faultOdds;
     private final boolean throwsErrors;
@@ -71,6 +77,11 @@ final class SimulatedAdapters implements Adapters {
     public Ports listPorts() throws IOException {
         mayFail("listing");
         return new Ports(ports, List.of());
+    }
+
+    @Override
+    public long lockableBytes() {
+        return lockableBytes;
     }
 
     @Override

@@ -8,6 +8,7 @@ import io.nettysmc.engine.verbs.Endpoint;
 import io.nettysmc.engine.verbs.MessageLayout;
 import io.nettysmc.engine.verbs.Post;
 import io.nettysmc.engine.verbs.Region;
+import io.nettysmc.engine.wire.Cdc;
 import io.nettysmc.engine.wire.LinkEnd;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -84,6 +85,10 @@ final class SimulatedEndpoint implements Endpoint {
 
     boolean isOpen() {
         return state != State.CLOSED;
+    }
+
+    List<Integer> regionSizes() {
+        return keys.values().stream().map(key -> key.memory.size()).toList();
     }
 
     /** Whether nothing can pass any more, and this end has yet to find out. */
@@ -215,6 +220,9 @@ final class SimulatedEndpoint implements Endpoint {
         if (deviceLost || state == State.CLOSED) {
             throw new IOException("the device is gone");
         }
+        if (memory.size() > adapters.largestRegion) {
+            throw new IOException("the memory cannot be locked");
+        }
         Key key = new Key(memory, access, 1000 * number + ++lastKey);
         keys.put(key.number, key);
         return key;
@@ -292,6 +300,9 @@ final class SimulatedEndpoint implements Endpoint {
 
         @Override
         public int send(int length, long wrId, int flags) throws IOException {
+            int written = staged.stream().mapToInt(Request::length).sum();
+            check(written == 0 || written > Cdc.MAX_PAYLOAD, "a small message takes more than one work request");
+            check(length <= layout.messageSize(), "a message is longer than its slot");
             staged.add(new Request(wrId, flags, null, messageOffset, length, 0, 0));
             List<Request> requests = List.copyOf(staged);
             staged.clear();

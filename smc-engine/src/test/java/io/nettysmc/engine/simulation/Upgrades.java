@@ -24,7 +24,7 @@ final class Upgrades {
     private static final int RING = Limits.MIN_RING_SIZE;
     private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(3);
     private static final Limits LIMITS =
-            new Limits(1 << 24, 1 << 24, RING, RING, 4 * RING, 16, 16, 16, HANDSHAKE_NANOS, IDLE_NANOS);
+            new Limits(1 << 24, 1 << 24, RING, 4 * RING, 4 * RING, 16, 16, 16, HANDSHAKE_NANOS, IDLE_NANOS);
 
     private final Machine machine;
     private final Budget budget = new Budget(LIMITS);

@@ -5,10 +5,12 @@ import static io.nettysmc.testsuite.support.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nettysmc.channel.SmcIoHandlerConfig;
+import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Meters;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Pair;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -17,10 +19,14 @@ class AlwaysPollTest {
     private final Meters meters = new Meters();
 
     @AutoClose
-    private final Node client = Node.smc(config());
+    private final Node client = Node.smc(fabric(), config());
 
     @AutoClose
-    private final Node server = Node.smc(config());
+    private final Node server = Node.smc(fabric(), config());
+
+    Fabric fabric() {
+        return Fabric.sharedMemory();
+    }
 
     private static SmcIoHandlerConfig config() {
         return new SmcIoHandlerConfig().setAlwaysPoll(true).setLinkIdleTimeout(Duration.ofMillis(200));
@@ -35,7 +41,8 @@ class AlwaysPollTest {
             await(client.group().schedule(() -> {}, 10, TimeUnit.MILLISECONDS));
             pair.exchange(1);
         }
-        assertThat(meters.grown("received path=shared_memory")).isEqualTo(20);
+        assertThat(meters.grown("received path=" + fabric().path().name().toLowerCase(Locale.ROOT)))
+                .isEqualTo(20);
         assertThat(meters.grown("sleeps")).isZero();
         assertThat(meters.grown("doorbells")).isZero();
     }

@@ -71,18 +71,18 @@ class RdmaMetersTest {
     void oneMessage() {
         Pair pair = Pair.upgraded(client, server);
         pair.server().setReading(false);
-        pair.client().send(100);
+        pair.client().send(1000);
         eventually(() -> {
             assertThat(meters.grown("connections path=rdma")).isEqualTo(2);
             assertThat(meters.grown("links path=rdma")).isGreaterThanOrEqualTo(2);
-            assertThat(meters.grown("sent path=rdma")).isEqualTo(100);
+            assertThat(meters.grown("sent path=rdma")).isEqualTo(1000);
             assertThat(meters.grown("rdma.writes")).isEqualTo(1);
             // The link's own messages are posts too.
             assertThat(meters.grown("rdma.cdcs")).isPositive().isLessThan(meters.grown("rdma.posts"));
         });
         assertThat(meters.grown("received path=rdma")).isZero();
         pair.server().setReading(true);
-        eventually(() -> assertThat(meters.grown("received path=rdma")).isEqualTo(100));
+        eventually(() -> assertThat(meters.grown("received path=rdma")).isEqualTo(1000));
     }
 
     @Test

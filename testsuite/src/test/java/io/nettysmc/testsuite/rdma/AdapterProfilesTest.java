@@ -60,14 +60,14 @@ class AdapterProfilesTest {
                 .mode(UpgradeMode.REQUIRED);
     }
 
-    /** The writer's ring is the smaller, so a small message that crosses its end goes as one write from two places. */
+    /** The writer's ring is the smaller, so a message that crosses its end goes as two writes, one of them small. */
     private static void exchangeAllKinds(Peer.Action meanwhile) throws Exception {
         try (Node client = node(1).option(ChannelOption.SO_SNDBUF, RING);
                 Node server = node(1).option(ChannelOption.SO_RCVBUF, 4 * RING)) {
             Pair pair = Pair.connect(client, server).awaitPath(DataPath.RDMA);
-            pair.exchange(RING - 20).exchange(40);
+            pair.exchange(RING - 20).exchange(400);
             meanwhile.accept(client);
-            for (int size : new int[] {1, 64, 65, 96, 97, 101, 102, 128, 129, 5 * RING + 1}) {
+            for (int size : new int[] {1, 52, 53, 57, 58, 192, 193, 5 * RING + 1}) {
                 pair.exchange(size);
             }
         }
@@ -98,8 +98,10 @@ class AdapterProfilesTest {
                 there -> exchangeAllKinds(quiet -> {}),
                 "-Dio.nettysmc.rdmaTrafficClass=106",
                 "-Dio.nettysmc.rdmaServiceLevel= 3",
-                "-Dio.nettysmc.rdmaAckTimeout=1 S");
+                "-Dio.nettysmc.rdmaAckTimeout=1 S",
+                "-Dio.nettysmc.rdmaRelaxedOrdering=true");
         assertThat(calls)
+                .contains("create inline=96", "register access=0x100003", "register access=0x100001")
                 .anyMatch(line -> line.matches("modify state=2 .* class=106 level=3 .*"))
                 .anyMatch(line -> line.matches("modify state=3 .* timeout=18"));
     }

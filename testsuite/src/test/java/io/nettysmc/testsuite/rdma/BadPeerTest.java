@@ -146,12 +146,16 @@ class BadPeerTest {
     }
 
     private static void assertReset(MockEnd mock) {
+        assertReset(mock, MESSAGE);
+    }
+
+    private static void assertReset(MockEnd mock, int received) {
         mock.real.awaitEvent(End.Event.INACTIVE);
         assertThat(mock.real.events()).containsExactly(End.Event.EXCEPTION, End.Event.INACTIVE);
         assertThat(mock.real.exceptions().get(0))
                 .isInstanceOfSatisfying(
                         SmcException.class, e -> assertThat(e.reason()).isEqualTo(PROTOCOL_ERROR));
-        assertThat(mock.real.received()).isEqualTo(MESSAGE);
+        assertThat(mock.real.received()).isEqualTo(received);
     }
 
     /** The mock acts as if the server's last message was lost, until that attempt has ended. */
@@ -286,10 +290,17 @@ class BadPeerTest {
                 cdc("a consumer beyond what was sent", cdc -> cdc.consumer(MESSAGE + 1)),
                 cdc("a consumer outside the ring", cdc -> cdc.consumer(cursor(-1, RING))),
                 cdc("a negative base", cdc -> cdc.streamBase(-1)),
+                payload("a payload with no advance", 1, 0),
+                payload("a payload shorter than the advance", 10, 11),
+                payload("a payload that is too long", Cdc.MAX_PAYLOAD + 1, Cdc.MAX_PAYLOAD + 1),
                 misdeed(true, "a Confirm", mock -> mock.sendByTcp(mock.confirm(false))),
                 misdeed(false, "an Accept", mock -> mock.sendByTcp(mock.accept(false))),
                 misdeed(true, "a malformed Proposal", mock -> mock.sendByTcp(with(mock.proposal(), -1, 0))),
                 misdeed(true, "an overlong Proposal", mock -> mock.sendByTcp(with(mock.proposal(), TYPE + 1, 255))));
+    }
+
+    private static Arguments payload(String name, int length, int advance) {
+        return misdeed(true, name, mock -> mock.sendCdc(length, cdc -> cdc.producer(MESSAGE + advance)));
     }
 
     private static Arguments cdc(String name, Consumer<Cdc> change) {
@@ -304,6 +315,18 @@ class BadPeerTest {
         misdeed.commit(mock);
 
         assertReset(mock);
+    }
+
+    @Test
+    void aPayloadThatHasNoRoomSpoilsNoUnreadByte() throws Exception {
+        MockEnd mock = upgraded(true);
+        mock.real.setReading(false);
+        mock.write(RING - MESSAGE, MESSAGE, cursor(1, 0));
+        mock.write(MESSAGE, 0, cursor(1, MESSAGE));
+
+        mock.sendCdc(Long.BYTES, cdc -> cdc.producer(cursor(1, MESSAGE + Long.BYTES)));
+
+        assertReset(mock, MESSAGE + RING);
     }
 
     @Test

@@ -22,7 +22,8 @@ import java.util.function.Consumer;
 
 /** The other end of one of a node's connections, played by hand from docs/protocol.md. */
 final class MockEnd implements AutoCloseable {
-    static final int MESSAGE = 100;
+    /** Too long for a payload, so that it is written to the ring. */
+    static final int MESSAGE = 200;
 
     private static final int EXTENDED = 1;
     private static final int HEADER = 16;
@@ -147,7 +148,12 @@ final class MockEnd implements AutoCloseable {
 
     /** Sends the next CDC, with whatever {@code change} does to it. */
     void sendCdc(Consumer<Cdc> change) throws IOException {
-        byte[] message = new byte[Cdc.LENGTH];
+        sendCdc(0, change);
+    }
+
+    /** The same, with a payload of so many zeros. */
+    void sendCdc(int payload, Consumer<Cdc> change) throws IOException {
+        byte[] message = new byte[Cdc.LENGTH + payload];
         change.accept(new Cdc()
                 .wrap(ByteBuffer.wrap(message), 0)
                 .reset()
@@ -161,11 +167,16 @@ final class MockEnd implements AutoCloseable {
         return peer.ring();
     }
 
+    /** Writes the stream's next bytes at {@code offset} in the peer's ring, and announces {@code cursor}. */
+    void write(int length, int offset, long cursor) throws IOException {
+        link.write(outgoing.next(length), peer.ring(), offset);
+        sendCdc(cdc -> cdc.producer(cursor));
+    }
+
     /** A message each way by the rings. */
     void assertUsesRings() throws IOException {
-        link.write(outgoing.next(MESSAGE), peer.ring(), produced);
+        write(MESSAGE, produced, produced + MESSAGE);
         produced += MESSAGE;
-        sendCdc(cdc -> {});
         real.awaitReceived(produced);
         real.send(MESSAGE);
         link.await(Cdc.class, cdc -> cdc.token() == ring.token() && cdc.producer() == real.sent());

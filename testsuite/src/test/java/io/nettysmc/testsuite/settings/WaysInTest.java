@@ -75,6 +75,7 @@ class WaysInTest {
             sample("rdmaTrafficClass", "106", "106", 106),
             sample("rdmaServiceLevel", "3", "3", 3),
             sample("rdmaAckTimeout", "0.25s", "250 ms", Duration.ofMillis(250)),
+            sample("rdmaRelaxedOrdering", "Yes", "true", true),
             sample("ignoreLibdisni", "TRUE", "true", true),
             sample("report", "on", "true", true),
             sample("debug", "1", "true", true));
