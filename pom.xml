@@ -232,7 +232,8 @@
             <configuration>
               <executable>sh</executable>
               <arguments>
-                <argument>${maven.multiModuleProjectDirectory}/scripts/commit-manifest.sh</argument>
+                <argument>${maven.multiModuleProjectDirectory}/scripts/print-commit.sh</argument>
+                <argument>Git-Commit: %s</argument>
               </arguments>
               <outputFile>${commit.manifest}</outputFile>
             </configuration>

@@ -124,6 +124,7 @@
             <manifestEntries>
               <Main-Class>io.nettysmc.agent.Premain</Main-Class>
               <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+              <Add-Exports>java.base/sun.nio.ch</Add-Exports>
               <Premain-Class>io.nettysmc.agent.Premain</Premain-Class>
               <Can-Retransform-Classes>true</Can-Retransform-Classes>
             </manifestEntries>

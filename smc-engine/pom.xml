@@ -69,6 +69,22 @@
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
         <executions>
+          <!-- A fat jar loses the manifest, and the agent's class loader does not see it. -->
+          <execution>
+            <id>version</id>
+            <phase>process-resources</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>sh</executable>
+              <arguments>
+                <argument>${maven.multiModuleProjectDirectory}/scripts/print-commit.sh</argument>
+                <argument>${project.version} (%s)</argument>
+              </arguments>
+              <outputFile>${project.build.outputDirectory}/META-INF/netty-smc-version</outputFile>
+            </configuration>
+          </execution>
           <execution>
             <id>native-libraries</id>
             <phase>compile</phase>
