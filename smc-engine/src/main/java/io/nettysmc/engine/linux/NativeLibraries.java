@@ -1,5 +1,7 @@
 package io.nettysmc.engine.linux;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -21,15 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class NativeLibraries {
     private static final String ARCH = System.getProperty("os.arch", "").replace("amd64", "x86_64");
 
-    private static final String WORKDIR = "io.netty.native.workdir";
-
     private NativeLibraries() {}
-
-    /** Libraries are unpacked where Netty's own are, since whoever runs Netty has made sure that those load. */
-    private static Path folder() {
-        return Path.of(System.getProperty(
-                WORKDIR, System.getProperty("io.netty.tmpdir", System.getProperty("java.io.tmpdir"))));
-    }
 
     /** Whether the jar holds the library {@code name} for this architecture. */
     public static boolean isBundled(String name) {
@@ -60,24 +54,25 @@ public final class NativeLibraries {
      * @throws UnsatisfiedLinkError with the cause and the cure
      */
     public static void load(String name, Map<Class<?>, String> prefixes) {
-        try (InputStream library = read(name)) {
-            if (library == null) {
-                throw new UnsatisfiedLinkError("The native library " + resource(name) + " is missing."
-                        + " Keep META-INF/native in a fat jar, and build smc-engine for " + ARCH + '.');
+        if (!isBundled(name)) {
+            throw new UnsatisfiedLinkError("The native library " + resource(name) + " is missing."
+                    + " Keep META-INF/native in a fat jar, and build smc-engine for " + ARCH + '.');
+        }
+        NativeFolders.tryEach(folder -> loadIn(folder, name, prefixes));
+    }
+
+    private static void loadIn(Path folder, String name, Map<Class<?>, String> prefixes) throws IOException {
+        Path file = newFile(folder.toRealPath(), name);
+        try {
+            // This stream keeps the file private, and needs none of the JDK's direct memory, which may be used up.
+            try (InputStream library = requireNonNull(read(name));
+                    OutputStream output = new FileOutputStream(file.toFile())) {
+                library.transferTo(output);
             }
-            Path file = newFile(name);
-            try {
-                // This stream keeps the file private, and needs none of the JDK's direct memory, which may be used up.
-                try (OutputStream output = new FileOutputStream(file.toFile())) {
-                    library.transferTo(output);
-                }
-                open(file);
-                prefixes.forEach((owner, prefix) -> bindAll(file, owner, prefix));
-            } finally {
-                Files.delete(file);
-            }
-        } catch (IOException e) {
-            throw unusableFolder(e);
+            System.load(file.toString());
+            prefixes.forEach((owner, prefix) -> bindAll(file, owner, prefix));
+        } finally {
+            Files.delete(file);
         }
     }
 
@@ -85,8 +80,7 @@ public final class NativeLibraries {
      * Makes a file that only this user can write. {@link Files#createTempFile} would start the JDK's security providers
      * and fix its folder for temporary files, which the program may have yet to configure.
      */
-    private static Path newFile(String name) throws IOException {
-        Path folder = Files.createDirectories(folder()).toRealPath();
+    private static Path newFile(Path folder, String name) throws IOException {
         while (true) {
             // The first library's JNI_OnLoad reads this class's name from the file's, to bind the bind method.
             Path file = folder.resolve("lib" + name + System.nanoTime() + '@' + NativeLibraries.class.getName());
@@ -97,22 +91,6 @@ public final class NativeLibraries {
                 // The next name differs.
             }
         }
-    }
-
-    private static void open(Path file) {
-        try {
-            System.load(file.toString());
-        } catch (UnsatisfiedLinkError e) {
-            throw unusableFolder(e);
-        }
-    }
-
-    private static Error unusableFolder(Throwable cause) {
-        Error error = new UnsatisfiedLinkError("A native library cannot be unpacked and loaded in " + folder() + " ("
-                + cause + "). The folder must be writable, and not mounted noexec. Name another with -D" + WORKDIR
-                + "=FOLDER.");
-        error.initCause(cause);
-        return error;
     }
 
     private static void bindAll(Path file, Class<?> owner, String prefix) {
