@@ -75,7 +75,7 @@ public final class SelfEcho implements AutoCloseable {
         System.out.println("moved=" + (sharedMemoryBytes() > before));
     }
 
-    private static long sharedMemoryBytes() throws ReflectiveOperationException {
+    static long sharedMemoryBytes() throws ReflectiveOperationException {
         try {
             Object counters = Class.forName("io.nettysmc.agent.Premain", true, ClassLoader.getSystemClassLoader())
                     .getMethod("counters")

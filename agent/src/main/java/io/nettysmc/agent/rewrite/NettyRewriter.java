@@ -25,6 +25,12 @@ import org.objectweb.asm.Opcodes;
  * corrupt a stream, so a copy's sockets are tracked only once all its classes are known to be as expected.
  */
 public final class NettyRewriter implements ClassFileTransformer {
+    /** From Java 24 on, an AOT cache loads the classes that it has linked before any agent starts. */
+    private static final String LOADED_EARLY = Runtime.version().feature() >= 24
+            ? "it was loaded before the agent. If the JVM uses an AOT cache, train that with -XX:-AOTClassLinking."
+                    + " If not, put this -javaagent flag first"
+            : "it was loaded before the agent. Put this -javaagent flag first";
+
     private NettyRewriter() {}
 
     public static void install(Instrumentation instrumentation) {
@@ -34,10 +40,7 @@ public final class NettyRewriter implements ClassFileTransformer {
             String name = loaded.getName().replace('.', '/');
             String role = roleOf(name);
             if (role != null && NettySites.REQUIRED.containsKey(role)) {
-                NettyCopies.refuse(
-                        loaded.getClassLoader(),
-                        prefixOf(name, role),
-                        "it was loaded before the agent. Put this -javaagent flag first");
+                NettyCopies.refuse(loaded.getClassLoader(), prefixOf(name, role), LOADED_EARLY);
             }
         }
     }
