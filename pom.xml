@@ -43,8 +43,11 @@
     <reactor-netty.version>1.4.0</reactor-netty.version>
     <spring.version>7.1.0</spring.version>
     <slf4j.version>2.0.20</slf4j.version>
+    <!-- In a short run, the optimising compiler and G1 cost more than they gain. -->
+    <test.shortRunArgs>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.shortRunArgs>
     <!-- DiSNI reads buffer addresses through sun.nio.ch. -->
-    <test.jvmArgs>-Xmx1g --add-exports java.base/sun.nio.ch=ALL-UNNAMED --enable-native-access=ALL-UNNAMED</test.jvmArgs>
+    <test.jvmArgs>-Xmx1g ${test.shortRunArgs} --add-exports java.base/sun.nio.ch=ALL-UNNAMED
+      --enable-native-access=ALL-UNNAMED</test.jvmArgs>
     <test.timeoutSeconds>1800</test.timeoutSeconds>
     <!-- Set to true for the longer variants of the tests. -->
     <smc.full>false</smc.full>
@@ -244,6 +247,19 @@
   </build>
 
   <profiles>
+    <!-- The long run has the compiler and the collector that users have. -->
+    <profile>
+      <id>full</id>
+      <activation>
+        <property>
+          <name>smc.full</name>
+          <value>true</value>
+        </property>
+      </activation>
+      <properties>
+        <test.shortRunArgs/>
+      </properties>
+    </profile>
     <!-- Adds source and Javadoc jars. -->
     <profile>
       <id>release</id>

@@ -12,6 +12,11 @@
   <artifactId>smc-engine</artifactId>
   <description>The internals of netty-transport-smc. Not an API: it may change in any release.</description>
 
+  <properties>
+    <!-- The optimising compiler reorders most, so the rings are tested with it in every run. -->
+    <test.shortRunArgs/>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.ibm.disni</groupId>

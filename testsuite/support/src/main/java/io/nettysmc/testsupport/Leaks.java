@@ -20,6 +20,8 @@ public final class Leaks {
 
     /** Tracks every buffer that is allocated from now on. */
     public static void watch() {
+        // A report names where the buffer was made. A stack trace of each access too is costly, and must be asked for.
+        System.getProperties().putIfAbsent("io.netty.leakDetection.targetRecords", "0");
         ResourceLeakDetector.setLevel(ResourceLeakDetector.Level.PARANOID);
         ByteBufUtil.setLeakListener((type, records) -> REPORTS.add(records));
     }
