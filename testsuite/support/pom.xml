@@ -13,6 +13,10 @@
   <artifactId>smc-test-support</artifactId>
   <description>What the tests of several modules share. It also fails any test class that leaks a Netty buffer.</description>
 
+  <properties>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.netty</groupId>

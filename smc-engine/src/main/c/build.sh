@@ -10,7 +10,9 @@ rm -f "$output"/*.so
 compile() {
     compiler=$1 library=$output/lib$3_$2.so source=$sources/$4
     shift 4
+    # Some compilers fortify and guard the stack by default, with symbols and a loader that musl lacks.
     $compiler -std=gnu11 -O2 -Wall -Wextra -Werror -fPIC -fvisibility=hidden -shared -s \
+        -U_FORTIFY_SOURCE -fno-stack-protector \
         -I"$java_home/include" -I"$java_home/include/linux" -I"$headers" -o "$library" "$source" "$@"
 }
 
@@ -42,8 +44,10 @@ END
     fi
 }
 
-arch=$(uname -m)
-build "${CC:-cc}" "$arch"
-if [ "$arch" != aarch64 ] && command -v aarch64-linux-gnu-gcc >/dev/null; then
-    build aarch64-linux-gnu-gcc aarch64
-fi
+own=$(uname -m)
+build "${CC:-cc}" "$own"
+for arch in x86_64 aarch64; do
+    if [ $arch != "$own" ] && command -v $arch-linux-gnu-gcc >/dev/null; then
+        build $arch-linux-gnu-gcc $arch
+    fi
+done
