@@ -93,13 +93,17 @@ JNIEXPORT jint JNICALL JNI_OnLoad_disni(JavaVM *vm, void *reserved) {
     return JNI_VERSION_1_8;
 }
 
+/* Makes the names global while the file still exists, since musl opens the path even of a loaded library. */
+JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM *vm, void *reserved) {
+    Dl_info own;
+    void *self = dladdr(&lib, &own) ? dlopen(own.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL) : NULL;
+    return self ? JNI_VERSION_1_8 : JNI_ERR;
+}
+
 NATIVE(jstring, link, jclass exception) {
     void *handle = dlopen("libibverbs.so.1", RTLD_NOW);
-    Dl_info own;
-    if (!(handle FUNCTIONS(RESOLVE) && dladdr(&lib, &own)
-          && dlopen(own.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL))) {
-        const char *error = dlerror();
-        return (*env)->NewStringUTF(env, error ? error : "dladdr failed");
+    if (!(handle FUNCTIONS(RESOLVE))) {
+        return (*env)->NewStringUTF(env, dlerror());
     }
     exception_class = (*env)->NewGlobalRef(env, exception);
     exception_constructor = (*env)->GetMethodID(env, exception, "<init>", "(Ljava/lang/String;ILjava/lang/String;)V");

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 final class Native {
     private Native() {}
 
-    /** Opens libibverbs, and stands in for libdisni. It precedes every other call. Returns null, or the error. */
+    /** Opens libibverbs. It precedes every other call. Returns null, or the error. */
     static native @Nullable String link(Class<VerbsException> exception);
 
     static native long getDeviceList() throws VerbsException;
