@@ -175,18 +175,16 @@ NATIVE(void, setNonBlocking, jint fd) {
     check(env, "fcntl", fcntl(fd, F_SETFL, O_NONBLOCK));
 }
 
-NATIVE(jintArray, nextAsyncEvent, jlong context, jint qp_types) {
-    struct ibv_async_event event;
-    if (lib.ibv_get_async_event(AS(ibv_context, context), &event)) {
-        if (errno != EAGAIN) {
-            fail(env, "ibv_get_async_event", errno);
-        }
-        return NULL;
+NATIVE(jboolean, takeAsyncEvent, jlong context, jobject event) {
+    int result = lib.ibv_get_async_event(AS(ibv_context, context), (*env)->GetDirectBufferAddress(env, event));
+    if (result && errno != EAGAIN) {
+        fail(env, "ibv_get_async_event", errno);
     }
-    int names_qp = event.event_type < 32 && ((uint32_t) qp_types >> event.event_type & 1);
-    jint element = names_qp ? (jint) event.element.qp->qp_num : event.element.port_num;
-    lib.ibv_ack_async_event(&event);
-    RETURN_INTS(event.event_type, element);
+    return result == 0;
+}
+
+NATIVE(void, ackAsyncEvent, jobject event) {
+    lib.ibv_ack_async_event((*env)->GetDirectBufferAddress(env, event));
 }
 
 /* Completion queues */

@@ -7,7 +7,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.ObjIntConsumer;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,8 +23,8 @@ final class Device implements Closeable {
     final NatIbvContext context;
     final Limits limits;
 
-    /** Each hears of every failure, with the number of the queue pair or port that it names. */
-    final Set<ObjIntConsumer<DeviceFailure>> listeners = ConcurrentHashMap.newKeySet();
+    /** Each hears of every failure, with what it names, and must not block. */
+    final Set<ObjLongConsumer<DeviceFailure>> listeners = ConcurrentHashMap.newKeySet();
 
     private final Map<Object, CompletionChannel> channelsByLoop = new HashMap<>();
     private @Nullable DeviceEvents events;
@@ -87,7 +87,7 @@ final class Device implements Closeable {
         }
     }
 
-    void onFailure(DeviceFailure failure, int element) {
+    void onFailure(DeviceFailure failure, long element) {
         if (failure == DeviceFailure.DEVICE_FATAL) {
             lost = true;
         }

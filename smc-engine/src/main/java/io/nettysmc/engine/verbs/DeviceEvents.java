@@ -5,6 +5,8 @@ import io.nettysmc.engine.linux.Epoll;
 import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.status.Log;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -13,6 +15,12 @@ import java.util.concurrent.locks.LockSupport;
 final class DeviceEvents implements AutoCloseable {
     private static final int READABLE = 1;
 
+    // struct ibv_async_event
+    private static final int EVENT_SIZE = 16;
+    private static final int ELEMENT = 0;
+    private static final int TYPE = 8;
+
+    private final ByteBuffer event = ByteBuffer.allocateDirect(EVENT_SIZE).order(ByteOrder.nativeOrder());
     private final Device device;
     private final Epoll epoll;
     private final Semaphore ended = new Semaphore(0);
@@ -46,17 +54,25 @@ final class DeviceEvents implements AutoCloseable {
     private void awaitEvents() throws IOException {
         try {
             epoll.collect(Epoll.FOR_EVER);
-            for (int[] event;
-                    (event = Native.nextAsyncEvent(device.pointer, DeviceFailure.NAMING_QUEUE_PAIRS)) != null; ) {
-                for (DeviceFailure failure : DeviceFailure.values()) {
-                    if (failure.code == event[0]) {
-                        device.onFailure(failure, event[1]);
-                    }
-                }
+            while (Native.takeAsyncEvent(device.pointer, event)) {
+                dispatchEvent();
             }
         } catch (OutOfMemoryError e) {
             // A link that misses its event fails by its next completion or keep-alive.
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
+        }
+    }
+
+    /** The acknowledgement comes last, so that no new queue can have the address of the one that the event names. */
+    private void dispatchEvent() {
+        try {
+            for (DeviceFailure failure : DeviceFailure.values()) {
+                if (failure.code == event.getInt(TYPE)) {
+                    device.onFailure(failure, event.getLong(ELEMENT));
+                }
+            }
+        } finally {
+            Native.ackAsyncEvent(event);
         }
     }
 

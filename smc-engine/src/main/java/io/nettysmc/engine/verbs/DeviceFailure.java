@@ -9,9 +9,6 @@ enum DeviceFailure {
     DEVICE_FATAL(8),
     PORT_ERROR(10);
 
-    /** A bit for each code whose event names a queue pair. */
-    static final int NAMING_QUEUE_PAIRS = 1 << QP_FATAL.code | 1 << QP_REQUEST_ERROR.code | 1 << QP_ACCESS_ERROR.code;
-
     /** In {@code enum ibv_event_type}. */
     final int code;
 
@@ -19,12 +16,17 @@ enum DeviceFailure {
         this.code = code;
     }
 
-    /** Whether an event that names {@code element} ends the queue pair with this number, on this port. */
-    boolean ends(int element, int qpNumber, int port) {
+    /**
+     * Whether an event ends the queue pair that has these pointers and this port.
+     *
+     * @param element what the event names: a pointer, or in the low half a port's number
+     */
+    boolean ends(long element, long queuePair, long completionQueue, int port) {
         return switch (this) {
-            case CQ_ERROR, DEVICE_FATAL -> true;
-            case PORT_ERROR -> element == port;
-            default -> element == qpNumber;
+            case DEVICE_FATAL -> true;
+            case PORT_ERROR -> (int) element == port;
+            case CQ_ERROR -> element == completionQueue;
+            case QP_FATAL, QP_REQUEST_ERROR, QP_ACCESS_ERROR -> element == queuePair;
         };
     }
 }

@@ -40,12 +40,11 @@ final class Native {
 
     static native void setNonBlocking(int fd) throws VerbsException;
 
-    /**
-     * Takes and acknowledges an event, and returns its type and element, or null if there is none.
-     *
-     * @param qpTypes a bit for each type whose element is a queue pair's number; any other's is read as a port
-     */
-    static native int @Nullable [] nextAsyncEvent(long context, int qpTypes) throws VerbsException;
+    /** Fills a direct buffer with a {@code struct ibv_async_event}, or returns false if there is none. */
+    static native boolean takeAsyncEvent(long context, ByteBuffer event) throws VerbsException;
+
+    /** Until this call, destroying the object that the event names blocks. */
+    static native void ackAsyncEvent(ByteBuffer event);
 
     static native int channelFd(long channel);
 

@@ -20,7 +20,7 @@ import java.util.Deque;
 import java.util.LinkedList;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.ObjIntConsumer;
+import java.util.function.ObjLongConsumer;
 import java.util.stream.IntStream;
 
 /**
@@ -53,7 +53,7 @@ final class QueuePair implements Endpoint {
     private final int number;
     private final List<SendSlot> slots = new ArrayList<>();
     private final List<SVCPostRecv> batches = new ArrayList<>();
-    private final ObjIntConsumer<DeviceFailure> failures = this::onDeviceFailure;
+    private final ObjLongConsumer<DeviceFailure> failures = this::onDeviceFailure;
     private volatile Consumer<String> listener = what -> {};
     private volatile boolean closed;
 
@@ -168,8 +168,8 @@ final class QueuePair implements Endpoint {
         listener = newListener;
     }
 
-    private void onDeviceFailure(DeviceFailure failure, int element) {
-        if (failure.ends(element, number, port.number())) {
+    private void onDeviceFailure(DeviceFailure failure, long element) {
+        if (failure.ends(element, pair.getObjId(), completions.id(), port.number())) {
             listener.accept(port.device() + " reported " + failure);
         }
     }

@@ -63,11 +63,14 @@ class DeviceTest {
     /** It needs Soft-RoCE, which frees a receive's place before its completion has been polled. */
     @Test
     @Tag("kernel")
-    void reportsAnOverrunQueueAsAnEvent() throws Exception {
+    void reportsAnOverrunQueueToItsOwnEndpointOnly() throws Exception {
+        BlockingQueue<String> others = new LinkedBlockingQueue<>();
         try (End sender = new End(End.port(Inet4Address.class));
+                End bystander = new End(sender.port);
                 End neverPolled = new End(sender.port, 1, QueuePair.INLINE_BYTES)) {
             BlockingQueue<String> failures = new LinkedBlockingQueue<>();
             neverPolled.pair.onFailure(failures::add);
+            bystander.pair.onFailure(others::add);
             End.connect(sender, neverPolled);
             for (int room = Native.cqSize(neverPolled.queue.id()); room > -2; room--) {
                 neverPolled.pair.postReceives(0);
@@ -79,6 +82,8 @@ class DeviceTest {
             }
             assertThat(failures.take()).isEqualTo(sender.port.device() + " reported CQ_ERROR");
         }
+        // The queue is closed first, which waits until every listener has had the event.
+        assertThat(others).isEmpty();
     }
 
     @Test
