@@ -10,12 +10,22 @@ import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
+import java.net.InetAddress;
+import java.net.NetworkInterface;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
 /** The adapters that libibverbs finds. */
 public final class HostAdapters implements Adapters {
     static final Path DEVICES = Path.of("/dev/infiniband");
 
     private static final Pattern CAPABILITIES = Pattern.compile("CapEff:\\s+(\\p{XDigit}+)");
     private static final int CAP_IPC_LOCK = 14;
+
+    private final KeptPorts ports = new KeptPorts(PortScanner::scan);
 
     @Override
     public boolean arePresent() {
@@ -24,7 +34,18 @@ public final class HostAdapters implements Adapters {
 
     @Override
     public Ports listPorts() throws IOException {
-        return PortScanner.scan();
+        return ports.get(describeInterfaces(), System.nanoTime());
+    }
+
+    /** It leaves out those with only link-local addresses, which come and go with a host's containers. */
+    private static List<Object> describeInterfaces() throws IOException {
+        List<Object> all = new ArrayList<>();
+        for (NetworkInterface each : Collections.list(NetworkInterface.getNetworkInterfaces())) {
+            if (!each.inetAddresses().allMatch(InetAddress::isLinkLocalAddress)) {
+                all.add(List.of(each.getIndex(), each.getName(), each.getInterfaceAddresses(), each.isUp(), each.getMTU()));
+            }
+        }
+        return all;
     }
 
     /** In a user namespace the capability lifts no limit, and so a registration is refused sooner than this says. */
