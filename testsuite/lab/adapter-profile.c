@@ -24,6 +24,7 @@
 static const struct profile {
     const char *name;
     unsigned max_inline;        /* 0: no limit of its own */
+    int max_segments;           /* 0: likewise */
     int max_contexts;           /* 0: likewise */
     int firmware_micros;        /* the time of each change to a queue pair */
     bool reads_empty_list;      /* it takes a segment from any list that is not null */
@@ -38,6 +39,7 @@ static const struct profile {
     {.name = "irdma-39", .max_inline = 101, .reads_empty_list = true, .inlines_first_only = true},
     {.name = "mana", .ignores_inline = true, .refuses_solicited = true},
     {.name = "bnxt_re", .max_inline = 96},
+    {.name = "erdma", .max_inline = 96, .max_segments = 1},
     /* The transport cannot use these. The first has no IPoIB interface. */
     {.name = "infiniband", .infiniband = true},
     {.name = "iwarp", .transport = IBV_TRANSPORT_IWARP},
@@ -63,7 +65,7 @@ __attribute__((constructor)) static void choose_profile(void) {
         profile = strcmp(name, PROFILES[i].name) == 0 ? &PROFILES[i] : profile;
     }
     if (!profile) {
-        fprintf(stderr, "SMC_ADAPTER must be mlx5, irdma, irdma-39, mana, bnxt_re, infiniband, iwarp or efa\n");
+        fprintf(stderr, "SMC_ADAPTER must be mlx5, irdma, irdma-39, mana, bnxt_re, erdma, infiniband, iwarp or efa\n");
         _exit(64);
     }
     log_fd = log ? open(log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644) : -1;
@@ -73,6 +75,10 @@ __attribute__((constructor)) static void choose_profile(void) {
 void *dlopen(const char *name, int flags) {
     Dl_info own;
     return real_dlopen(name && strcmp(name, LIBRARY) == 0 && dladdr(PROFILES, &own) ? own.dli_fname : name, flags);
+}
+
+static bool has_too_many(int segments) {
+    return profile->max_segments && segments > profile->max_segments;
 }
 
 static const char *fault_of(const struct ibv_send_wr *request) {
@@ -85,6 +91,9 @@ static const char *fault_of(const struct ibv_send_wr *request) {
     }
     if (request->opcode != IBV_WR_SEND && request->opcode != IBV_WR_RDMA_WRITE) {
         return "an opcode that not every adapter has";
+    }
+    if (has_too_many(request->num_sge)) {
+        return "too many segments";
     }
     if (profile->reads_empty_list && request->num_sge == 0 && request->sg_list) {
         return "no segments, and a list that is not null";
@@ -156,6 +165,12 @@ int ibv_close_device(struct ibv_context *context) {
     return REAL(ibv_close_device)(context);
 }
 
+int ibv_query_device(struct ibv_context *context, struct ibv_device_attr *attr) {
+    int result = REAL(ibv_query_device)(context, attr);
+    attr->max_sge = profile->max_segments ? profile->max_segments : attr->max_sge;
+    return result;
+}
+
 int ibv_query_port(struct ibv_context *context, uint8_t port, struct _compat_ibv_port_attr *attr) {
     int result = REAL(ibv_query_port)(context, port, attr);
     if (profile->infiniband) {
@@ -174,7 +189,8 @@ ssize_t _ibv_query_gid_table(struct ibv_context *context, struct ibv_gid_entry *
 }
 
 struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr) {
-    if (profile->max_inline && attr->cap.max_inline_data > profile->max_inline) {
+    if ((profile->max_inline && attr->cap.max_inline_data > profile->max_inline)
+        || has_too_many(attr->cap.max_send_sge) || has_too_many(attr->cap.max_recv_sge)) {
         errno = EINVAL;
         return NULL;
     }

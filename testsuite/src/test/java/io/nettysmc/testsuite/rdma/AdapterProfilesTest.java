@@ -85,6 +85,14 @@ class AdapterProfilesTest {
     }
 
     @Test
+    void oneSegmentInARequestIsEnoughForErdma() throws IOException {
+        assertThat(runUnder("erdma", there -> exchangeAllKinds(quiet -> {})))
+                .as("both queue pairs are ready to send")
+                .filteredOn(line -> line.startsWith("modify state=3"))
+                .hasSize(2);
+    }
+
+    @Test
     void manaIsAskedOnceForEachQueueToWakeOnlyWhenSolicited() throws IOException {
         assertThat(runUnder("mana", there -> exchangeAllKinds(quiet -> {})))
                 .filteredOn("refused solicited"::equals)
