@@ -37,6 +37,16 @@ final class TwoHosts {
 
     private static final InetSocketAddress CUT = new InetSocketAddress("10.99.0.1", 8002);
 
+    /** Where the server has no {@code rdmaPrefixes}. */
+    private static final InetSocketAddress UNLISTED = new InetSocketAddress("10.99.0.1", 8004);
+
+    private static final InetSocketAddress IPV6 = new InetSocketAddress("fd00:99::1", 8005);
+
+    /** Both guests' subnets, when a router lies between them. */
+    private static final String[] PREFIXES = {"10.98.0.0/15", "fd00:98::/31"};
+
+    private static final boolean ROUTED = System.getenv("LAB_ROUTED") != null;
+
     /** DSCP 26, and ECN. */
     private static final int TRAFFIC_CLASS = 106;
 
@@ -55,6 +65,9 @@ final class TwoHosts {
             assertNothingLeft();
             Files.createFile(SERVER_IS_CLEAN);
             Thread.currentThread().join(); // The lab ends it.
+        }
+        if (ROUTED) {
+            crossOnlyWhereBothEndsAllowIt();
         }
         try (Node node = node()) {
             exchange(node, Integer.parseInt(args[1]), Integer.parseInt(args[2]));
@@ -75,17 +88,25 @@ final class TwoHosts {
         Leaks.assertNone();
     }
 
+    private static SmcIoHandlerConfig config() {
+        return new SmcIoHandlerConfig().setHandshakeTimeout(Waiting.DEADLINE).setRdmaTrafficClass(TRAFFIC_CLASS);
+    }
+
     private static Node node() {
-        return Node.smc(
-                Fabric.rdma(),
-                new SmcIoHandlerConfig().setHandshakeTimeout(Waiting.DEADLINE).setRdmaTrafficClass(TRAFFIC_CLASS));
+        return Node.smc(Fabric.rdma(), ROUTED ? config().setRdmaPrefixes(PREFIXES) : config());
     }
 
     private static void serve() throws IOException, InterruptedException {
-        try (Node node = node()) {
-            node.answering().mode(UpgradeMode.REQUIRED).listen(CAPTURED);
+        try (Node node = node();
+                Node unlisted = Node.smc(Fabric.rdma(), config())) {
+            unlisted.answering().eager().listen(UNLISTED);
+            node.answering().listen(IPV6);
+            node.mode(UpgradeMode.REQUIRED).listen(CAPTURED);
             node.listen(SINK);
             node.mode(UpgradeMode.AUTO).listen(CUT);
+            if (ROUTED) {
+                assertRefusedForItsSubnet(unlisted.accept());
+            }
             End sink;
             do {
                 sink = node.accept();
@@ -98,6 +119,30 @@ final class TwoHosts {
                 Thread.sleep(200);
             }
         }
+    }
+
+    private static void crossOnlyWhereBothEndsAllowIt() {
+        try (Node unlisted = Node.smc(Fabric.rdma(), config());
+                Node listed = node()) {
+            assertRefusedForItsSubnet(echo(unlisted.eager().connect(CUT)));
+
+            End unanswered = echo(listed.connect(UNLISTED));
+            eventually(() -> assertThat(echo(unanswered).fallbackReason()).isEqualTo(FallbackReason.NO_ANSWER));
+            assertThat(ProcessState.CURRENT.totals.get(Counter.RDMA_POSTS)).isZero();
+
+            assertThat(echo(listed.mode(UpgradeMode.REQUIRED).connect(IPV6)).receivedByFabric()).isEqualTo(LAST_WORDS);
+        }
+    }
+
+    private static End echo(End end) {
+        end.send(LAST_WORDS);
+        end.awaitReceived(end.sent());
+        return end;
+    }
+
+    private static void assertRefusedForItsSubnet(End end) {
+        end.awaitFallback(FallbackReason.NO_FABRIC);
+        assertThat(end.smc().fallback().message()).contains("outside the subnet", "rdmaPrefixes");
     }
 
     private static void exchange(Node node, int count, int size) {
