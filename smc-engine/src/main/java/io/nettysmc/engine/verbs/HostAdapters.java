@@ -42,7 +42,8 @@ public final class HostAdapters implements Adapters {
         List<Object> all = new ArrayList<>();
         for (NetworkInterface each : Collections.list(NetworkInterface.getNetworkInterfaces())) {
             if (!each.inetAddresses().allMatch(InetAddress::isLinkLocalAddress)) {
-                all.add(List.of(each.getIndex(), each.getName(), each.getInterfaceAddresses(), each.isUp(), each.getMTU()));
+                all.add(List.of(
+                        each.getIndex(), each.getName(), each.getInterfaceAddresses(), each.isUp(), each.getMTU()));
             }
         }
         return all;

@@ -47,7 +47,7 @@ final class End implements Closeable {
         slot = pair.slots().get(0);
     }
 
-    /** The port that the property {@code smc.test.port} names, or else any active one, with an address of this family. */
+    /** The port that the property {@code smc.test.port} names, or any active one, with an address of this family. */
     static Port port(Class<? extends InetAddress> family) throws IOException {
         String chosen = System.getProperty("smc.test.port");
         return PortScanner.scan().all().stream()

@@ -130,7 +130,8 @@ final class TwoHosts {
             eventually(() -> assertThat(echo(unanswered).fallbackReason()).isEqualTo(FallbackReason.NO_ANSWER));
             assertThat(ProcessState.CURRENT.totals.get(Counter.RDMA_POSTS)).isZero();
 
-            assertThat(echo(listed.mode(UpgradeMode.REQUIRED).connect(IPV6)).receivedByFabric()).isEqualTo(LAST_WORDS);
+            assertThat(echo(listed.mode(UpgradeMode.REQUIRED).connect(IPV6)).receivedByFabric())
+                    .isEqualTo(LAST_WORDS);
         }
     }
 
