@@ -5,11 +5,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.nettysmc.engine.linux.Memory;
 import java.io.IOException;
 import java.math.BigInteger;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-
 import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.nio.file.Files;
@@ -17,6 +12,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The adapters that libibverbs finds. */
 public final class HostAdapters implements Adapters {
