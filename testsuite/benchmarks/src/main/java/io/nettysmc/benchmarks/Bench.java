@@ -8,6 +8,7 @@ import io.nettysmc.benchmarks.plan.ContainerWorkloads;
 import io.nettysmc.benchmarks.plan.LeadingWorkloads;
 import io.nettysmc.benchmarks.plan.RdmaWorkloads;
 import io.nettysmc.benchmarks.plan.SocketWorkloads;
+import io.nettysmc.benchmarks.plan.SystemWorkloads;
 import io.nettysmc.benchmarks.plan.TrafficWorkloads;
 import io.nettysmc.benchmarks.plan.Workload;
 import io.nettysmc.benchmarks.report.Report;
@@ -49,7 +50,9 @@ public final class Bench implements Callable<Integer> {
     @SuppressWarnings("NullAway.Init") // Picocli sets it.
     private CommandSpec spec;
 
-    @Parameters(paramLabel = "WORKLOAD", description = "Names from --list, or the part before a slash. Default: all.")
+    @Parameters(
+            paramLabel = "WORKLOAD",
+            description = "Names from --list, or the part before a slash. Default: all but systems.")
     private List<String> selectors = new ArrayList<>();
 
     @Option(names = "--list", description = "List the workloads.")
@@ -75,7 +78,7 @@ public final class Bench implements Callable<Integer> {
     @Option(
             names = "--warmup",
             paramLabel = "SECONDS",
-            description = "The longest warm-up of a case; gRPC gets six times that." + DEFAULT)
+            description = "The longest warm-up of a case; gRPC gets six times that, and a system four." + DEFAULT)
     private double warmUp = 8;
 
     @Option(names = "--rate", paramLabel = "N", description = "Requests a second, in the workload paced." + DEFAULT)
@@ -202,6 +205,7 @@ public final class Bench implements Callable<Integer> {
             all.addAll(BackPressureWorkloads.of(Transport.AGENT_EPOLL));
             all.addAll(AgentWorkloads.all());
             all.addAll(SocketWorkloads.all());
+            all.addAll(SystemWorkloads.all());
         }
         if (!remote) {
             String obstacle = Containers.obstacle();
@@ -224,7 +228,9 @@ public final class Bench implements Callable<Integer> {
         }
         Set<Transport> wanted = transports.isEmpty() ? usableTransports() : EnumSet.copyOf(transports);
         List<Workload> workloads = all.stream()
-                .filter(workload -> selectors.isEmpty() || selectors.stream().anyMatch(workload::matches))
+                .filter(workload -> selectors.isEmpty()
+                        ? !workload.matches(SystemWorkloads.FAMILY)
+                        : selectors.stream().anyMatch(workload::matches))
                 .filter(workload -> !remote || workload.host() == Workload.Host.QUIET)
                 .map(workload -> workload.only(each -> wanted.contains(each.transport())
                         && (!remote || each.transport().crossesHosts())))

@@ -8,6 +8,9 @@ public interface Client {
     /** Starts operations until the round is over, and completes once the last of them has been answered. */
     Future<?> run(Round round);
 
+    /** Takes the load of the next round from this scenario, where several cases share the client. */
+    default void use(Scenario scenario) {}
+
     /** The distinct paths that the busy connections are on. */
     List<String> paths();
 

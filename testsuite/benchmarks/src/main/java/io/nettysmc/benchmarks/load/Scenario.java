@@ -1,6 +1,7 @@
 package io.nettysmc.benchmarks.load;
 
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The traffic between one client and one server. It never changes, and each {@code with} returns a copy. */
 public final class Scenario implements Cloneable {
@@ -65,6 +66,7 @@ public final class Scenario implements Cloneable {
     private boolean autocorking = true;
     private boolean containers;
     private boolean virtualThreads;
+    private @Nullable Stock stock;
 
     private Scenario(Pattern pattern, int size) {
         this.pattern = pattern;
@@ -140,7 +142,7 @@ public final class Scenario implements Cloneable {
         return with(copy -> copy.loops = value);
     }
 
-    /** Requests a second, where the pattern is paced. */
+    /** Requests a second, where the pattern is paced. A stock system is paced if it has a rate. */
     public int rate() {
         return rate;
     }
@@ -163,6 +165,15 @@ public final class Scenario implements Cloneable {
 
     public Scenario onVirtualThreads() {
         return with(copy -> copy.virtualThreads = true);
+    }
+
+    /** The system that carries the messages, unless the benchmarks' own programs do. */
+    public @Nullable Stock stock() {
+        return stock;
+    }
+
+    public Scenario on(Stock value) {
+        return with(copy -> copy.stock = value);
     }
 
     /** Whether each end has namespaces of its own, and both have the shared directory. */

@@ -58,9 +58,9 @@ public final class Report {
         }
     }
 
-    /** The table of all targets. */
+    /** The table of all targets, and that of the stock systems. */
     public String targets() {
-        return Tables.targets(sections);
+        return SystemsTable.of(sections) + Tables.targets(sections);
     }
 
     public int failedCases() {

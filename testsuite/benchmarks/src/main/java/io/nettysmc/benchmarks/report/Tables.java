@@ -83,7 +83,7 @@ final class Tables {
         return ratio == null ? "" : Units.number(ratio);
     }
 
-    private static String layOut(String[] header, Stream<List<String>> rows) {
+    static String layOut(String[] header, Stream<List<String>> rows) {
         Object[][] cells = rows.map(List::toArray).toArray(Object[][]::new);
         Column[] columns = Stream.of(header)
                 .map(name -> new Column().header(name).dataAlign(HorizontalAlign.LEFT))

@@ -60,7 +60,7 @@ record Verdict(
         return new Verdict(target.text(), metric, target.bound(), ratio, compared, status);
     }
 
-    private static double compare(Metric metric, Row subject, Row reference) {
+    static double compare(Metric metric, Row subject, Row reference) {
         return switch (metric) {
             case ADDED_SECONDS -> subject.value(metric) - reference.value(metric);
             // A host may change its speed for seconds at a time, and two medians could then be of different speeds.

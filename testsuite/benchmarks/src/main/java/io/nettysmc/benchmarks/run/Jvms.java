@@ -29,9 +29,11 @@ public record Jvms(List<String> wrapper, List<String> flags) {
             "--enable-native-access=ALL-UNNAMED",
             "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn");
 
-    /** Aeron needs the first. The second keeps its look-up of this host's name off the network. */
+    /** Keeps the look-up of this host's name off the network. */
+    private static final String NO_NAME_SERVER = "-Djdk.net.hosts.file=/etc/hosts";
+
     private static final List<String> AERON_FLAGS =
-            List.of("--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED", "-Djdk.net.hosts.file=/etc/hosts");
+            List.of("--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED", NO_NAME_SERVER);
 
     /** Long enough for a profiler to write its file. */
     private static final long EXIT_SECONDS = 15;
@@ -58,6 +60,9 @@ public record Jvms(List<String> wrapper, List<String> flags) {
         command.addAll(wrapper);
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(STANDARD_FLAGS);
+        if (transport.isBlocking()) {
+            command.addAll(List.of(NO_NAME_SERVER, "-Dsmc.project=" + System.getProperty("smc.project", "")));
+        }
         if (transport.isAgent()) {
             command.add("-javaagent:" + AGENT_JAR);
         } else if (transport == Transport.AERON) {

@@ -1,5 +1,6 @@
 package io.nettysmc.benchmarks.run;
 
+import io.nettysmc.benchmarks.load.Stock;
 import io.nettysmc.benchmarks.plan.Case;
 import io.nettysmc.benchmarks.plan.Workload;
 import io.nettysmc.benchmarks.worker.Protocol.Command;
@@ -12,14 +13,20 @@ import io.nettysmc.engine.linux.Rollback;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** The two JVMs of one case. */
+/** The two JVMs of one case, or of several that share them. */
 final class Pair implements AutoCloseable {
     private final WorkerLink server;
     private final WorkerLink client;
     private final @Nullable Containers containers;
 
     Pair(Settings settings, Workload workload, Case subject) throws IOException {
-        String name = workload.name() + "-" + subject.label();
+        String name = workload.name() + "-" + subject.jvms();
+        Stock stock = subject.scenario().stock();
+        if (stock != null) {
+            // Built here, since a worker has too little time for that.
+            Stock.classPathOf(stock.server());
+            Stock.classPathOf(stock.client());
+        }
         Place usual = workload.host() == Workload.Host.ONE_CORE
                 ? Place.firstCore(settings.host())
                 : Place.anyCore(settings.host());
@@ -48,14 +55,14 @@ final class Pair implements AutoCloseable {
         }
     }
 
-    Sample round(long nanos, boolean paced) throws IOException, InterruptedException {
-        beginRound(nanos, paced);
+    Sample round(Case subject, long nanos, boolean paced) throws IOException, InterruptedException {
+        beginRound(subject, nanos, paced);
         return endRound(nanos);
     }
 
-    void beginRound(long nanos, boolean paced) throws IOException, InterruptedException {
+    void beginRound(Case subject, long nanos, boolean paced) throws IOException, InterruptedException {
         server.call(Command.of(Step.BEGIN), Ready.class);
-        client.send(new Command(Step.RUN, nanos, paced));
+        client.send(new Command(Step.RUN, nanos, paced, subject.scenario()));
     }
 
     Sample endRound(long nanos) throws IOException, InterruptedException {

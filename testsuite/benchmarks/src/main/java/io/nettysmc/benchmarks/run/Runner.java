@@ -25,11 +25,16 @@ public final class Runner {
     /** A light load needs more time to make its code hot. */
     private static final int PACED_WARM_UP_FACTOR = 3;
 
+    private static final int STOCK_WARM_UP_FACTOR = 4;
+
     private final Settings settings;
     private final Workload workload;
     private final Runnable progress;
     private final List<Measurement> measurements;
-    private final Map<Measurement, Pair> pairs = new HashMap<>();
+    /** The first of those that share each pair of JVMs. */
+    private final List<Measurement> firsts;
+
+    private final Map<String, Pair> pairs = new HashMap<>();
 
     private final BusyProcesses busyProcesses = new BusyProcesses();
 
@@ -43,6 +48,9 @@ public final class Runner {
         this.workload = workload;
         this.progress = progress;
         measurements = workload.cases().stream().map(Measurement::new).toList();
+        firsts = measurements.stream()
+                .filter(each -> sharersWith(each).get(0) == each)
+                .toList();
     }
 
     /** Returns a measurement for each case, in the workload's order. */
@@ -68,45 +76,51 @@ public final class Runner {
 
     private void start() throws InterruptedException {
         progress.run();
-        for (Measurement measurement : measurements) {
+        for (Measurement measurement : firsts) {
             try {
                 if (measurement.failure() == null) {
-                    pairs.put(measurement, new Pair(settings, workload, measurement.subject()));
+                    pairs.put(measurement.subject().jvms(), new Pair(settings, workload, measurement.subject()));
                 }
             } catch (IOException e) {
-                measurement.fail(describe(e));
+                fail(measurement, e);
             }
         }
-        forEach(measurements, (measurement, pair) -> {
+        forEach(firsts, (measurement, pair) -> {
             progress.run();
             pair.connect(measurement.subject());
         });
     }
 
     private void warmUp() throws InterruptedException {
-        forEach(measurements, (measurement, pair) -> {
+        forEach(firsts, (measurement, pair) -> {
             progress.run();
-            warmUp(measurement, pair);
+            warmUp(sharersWith(measurement), pair);
         });
         if (workload.cases().get(0).scenario().pattern().isPaced()) {
             // Sleeping and waking is other code than the busy path. Loads this light can run side by side.
             progress.run();
             long nanos = PACED_WARM_UP_FACTOR * settings.warmUpNanos();
-            forEach(measurements, (measurement, pair) -> pair.beginRound(nanos, true));
+            forEach(measurements, (measurement, pair) -> pair.beginRound(measurement.subject(), nanos, true));
             forEach(measurements, (measurement, pair) -> pair.endRound(nanos));
         }
     }
 
-    private void warmUp(Measurement measurement, Pair pair) throws IOException, InterruptedException {
-        String path = expectedPath(measurement);
-        measurement.warmUpRates().clear();
+    /** Cases that share the pair take turns, so that its code is compiled for all of them. */
+    private void warmUp(List<Measurement> sharers, Pair pair) throws IOException, InterruptedException {
+        String path = expectedPath(sharers.get(0));
+        sharers.forEach(measurement -> measurement.warmUpRates().clear());
         long nanos = Math.min(WARM_UP_ROUND_NANOS, settings.warmUpNanos());
-        int factor = workload.cases().get(0).scenario().pattern().warmUpFactor();
+        Scenario scenario = workload.cases().get(0).scenario();
+        int factor = scenario.stock() != null
+                ? STOCK_WARM_UP_FACTOR
+                : scenario.pattern().warmUpFactor();
         long start = System.nanoTime();
         int quiet = 0;
+        int rounds = 0;
         Sample sample;
         do {
-            sample = pair.round(nanos, false);
+            Measurement measurement = sharers.get(rounds++ % sharers.size());
+            sample = pair.round(measurement.subject(), nanos, false);
             measurement.warmUpRates().add(sample.rate());
             quiet = sample.usage().compileMillis() * 1e6 < QUIET_SHARE * nanos ? quiet + 1 : 0;
         } while (sample.isOn(path)
@@ -119,7 +133,7 @@ public final class Runner {
         for (int repeat = 1; repeat <= settings.repeats(); repeat++) {
             progress.run();
             forEach(order, (measurement, pair) -> {
-                Sample sample = pair.round(settings.roundNanos(), true);
+                Sample sample = pair.round(measurement.subject(), settings.roundNanos(), true);
                 sample.checkPath(expectedPath(measurement));
                 measurement.samples().add(sample);
             });
@@ -140,20 +154,29 @@ public final class Runner {
 
     private void forEach(List<Measurement> order, Action action) throws InterruptedException {
         for (Measurement measurement : order) {
-            Pair pair = pairs.get(measurement);
+            Pair pair = pairs.get(measurement.subject().jvms());
             if (pair != null) {
                 try {
                     action.apply(measurement, pair);
                 } catch (IOException e) {
-                    measurement.fail(describe(e));
-                    pairs.remove(measurement);
+                    fail(measurement, e);
+                    pairs.remove(measurement.subject().jvms());
                     pair.close();
                 }
             }
         }
     }
 
-    private static String describe(IOException failure) {
-        return Objects.requireNonNullElse(failure.getMessage(), failure.toString());
+    /** All that share a measurement's JVMs, itself included. */
+    private List<Measurement> sharersWith(Measurement measurement) {
+        String jvms = measurement.subject().jvms();
+        return measurements.stream()
+                .filter(each -> each.subject().jvms().equals(jvms))
+                .toList();
+    }
+
+    private void fail(Measurement measurement, IOException failure) {
+        String reason = Objects.requireNonNullElse(failure.getMessage(), failure.toString());
+        sharersWith(measurement).forEach(each -> each.fail(reason));
     }
 }

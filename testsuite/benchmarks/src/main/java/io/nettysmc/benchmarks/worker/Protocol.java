@@ -35,9 +35,10 @@ public final class Protocol {
     public record Ready(String address) {}
 
     /** A step, and for {@link Step#RUN} the round's settings. */
-    public record Command(Step step, long nanos, boolean paced) {
+    public record Command(
+            Step step, long nanos, boolean paced, @Nullable Scenario scenario) {
         public static Command of(Step step) {
-            return new Command(step, 0, false);
+            return new Command(step, 0, false, null);
         }
     }
 

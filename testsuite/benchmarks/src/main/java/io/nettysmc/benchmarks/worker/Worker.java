@@ -6,12 +6,14 @@ import io.nettysmc.benchmarks.load.Client;
 import io.nettysmc.benchmarks.load.Round;
 import io.nettysmc.benchmarks.load.Scenario;
 import io.nettysmc.benchmarks.load.Server;
+import io.nettysmc.benchmarks.load.Stock;
 import io.nettysmc.benchmarks.load.Transport;
 import io.nettysmc.benchmarks.load.aeron.AeronClient;
 import io.nettysmc.benchmarks.load.aeron.AeronServer;
 import io.nettysmc.benchmarks.load.blocking.SelectorServer;
 import io.nettysmc.benchmarks.load.blocking.SocketClient;
 import io.nettysmc.benchmarks.load.blocking.SocketServer;
+import io.nettysmc.benchmarks.load.blocking.StockEnds;
 import io.nettysmc.benchmarks.load.netty.GrpcClient;
 import io.nettysmc.benchmarks.load.netty.GrpcServer;
 import io.nettysmc.benchmarks.load.netty.NettyClient;
@@ -27,6 +29,7 @@ import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.lang.reflect.InvocationTargetException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
@@ -49,7 +52,8 @@ public final class Worker {
             new Worker().work(args[0].equals("server"), args[1]);
             System.exit(0);
         } catch (Throwable failure) {
-            Throwable cause = failure instanceof ExecutionException ? failure.getCause() : failure;
+            boolean wrapped = failure instanceof ExecutionException || failure instanceof InvocationTargetException;
+            Throwable cause = wrapped ? failure.getCause() : failure;
             System.out.println(Protocol.FAILURE + cause);
             System.exit(1);
         }
@@ -70,7 +74,12 @@ public final class Worker {
         }
     }
 
-    private static Server newServer(Setup setup, String host) throws IOException, InterruptedException {
+    private static Server newServer(Setup setup, String host)
+            throws IOException, InterruptedException, ReflectiveOperationException {
+        Stock stock = setup.scenario().stock();
+        if (stock != null) {
+            return StockEnds.serve(stock, host);
+        }
         if (setup.transport() == Transport.AERON) {
             return new AeronServer(setup.scenario());
         }
@@ -88,7 +97,11 @@ public final class Worker {
     }
 
     private static Client newClient(Setup setup, String host, String address)
-            throws IOException, InterruptedException, ExecutionException {
+            throws IOException, InterruptedException, ExecutionException, ReflectiveOperationException {
+        Stock stock = setup.scenario().stock();
+        if (stock != null) {
+            return StockEnds.connect(stock, setup.scenario(), host, address);
+        }
         if (setup.transport() == Transport.AERON) {
             return new AeronClient(setup.scenario(), address);
         }
@@ -138,6 +151,7 @@ public final class Worker {
 
     private static Outcome run(Client client, Command command, Setup setup)
             throws IOException, InterruptedException, ExecutionException {
+        client.use(requireNonNull(command.scenario()));
         Round round = new Round(command.nanos(), command.paced());
         boolean kernel = setup.transport() == Transport.KERNEL;
         if (kernel) {

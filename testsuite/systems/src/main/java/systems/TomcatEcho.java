@@ -1,0 +1,4 @@
+package systems;
+
+/** Spring Boot's MVC, on Tomcat. */
+final class TomcatEcho extends Spring {}
