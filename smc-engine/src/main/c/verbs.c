@@ -47,9 +47,8 @@ static jclass exception_class;
 static jmethodID exception_constructor;
 
 static void fail(JNIEnv *env, const char *call, int error) {
-    char buffer[128];
     jstring name = (*env)->NewStringUTF(env, call);
-    jstring text = name ? (*env)->NewStringUTF(env, strerror_r(error, buffer, sizeof buffer)) : NULL;
+    jstring text = name ? (*env)->NewStringUTF(env, strerror(error)) : NULL;
     jobject exception = text ? (*env)->NewObject(env, exception_class, exception_constructor, name, error, text) : NULL;
     if (exception) {
         (*env)->Throw(env, exception);
