@@ -155,12 +155,12 @@ final class TwoHosts {
         await(end.channel().close());
     }
 
-    /** Each cut lands in the middle of a transfer, so some bytes are in flight and must be sent again. */
+    /** Each cut lands amid RDMA writes and payloads of CDCs, so some of both are in flight and must be sent again. */
     private static void surviveCuts(Node node, int rounds) {
-        End auto = keepBusy(node.mode(UpgradeMode.AUTO).connect(CUT));
+        End auto = keepBusy(node.mode(UpgradeMode.AUTO).connect(CUT), 7001);
         for (int round = 1; round <= rounds; round++) {
             awaitRdmaInUse(auto);
-            End required = keepBusy(node.mode(UpgradeMode.REQUIRED).connect(CUT));
+            End required = keepBusy(node.mode(UpgradeMode.REQUIRED).connect(CUT), 101);
             List<End> ends = List.of(auto, required);
             awaitLinks(2);
             // A group is founded on rxe0, so that is where each round begins.
@@ -261,13 +261,13 @@ final class TwoHosts {
     }
 
     /** Keeps sending until the output closes. */
-    private static End keepBusy(End end) {
+    private static End keepBusy(End end, int size) {
         Runnable send = () -> {
             if (end.channel().isActive()
                     && !end.channel().isOutputShutdown()
                     && end.sent() - end.received() < 1 << 19) {
                 // As on TCP, an error goes to whichever of a read and a write comes first.
-                end.send(7001).addListener(ChannelFutureListener.FIRE_EXCEPTION_ON_FAILURE);
+                end.send(size).addListener(ChannelFutureListener.FIRE_EXCEPTION_ON_FAILURE);
             }
         };
         Future<?> pump = end.channel().eventLoop().scheduleWithFixedDelay(send, 0, 20, TimeUnit.MILLISECONDS);
