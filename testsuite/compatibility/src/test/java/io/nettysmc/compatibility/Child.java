@@ -66,6 +66,16 @@ final class Child implements AutoCloseable {
         throw new AssertionError("The server ended before it listened:\n" + output());
     }
 
+    /** Gives a line to a program that answers each with one. */
+    String ask(String line) throws IOException {
+        process.outputWriter().append(line).append('\n').flush();
+        String answer = lines.readLine();
+        if (answer == null) {
+            throw new AssertionError("The program ended before it answered:\n" + output());
+        }
+        return answer;
+    }
+
     /** Waits for the process to end by itself, with this status. */
     Output exitsWith(int status) throws IOException, InterruptedException {
         try {
@@ -83,7 +93,8 @@ final class Child implements AutoCloseable {
         return exitsWith(0);
     }
 
-    private Output output() throws IOException {
+    /** What it has printed so far, of which the standard output is known only as far as it has been read. */
+    Output output() throws IOException {
         return new Output(printed.toString(), Files.readString(errors));
     }
 
