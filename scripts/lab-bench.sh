@@ -8,7 +8,7 @@ wants_lab() {
     for option; do
         case $option in
             --rdma) rdma=yes ;;
-            --host | --host=* | --help | --list) return 1 ;;
+            --host | --host=* | --peer | --peer=* | --listen | --stand-in | --help | --list) return 1 ;;
         esac
     done
     [ -n "$rdma" ]
@@ -29,7 +29,7 @@ lab_bench() {
     # Under emulation, the optimising compiler and parallel collectors cost more than they gain.
     local flags=(-XX:TieredStopAtLevel=1 -XX:+UseSerialGC)
     # Compiling is slow there too. So is an upgrade while a stream keeps the only core busy: it is made first instead.
-    local both=(--rdma --host 10.99.0.1 --jvm=-Dio.nettysmc.upgrade=required "${flags[@]/#/--jvm=}")
+    local both=(--rdma --jvm=-Dio.nettysmc.upgrade=required "${flags[@]/#/--jvm=}")
     local sources=$project/testsuite/benchmarks/src/main/c tools=$project/testsuite/benchmarks/target
     ${CC:-cc} -O2 -Wall -Werror -shared -fPIC -o "$tools/af-smc.so" "$sources/af-smc.c"
     ${CC:-cc} -O2 -Wall -Werror -o "$tools/kernel-smc" "$sources/kernel-smc.c"
@@ -42,5 +42,5 @@ lab_bench() {
         exec $(printf '%q ' "${java[@]}" "${flags[@]}" "-Dsmc.kernelTools=$tools" io.nettysmc.benchmarks.Bench "${both[@]}")"
     echo "Starting two emulated hosts with Soft-RoCE. Their times say nothing of real adapters."
     exec "$lab" pair --deadline 3600 --memory 3072 --port 8099 "${writable[@]}" \
-        "$bench --serve" "$bench --remote --warmup 40 --duration 1 --counters $(printf '%q ' "$@")"
+        "$bench --listen --host 10.99.0.1" "$bench --peer 10.99.0.1 --warmup 40 --duration 1 --counters $(printf '%q ' "$@")"
 }

@@ -1,22 +1,28 @@
 package io.nettysmc.benchmarks;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.netty.channel.uring.IoUring;
 import io.nettysmc.benchmarks.load.Transport;
 import io.nettysmc.benchmarks.plan.AgentWorkloads;
 import io.nettysmc.benchmarks.plan.BackPressureWorkloads;
 import io.nettysmc.benchmarks.plan.ContainerWorkloads;
 import io.nettysmc.benchmarks.plan.LeadingWorkloads;
+import io.nettysmc.benchmarks.plan.PeerWorkloads;
 import io.nettysmc.benchmarks.plan.RdmaWorkloads;
 import io.nettysmc.benchmarks.plan.SocketWorkloads;
+import io.nettysmc.benchmarks.plan.StandInWorkloads;
 import io.nettysmc.benchmarks.plan.SystemWorkloads;
 import io.nettysmc.benchmarks.plan.TrafficWorkloads;
 import io.nettysmc.benchmarks.plan.Workload;
 import io.nettysmc.benchmarks.report.Report;
 import io.nettysmc.benchmarks.run.Containers;
 import io.nettysmc.benchmarks.run.Jvms;
+import io.nettysmc.benchmarks.run.RdmaEnds;
 import io.nettysmc.benchmarks.run.Runner;
 import io.nettysmc.benchmarks.run.Settings;
 import io.nettysmc.benchmarks.run.WorkerServer;
+import io.nettysmc.benchmarks.worker.RdmaEnd;
 import io.nettysmc.channel.DataPath;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -24,6 +30,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +52,8 @@ import picocli.CommandLine.Spec;
         sortOptions = false)
 public final class Bench implements Callable<Integer> {
     private static final String DEFAULT = " Default: ${DEFAULT-VALUE}.";
+    /** The address of the stand-in's first device. */
+    private static final String STAND_IN_HOST = "10.99.0.1";
 
     @Spec
     @SuppressWarnings("NullAway.Init") // Picocli sets it.
@@ -62,6 +71,9 @@ public final class Bench implements Callable<Integer> {
             names = "--rdma",
             description = "Use the RDMA workloads: in the lab, or on the adapter that has the address of --host.")
     private boolean rdma;
+
+    @Option(names = "--stand-in", description = "Profile RDMA at native speed, on the stand-in for libibverbs.")
+    private boolean standIn;
 
     @Option(names = "--transports", split = ",", paramLabel = "NAME", description = "Of ${COMPLETION-CANDIDATES}.")
     private List<Transport> transports = new ArrayList<>();
@@ -96,22 +108,28 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--output", paramLabel = "FOLDER", description = "Default: testsuite/benchmarks/target/results.")
     private Path output = Path.of(System.getProperty("smc.project", ""), "testsuite/benchmarks/target/results");
 
-    @Option(names = "--host", paramLabel = "ADDRESS", description = "The servers' address." + DEFAULT)
-    private String host = "127.0.0.1";
+    @Option(
+            names = "--host",
+            paramLabel = "ADDRESS",
+            description = "The address of this host's servers. Default: loopback, or all with --listen.")
+    private @Nullable String host;
 
-    @Option(names = "--serve", description = "Run the servers for another host. Anyone who can connect may use them.")
-    private boolean serve;
+    @Option(names = "--listen", description = "Run the servers for another host. Anyone who can connect may use them.")
+    private boolean listen;
 
-    @Option(names = "--remote", description = "Use the servers of --host, which runs --serve.")
-    private boolean remote;
+    @Option(
+            names = "--peer",
+            paramLabel = "HOST",
+            description = "Measure RDMA and TCP to a host that runs --listen. Give the address of its adapter.")
+    private @Nullable String peer;
 
-    @Option(names = "--port", paramLabel = "PORT", description = "The port of --serve." + DEFAULT)
+    @Option(names = "--port", paramLabel = "PORT", description = "The port of --listen." + DEFAULT)
     private int port = 8099;
 
     @Option(
             names = "--expect",
             paramLabel = "PATH",
-            description = "The path that SMC must take. Default: SHARED_MEMORY, or RDMA with --rdma or --remote.")
+            description = "The path that SMC must take. Default: SHARED_MEMORY, or RDMA with an option for that.")
     private @Nullable DataPath expected;
 
     @Option(names = "--help", usageHelp = true, description = "Show this help.")
@@ -140,7 +158,7 @@ public final class Bench implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         checkOptions();
         PrintWriter out = spec.commandLine().getOut();
-        if (rdma) {
+        if (fabric() == DataPath.RDMA) {
             // On one host, shared memory would win.
             flags.add(0, "-Dio.nettysmc.fabrics=rdma");
         }
@@ -149,19 +167,35 @@ public final class Bench implements Callable<Integer> {
             workloads().forEach(workload -> out.printf("%-24s %s%n", workload.name(), workload.title()));
             return 0;
         }
-        if (serve) {
-            new WorkerServer(host, jvms).serve(port);
+        if (listen) {
+            new WorkerServer(jvms).serve(host, port);
             return 0;
         }
-        DataPath fabric = expected != null ? expected : remote || rdma ? DataPath.RDMA : DataPath.SHARED_MEMORY;
         Settings settings = new Settings(
-                host, remote ? port : 0, fabric, forks, repeats, (long) (duration * 1e9), (long) (warmUp * 1e9), jvms);
+                serversHost(),
+                peer != null ? port : 0,
+                fabric(),
+                forks,
+                repeats,
+                (long) (duration * 1e9),
+                (long) (warmUp * 1e9),
+                jvms);
         return run(select(), settings, out);
+    }
+
+    private DataPath fabric() {
+        boolean onRdma = rdma || standIn || listen || peer != null;
+        return requireNonNullElse(expected, onRdma ? DataPath.RDMA : DataPath.SHARED_MEMORY);
+    }
+
+    private String serversHost() {
+        return peer != null ? peer : requireNonNullElse(host, standIn ? STAND_IN_HOST : "127.0.0.1");
     }
 
     private int run(List<Workload> workloads, Settings settings, PrintWriter out)
             throws IOException, InterruptedException {
-        Report report = new Report(settings, output, counters);
+        Map<String, RdmaEnd> hosts = fabric() == DataPath.RDMA ? RdmaEnds.describe(settings) : Map.of();
+        Report report = new Report(settings, hosts, output, counters);
         out.println(report.heading());
         for (int index = 0; index < workloads.size(); index++) {
             Workload workload = workloads.get(index);
@@ -189,31 +223,37 @@ public final class Bench implements Callable<Integer> {
         require(duration >= 0.001 && duration <= 3600, "--duration must be from 0.001 to 3600");
         require(warmUp >= 0.001 && warmUp <= 3600, "--warmup must be from 0.001 to 3600");
         require(rate >= 1 && rate <= 1_000_000, "--rate must be from 1 to 1000000");
-        require(port >= (serve ? 0 : 1) && port <= 65535, "--port must be from 1 to 65535");
-        require(!(serve && remote), "--serve is for one host, and --remote for the other");
-        require(!rdma || expected == null, "--rdma expects RDMA, so leave out --expect");
+        require(port >= (listen ? 0 : 1) && port <= 65535, "--port must be from 1 to 65535");
+        require(!listen || peer == null, "--listen is for one host, and --peer for the other");
+        require(host == null || peer == null, "--peer names the servers' host, so leave out --host");
+        require(!(rdma || standIn) || expected == null, "--rdma and --stand-in expect RDMA, so leave out --expect");
+        require(!standIn || !(rdma || listen || peer != null), "--stand-in goes without --rdma, --listen and --peer");
     }
 
     private List<Workload> workloads() throws IOException, InterruptedException {
         if (rdma) {
             return RdmaWorkloads.all();
         }
+        if (standIn) {
+            return StandInWorkloads.all(rate);
+        }
+        if (peer != null) {
+            return PeerWorkloads.all(rate);
+        }
         List<Workload> all = new ArrayList<>(LeadingWorkloads.all());
         all.addAll(TrafficWorkloads.all(rate));
         all.addAll(BackPressureWorkloads.of(Transport.SMC));
-        if (Jvms.hasAgent() && !remote) {
+        if (Jvms.hasAgent()) {
             all.addAll(BackPressureWorkloads.of(Transport.AGENT_EPOLL));
             all.addAll(AgentWorkloads.all());
             all.addAll(SocketWorkloads.all());
             all.addAll(SystemWorkloads.all());
         }
-        if (!remote) {
-            String obstacle = Containers.obstacle();
-            if (obstacle == null) {
-                all.addAll(ContainerWorkloads.all());
-            } else {
-                spec.commandLine().getErr().println("Leaving out the containers. " + obstacle);
-            }
+        String obstacle = Containers.obstacle();
+        if (obstacle == null) {
+            all.addAll(ContainerWorkloads.all());
+        } else {
+            spec.commandLine().getErr().println("Leaving out the containers. " + obstacle);
         }
         return all;
     }
@@ -231,12 +271,10 @@ public final class Bench implements Callable<Integer> {
                 .filter(workload -> selectors.isEmpty()
                         ? !workload.matches(SystemWorkloads.FAMILY)
                         : selectors.stream().anyMatch(workload::matches))
-                .filter(workload -> !remote || workload.host() == Workload.Host.QUIET)
-                .map(workload -> workload.only(each -> wanted.contains(each.transport())
-                        && (!remote || each.transport().crossesHosts())))
+                .map(workload -> workload.only(each -> wanted.contains(each.transport())))
                 .filter(workload -> !workload.cases().isEmpty())
                 .toList();
-        require(!workloads.isEmpty(), "These workloads have no case for these transports and hosts");
+        require(!workloads.isEmpty(), "These workloads have no case for these transports");
         return workloads;
     }
 
@@ -244,6 +282,9 @@ public final class Bench implements Callable<Integer> {
         Set<Transport> usable = EnumSet.allOf(Transport.class);
         if (!Jvms.hasKernelSmc()) {
             usable.remove(Transport.KERNEL);
+        }
+        if (fabric() != DataPath.RDMA) {
+            usable.removeIf(Transport::isVerbs);
         }
         if (!IoUring.isAvailable()) {
             usable.remove(Transport.IO_URING);

@@ -102,28 +102,52 @@ class BenchTest {
     }
 
     @Test
-    void usesTheServersOfAnAgent() throws Exception {
+    void usesTheServersOfAPeer() throws Exception {
         Process agent = new ProcessBuilder(
                         Launchers.JAVA,
                         "-cp",
                         System.getProperty("java.class.path"),
                         Bench.class.getName(),
-                        "--serve",
+                        "--listen",
+                        "--host=127.0.0.1",
+                        "--expect=shared_memory",
                         "--port=0")
                 .redirectErrorStream(true)
                 .start();
         try {
             String port = agent.inputReader(StandardCharsets.UTF_8)
                     .lines()
-                    .filter(line -> line.startsWith("Serving."))
+                    .filter(line -> line.startsWith("Listening."))
                     .findFirst()
                     .orElseThrow()
                     .replaceFirst(".* ", "");
-            bench(0, "pingpong", "--transports=smc,unix", "--remote", "--port", port, "--expect=shared_memory");
-            assertThat(cases()).containsExactly("smc SHARED_MEMORY");
+            bench(0, "pingpong", "--peer=127.0.0.1", "--port", port, "--expect=shared_memory");
+            assertThat(cases()).containsExactly("smc SHARED_MEMORY", "epoll TCP");
         } finally {
             agent.destroyForcibly().waitFor();
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "pingpong, smc RDMA; verbs-poll VERBS_POLL; smc-shm SHARED_MEMORY",
+        "bulk/50us, smc RDMA; verbs-poll VERBS_POLL",
+        "many, smc RDMA; verbs-poll VERBS_POLL; smc-shm SHARED_MEMORY",
+        "idle-links/polling, smc RDMA; smc-one-link RDMA"
+    })
+    void runsOnTheStandIn(String workload, String expected) throws Exception {
+        String run = Checkout.ROOT + "/testsuite/stand-in/run";
+        Needs.command("The stand-in cannot be had here", run, "--check");
+        List<String> command = new ArrayList<>(List.of(run, Launchers.JAVA, "-cp"));
+        command.addAll(List.of(System.getProperty("java.class.path"), Bench.class.getName()));
+        command.addAll(briefly("--stand-in", workload));
+
+        Process bench = new ProcessBuilder(command).redirectErrorStream(true).start();
+        String text = new String(bench.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+
+        assertThat(bench.waitFor()).as("%s", text).isZero();
+        assertThat(cases()).containsExactly(expected.split("; "));
+        assertThat(text).contains("port standin0:1", "fabrics RDMA").doesNotContain("not measured");
     }
 
     @ParameterizedTest
@@ -152,15 +176,19 @@ class BenchTest {
                 .getTextContent();
     }
 
-    private String bench(int expectedStatus, String... arguments) {
+    private List<String> briefly(String... arguments) {
         List<String> all = new ArrayList<>(List.of("--repeats=2", "--duration=0.05", "--warmup=0.05"));
         all.addAll(List.of("--jvm=-XX:TieredStopAtLevel=1", "--output=" + folder));
         all.addAll(List.of(arguments));
+        return all;
+    }
+
+    private String bench(int expectedStatus, String... arguments) {
         StringWriter text = new StringWriter();
         int status = Bench.commandLine()
                 .setOut(new PrintWriter(text))
                 .setErr(new PrintWriter(text))
-                .execute(all.toArray(String[]::new));
+                .execute(briefly(arguments).toArray(String[]::new));
         assertThat(status).as("%s", text).isEqualTo(expectedStatus);
         return text.toString();
     }

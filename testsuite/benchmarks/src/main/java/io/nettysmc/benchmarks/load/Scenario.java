@@ -65,6 +65,8 @@ public final class Scenario implements Cloneable {
     private int rate;
     private boolean autocorking = true;
     private boolean containers;
+    private boolean idleOnOwnLinks;
+    private Variant variant = Variant.USUAL;
     private boolean virtualThreads;
     private @Nullable Stock stock;
 
@@ -113,6 +115,15 @@ public final class Scenario implements Cloneable {
 
     public Scenario withIdleConnections(int value) {
         return with(copy -> copy.idleConnections = value);
+    }
+
+    /** Whether each idle connection has a loop of its own at the client, and so a link of its own at the server. */
+    public boolean idleOnOwnLinks() {
+        return idleOnOwnLinks;
+    }
+
+    public Scenario withIdleLinks(int value) {
+        return withIdleConnections(value).with(copy -> copy.idleOnOwnLinks = true);
     }
 
     /** The busy connections that trade places with idle ones before each round. */
@@ -174,6 +185,14 @@ public final class Scenario implements Cloneable {
 
     public Scenario on(Stock value) {
         return with(copy -> copy.stock = value);
+    }
+
+    public Variant variant() {
+        return variant;
+    }
+
+    public Scenario withVariant(Variant value) {
+        return with(copy -> copy.variant = value);
     }
 
     /** Whether each end has namespaces of its own, and both have the shared directory. */

@@ -7,4 +7,6 @@ public interface Server {
 
     /** Gets ready for one round. Between rounds it must use no CPU, since other servers are being measured. */
     default void beginRound() {}
+
+    default void endRound() {}
 }

@@ -30,6 +30,9 @@ public record Case(String label, Scenario scenario, Transport client, Transport 
         if (!client.isSmc() || !server.isSmc() || scenario.pattern() == Scenario.Pattern.START) {
             return DataPath.TCP.name();
         }
+        if (scenario.variant().sharedMemory()) {
+            return DataPath.SHARED_MEMORY.name();
+        }
         boolean brief = scenario.pattern() == Scenario.Pattern.CONNECT && scenario.exchanges() < LONG_LIFETIME;
         return brief || scenario.turnover() > 0 ? ANY_PATH : fabric.name();
     }

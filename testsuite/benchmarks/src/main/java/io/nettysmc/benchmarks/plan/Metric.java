@@ -6,6 +6,8 @@ public enum Metric {
     RATE,
     /** The same in the round that compares worst, of the warm-up too. */
     WORST_ROUND,
+    /** The time for an operation less that of a first reference, over the whole time of a second. */
+    EXCESS_TIME,
     /** The median latency. */
     P50,
     /** The 99th percentile of latency. */
@@ -14,11 +16,12 @@ public enum Metric {
     CPU,
     /** Operations for each CDC message that either end sent. */
     OPERATIONS_PER_CDC,
-    /** Calls that post to an RDMA send queue, for each of the two messages of a round trip. */
-    POSTS_PER_MESSAGE,
     /** Work requests that either end posted to an RDMA send queue, for each operation. */
     WORK_REQUESTS,
-
+    /** The same, for each of the two messages of a round trip. */
+    REQUESTS_PER_MESSAGE,
+    /** Bytes that both ends allocated on the heap, for each operation. */
+    HEAP,
     /** CDC messages that only opened the window, for each operation. */
     WINDOW_UPDATES,
     /** The system calls by which a loop sleeps or wakes its peer, for each operation. */

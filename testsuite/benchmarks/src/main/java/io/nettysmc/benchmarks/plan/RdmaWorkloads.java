@@ -14,7 +14,11 @@ import java.util.List;
 
 /** The workloads of {@code --rdma}, whose targets are counts and ratios that mean something even under emulation. */
 public final class RdmaWorkloads {
-    private static final String UNCORKED = "smc-uncorked";
+    static final String UNCORKED = "smc-uncorked";
+    /** One of a link's own messages may fall into a round. */
+    static final Target ONE_REQUEST =
+            Target.count("one work request per message", Metric.REQUESTS_PER_MESSAGE, OURS, 1.001);
+
     private static final String KERNEL_UNCORKED = "kernel-uncorked";
     private static final List<String> EITHER = List.of(SMC.toString(), UNCORKED);
     private static final List<String> BARE = List.of(VERBS_POLL.toString(), VERBS_SLEEP.toString());
@@ -33,7 +37,7 @@ public final class RdmaWorkloads {
                 bulk(Workloads.BULK));
     }
 
-    private static Workload onRdma(String name, String title, List<Case> cases, List<Target> targets) {
+    static Workload onRdma(String name, String title, List<Case> cases, List<Target> targets) {
         return new Workload(name, title + ", on RDMA", Workload.Host.QUIET, DataPath.RDMA, cases, targets);
     }
 
@@ -73,7 +77,7 @@ public final class RdmaWorkloads {
                         AHEAD,
                         FEWER_REQUESTS,
                         new Target("p50 within 10% with autocorking and without", Metric.P50, EITHER, EITHER, 1.1),
-                        Target.count("one post per message", Metric.POSTS_PER_MESSAGE, OURS, 1),
+                        ONE_REQUEST,
                         Target.count("no separate window update", Metric.WINDOW_UPDATES, OURS, 0),
                         new Target("p50 within 1.5 times the best bare loop", Metric.P50, OURS, BARE, 1.5)));
     }

@@ -2,6 +2,7 @@ package io.nettysmc.benchmarks.report;
 
 import io.nettysmc.benchmarks.load.Scenario;
 import io.nettysmc.benchmarks.plan.Metric;
+import io.nettysmc.benchmarks.worker.Machine;
 import java.awt.Color;
 import java.awt.Dimension;
 import java.awt.Rectangle;

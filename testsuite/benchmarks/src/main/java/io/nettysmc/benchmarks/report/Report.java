@@ -5,12 +5,15 @@ import com.google.gson.GsonBuilder;
 import io.nettysmc.benchmarks.plan.Workload;
 import io.nettysmc.benchmarks.run.Measurement;
 import io.nettysmc.benchmarks.run.Settings;
+import io.nettysmc.benchmarks.worker.Machine;
+import io.nettysmc.benchmarks.worker.RdmaEnd;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** The results of a run. Its tables and JSON are rewritten after each workload, so that an interrupted run has them. */
 public final class Report {
@@ -21,20 +24,26 @@ public final class Report {
     private final String started = Instant.now().toString();
     private final Machine machine = Machine.here();
     private final Settings settings;
+    private final Map<String, RdmaEnd> hosts;
     private final Path folder;
     private final boolean counters;
 
-    private record Document(String started, Machine machine, Settings settings, List<Section> workloads) {}
+    private record Document(
+            String started, Machine machine, Map<String, RdmaEnd> hosts, Settings settings, List<Section> workloads) {}
 
-    /** With {@code counters}, the tables have the engine's counters, which the JSON always has. */
-    public Report(Settings settings, Path folder, boolean counters) throws IOException {
+    /**
+     * Only a run on RDMA has {@code hosts}. With {@code counters}, the tables have the engine's counters, which the
+     * JSON always has.
+     */
+    public Report(Settings settings, Map<String, RdmaEnd> hosts, Path folder, boolean counters) throws IOException {
         this.settings = settings;
+        this.hosts = hosts;
         this.folder = Files.createDirectories(folder);
         this.counters = counters;
     }
 
     public String heading() {
-        return machine.describe() + "\n";
+        return hosts.isEmpty() ? machine.describe() + "\n" : Tables.hosts(hosts);
     }
 
     /** Adds a workload, and returns its table. */
@@ -45,7 +54,7 @@ public final class Report {
         sections.forEach(each -> tables.append('\n').append(Tables.section(each, counters)));
         Files.writeString(folder.resolve("results.md"), tables);
         Files.writeString(
-                folder.resolve("results.json"), JSON.toJson(new Document(started, machine, settings, sections)));
+                folder.resolve("results.json"), JSON.toJson(new Document(started, machine, hosts, settings, sections)));
         return Tables.section(section, counters);
     }
 

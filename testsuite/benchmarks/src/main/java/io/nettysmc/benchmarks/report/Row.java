@@ -95,11 +95,13 @@ record Row(
     double value(Metric metric) {
         return switch (metric) {
             case RATE, WORST_ROUND -> operationsPerSecond.median();
+            case EXCESS_TIME -> 1 / operationsPerSecond.median();
             case P50 -> latencyNanos == null ? Double.NaN : latencyNanos.p50();
             case P99 -> latencyNanos == null ? Double.NaN : latencyNanos.p99();
             case CPU -> cpuNanosPerOperation.median();
             case OPERATIONS_PER_CDC -> 1 / count(Counter.RDMA_CDCS);
-            case POSTS_PER_MESSAGE -> count(Counter.RDMA_POSTS) / 2;
+            case REQUESTS_PER_MESSAGE -> value(Metric.WORK_REQUESTS) / 2;
+            case HEAP -> allocatedBytesPerOperation;
             case WORK_REQUESTS ->
                 count(Counter.RDMA_POSTS)
                         + count(Counter.RDMA_WRITES)

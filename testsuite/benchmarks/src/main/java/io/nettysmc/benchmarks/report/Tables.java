@@ -3,8 +3,10 @@ package io.nettysmc.benchmarks.report;
 import com.github.freva.asciitable.AsciiTable;
 import com.github.freva.asciitable.Column;
 import com.github.freva.asciitable.HorizontalAlign;
+import io.nettysmc.benchmarks.worker.RdmaEnd;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 
@@ -20,6 +22,20 @@ final class Tables {
             .toArray(Character[]::new);
 
     private Tables() {}
+
+    static String hosts(Map<String, RdmaEnd> hosts) {
+        StringJoiner text = new StringJoiner("\n");
+        hosts.forEach((title, end) ->
+                text.add("### " + title + "\n\n- " + end.machine().describe() + "\n- RDMA: " + list(end.adapter())
+                        + "\n- Settings: " + list(end.settings()) + "\n"));
+        return text.toString();
+    }
+
+    private static String list(Map<String, String> facts) {
+        StringJoiner list = new StringJoiner("; ");
+        facts.forEach((name, value) -> list.add(name + " " + value));
+        return list.toString();
+    }
 
     static String section(Section section, boolean counters) {
         StringBuilder text = new StringBuilder("### " + section.name() + ": " + section.title() + "\n\n");

@@ -5,6 +5,7 @@ import io.nettysmc.benchmarks.plan.Target;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +37,9 @@ record Verdict(
 
     static Verdict of(Target target, List<Row> rows, boolean applies) {
         Metric metric = target.metric();
+        if (metric == Metric.EXCESS_TIME) {
+            return ofExcess(target, rows, applies);
+        }
         Comparator<Row> byValue = Comparator.comparingDouble(row -> row.value(metric));
         Comparator<Row> bestFirst = metric.moreIsBetter() ? byValue.reversed() : byValue;
         List<Row> subjects = select(rows, target.subjects(), bestFirst.reversed());
@@ -58,6 +62,29 @@ record Verdict(
         String compared = subjects.get(0).label()
                 + (alone ? "" : (difference ? " - " : " / ") + references.get(0).label());
         return new Verdict(target.text(), metric, target.bound(), ratio, compared, status);
+    }
+
+    private static Verdict ofExcess(Target target, List<Row> rows, boolean applies) {
+        List<String> labels = Stream.concat(target.subjects().stream(), target.references().stream())
+                .toList();
+        List<Row> found = select(rows, labels, Comparator.comparingInt(row -> labels.indexOf(row.label())));
+        if (found.size() < labels.size()) {
+            return new Verdict(target.text(), target.metric(), target.bound(), null, "", Status.NOT_MEASURED);
+        }
+        List<Double> subject = found.get(0).rounds();
+        List<Double> floor = found.get(1).rounds();
+        List<Double> unit = found.get(2).rounds();
+        double ratio = Spread.of(IntStream.range(0, subject.size())
+                        .mapToDouble(i -> (1 / subject.get(i) - 1 / floor.get(i)) * unit.get(i)))
+                .median();
+        Status status = ratio <= target.bound() ? Status.MET : Status.MISSED;
+        return new Verdict(
+                target.text(),
+                target.metric(),
+                target.bound(),
+                ratio,
+                "(" + labels.get(0) + " - " + labels.get(1) + ") / " + labels.get(2),
+                applies ? status : Status.NOT_APPLICABLE);
     }
 
     static double compare(Metric metric, Row subject, Row reference) {

@@ -71,8 +71,8 @@ public record Jvms(List<String> wrapper, List<String> flags) {
             // Linux offers version 2, which RoCE v2 needs, on IPv4 sockets only.
             command.addAll(List.of("-Djava.net.preferIPv4Stack=true", "-D" + KernelSmc.TOOLS + '=' + KERNEL_TOOLS));
         }
-        command.addAll(place.flags());
         command.addAll(flags);
+        command.addAll(place.flags());
         command.replaceAll(word -> word.replace("{name}", name.replace('/', '-') + "-" + role));
         String classPath = System.getProperty("java.class.path");
         command.addAll(List.of("-cp", classPath, Worker.class.getName(), role, place.host()));

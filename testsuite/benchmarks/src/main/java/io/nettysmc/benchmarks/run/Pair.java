@@ -27,9 +27,10 @@ final class Pair implements AutoCloseable {
             Stock.classPathOf(stock.server());
             Stock.classPathOf(stock.client());
         }
-        Place usual = workload.host() == Workload.Host.ONE_CORE
+        Place cores = workload.host() == Workload.Host.ONE_CORE
                 ? Place.firstCore(settings.host())
                 : Place.anyCore(settings.host());
+        Place usual = cores.with(subject.scenario().variant());
         try (Rollback rollback = new Rollback()) {
             containers = subject.scenario().containers() ? rollback.hold(new Containers(), Containers::close) : null;
             Place serverPlace = containers == null ? usual : containers.place(/* server= */ true);

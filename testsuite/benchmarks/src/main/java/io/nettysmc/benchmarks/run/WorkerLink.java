@@ -50,7 +50,7 @@ final class WorkerLink implements Closeable {
             socket.close();
             throw new IOException(
                     "Cannot reach " + settings.host() + " on port " + settings.agentPort() + " (" + e
-                            + "); run ./smc bench --serve there",
+                            + "); run ./smc bench --listen there",
                     e);
         }
     }

@@ -1,7 +1,6 @@
 package io.nettysmc.benchmarks.run;
 
 import com.google.gson.JsonParseException;
-import io.nettysmc.benchmarks.load.Transport;
 import io.nettysmc.benchmarks.worker.Protocol;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -13,6 +12,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs on the servers' host. For each connection it starts a server worker, and joins the two. The command that it runs
@@ -23,19 +23,21 @@ public final class WorkerServer {
     private static final int MAX_WORKERS = 16;
 
     private final Semaphore vacancies = new Semaphore(MAX_WORKERS);
-    private final String host;
     private final Jvms jvms;
 
-    public WorkerServer(String host, Jvms jvms) {
-        this.host = host;
+    public WorkerServer(Jvms jvms) {
         this.jvms = jvms;
     }
 
-    /** Serves until the process is ended. Its workers then see their input end. */
-    public void serve(int port) throws IOException, InterruptedException {
-        try (ServerSocket listener = new ServerSocket(port, MAX_WORKERS, InetAddress.getByName(host))) {
-            System.out.println("Serving. On the other host, run: ./smc bench --remote --host " + host + " --port "
-                    + listener.getLocalPort());
+    /**
+     * Serves on {@code host}, or on all addresses if that is null, until the process is ended. Its workers then see
+     * their input end.
+     */
+    public void serve(@Nullable String host, int port) throws IOException, InterruptedException {
+        InetAddress address = host == null ? null : InetAddress.getByName(host);
+        try (ServerSocket listener = new ServerSocket(port, MAX_WORKERS, address)) {
+            System.out.println("Listening. On the other host, run: ./smc bench --peer "
+                    + (host == null ? "ADDRESS" : host) + " --port " + listener.getLocalPort());
             for (int number = 1; ; number++) {
                 vacancies.acquire();
                 Socket socket = listener.accept();
@@ -55,9 +57,10 @@ public final class WorkerServer {
             if (setup == null) {
                 return;
             }
-            Transport transport =
-                    Protocol.JSON.fromJson(setup, Protocol.Setup.class).transport();
-            Process worker = jvms.start(name, "server", Place.anyCore(host), transport);
+            Protocol.Setup wanted = Protocol.JSON.fromJson(setup, Protocol.Setup.class);
+            Place place = Place.anyCore(socket.getLocalAddress().getHostAddress());
+            Process worker =
+                    jvms.start(name, "server", place.with(wanted.scenario().variant()), wanted.transport());
             try {
                 worker.getOutputStream().write((setup + '\n').getBytes(StandardCharsets.UTF_8));
                 worker.getOutputStream().flush();

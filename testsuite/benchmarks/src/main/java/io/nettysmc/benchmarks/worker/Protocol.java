@@ -51,7 +51,9 @@ public final class Protocol {
         /** A server answers with its {@link Usage} since it began. */
         END,
         /** Either runs its garbage collector, and answers {@link Ready}. */
-        COLLECT
+        COLLECT,
+        /** A server answers with its host's {@link RdmaEnd}. */
+        DESCRIBE
     }
 
     /** A client's account of a round. The latencies are a histogram, packed by {@link #pack}. */

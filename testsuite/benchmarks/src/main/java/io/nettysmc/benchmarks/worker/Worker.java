@@ -30,6 +30,7 @@ import java.io.File;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.lang.reflect.InvocationTargetException;
+import java.net.InetAddress;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
@@ -66,7 +67,7 @@ public final class Worker {
         }
         String address = setup.address();
         if (server) {
-            serve(newServer(setup, host));
+            serve(newServer(setup, host), host);
         } else if (address != null) {
             drive(newClient(setup, host, address), setup);
         } else {
@@ -119,7 +120,7 @@ public final class Worker {
                 : NettyClient.connect(setup.transport(), setup.scenario(), host, address);
     }
 
-    private void serve(Server server) throws IOException {
+    private void serve(Server server, String host) throws IOException {
         Ready ready = new Ready(server.address());
         reply(ready);
         Usage before = Usage.NONE;
@@ -131,7 +132,11 @@ public final class Worker {
                     reply(ready);
                 }
                 case COLLECT -> collect();
-                case END -> reply(Usage.now().minus(before));
+                case END -> {
+                    server.endRound();
+                    reply(Usage.now().minus(before));
+                }
+                case DESCRIBE -> reply(RdmaEnd.here(InetAddress.getByName(host)));
                 case RUN -> throw new IllegalArgumentException("A server cannot " + line);
             }
         }
@@ -144,7 +149,7 @@ public final class Worker {
             switch (command.step()) {
                 case RUN -> reply(run(client, command, setup));
                 case COLLECT -> collect();
-                case BEGIN, END -> throw new IllegalArgumentException("A client cannot " + line);
+                case BEGIN, END, DESCRIBE -> throw new IllegalArgumentException("A client cannot " + line);
             }
         }
     }

@@ -57,6 +57,16 @@ class VerdictTest {
     }
 
     @Test
+    void anExcessIsTheTimeBeyondTheFirstReferenceInUnitsOfTheSecond() {
+        List<Row> rows = List.of(row("unit", 8, 1), row("ours", 2, 1), row("bare", 4, 1));
+        Target target = new Target("target", Metric.EXCESS_TIME, List.of("ours"), List.of("bare", "unit"), 1.25);
+
+        assertThat(Verdict.of(target, rows, true))
+                .isEqualTo(new Verdict("target", Metric.EXCESS_TIME, 1.25, 2.0, "(ours - bare) / unit", Status.MISSED));
+        assertThat(Verdict.of(target, rows.subList(0, 2), true).status()).isEqualTo(Status.NOT_MEASURED);
+    }
+
+    @Test
     void mediansOfOddAndEvenCounts() {
         assertThat(Spread.of(DoubleStream.of(9, 1, 2))).isEqualTo(new Spread(2, 1, 9));
         assertThat(Spread.of(DoubleStream.of(9, 1, 2, 4))).isEqualTo(new Spread(3, 1, 9));

@@ -19,6 +19,8 @@ import io.nettysmc.benchmarks.load.Transport;
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.Fallback;
 import io.nettysmc.channel.SmcChannelOption;
+import io.nettysmc.channel.SmcEventLoopGroup;
+import io.nettysmc.channel.SmcIoHandlerConfig;
 import io.nettysmc.channel.SmcSocketChannel;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
@@ -29,6 +31,7 @@ import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -42,6 +45,9 @@ public final class NettyClient implements Client {
     /** Enough for the handshake to end too. */
     private static final int EXCHANGES_BEFORE_LOAD = 64;
 
+    /** How long a connection that must have a link goes on with its exchanges. */
+    private static final long LINK_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(20);
+
     private static final Payload SMALL = new Payload(Messages.ordinary(64));
 
     private final Stack stack;
@@ -51,9 +57,11 @@ public final class NettyClient implements Client {
     private final SplittableRandom random = new SplittableRandom(1);
     private final List<Driver> idle = new ArrayList<>();
     private final List<Driver> busy = new ArrayList<>();
+    private final Rest rest;
 
     private NettyClient(Transport transport, Scenario scenario, SocketAddress server) {
         this.scenario = scenario;
+        rest = new Rest(loops, scenario);
         stack = Stack.of(transport);
         stack.newLoops(scenario.loops()).forEach(loop -> loops.add((EventLoop) loop));
         bootstrap = new Bootstrap()
@@ -88,11 +96,33 @@ public final class NettyClient implements Client {
     }
 
     private Client open(Supplier<Driver> drivers) throws InterruptedException, ExecutionException {
-        idle.addAll(openPrimed(scenario.idleConnections(), EXCHANGES_BEFORE_IDLE));
+        if (scenario.idleOnOwnLinks()) {
+            openIdleLinks();
+        } else {
+            idle.addAll(openPrimed(scenario.idleConnections(), EXCHANGES_BEFORE_IDLE));
+        }
         while (busy.size() < scenario.connections()) {
             busy.addAll(openBatch(Math.min(scenario.connections() - busy.size(), CONNECT_BATCH), drivers));
         }
         return this;
+    }
+
+    private void openIdleLinks() throws InterruptedException, ExecutionException {
+        // These loops stand for other hosts, and so must not take this one's cores.
+        SmcIoHandlerConfig sleeping = new SmcIoHandlerConfig().setAlwaysPoll(false);
+        for (EventExecutor loop : new SmcEventLoopGroup(scenario.idleConnections(), sleeping)) {
+            PingPongDriver driver = new PingPongDriver(SMALL);
+            Channel channel = connect(driver, (EventLoop) loop).sync().channel();
+            driver.use(SMALL, EXCHANGES_BEFORE_IDLE);
+            long start = System.nanoTime();
+            while (pathOf(channel).equals(DataPath.TCP.name())) {
+                if (System.nanoTime() - start > LINK_PATIENCE_NANOS) {
+                    throw new IllegalStateException("An idle connection has no link. " + fallbackOf(List.of(channel)));
+                }
+                run(List.of(driver), new Round(Long.MAX_VALUE, false)).get();
+            }
+            idle.add(driver);
+        }
     }
 
     private Client openFullRings(Payload payload) throws InterruptedException, ExecutionException {
@@ -141,8 +171,12 @@ public final class NettyClient implements Client {
 
     /** The server takes its loops in turn. Were the client to do so too, each loop would meet only one other. */
     private ChannelFuture connect(Driver driver) {
+        return connect(driver, loops.get(random.nextInt(loops.size())));
+    }
+
+    private ChannelFuture connect(Driver driver, EventLoop loop) {
         return bootstrap
-                .clone(loops.get(random.nextInt(loops.size())))
+                .clone(loop)
                 .handler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
@@ -161,10 +195,11 @@ public final class NettyClient implements Client {
             idle.add(busy.remove(0));
             busy.add(idle.remove(0));
         }
-        return run(busy, round);
+        rest.end();
+        return run(busy, round).thenRun(rest::begin);
     }
 
-    private static Future<?> run(List<? extends Driver> drivers, Round round) {
+    private static CompletableFuture<Void> run(List<? extends Driver> drivers, Round round) {
         Map<EventExecutor, List<Driver>> byLoop =
                 drivers.stream().collect(Collectors.groupingBy(driver -> driver.context.executor()));
         round.begin();

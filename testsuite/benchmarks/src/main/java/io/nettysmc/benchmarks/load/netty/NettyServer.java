@@ -4,6 +4,7 @@ import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelPipeline;
+import io.netty.channel.EventLoopGroup;
 import io.netty.channel.unix.DomainSocketAddress;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.util.concurrent.DefaultEventExecutorGroup;
@@ -20,13 +21,16 @@ public final class NettyServer implements Server {
     private static final int POOL_THREADS = 4;
 
     private final String address;
+    private final Rest rest;
 
     public NettyServer(Transport transport, Scenario scenario, String host) throws InterruptedException {
         Stack stack = Stack.of(transport);
         // Its threads start only if it is used.
         EventExecutorGroup pool = new DefaultEventExecutorGroup(POOL_THREADS);
+        EventLoopGroup loops = stack.newLoops(scenario.loops());
+        rest = new Rest(loops, scenario);
         ServerBootstrap bootstrap = new ServerBootstrap()
-                .group(stack.newLoops(scenario.loops()))
+                .group(loops)
                 .channel(stack.server())
                 .childHandler(new ChannelInitializer<>() {
                     @Override
@@ -63,5 +67,15 @@ public final class NettyServer implements Server {
     @Override
     public String address() {
         return address;
+    }
+
+    @Override
+    public void beginRound() {
+        rest.end();
+    }
+
+    @Override
+    public void endRound() {
+        rest.begin();
     }
 }

@@ -14,8 +14,8 @@ import io.nettysmc.engine.verbs.Completions;
 import java.io.IOException;
 
 /**
- * Sleeps until a message has come. The queue is armed again before each message is answered, so the next always raises
- * an event. Netty's epoll handler is used only to wait on a descriptor, which the JDK cannot do.
+ * Sleeps until a message may have come. The queue is armed again before the next poll, so a later one always raises an
+ * event. Netty's epoll handler is used only to wait on a descriptor, which the JDK cannot do.
  */
 final class Sleeper implements Waiter, EpollIoHandle, IoHandlerContext {
     private final IoHandler epoll = EpollIoHandler.newFactory().newHandler(ImmediateEventExecutor.INSTANCE);

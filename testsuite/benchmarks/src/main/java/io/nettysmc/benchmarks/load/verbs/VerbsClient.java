@@ -7,55 +7,87 @@ import io.nettysmc.benchmarks.load.Scenario;
 import io.nettysmc.benchmarks.load.Transport;
 import java.io.IOException;
 import java.net.Socket;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 
-/** Plays ping-pong on a bare queue pair. */
+/** Plays ping-pong or sends a stream, on a bare queue pair. A message in flight stands for each connection. */
 public final class VerbsClient implements Client {
+    /** A stream reads the clock once in this many messages. */
+    private static final int MESSAGES_PER_CLOCK_READ = 16;
+
     private final ExecutorService thread = Executors.newSingleThreadExecutor();
     private final Transport transport;
+    private final Scenario scenario;
     private final VerbsPipe pipe;
-    private final int size;
+
+    // A stream's messages, in all rounds: counted <= sent.
+    private long counted;
+    private long sent;
 
     public VerbsClient(Transport transport, Scenario scenario, String host, String address) throws IOException {
         this.transport = transport;
-        size = scenario.size();
+        this.scenario = scenario;
         try (Socket socket = new Socket(host, Integer.parseInt(address))) {
-            pipe = new VerbsPipe(socket, transport, size);
+            pipe = new VerbsPipe(socket, transport, scenario);
         }
     }
 
     @Override
     public Future<?> run(Round round) {
-        return thread.submit(() -> play(round));
+        return thread.submit(() -> scenario.pattern() == Scenario.Pattern.STREAM ? stream(round) : play(round));
     }
 
     private Round play(Round round) throws IOException {
-        byte[] ordinary = Messages.ordinary(size);
-        byte[] last = Messages.last(size);
-        byte[] echo = new byte[size];
+        long[] sentAt = new long[scenario.connections()];
         long now = round.begin();
-        while (!round.isOver(now)) {
-            now = exchange(ordinary, echo, round, now);
+        for (int i = 0; i < sentAt.length; i++) {
+            sentAt[i] = now;
+            pipe.send(false);
         }
-        exchange(last, echo, round, now);
+        // Echoes come in order, so each belongs to the next place.
+        for (int i = 0, inFlight = sentAt.length; inFlight > 0; i = i + 1 == sentAt.length ? 0 : i + 1) {
+            expect(0);
+            now = System.nanoTime();
+            round.record(now - sentAt[i]);
+            if (round.isOver(now)) {
+                inFlight--;
+            } else {
+                sentAt[i] = now;
+                pipe.send(false);
+            }
+        }
         round.end();
+        pipe.send(true);
+        expect(VerbsPipe.LAST);
         return round;
     }
 
-    /** Returns the time of the echo. */
-    private long exchange(byte[] message, byte[] echo, Round round, long sentAt) throws IOException {
-        pipe.send(message);
-        pipe.receive(echo);
-        if (!Arrays.equals(message, echo)) {
+    private void expect(long echo) throws IOException {
+        if (pipe.receive() != echo) {
             throw new IOException("The echo differs from the message");
         }
-        long now = System.nanoTime();
-        round.record(now - sentAt);
-        return now;
+    }
+
+    private Round stream(Round round) throws IOException {
+        long before = sent;
+        round.begin();
+        boolean last;
+        do {
+            while (sent - counted >= pipe.window) {
+                counted = pipe.receive();
+            }
+            last = ++sent % MESSAGES_PER_CLOCK_READ == 0 && round.isOver(System.nanoTime());
+            pipe.send(last);
+        } while (!last);
+        while (counted < sent) {
+            counted = pipe.receive();
+        }
+        Messages.checkReceipt(sent * scenario.size(), counted * scenario.size());
+        round.count(sent - before);
+        round.end();
+        return round;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.nettysmc.benchmarks.load.verbs;
 
+import io.nettysmc.benchmarks.load.Scenario;
 import io.nettysmc.benchmarks.load.Transport;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.verbs.Completions;
@@ -9,55 +10,65 @@ import io.nettysmc.engine.verbs.MessageLayout;
 import io.nettysmc.engine.verbs.Port;
 import io.nettysmc.engine.verbs.PortScanner;
 import io.nettysmc.engine.verbs.Post;
-import io.nettysmc.engine.verbs.Region;
-import io.nettysmc.engine.wire.Cdc;
 import io.nettysmc.engine.wire.LinkEnd;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.nio.ByteBuffer;
 
 /**
- * One end of a queue pair, for ping-pong only: an answer shows that the last message has arrived, so nothing needs flow
- * control. Each message is one post, of an RDMA write and a send as long as a CDC. One thread uses it.
+ * One end of a queue pair that does the least possible. Each message is one send, from registered memory into a posted
+ * receive, and nothing is copied. Only its last eight bytes are read. The caller keeps at most {@link #window} messages
+ * unanswered. One thread uses it.
  */
 final class VerbsPipe {
     /** Receives are posted, and sends signalled, this many at a time. */
-    private static final int BATCH = 32;
+    static final int BATCH = 16;
 
-    /** One batch of receives stays posted while the other is posted again. The slots only size the send queue. */
-    private static final MessageLayout LAYOUT = new MessageLayout(2 * BATCH, 2 * BATCH, BATCH, Cdc.LENGTH);
+    /** What ends a round's last message. Any other ends with 0, and a count is never negative. */
+    static final long LAST = -1;
 
+    private static final int ORDINARY_SLOT = 0;
+    private static final int LAST_SLOT = 1;
+    private static final int COUNT_SLOT = 2;
+    private static final int MIN_WINDOW = 3 * BATCH;
     private static final long SEND_ID = -1;
     private static final Endpoint.Tuning TUNING = new Endpoint.Tuning(6, 6, 18, 0, 0);
 
+    final int window;
+
+    private final MessageLayout layout;
+    private final ByteBuffer messages;
+    private final Endpoint pair;
+    private final Post[] slots;
     private final Completions completions;
     private final Waiter waiter;
-    private final Region outbox;
-    private final Region inbox;
-    private final Post slot;
-    private final Endpoint pair;
-
-    private final long peerAddress;
-    private final int peerKey;
     private long sent;
 
+    // The completions of the latest poll: taken <= polled.
+    private int taken;
+    private int polled;
+
     /** Connects to the other end of {@code socket}, on the RDMA port that has its local address. */
-    VerbsPipe(Socket socket, Transport transport, int size) throws IOException {
+    VerbsPipe(Socket socket, Transport transport, Scenario scenario) throws IOException {
         Port port = PortScanner.scan().forAddress(socket.getLocalAddress());
         if (port == null) {
-            throw new IOException("No RDMA port has the address " + socket.getLocalAddress() + "; change --host");
+            throw new IOException("No RDMA port has the address " + socket.getLocalAddress() + "; use an adapter's");
         }
-        Memory notes = Memory.allocate(LAYOUT.size());
-        pair = new HostAdapters().open(port, this, notes, LAYOUT);
+        window = Math.max(MIN_WINDOW, scenario.connections());
+        // One batch of receives may wait to be posted again. Most slots only size the send queue.
+        layout = new MessageLayout(window / 2 + BATCH, window + BATCH, BATCH, scenario.size());
+        Memory memory = Memory.allocate(layout.size());
+        messages = memory.buffer().putLong(layout.slotOffset(LAST_SLOT) + scenario.size() - Long.BYTES, LAST);
+        pair = new HostAdapters().open(port, this, memory, layout);
+        slots = pair.slots().toArray(Post[]::new);
         completions = pair.completions();
         waiter = Waiter.of(transport, completions);
-        outbox = pair.register(Memory.allocate(size), Region.Access.LOCAL);
-        inbox = pair.register(Memory.allocate(size), Region.Access.REMOTE_WRITE);
-        slot = pair.slots().get(0);
-        pair.postReceives(0);
-        pair.postReceives(1);
+        for (int batch = 0; batch < layout.receives() / BATCH; batch++) {
+            pair.postReceives(batch);
+        }
 
         DataOutputStream out = new DataOutputStream(socket.getOutputStream());
         DataInputStream in = new DataInputStream(socket.getInputStream());
@@ -65,48 +76,51 @@ final class VerbsPipe {
         out.writeLong(port.mac());
         out.writeInt(pair.qpNumber());
         out.writeInt(port.mtuCode());
-        out.writeLong(inbox.address());
-        out.writeInt(inbox.rkey());
-        pair.connect(
-                new LinkEnd(InetAddress.getByName(in.readUTF()), in.readLong(), in.readInt(), 0, in.readInt()),
-                0,
-                TUNING);
-        peerAddress = in.readLong();
-        peerKey = in.readInt();
+        LinkEnd peer = new LinkEnd(InetAddress.getByName(in.readUTF()), in.readLong(), in.readInt(), 0, in.readInt());
+        pair.connect(peer, 0, TUNING);
         // Neither end may send before the other is connected.
         out.writeBoolean(true);
         in.readBoolean();
     }
 
-    void send(byte[] message) throws IOException {
-        outbox.memory().buffer().put(0, message);
-        int flags = Post.SOLICITED | (++sent % BATCH == 0 ? Post.SIGNALLED : 0);
-        slot.write(outbox, 0, message.length, peerAddress, peerKey).send(Cdc.LENGTH, SEND_ID, flags);
+    void send(boolean last) throws IOException {
+        post(last ? LAST_SLOT : ORDINARY_SLOT, layout.messageSize());
     }
 
-    void receive(byte[] message) throws IOException {
+    /** Counts only grow, so it does no harm if an earlier one that has yet to leave carries this one. */
+    void sendCount(long count) throws IOException {
+        messages.putLong(layout.slotOffset(COUNT_SLOT), count);
+        post(COUNT_SLOT, Long.BYTES);
+    }
+
+    private void post(int slot, int length) throws IOException {
+        slots[slot].send(length, SEND_ID, Post.SOLICITED | (++sent % BATCH == 0 ? Post.SIGNALLED : 0));
+    }
+
+    /** Waits for a message, and returns its last eight bytes. */
+    long receive() throws IOException {
+        int index;
         do {
-            waiter.await();
-        } while (!takeCompletions());
-        inbox.memory().buffer().get(0, message);
+            index = nextCompletion();
+        } while (completions.wrId(index) == SEND_ID);
+        int receive = (int) (completions.wrId(index) - MessageLayout.FIRST_RECEIVE_ID);
+        long value = messages.getLong(layout.receiveOffset(receive) + completions.byteLength(index) - Long.BYTES);
+        if ((receive + 1) % BATCH == 0) {
+            pair.postReceives(receive / BATCH);
+        }
+        return value;
     }
 
-    /** Returns whether a message has come. */
-    private boolean takeCompletions() throws IOException {
-        boolean arrived = false;
-        int count = completions.poll();
-        for (int i = 0; i < count; i++) {
-            if (completions.status(i) != Completions.SUCCESS) {
-                throw new IOException("The queue pair failed: " + Completions.describe(completions.status(i)));
-            }
-            long id = completions.wrId(i);
-            if (id != SEND_ID) {
-                arrived = true;
-                if ((id + 1) % BATCH == 0) {
-                    pair.postReceives((int) (id - MessageLayout.FIRST_RECEIVE_ID) / BATCH);
-                }
+    private int nextCompletion() throws IOException {
+        if (taken == polled) {
+            taken = 0;
+            while ((polled = completions.poll()) == 0) {
+                waiter.await();
             }
         }
-        return arrived;
+        if (completions.status(taken) != Completions.SUCCESS) {
+            throw new IOException("The queue pair failed: " + Completions.describe(completions.status(taken)));
+        }
+        return taken++;
     }
 }

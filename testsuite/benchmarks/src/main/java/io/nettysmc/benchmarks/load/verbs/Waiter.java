@@ -4,7 +4,7 @@ import io.nettysmc.benchmarks.load.Transport;
 import io.nettysmc.engine.verbs.Completions;
 import java.io.IOException;
 
-/** What a thread does before each poll for a message. The fastest way depends on the device and on the free cores. */
+/** What a thread does after a poll that found nothing. The fastest way depends on the device and on the free cores. */
 interface Waiter {
     void await() throws IOException;
 

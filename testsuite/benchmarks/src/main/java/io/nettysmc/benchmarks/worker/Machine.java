@@ -1,13 +1,13 @@
-package io.nettysmc.benchmarks.report;
+package io.nettysmc.benchmarks.worker;
 
 import io.netty.util.Version;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Where the clients ran. */
-record Machine(String processor, int cores, String kernel, String java, String netty) {
-    static Machine here() throws IOException {
+/** A host and its JVM. */
+public record Machine(String processor, int cores, String kernel, String java, String netty) {
+    public static Machine here() throws IOException {
         String processor = Files.readAllLines(Path.of("/proc/cpuinfo")).stream()
                 .filter(line -> line.startsWith("model name"))
                 .map(line -> line.substring(line.indexOf(':') + 1).strip())
@@ -22,7 +22,7 @@ record Machine(String processor, int cores, String kernel, String java, String n
                 netty == null ? "unknown" : netty.artifactVersion());
     }
 
-    String describe() {
+    public String describe() {
         return processor + ", " + cores + " cores, Linux " + kernel + ", Java " + java + ", Netty " + netty;
     }
 }
