@@ -188,9 +188,7 @@ class BoundariesTest {
     /** The API's classes have the methods of Netty's, and {@code linux} has those of the kernel. */
     @Test
     void noClassOfTheEngineHasManyPublicMethods() {
-        assertThat(CLASSES.that(resideInAPackage(ENGINE + "..")
-                        .and(not(resideInAPackage(ENGINE + ".linux")))
-                        .and(not(nameMatching(".*wire.Cdc")))))
+        assertThat(CLASSES.that(resideInAPackage(ENGINE + "..").and(not(resideInAPackage(ENGINE + ".linux")))))
                 .isNotEmpty()
                 .allSatisfy(type -> assertThat(type.getMethods())
                         .filteredOn(method ->

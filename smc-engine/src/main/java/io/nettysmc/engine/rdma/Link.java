@@ -6,7 +6,6 @@ import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.LoopTimer;
-import io.nettysmc.engine.loop.Poller;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Log;
 import io.nettysmc.engine.status.Reason;
@@ -24,10 +23,10 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One queue pair at work on its loop. It is polled while it has traffic. Before the loop sleeps it is armed and polled
- * again, and then left alone until its completion channel fires or something is posted.
+ * One queue pair at work on its loop. Its {@link CompletionWatch} polls it while it has traffic. Before the loop sleeps
+ * it is armed and polled again, and then left alone until its completion channel fires or something is posted.
  */
-final class Link implements Poller {
+final class Link {
     /** The number of the link that a group starts with. No later link has it. */
     static final int FIRST = 1;
 
@@ -81,6 +80,7 @@ final class Link implements Poller {
     private final LoopTimer keepAlive;
     private final LoopTimer unawaitedPoll;
     private final LinkStopper stopper;
+    private final CompletionWatch watch;
 
     private Setup setup = Setup.CONNECTED;
 
@@ -89,7 +89,7 @@ final class Link implements Poller {
     private Llc.@Nullable DeleteLink peerDeleteLink;
     private @Nullable Refusal failure;
     private boolean inPoll;
-    private boolean polled = true;
+    private boolean polled;
     private int quietPolls;
     private Armed armed = Armed.NO;
     private boolean heardSinceTick;
@@ -117,15 +117,14 @@ final class Link implements Poller {
         this.postedReceives = resources.numReceives;
         try (Rollback rollback = new Rollback()) {
             rollback.hold(this, fabric::unwatch);
-            fabric.watch(this);
+            watch = fabric.watch(this);
             endpoint.onFailure(this::onDeviceFailure);
-            loop.addPoller(this);
+            startPolling();
             rollback.commit();
         }
     }
 
-    @Override
-    public FaultScope scope() {
+    FaultScope scope() {
         return scope;
     }
 
@@ -152,7 +151,6 @@ final class Link implements Poller {
     }
 
     private void open() {
-
         startPolling();
         loop.schedule(keepAlive, KEEP_ALIVE_NANOS);
     }
@@ -191,30 +189,46 @@ final class Link implements Poller {
 
     /** Has the link polled, because something was posted or is waiting. */
     void startPolling() {
-        polled = true;
         quietPolls = 0;
+        if (!polled && !isStopped()) {
+            polled = true;
+            watch.onBusy(this);
+        }
     }
 
-    @Override
-    public boolean poll() {
-        if (!polled) {
-            return false;
-        }
-        if (pollNow()) {
+    /** Whether it wants {@link #poll} on each turn of the loop. */
+    boolean isPolled() {
+        return polled;
+    }
+
+    /** Takes only one batch, since looking again would delay the answer to it. Returns whether there was any. */
+    boolean poll() {
+        if (poll(1)) {
             return true;
         }
-        return !loop.alwaysPolls() && ++quietPolls > QUIET_POLLS && !arm();
+        if (++quietPolls <= QUIET_POLLS) {
+            return false;
+        }
+        if (loop.alwaysPolls() && isUp()) {
+            polled = false;
+            return false;
+        }
+        return !arm();
     }
 
-    /** Polls, even if it is armed and left alone. */
+    /** Takes what has arrived, even if it is armed and left alone. */
     boolean pollNow() {
+        return poll(MAX_BATCHES);
+    }
+
+    private boolean poll(int batches) {
         if (inPoll || isStopped()) {
             return false;
         }
         boolean found = false;
         inPoll = true;
         try {
-            for (int i = 0; i < MAX_BATCHES && takeBatch(); i++) {
+            for (int i = 0; i < batches && takeBatch(); i++) {
                 found = true;
             }
             if (setup != Setup.CONNECTED && isUp()) {
@@ -297,19 +311,26 @@ final class Link implements Poller {
         }
     }
 
-    @Override
-    public boolean arm() {
+    /** Asks for an event, then looks once more. Returns false if that look found work. */
+    boolean arm() {
         if (!polled || !isUp()) {
             return true;
         }
-        Armed needed = sends.isInFlight() && sends.isAwaited() ? Armed.FOR_ANY : Armed.FOR_SOLICITED;
         try {
-            if (armed.compareTo(needed) < 0) {
-                completions.arm(needed == Armed.FOR_SOLICITED);
-                armed = needed;
-            }
+            return armAndLook();
         } catch (IOException e) {
             fail(e);
+        } catch (RuntimeException | Error e) {
+            onFault(e);
+        }
+        return false;
+    }
+
+    private boolean armAndLook() throws IOException {
+        Armed needed = sends.isInFlight() && sends.isAwaited() ? Armed.FOR_ANY : Armed.FOR_SOLICITED;
+        if (armed.compareTo(needed) < 0) {
+            completions.arm(needed == Armed.FOR_SOLICITED);
+            armed = needed;
         }
         // A completion that came before the arming raises no event.
         if (pollNow() || !isUp()) {
@@ -323,9 +344,6 @@ final class Link implements Poller {
         }
         return true;
     }
-
-    @Override
-    public void disarm() {}
 
     void onCompletionEvent() {
         armed = Armed.NO;
@@ -437,7 +455,7 @@ final class Link implements Poller {
         unawaitedPoll.cancel();
         stopper.cancel();
         fabric.unwatch(this);
-        loop.removePoller(this);
+        polled = false;
         loop.counters().add(Counter.OPEN_RDMA_LINKS, isConfirmed() ? -1 : 0);
         state = State.STOPPED;
     }

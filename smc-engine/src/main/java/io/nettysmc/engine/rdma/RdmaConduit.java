@@ -196,7 +196,7 @@ final class RdmaConduit implements Conduit {
     private void postIfAllowed() {
         if (linkState == LinkState.FAILOVER_CHECK_DUE && acquireSlot()) {
             linkState = LinkState.FIRST_CDC_DUE;
-            link.sends.nextCdc().token(peer.token()).sequence(sequence).flags(Cdc.FAILOVER_CHECK);
+            link.sends.nextCdc(peer.token(), sequence).flags(Cdc.FAILOVER_CHECK);
             post(null, SendQueue.UNAWAITED, 0);
         }
         if (!pending || !acquireSlot()) {
@@ -207,17 +207,17 @@ final class RdmaConduit implements Conduit {
             return;
         }
         pending = false;
-        turn = SendQueue.Turn.NONE;
         // A CDC that only moves the consumer cursor need not be signalled.
         boolean matters = produced != posted
                 || ((flags ^ postedFlags) & Snapshot.STATE) != 0
                 || linkState != LinkState.ESTABLISHED;
-        linkState = LinkState.ESTABLISHED;
-        sequence++;
+        if (linkState != LinkState.ESTABLISHED || turn != SendQueue.Turn.NONE) {
+            // Storing a reference costs a fence, in the collector's barrier, so the usual post stores none.
+            linkState = LinkState.ESTABLISHED;
+            turn = SendQueue.Turn.NONE;
+        }
         Cdc cdc = link.sends
-                .nextCdc()
-                .token(peer.token())
-                .sequence(sequence)
+                .nextCdc(peer.token(), ++sequence)
                 .producer(producer)
                 .consumer(consumer)
                 .flags(flags)
@@ -337,7 +337,11 @@ final class RdmaConduit implements Conduit {
         }
         peerSequence = cdc.sequence();
         boolean first = !isPeerReady();
-        peerState = isPeerDone() || (cdc.flags() & Snapshot.FINAL) != 0 ? PeerState.FINISHED : PeerState.STARTED;
+        if (isPeerDone() || (cdc.flags() & Snapshot.FINAL) != 0) {
+            peerState = PeerState.FINISHED;
+        } else if (first) {
+            peerState = PeerState.STARTED;
+        }
         if (listener != null) {
             deliver(cdc, payload, listener);
         }

@@ -96,9 +96,11 @@ public final class RdmaFabric implements Fabric<StreamPeer> {
         groups.computeIfPresent(group.key, (key, list) -> list.remove(group) && list.isEmpty() ? null : list);
     }
 
-    void watch(Link link) throws IOException {
-        watches.computeIfAbsent(link.completions.events(), events -> new CompletionWatch(loop, events))
-                .add(link);
+    CompletionWatch watch(Link link) throws IOException {
+        CompletionWatch watch =
+                watches.computeIfAbsent(link.completions.events(), events -> new CompletionWatch(loop, events));
+        watch.add(link);
+        return watch;
     }
 
     /** Stops watching the link's completions. It is safe to call again. */

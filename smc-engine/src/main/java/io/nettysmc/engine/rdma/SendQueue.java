@@ -35,7 +35,10 @@ final class SendQueue {
     private final Counters counters;
     private final Cdc cdc = new Cdc();
     private final int signalEvery;
-    /** For each slot, whose numbered CDC it holds, and how many bytes its completion will confirm. */
+    /**
+     * For each slot in use, whose numbered CDC it holds, and how many bytes its completion will confirm. Their number
+     * is a power of two, which spares each post several divisions.
+     */
     private final @Nullable RdmaConduit[] senders;
 
     private final long[] counts;
@@ -50,7 +53,7 @@ final class SendQueue {
     SendQueue(LinkResources resources, Counters counters) {
         this.resources = resources;
         this.counters = counters;
-        this.senders = new RdmaConduit[resources.slots.length];
+        this.senders = new RdmaConduit[Integer.highestOneBit(resources.slots.length)];
         this.counts = new long[senders.length];
         this.signalEvery = Math.min(SIGNAL_EVERY, senders.length);
         credits.onPosted(resources.numReceives);
@@ -84,10 +87,9 @@ final class SendQueue {
     }
 
     /** The next post's message, started as a CDC that spends a credit and returns those that are due. */
-    Cdc nextCdc() {
+    Cdc nextCdc(int token, int sequence) {
         return cdc.wrap(resources.messages.buffer(), LinkResources.LAYOUT.slotOffset(index(posted)))
-                .reset()
-                .credits(credits.spendAndAnnounce());
+                .start(token, sequence, credits.spendAndAnnounce());
     }
 
     /**
@@ -113,7 +115,7 @@ final class SendQueue {
     }
 
     private int index(long post) {
-        return (int) (post % senders.length);
+        return (int) post & (senders.length - 1);
     }
 
     void queue(Llc message) throws Refusal {
@@ -146,7 +148,7 @@ final class SendQueue {
     /** Returns credits in a message of their own, if enough are due. */
     void announceCredits() throws IOException {
         if (credits.isAnnouncementDue() && freeSlots() > 0) {
-            nextCdc().token(Cdc.CREDIT_ONLY_TOKEN);
+            nextCdc(Cdc.CREDIT_ONLY_TOKEN, 0);
             postCdc(null, UNAWAITED, 0);
             counters.increment(Counter.RDMA_CREDIT_MESSAGES);
         }

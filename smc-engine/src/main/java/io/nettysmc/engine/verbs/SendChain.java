@@ -49,10 +49,6 @@ final class SendChain {
         return request;
     }
 
-    int requests() {
-        return requests.length;
-    }
-
     void setRequest(int index, long wrId, int flags) {
         requests[index].setWr_id(wrId);
         requests[index].setSend_flags(flags);

@@ -5,77 +5,60 @@ import java.io.IOException;
 
 /** A device's {@link Post}, with its work requests made beforehand. */
 final class SendSlot implements Post {
-
     private static final int INLINE = 8;
+    private static final int MAX_WRITES = MAX_REQUESTS - 1;
 
     private final Region messages;
     private final int messageOffset;
     private final int inlineBytes;
 
-    // DiSNI fixes a chain's opcodes when it is made, so each shape has its own.
-    private final SendChain messageOnly;
-    private final SendChain oneWrite;
-    private final SendChain twoWrites;
+    /** By their number of writes. DiSNI fixes a chain's opcodes when it is made, so each shape has its own. */
+    private final SendChain[] chains = new SendChain[MAX_WRITES + 1];
+
     private final SendChain emptyWrite;
 
-    private SendChain staged;
-
-    // The first write waits here, since its chain depends on what follows it.
-    private long firstAddress;
-    private int firstLength;
-    private int firstLkey;
-    private long firstRemoteAddress;
-    private int firstRkey;
-    private int secondLength;
+    // The writes that wait for the send.
+    private final int[] lengths = new int[MAX_WRITES];
+    private int staged;
 
     SendSlot(IbvQP pair, int inlineBytes, Region messages, int messageOffset) throws IOException {
         this.messages = messages;
         this.messageOffset = messageOffset;
         this.inlineBytes = inlineBytes;
-        messageOnly = SendChain.ofMessage(pair, 0);
-        oneWrite = SendChain.ofMessage(pair, 1);
-        twoWrites = SendChain.ofMessage(pair, 2);
+        for (int writes = 0; writes <= MAX_WRITES; writes++) {
+            chains[writes] = SendChain.ofMessage(pair, writes);
+        }
         emptyWrite = SendChain.ofEmptyWrite(pair);
-        staged = messageOnly;
     }
 
     @Override
     public SendSlot write(Region source, int offset, int length, long remoteAddress, int rkey) {
-        SendChain before = unstage();
+        int before = unstage();
         long address = addressOf(source, offset, length);
-        if (before == messageOnly) {
-            firstAddress = address;
-            firstLength = length;
-            firstLkey = source.lkey();
-            firstRemoteAddress = remoteAddress;
-            firstRkey = rkey;
-            staged = oneWrite;
-        } else if (before == oneWrite) {
-            twoWrites.setSegment(1, address, length, source.lkey());
-            twoWrites.setTarget(1, remoteAddress, rkey);
-            secondLength = length;
-            staged = twoWrites;
-        } else {
+        if (before == MAX_WRITES) {
             throw new IllegalStateException("a post takes at most two writes");
         }
+        // Whether another write follows is not known yet, so this one goes into each chain that may be posted.
+        for (int writes = before + 1; writes <= MAX_WRITES; writes++) {
+            chains[writes].setSegment(before, address, length, source.lkey());
+            chains[writes].setTarget(before, remoteAddress, rkey);
+        }
+        lengths[before] = length;
+        staged = before + 1;
         return this;
     }
 
     @Override
     public int send(int length, long wrId, int flags) throws IOException {
-        SendChain chain = unstage();
-        if (chain != messageOnly) {
-            chain.setSegment(0, firstAddress, firstLength, firstLkey);
-            chain.setTarget(0, firstRemoteAddress, firstRkey);
-            chain.setRequest(0, wrId, inlineIfFits(firstLength));
-            if (chain == twoWrites) {
-                chain.setRequest(1, wrId, inlineIfFits(secondLength));
-            }
+        int writes = unstage();
+        SendChain chain = chains[writes];
+        for (int i = 0; i < writes; i++) {
+            chain.setRequest(i, wrId, inlineIfFits(lengths[i]));
         }
-        chain.setSegment(chain.requests() - 1, addressOf(messages, messageOffset, length), length, messages.lkey());
-        chain.setRequest(chain.requests() - 1, wrId, flags | inlineIfFits(length));
+        chain.setSegment(writes, addressOf(messages, messageOffset, length), length, messages.lkey());
+        chain.setRequest(writes, wrId, flags | inlineIfFits(length));
         chain.post();
-        return chain.requests();
+        return writes + 1;
     }
 
     @Override
@@ -85,10 +68,10 @@ final class SendSlot implements Post {
     }
 
     /** Every step starts with this, so that one that throws leaves nothing staged. */
-    private SendChain unstage() {
-        SendChain chain = staged;
-        staged = messageOnly;
-        return chain;
+    private int unstage() {
+        int writes = staged;
+        staged = 0;
+        return writes;
     }
 
     private int inlineIfFits(long length) {

@@ -53,17 +53,20 @@ public final class Cdc {
 
     /** Points this view at the message that starts at {@code offset}. */
     public Cdc wrap(ByteBuffer buffer, int offset) {
-        this.buffer = buffer;
+        if (this.buffer != buffer) {
+            this.buffer = buffer; // Storing a reference costs a fence, in the collector's barrier.
+        }
         this.offset = offset;
         return this;
     }
 
-    /** Starts a message: writes its type and length, and zeroes the rest. */
-    public Cdc reset() {
-        LONGS.set(buffer, offset, (long) HEADER << 48);
+    /** Starts a message with these fields, and zeroes the rest. The sequence number is taken modulo 65536. */
+    public Cdc start(int token, int sequence, int credits) {
+        INTS.set(buffer, offset + TOKEN, token);
         LONGS.set(buffer, offset + STREAM_BASE, 0L);
         LONGS.set(buffer, offset + RESERVED, 0L);
-        return producer(0).consumer(0).flags(0).credits(0);
+        putShort(0, HEADER).putShort(SEQUENCE, sequence).putShort(CREDITS, credits);
+        return producer(0).consumer(0).flags(0);
     }
 
     /** 0 to 65535. A connection's first is 1. */
@@ -71,19 +74,9 @@ public final class Cdc {
         return getShort(SEQUENCE);
     }
 
-    /** Taken modulo 65536. */
-    public Cdc sequence(int sequence) {
-        return putShort(SEQUENCE, sequence);
-    }
-
     /** The receiver's name for the connection. */
     public int token() {
         return (int) INTS.get(buffer, offset + TOKEN);
-    }
-
-    public Cdc token(int token) {
-        INTS.set(buffer, offset + TOKEN, token);
-        return this;
     }
 
     /** The next byte that the sender will write in the receiver's ring. */
@@ -118,10 +111,6 @@ public final class Cdc {
     /** An extension, zero from Linux: the receives that the sender has posted since it last said, 0 to 65535. */
     public int credits() {
         return getShort(CREDITS);
-    }
-
-    public Cdc credits(int credits) {
-        return putShort(CREDITS, credits);
     }
 
     /** An extension, zero from Linux: ties the ring's bytes to their place in the connection's stream. */

@@ -45,7 +45,7 @@ class CdcTest {
             assertThat(in.streamBase()).isZero();
 
             ByteBuffer sent = Capture.dirtyBuffer(Cdc.LENGTH);
-            Cdc out = new Cdc().wrap(sent, 0).reset().sequence(in.sequence()).token(in.token());
+            Cdc out = new Cdc().wrap(sent, 0).start(in.token(), in.sequence(), 0);
             out.producer(in.producer()).consumer(in.consumer()).flags(in.flags());
             assertThat(sent.array()).isEqualTo(bytes);
         }
@@ -54,9 +54,9 @@ class CdcTest {
     @Test
     void laysOutWrapCountsAndExtensions() {
         ByteBuffer buffer = Capture.dirtyBuffer(Cdc.LENGTH);
-        Cdc cdc = new Cdc().wrap(buffer, 0).reset().sequence(0x1FFFE).token(-2);
+        Cdc cdc = new Cdc().wrap(buffer, 0).start(-2, 0x1FFFE, 0xFFF0);
         cdc.producer(0x1_8001L << 32 | 9).consumer(0x3_FFFF_FFFFL);
-        cdc.flags(Snapshot.WRITE_BLOCKED | Snapshot.ABORTED).credits(0xFFF0).streamBase(0x0102030405060708L);
+        cdc.flags(Snapshot.WRITE_BLOCKED | Snapshot.ABORTED).streamBase(0x0102030405060708L);
         assertThat(buffer.array())
                 .asHexString()
                 .isEqualToIgnoringCase("fe2cfffe" + "fffffffe" + "0000800100000009" + "00000003ffffffff" + "8020"

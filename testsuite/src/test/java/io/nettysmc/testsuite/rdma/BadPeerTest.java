@@ -336,8 +336,10 @@ class BadPeerTest {
 
         mock.sendCdc(cdc -> cdc.producer(1).consumer(1));
         mock.sendCdc(cdc -> cdc.producer(cursor(-1, RING - 1)));
-        mock.sendCdc(cdc -> cdc.sequence(1).producer(cursor(9, 0)).flags(Snapshot.ABORTED));
-        mock.sendCdc(cdc -> cdc.token(~cdc.token()).producer(cursor(9, 0)).flags(Snapshot.ABORTED));
+        mock.sendCdc(cdc -> cdc.start(cdc.token(), 1, 0).producer(cursor(9, 0)).flags(Snapshot.ABORTED));
+        mock.sendCdc(cdc -> cdc.start(~cdc.token(), cdc.sequence(), 0)
+                .producer(cursor(9, 0))
+                .flags(Snapshot.ABORTED));
 
         mock.assertUsesRings();
     }

@@ -108,9 +108,7 @@ class BadSecondLinkTest {
         byte[] check = new byte[Cdc.LENGTH];
         new Cdc()
                 .wrap(ByteBuffer.wrap(check), 0)
-                .reset()
-                .token(mock.peerRing().token())
-                .sequence(1000)
+                .start(mock.peerRing().token(), 1000, 0)
                 .flags(Cdc.FAILOVER_CHECK);
         second.send(check);
         assertReset("failover check");

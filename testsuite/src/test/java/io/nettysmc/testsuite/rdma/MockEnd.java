@@ -156,9 +156,7 @@ final class MockEnd implements AutoCloseable {
         byte[] message = new byte[Cdc.LENGTH + payload];
         change.accept(new Cdc()
                 .wrap(ByteBuffer.wrap(message), 0)
-                .reset()
-                .token(peer.ring().token())
-                .sequence(++sequence)
+                .start(peer.ring().token(), ++sequence, 0)
                 .producer(produced));
         link.send(message);
     }

@@ -97,7 +97,7 @@ final class MockLink implements AutoCloseable {
 
     void grant(int credits) throws IOException {
         byte[] message = new byte[Cdc.LENGTH];
-        new Cdc().wrap(ByteBuffer.wrap(message), 0).reset().credits(credits);
+        new Cdc().wrap(ByteBuffer.wrap(message), 0).start(Cdc.CREDIT_ONLY_TOKEN, 0, credits);
         send(message);
     }
 
