@@ -58,6 +58,9 @@ public final class WorkerServer {
                 return;
             }
             Protocol.Setup wanted = Protocol.JSON.fromJson(setup, Protocol.Setup.class);
+            if (wanted.scenario().stock() != null) {
+                throw new IOException("The peer asks for another program than the benchmarks' own");
+            }
             Place place = Place.anyCore(socket.getLocalAddress().getHostAddress());
             Process worker =
                     jvms.start(name, "server", place.with(wanted.scenario().variant()), wanted.transport());
