@@ -31,7 +31,7 @@ public final class FaultyHooks implements ClassFileTransformer {
     private static final String KEY = "app.faults";
 
     private static final String CLASSES =
-            "io/nettysmc/agent/(hooks/.*|emulation/(Descriptor|App|Adopted|Registration|Ranges).*)";
+            "io/nettysmc/agent/(hooks/.*|emulation/(Descriptor|App|Streams|Controls|Options|Interests|KernelCalls).*)";
 
     /** These read a field. */
     private static final Set<String> INFALLIBLE = Set.of("isOpen", "errno", "is");

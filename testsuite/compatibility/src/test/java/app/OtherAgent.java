@@ -77,13 +77,13 @@ public final class OtherAgent implements ClassFileTransformer {
         }
     }
 
-    /** Gives a private method that ours hooks another name, as another build of the JDK might. */
+    /** Gives a call that ours hooks another name, as another build of the JDK might. */
     private static final class Renaming implements ClassFileTransformer {
         @Override
         public byte[] transform(ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] bytes) {
-            return "sun/nio/ch/ServerSocketChannelImpl".equals(name)
+            return "sun/nio/ch/NioSocketImpl".equals(name)
                     ? new String(bytes, StandardCharsets.ISO_8859_1)
-                            .replace("finishAccept", "finishAccep2")
+                            .replace("sendOOB", "sendOO2")
                             .getBytes(StandardCharsets.ISO_8859_1)
                     : null;
         }

@@ -1,5 +1,6 @@
 package io.nettysmc.agent;
 
+import io.nettysmc.agent.emulation.Descriptors;
 import io.nettysmc.agent.emulation.Engine;
 import io.nettysmc.agent.emulation.Messages;
 import io.nettysmc.agent.hooks.HookClasses;
@@ -38,10 +39,10 @@ public final class Installer {
         NettyRewriter.install(instrumentation);
         String obstacle = JdkRewriter.install(instrumentation);
         if (obstacle == null) {
-            Messages.sayOnceWorking(
-                    "hooked the JDK's selector, for Netty's NIO. Each Netty's epoll is hooked as it loads");
+            Messages.sayOnceWorking("hooked the JDK's sockets. Each Netty's epoll is hooked as it loads");
         } else {
-            Messages.say("Netty's NIO stays on TCP: " + obstacle + ". Each Netty's epoll is hooked as it loads");
+            Messages.say("everything but Netty's epoll stays on TCP: " + obstacle
+                    + ". Each Netty's epoll is hooked as it loads");
         }
     }
 
@@ -52,6 +53,7 @@ public final class Installer {
 
     /** See {@link Premain#counters}. */
     public static Map<String, Long> counters() {
+        Descriptors.tellCounts();
         return Engine.hasFailed() ? Map.of() : ProcessState.CURRENT.totals.byName();
     }
 

@@ -108,6 +108,16 @@ public final class SmcEngine {
         budget.onOutOfDescriptors();
     }
 
+    /** Takes note of a connected socket that is not the engine's, since a high descriptor shows that few are left. */
+    public void onOpened(int fd) {
+        budget.onOpened(fd);
+    }
+
+    /** Whether a side channel could reach the peer. */
+    boolean mayReach(Endpoints ends, SocketSettings settings) throws IOException {
+        return usesDirectory(settings) || usesRdma(settings) || NamespaceChannel.reaches(ends);
+    }
+
     private boolean usesDirectory(SocketSettings settings) {
         return directory != null && !settings.excludes(StreamPath.SHARED_MEMORY);
     }

@@ -8,6 +8,9 @@ import io.nettysmc.engine.loop.FdSelector;
 import io.nettysmc.engine.loop.Job;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.LoopDriver;
+import io.nettysmc.engine.loop.LoopLock;
+import io.nettysmc.engine.loop.SharedDriver;
+import io.nettysmc.engine.loop.TaskQueue;
 import io.nettysmc.engine.loop.Tasks;
 import io.nettysmc.engine.rdma.RdmaFabric;
 import io.nettysmc.engine.rendezvous.LocalPeer;
@@ -80,6 +83,12 @@ public final class SmcLoop {
         }
     }
 
+    /** For a loop that several threads run in turns, none of which then calls {@link #run} or {@link #wakeUp}. */
+    public SharedDriver share(LoopLock lock, TaskQueue tasks, Executor background) {
+        long spinLimit = engine.values.get(Settings.SPIN_LIMIT).toNanos();
+        return new SharedDriver(loop, selector, spinLimit, lock, tasks, background);
+    }
+
     private static void pause() {
         LockSupport.parkNanos(PAUSE_NANOS);
     }
@@ -91,7 +100,7 @@ public final class SmcLoop {
 
     /** The time that turns have spent at work, not spinning or sleeping, since the last call. */
     public long takeActiveNanos() {
-        return driver.takeActiveNanos();
+        return driver.takeActiveNanos() + selector.takeActiveNanos();
     }
 
     /** A descriptor of the front end's own, in the loop's wait. */

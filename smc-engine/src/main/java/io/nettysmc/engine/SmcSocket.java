@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SmcSocket {
 
-    /** Is called from the top of the loop, and from no other call but {@link ConnectionReader#stepIfStopped}. */
+    /** Is called from the top of the loop, and from no other call but {@link ConnectionReader#lookAgain}. */
     public interface Listener {
         /** A socket that was not {@link SmcSocket#isEstablished} after {@link SmcSocket#attach} has become so. */
         void onEstablished();
@@ -52,11 +52,11 @@ public final class SmcSocket {
 
     private final InetSocket socket;
     private final FaultScope scope = new FaultScope(this::onFault);
-    private final Connection connection;
-    private final Upgrade upgrade;
+    final Connection connection;
+    final Upgrade upgrade;
     private final SocketInfo info;
     private final boolean client;
-    private final Syn syn = new Syn();
+    final Syn syn = new Syn();
     private State state;
 
     /** The loop to which it is attached, or was last. */

@@ -2,12 +2,10 @@ package io.nettysmc.engine;
 
 import io.nettysmc.engine.linux.InetSocket;
 import io.nettysmc.engine.linux.SocketOptions;
-import io.nettysmc.engine.rendezvous.Syn;
 import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 
 /** Makes {@link SmcSocket}s of the kernel's sockets, whatever those have been through. */
@@ -38,23 +36,7 @@ public final class SmcSockets {
         return new SmcSocket(socket, remote, remote == null, settings, remote == null ? null : OFFSETS_UNKNOWN);
     }
 
-    /**
-     * Takes over a socket that somebody else has connected or accepted: no byte of it may have been read or written.
-     */
-    public static SmcSocket connected(
-            InetSocket socket, InetSocketAddress remote, boolean client, SocketSettings settings) throws IOException {
-        takeOverOptions(socket, settings);
-        return new SmcSocket(socket, remote, client, settings, null);
-    }
-
-    /** Undoes {@link SmcEngine#beforeConnect} for a socket that will not be taken over after all. */
-    public static void removeMark(int fd, InetAddress server, SocketSettings settings) {
-        if (settings.markedAt != SocketSettings.NOT_MARKED) {
-            Syn.unmark(fd, server);
-        }
-    }
-
-    private static void takeOverOptions(InetSocket socket, SocketSettings settings) throws IOException {
+    static void takeOverOptions(InetSocket socket, SocketSettings settings) throws IOException {
         settings.linger = socket.options().linger();
         settings.userTimeoutMillis = socket.options().get(SocketOptions.IPPROTO_TCP, SocketOptions.TCP_USER_TIMEOUT);
     }

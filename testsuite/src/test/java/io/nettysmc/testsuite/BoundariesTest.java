@@ -49,6 +49,9 @@ class BoundariesTest {
                     "io.nettysmc.status",
                     "io.nettysmc.blockhound");
 
+    /** The engine's own package, on which only one layer stands. */
+    private static final String FACADE = "";
+
     /** Each package of the engine, and the others that it may use. */
     private static final Map<String, List<String>> LAYERS = Map.ofEntries(
             layer("status"),
@@ -62,6 +65,7 @@ class BoundariesTest {
             layer("stream", "status", "settings", "linux", "loop", "ring"),
             layer("rendezvous", "status", "settings", "linux", "loop", "stream"),
             layer("upgrade", "status", "settings", "linux", "loop", "stream", "rendezvous"),
+            layer("shared", FACADE, "status", "settings", "linux", "loop", "stream"),
             layer("monitor", "status", "settings", "linux", "rendezvous", "upgrade"),
             layer("shm", "status", "settings", "linux", "loop", "ring", "stream", "rendezvous", "upgrade"),
             layer(
@@ -88,7 +92,7 @@ class BoundariesTest {
                 .containsExactlyInAnyOrderElementsOf(LAYERS.keySet());
         LAYERS.forEach((layer, below) -> {
             String[] allowed = Stream.concat(Stream.of(layer), below.stream())
-                    .map(name -> ENGINE + '.' + name)
+                    .map(name -> name.equals(FACADE) ? ENGINE : ENGINE + '.' + name)
                     .toArray(String[]::new);
             noClasses()
                     .that()
@@ -157,18 +161,23 @@ class BoundariesTest {
 
     static Stream<Arguments> aFrontEndNamesOnlyTheseTypesOfTheEngine() {
         String both = """
-                ProcessState SmcEngine SmcLoop SmcSocket SmcSockets
-                loop.Tasks stream.ConnectionReader stream.ConnectionWriter
-                linux.AddressSpace linux.ErrnoException linux.Gather linux.InetSocket linux.PrivateFields
-                linux.SocketOptions
+                ProcessState SmcEngine
+                linux.AddressSpace linux.ErrnoException linux.PrivateFields linux.SocketOptions
                 settings.Mode settings.Settings settings.SettingSources settings.SettingValues settings.SocketSettings
-                status.Counter status.Log status.Status status.StreamPath
+                status.Counter status.Log status.Reason status.Refusal
                 """;
-        String channels = "SmcServerSocket settings.Setting status.Reason status.Refusal status.Traffic ";
+        String channels = """
+                SmcLoop SmcSocket SmcSockets SmcServerSocket loop.Tasks stream.ConnectionReader stream.ConnectionWriter
+                linux.Gather linux.InetSocket settings.Setting status.Status status.StreamPath status.Traffic
+                """;
         String commandsAndMeters = "Findings HostChecks monitor.CommandLine monitor.StatusCommand";
+        String agent = """
+                LateSocket shared.SharedLoops shared.SharedSelector shared.SharedSocket shared.SharedStream
+                shared.Ranges linux.DaemonThreads linux.Pipe
+                """;
         return Stream.of(
                 arguments("netty-transport-smc", both + channels + commandsAndMeters),
-                arguments("agent", both + "linux.DaemonThreads linux.ForeignEpoll linux.Linux linux.Pipe"));
+                arguments("agent", both + agent));
     }
 
     @Test

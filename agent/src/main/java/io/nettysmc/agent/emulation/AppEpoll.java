@@ -1,335 +1,162 @@
 package io.nettysmc.agent.emulation;
 
-import static java.util.Objects.requireNonNull;
-
-import io.nettysmc.engine.SmcLoop;
-import io.nettysmc.engine.linux.ErrnoException;
-import io.nettysmc.engine.linux.ForeignEpoll;
-import io.nettysmc.engine.linux.InetSocket;
-import io.nettysmc.engine.loop.Tasks;
+import io.nettysmc.engine.shared.SharedSelector;
+import io.nettysmc.engine.shared.SharedSocket;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Queue;
-import java.util.Set;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One of the application's epoll instances, and the engine's loop that runs in its waits. Adopted sockets are taken out
- * of it, and it is itself watched by that loop.
- *
- * <p>A program may use a socket from any thread, so the loop belongs to whichever holds the lock. The waiting thread
- * holds it while it sleeps, and is woken to let another in. No thread holds two such locks.
+ * One of the application's epoll instances. It stays wholly the kernel's until one of its sockets is adopted. Any
+ * thread. Its monitor keeps a call from using the number after the close.
  */
-final class AppEpoll implements Tasks {
-    /** The time-out of a wait that has none. */
-    static final long FOR_EVER = -1;
+public final class AppEpoll {
+    /** How far up the stack a handler that an SMC loop runs has that loop's frame. */
+    private static final int FRAMES_TO_CALLER = 24;
 
-    private final ForeignEpoll kernel;
-    private final ReentrantLock lock = new ReentrantLock(true);
-    private final AtomicInteger numContenders = new AtomicInteger();
-    private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
+    private static final DescriptorTable<AppEpoll> ALL = new DescriptorTable<>();
 
-    /** Sockets to adopt, or to bring here, at the next wait. */
-    private final Queue<AppSocket> expected = new ConcurrentLinkedQueue<>();
+    final int fd;
 
-    private volatile @Nullable SmcLoop loop;
-    private volatile @Nullable Thread waiter;
-    private volatile boolean suitable;
-    private volatile boolean kernelReady;
-    private volatile boolean ended;
+    /** Whether it is waited in. An SMC loop instead watches the sockets itself, and sees only the kernel's events. */
+    final boolean waitedIn = StackWalker.getInstance()
+            .walk(frames -> frames.limit(FRAMES_TO_CALLER)
+                    .noneMatch(frame -> frame.getClassName().endsWith("smc.channel.OtherChannels")));
 
-    // Guarded by the lock.
-    private final ArrayList<Registration> listed = new ArrayList<>();
-    private SmcLoop.@Nullable Watch kernelWatch;
-    private boolean closed;
-    private final Set<Registration> sockets = new HashSet<>();
-    private long timeout;
-    private long deadline;
-    private long numTurns;
-    private long turnsAtLastCheck;
+    private volatile @Nullable SharedSelector selector;
+    private volatile boolean closed;
 
-    AppEpoll(int fd) {
-        this.kernel = new ForeignEpoll(fd);
+    // The array of the latest wait, which belongs to the thread that waits.
+    private long events;
+    private int capacity;
+
+    private AppEpoll(int fd) {
+        this.fd = fd;
     }
 
-    void lock() {
-        if (!lock.tryLock()) {
-            // Counted before the wake-up, so that the waiter either sees the count or is woken.
-            numContenders.incrementAndGet();
-            try {
-                wakeLoop();
-                lock.lock();
-            } finally {
-                numContenders.decrementAndGet();
-            }
+    static AppEpoll findOrAdd(int fd) {
+        AppEpoll epoll = ALL.get(fd);
+        return epoll != null ? epoll : ALL.add(fd, new AppEpoll(fd));
+    }
+
+    /** Precedes each wait, and returns whether that must be {@link #await}. It never throws. */
+    public static boolean beforeWait(int fd, long events, int capacity) {
+        AppEpoll epoll = ALL.get(fd);
+        if (epoll == null) {
+            return false;
         }
-    }
-
-    void unlock() {
-        lock.unlock();
-    }
-
-    private void wakeLoop() {
-        SmcLoop current = loop;
-        if (current != null) {
-            current.wakeUp();
+        epoll.events = events;
+        epoll.capacity = capacity;
+        SharedSelector shared = epoll.selector;
+        try {
+            return shared != null && shared.hasSockets();
+        } catch (Throwable t) {
+            return true;
         }
-    }
-
-    /** Runs {@code task} under the lock, in the next turn. Any thread. */
-    void execute(Runnable task) {
-        if (ended) {
-            throw new RejectedExecutionException("The loop has ended");
-        }
-        tasks.add(task);
-        wakeLoop();
-    }
-
-    void expect(AppSocket socket) {
-        expected.add(socket);
-    }
-
-    /** Whether the caller is the thread that waits here, and waits in a way that the hooks can end. */
-    boolean acceptsFromThisThread() {
-        if (waiter == null) {
-            noteWaiter(); // Netty registers a channel on its loop, which may not have waited yet.
-        }
-        return suitable && waiter == Thread.currentThread();
     }
 
     /**
-     * Notes the calling thread, and whether it sleeps in this epoll instance. A virtual thread sleeps in the JDK's
-     * poller instead, and a handler that an SMC loop runs sleeps in that loop.
+     * See {@link SharedSelector#await}. It returns 0 after a fault, or if another thread has closed the instance.
+     *
+     * @param timeoutNanos negative for none
      */
-    private void noteWaiter() {
-        suitable = !Thread.currentThread().getClass().getName().equals("java.lang.VirtualThread")
-                && StackWalker.getInstance()
-                        .walk(frames ->
-                                frames.noneMatch(frame -> frame.getClassName().endsWith("smc.channel.OtherChannels")));
-        waiter = Thread.currentThread();
+    public static int await(int fd, long timeoutNanos, SharedSelector.@Nullable Park park) {
+        AppEpoll epoll = ALL.get(fd);
+        SharedSelector shared = epoll == null ? null : epoll.selector;
+        try {
+            return epoll == null || shared == null
+                    ? 0
+                    : shared.await(
+                            epoll.events,
+                            epoll.capacity,
+                            timeoutNanos < 0 ? SharedSelector.FOR_EVER : timeoutNanos,
+                            park);
+        } catch (Throwable t) {
+            Fault.TURN_REPEATED.tell(t);
+            return 0;
+        }
     }
 
-    void beforeWait() {
-        if (waiter != Thread.currentThread()) {
-            noteWaiter();
+    /** Whether a thread that has just looked at the instance must sleep by {@link #await}. It never throws. */
+    public static boolean beforePark(int fd) {
+        AppEpoll epoll = ALL.get(fd);
+        return epoll != null && epoll.capacity > 0 && beforeWait(fd, epoll.events, epoll.capacity);
+    }
+
+    /** Whether a wait of the kernel's has ended only because a socket was adopted meanwhile. It never throws. */
+    public static boolean wasEndedByAdoption(int fd, long events, int count) {
+        AppEpoll epoll = ALL.get(fd);
+        try {
+            return epoll != null && epoll.selector != null && SharedSelector.isOnlySignal(events, count);
+        } catch (Throwable t) {
+            return false;
         }
-        for (AppSocket socket; (socket = expected.poll()) != null; ) {
-            try {
-                socket.settle(this);
-            } catch (Throwable t) {
-                socket.onFault(t);
+    }
+
+    /** The application has just made an event of the kernel's in the instance {@code fd}. It never throws. */
+    public static void onWakeUp(int fd) {
+        AppEpoll epoll = ALL.get(fd);
+        SharedSelector shared = epoll == null ? null : epoll.selector;
+        try {
+            if (shared != null) {
+                shared.onWakeUp();
             }
+        } catch (Throwable ignored) {
+            // The wait finds the event by itself, a little later.
         }
     }
 
-    /** Whether a wait must be {@link #await}. */
-    boolean hasLoop() {
-        return loop != null;
-    }
-
-    /** Keeps the loop for one more socket. Under the lock. */
-    SmcLoop retain(Registration socket) throws IOException {
-        SmcLoop current = prepare();
-        listed.ensureCapacity(sockets.size() + 1); // Even on a full heap, a socket can then report its failure.
-        sockets.add(socket);
-        return current;
-    }
-
-    /** Returns the loop, having made it if need be. Under the lock. */
-    SmcLoop prepare() throws IOException {
-        if (closed) {
-            throw new ErrnoException("epoll", ErrnoException.EBADF);
-        }
-        SmcLoop current = loop;
-        if (current == null) {
-            current = requireNonNull(Engine.get()).newLoop(this::execute, lock::isHeldByCurrentThread);
+    /** Precedes the close of any descriptor. It never throws. */
+    public static void beforeClose(int fd) {
+        AppEpoll epoll = ALL.get(fd);
+        if (epoll != null) {
+            ALL.remove(fd, epoll);
             try {
-                kernelWatch = current.newWatch(kernel.fd(), () -> kernelReady = true);
-                kernelWatch.setEvents(ForeignEpoll.READABLE);
-                BackgroundDriver.watch(this);
-            } catch (Throwable e) {
-                current.close(System.nanoTime());
-                throw e;
-            }
-            loop = current;
-        }
-        return current;
-    }
-
-    /** Under the lock. */
-    void release(Registration socket) {
-        sockets.remove(socket);
-        if (socket.listed) {
-            socket.listed = false;
-            listed.remove(socket);
-        }
-    }
-
-    void addToKernel(InetSocket socket, int mask) throws IOException {
-        socket.addTo(kernel, mask);
-    }
-
-    void removeFromKernel(int fd) {
-        kernel.delete(fd);
-    }
-
-    /** Has the next wait ask the socket for its events. Under the lock. */
-    void list(Registration socket) {
-        if (!socket.listed) {
-            listed.add(socket);
-            socket.listed = true;
-        }
-    }
-
-    void onWakeUp() {
-        kernelReady = true;
-    }
-
-    /** As epoll_wait. It returns 0 only when the time is up, since Netty rebuilds a selector that does so early. */
-    int await(long address, int capacity, long timeoutNanos) throws IOException {
-        long end = timeoutNanos > 0 ? System.nanoTime() + timeoutNanos : 0;
-        while (true) {
-            lock.lock();
-            try {
-                unlistIdle();
-                turn(timeoutNanos, end);
-                int count = collect(address, capacity);
-                if (count > 0 || closed || timeoutNanos == 0 || (timeoutNanos > 0 && System.nanoTime() - end >= 0)) {
-                    return count;
-                }
-            } finally {
-                lock.unlock();
-            }
-        }
-    }
-
-    private void turn(long timeoutNanos, long end) {
-        timeout = timeoutNanos;
-        deadline = end;
-        numTurns++;
-        for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
-            try {
-                task.run();
+                epoll.close();
             } catch (Throwable t) {
                 Fault.TURN_REPEATED.tell(t);
             }
         }
-        requireNonNull(loop).run(this);
     }
 
-    private void unlistIdle() {
-        int kept = 0;
-        for (int i = 0; i < listed.size(); i++) {
-            Registration socket = listed.get(i);
-            socket.listed = socket.events() != 0;
-            if (socket.listed && kept++ != i) {
-                listed.set(kept - 1, socket);
-            }
-        }
-        while (listed.size() > kept) {
-            listed.remove(listed.size() - 1);
+    private synchronized void close() {
+        closed = true;
+        if (selector != null) {
+            selector.close();
         }
     }
 
-    private int collect(long address, int capacity) throws IOException {
-        int count = 0;
-        if (kernelReady && !closed) { // Once it is closed, its number may be another's.
-            kernelReady = false;
-            count = kernel.collect(address, capacity);
-        }
-        int asked = 0;
-        for (; asked < listed.size() && count < capacity; asked++) {
-            Registration socket = listed.get(asked);
-            int events = socket.takeEvents();
-            if (events != 0) {
-                ForeignEpoll.putEvent(address, count++, events, socket.fd);
-            }
-        }
-        if (asked < listed.size()) {
-            Collections.rotate(listed, -asked); // Those that found no room come first next time.
-        }
-        return count;
+    boolean isClosed() {
+        return closed;
     }
 
-    @Override
-    public boolean canBlock() {
-        return timeout != 0 && listed.isEmpty() && !kernelReady && numContenders.get() == 0 && tasks.isEmpty();
+    /** Null once it is closed. */
+    synchronized @Nullable SharedSelector selector() throws IOException {
+        if (!closed && selector == null) {
+            selector = new SharedSelector(fd);
+        }
+        return closed ? null : selector;
     }
 
-    @Override
-    public long delayNanos(long now) {
-        return timeout == FOR_EVER ? NONE : deadline - now;
-    }
-
-    /** Takes one turn that does not wait, unless another thread is at work here. Any thread. */
-    void help() {
-        if (lock.tryLock()) {
-            try {
-                if (!ended && loop != null) {
-                    turn(0, 0);
-                }
-            } finally {
-                lock.unlock();
-            }
+    /** Has the engine report the events of {@code mask}, or none for 0. */
+    void setInterest(SharedSocket socket, int mask) throws IOException {
+        SharedSelector shared = selector == null || (closed && mask != 0) ? selector() : selector;
+        if (shared != null) {
+            socket.setInterest(shared, mask);
         }
     }
 
-    void onClosed() {
-        lock();
-        try {
-            closed = true;
-            if (kernelWatch != null) {
-                kernelWatch.cancel();
-            }
-        } finally {
-            unlock();
+    synchronized void addToKernel(int watched, int mask) throws IOException {
+        SharedSelector shared = selector();
+        if (shared != null) {
+            shared.removeFromKernel(watched); // A fault may have left it there.
+            shared.addToKernel(watched, mask);
         }
     }
 
-    /** The process is ending. The lock is kept for good, so that threads which still run meet no closed socket. */
-    void beginExit() {
-        lock();
-        if (!ended) {
-            List.copyOf(sockets).forEach(Registration::closeForExit);
-        }
-    }
-
-    /** Follows {@link #beginExit}. Returns whether the kernel or the peer has all that was written. */
-    boolean stepExit() {
-        help();
-        return ended || !requireNonNull(loop).isDraining();
-    }
-
-    /**
-     * For the {@link BackgroundDriver}: turns the loop if no thread has since the last call, and ends it once it
-     * is no longer needed. Returns whether it has ended.
-     */
-    boolean check() {
-        if (!lock.tryLock()) {
-            return false;
-        }
-        try {
-            if (numTurns == turnsAtLastCheck) {
-                turn(0, 0);
-            }
-            turnsAtLastCheck = numTurns;
-            if (closed
-                    && sockets.isEmpty()
-                    && tasks.isEmpty()
-                    && !requireNonNull(loop).isDraining()) {
-                ended = true;
-                loop.close(System.nanoTime());
-            }
-            return ended;
-        } finally {
-            lock.unlock();
+    synchronized void removeFromKernel(int watched) throws IOException {
+        SharedSelector shared = selector();
+        if (shared != null) {
+            shared.removeFromKernel(watched);
         }
     }
 }

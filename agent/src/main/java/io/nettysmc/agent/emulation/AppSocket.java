@@ -1,239 +1,376 @@
 package io.nettysmc.agent.emulation;
 
+import io.nettysmc.engine.LateSocket;
 import io.nettysmc.engine.SmcEngine;
-import io.nettysmc.engine.SmcSockets;
-import io.nettysmc.engine.linux.InetSocket;
 import io.nettysmc.engine.linux.SocketOptions;
+import io.nettysmc.engine.settings.Mode;
 import io.nettysmc.engine.settings.SocketSettings;
+import io.nettysmc.engine.shared.SharedSocket;
+import io.nettysmc.engine.status.Reason;
+import io.nettysmc.engine.status.Refusal;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is known of one of the application's sockets. Any other descriptor that a loop watches has one too, since a
- * client is registered before it connects. Any thread.
+ * Decides who has the stream of one of the application's sockets. The kernel has it, and its calls are only counted,
+ * until it is time to look for the peer. Then the engine <b>adopts</b> it between two calls, and gives it back if the
+ * attempt fails. Any other descriptor that an epoll instance watches has one too, and stays UNCONNECTED. Any thread.
  *
  * <pre>
- *  UNCONNECTED --connect or accept--&gt; UNUSED --its loop waits, or uses it--&gt; ADOPTED
- *       +-----------------------------+--any other use, a close or a fault--&gt; BARRED
+ *  UNCONNECTED --&gt; KERNEL &lt;--&gt; ADOPTING --&gt; ADOPTED
+ *                     ^--------------------------+        (any to BARRED, for good)
  * </pre>
  */
 final class AppSocket {
-    private static final int TCP_FASTOPEN_CONNECT = 30;
+    static final Refusal UNSEEN =
+            barring("The agent did not see the socket connect, so the place in its stream is unknown.");
+    static final Refusal UNKNOWN_WAIT = barring("The socket is waited for in a way that the agent cannot follow.");
+    private static final Refusal CONCURRENT = barring("Two threads wrote or read the socket at the same time.");
+    private static final Refusal NOT_TCP = barring("The socket is not TCP.");
+    private static final Refusal ENDING = barring("The connection is closing, or has been reset.");
+
+    private static final long PAUSE_NANOS = TimeUnit.MICROSECONDS.toNanos(50);
+
+    /** A socket that is still connecting after so many checks is left alone until it has traffic. */
+    private static final int MAX_SILENT_CHECKS = 200;
 
     private enum State {
         UNCONNECTED,
-        UNUSED,
+        KERNEL,
+        /** Only while the monitor is held. A call that finds this, having begun, waits for the monitor. */
+        ADOPTING,
         ADOPTED,
         BARRED
     }
 
-    private final int fd;
-    private final SocketSettings settings = Engine.newSettings();
-    private volatile State state = State.UNCONNECTED;
-    private volatile @Nullable AdoptedSocket adopted;
+    final int fd;
+    final SocketSettings settings = Engine.newSettings();
+    final KernelCalls calls = new KernelCalls();
+    final Interests interests = new Interests();
 
-    /** Where it is registered. Written under this. */
-    private volatile @Nullable AppEpoll epoll;
+    // Written under this.
+    volatile boolean blocking = true;
+    volatile @Nullable SharedSocket adopted;
+    volatile @Nullable SpliceBuffer spliced;
+    private volatile State state = State.UNCONNECTED;
+    private volatile @Nullable Kind kind;
+    private volatile boolean closing;
+
+    /** Whether it is to be adopted as soon as no call is under way. */
+    private volatile boolean wanted;
+
+    /** The traffic at which the engine is next asked. */
+    private volatile long nextLook = Long.MAX_VALUE;
 
     // Guarded by this.
+    boolean outputShut;
+    boolean registered;
+    private @Nullable LateSocket late;
+    private Refusal whyBarred = UNSEEN;
     private boolean client;
-    private boolean tcp;
-    private int mask;
+    private int numSilentChecks;
 
-    /** Whom the engine has prepared it to connect to, until it is barred. */
-    private @Nullable InetAddress server;
+    /** Whom its SYN is marked for, until the engine has the socket. */
+    private @Nullable InetAddress markedFor;
 
     AppSocket(int fd) {
         this.fd = fd;
     }
 
-    /** Follows the options that bear on the rings. The lock keeps an adoption from overwriting a newer value. */
-    synchronized void onOption(int level, int name, int value) {
-        if (level == SocketOptions.SOL_SOCKET && name == SocketOptions.SO_SNDBUF) {
-            settings.sendBufferSize = Math.max(1, value);
-        } else if (level == SocketOptions.SOL_SOCKET && name == SocketOptions.SO_RCVBUF) {
-            settings.receiveBufferSize = Math.max(1, value);
-        } else if (level == SocketOptions.SOL_SOCKET && name == SocketOptions.SO_LINGER) {
-            settings.linger = Math.max(-1, value);
-        } else if (level == SocketOptions.IPPROTO_TCP && name == SocketOptions.TCP_USER_TIMEOUT) {
-            settings.userTimeoutMillis = Math.max(0, value);
-            if (adopted != null) {
-                adopted.onOptionChanged();
-            }
-        } else if (level == SocketOptions.IPPROTO_TCP && name == TCP_FASTOPEN_CONNECT && value != 0) {
-            barUnlessAdopted();
-        }
+    static Refusal barring(String sentence) {
+        return new Refusal(Reason.DISABLED, sentence);
     }
 
-    /** Reads the value back from the kernel. A socket that is not adopted yet does so when it is. */
-    synchronized void onRawOption(int level, int name) throws IOException {
-        AdoptedSocket socket = adopted;
-        if (socket != null && level == SocketOptions.SOL_SOCKET && name == SocketOptions.SO_LINGER) {
-            onOption(level, name, socket.options().linger());
-        } else if (socket != null && level == SocketOptions.IPPROTO_TCP && name == SocketOptions.TCP_USER_TIMEOUT) {
-            onOption(level, name, socket.options().get(level, name));
-        }
-    }
-
-    @Nullable
-    AppEpoll epoll() {
-        return epoll;
-    }
-
-    @Nullable
-    AdoptedSocket adopted() {
-        return adopted;
-    }
-
-    /** Whether the engine has closed the descriptor, so that this record is no longer its number's. */
-    boolean isNumberFree() {
-        AdoptedSocket socket = adopted;
-        return socket != null && !socket.holdsDescriptor();
-    }
-
-    /** Netty's NIO registers a channel before it connects, and its epoll may do so only afterwards. */
-    synchronized void beforeConnect(InetSocketAddress remote, boolean nettys) {
-        if (state == State.UNCONNECTED) {
-            state = State.UNUSED;
-            client = true;
-            AppEpoll home = epoll;
-            SmcEngine engine = (home == null ? nettys : home.acceptsFromThisThread()) ? checkAdoptable() : null;
-            if (engine != null) {
-                server = remote.getAddress();
-                engine.beforeConnect(fd, remote, settings);
-            }
-        }
-    }
-
-    /** Returns the engine, if there is one and this socket is TCP. It bars one that is not. */
-    private @Nullable SmcEngine checkAdoptable() {
+    /** It is about to connect to {@code server}, or with null has been accepted. */
+    synchronized void onOpened(Kind user, @Nullable InetSocketAddress server) {
         SmcEngine engine = Engine.get();
-        if (engine == null) {
-            return null;
+        if (state != State.UNCONNECTED || engine == null || (user == Kind.NETTY && !LateSocket.isTcp(fd))) {
+            return;
         }
-        tcp = tcp || InetSocket.isTcp(fd);
-        if (!tcp) {
-            state = State.BARRED;
-            return null;
+        kind = user;
+        client = server != null;
+        blocking &= user != Kind.NETTY;
+        state = State.KERNEL;
+        calls.setCounted(true);
+        engine.onOpened(fd);
+        if (server != null) {
+            engine.beforeConnect(fd, server, settings);
+            markedFor = settings.markedAt == SocketSettings.NOT_MARKED ? null : server.getAddress();
         }
-        return engine;
+        wanted = settings.mode == Mode.REQUIRED || settings.upgradeThreshold == 0;
+        scheduleLook();
+        Engine.loops().watchdog().add(this::checkSilence);
     }
 
-    synchronized void onAccepted() {
-        state = State.UNUSED;
+    private void scheduleLook() {
+        int chosen = settings.upgradeThreshold;
+        int usual = SocketSettings.DEFAULT_UPGRADE_THRESHOLD;
+        long interval = chosen == SocketSettings.LEARNT ? usual : Math.max(1, Math.min(chosen, usual));
+        // A mark must go as soon as the socket has connected.
+        nextLook = markedFor != null ? 0 : calls.traffic() + interval;
     }
 
-    synchronized void onRegistered(AppEpoll target) {
-        if (epoll != target) {
-            epoll = target;
-            mask = 0;
-        }
-        if (state == State.UNUSED || state == State.ADOPTED) {
-            target.expect(this);
-        }
+    boolean writesBlock() {
+        return blocking || kind == Kind.SOCKET;
     }
 
-    /** Returns whether the kernel must not hear of it. */
-    boolean onInterest(@Nullable AppEpoll target, int newMask) {
-        try {
-            if (target != null && noteInterest(target, newMask) && adopted != null) {
-                adopted.registration.watch(target, newMask);
+    /** Returns the socket that is to take the call. With null the kernel does, and {@link #end} must follow. */
+    @Nullable
+    SharedSocket begin(Call call) throws IOException {
+        SharedSocket socket = adopted;
+        return socket != null && !socket.isIdle() ? socket : beginUnlessMoved(call);
+    }
+
+    private @Nullable SharedSocket beginUnlessMoved(Call call) throws IOException {
+        boolean blocks = blocking || call == Call.POLL_IN;
+        while (true) {
+            SharedSocket socket = adopted;
+            if (socket != null) {
+                if (!socket.isIdle() || !tryGiveBack(socket)) {
+                    return socket;
+                }
+            } else if (wanted && call != Call.POLL_OUT && adoptIfWanted() && mayPause(call)) {
+                LockSupport.parkNanos(PAUSE_NANOS);
+            } else if (!calls.tryBegin(call, blocks)) {
+                return barUnlessAdopted(CONCURRENT);
+            } else if (state == State.ADOPTING || state == State.ADOPTED) {
+                calls.end(call, 0);
+                awaitMonitor();
+            } else {
+                return null;
             }
+        }
+    }
+
+    private boolean mayPause(Call call) {
+        return settings.mode == Mode.REQUIRED || (call.isInput() && calls.takePause());
+    }
+
+    /** An adopter says so and then looks for calls. A call says so and then looks for an adopter, here too. */
+    void end(Call call, long result) throws IOException {
+        calls.end(call, result);
+        if (state == State.ADOPTING) {
+            awaitMonitor();
+        }
+        if (calls.traffic() >= nextLook) {
+            look();
+        }
+        if (wanted && call != Call.POLL_OUT) {
+            adoptIfWanted();
+        }
+    }
+
+    private synchronized void awaitMonitor() {}
+
+    private synchronized void look() throws IOException {
+        if (kind == Kind.NETTY && !registered) {
+            barUnlessAdopted(UNKNOWN_WAIT);
+        }
+        if (state != State.ADOPTED) {
+            LateSocket prepared = prepare();
+            calls.tell(prepared);
+            wanted |= prepared != null && prepared.isDue();
+        }
+        scheduleLook();
+    }
+
+    /** Passes on the counts that are waiting for the next look. */
+    synchronized void tellCounts() {
+        if (calls.traffic() > 0 && state != State.ADOPTED && kind != null) {
+            calls.tell(state == State.KERNEL ? late : null);
+        }
+    }
+
+    /** Returns null unless the kernel has a stream that the engine could take. */
+    private @Nullable LateSocket prepare() throws IOException {
+        SmcEngine engine = Engine.get();
+        if (late == null && state == State.KERNEL && engine != null && (registered || kind != Kind.NETTY)) {
+            try {
+                if (!LateSocket.isTcp(fd)) {
+                    throw NOT_TCP;
+                }
+                LateSocket made = LateSocket.of(engine, fd, client, settings);
+                if (made != null) {
+                    markedFor = null;
+                    calls.catchUp(made);
+                    late = made;
+                } else if (calls.traffic() > 0) {
+                    throw ENDING;
+                }
+            } catch (Refusal why) {
+                barUnlessAdopted(why);
+            }
+        }
+        return state == State.KERNEL ? late : null;
+    }
+
+    /** A peer that requires a fabric sends nothing by TCP, so only the engine can hear from it. */
+    private synchronized boolean checkSilence() {
+        if (state != State.KERNEL || calls.traffic() > 0 || numSilentChecks++ > MAX_SILENT_CHECKS) {
+            return false;
+        }
+        try {
+            wanted |= numSilentChecks > 1;
+            adoptIfWanted();
         } catch (Throwable t) {
             onFault(t);
         }
-        // If a fault has kept the socket from that instance's loop, only the kernel can report its reset there.
-        AdoptedSocket socket = adopted;
-        return socket != null
-                && (newMask == 0 || !socket.registration.hasFailed() || socket.registration.isWantedIn(target));
+        return state == State.KERNEL;
     }
 
-    /** Returns false for an earlier selector, which the JDK tells of its loss only when that next runs. */
-    private synchronized boolean noteInterest(AppEpoll target, int newMask) {
-        if (target != epoll) {
+    /** Returns whether only another call has kept it from being adopted. */
+    synchronized boolean adoptIfWanted() throws IOException {
+        LateSocket prepared = wanted ? prepare() : null;
+        if (prepared == null) {
             return false;
         }
-        mask = newMask;
-        if (state == State.UNUSED) {
-            target.expect(this); // A change of interest follows the end of a connect.
+        state = State.ADOPTING;
+        try {
+            if (calls.isAnyUnderWay()) {
+                calls.interruptReader();
+                return true;
+            }
+            calls.tell(prepared);
+            AppEpoll epoll = interests.likeliest();
+            SharedSocket socket =
+                    Engine.loops().adopt(prepared, epoll == null ? null : epoll.selector(), Fault.RESET::tell);
+            wanted = false;
+            adopted = socket;
+            state = State.ADOPTED;
+            calls.setCounted(false);
+            interests.moveToEngine(fd, socket);
+            if (outputShut) {
+                socket.stream().shutdown(/* ofInput= */ false, /* ofOutput= */ true);
+            }
+            return false;
+        } finally {
+            if (state == State.ADOPTING) {
+                state = State.KERNEL;
+            }
         }
+    }
+
+    private synchronized boolean tryGiveBack(SharedSocket socket) throws IOException {
+        if (adopted != socket) {
+            return true;
+        }
+        if (closing || spliced != null) {
+            return false;
+        }
+        interests.addToKernel(fd); // First, since it may fail.
+        if (!socket.tryGiveBack()) {
+            interests.removeFromKernel(fd);
+            return false;
+        }
+        onGivenBack(State.KERNEL);
         return true;
     }
 
-    /** Adopts the socket, or moves it to {@code waiting}, on the thread that is about to wait there. */
-    void settle(AppEpoll waiting) throws IOException {
-        AdoptedSocket socket;
-        int wanted;
-        synchronized (this) {
-            if (epoll != waiting) {
-                return;
+    private void onGivenBack(State next) throws IOException {
+        try {
+            if (blocking && !closing) {
+                LateSocket.makeBlocking(fd);
             }
-            tryToAdopt();
-            socket = adopted;
-            wanted = mask;
+            calls.setCounted(!closing);
+        } finally {
+            state = next;
+            adopted = null;
+        }
+    }
+
+    /** Leaves it to the kernel for good, as plain TCP. See {@link SharedSocket#giveBack}. */
+    void giveBack(Refusal why) throws IOException {
+        SharedSocket socket = barUnlessAdopted(why);
+        while (socket != null && socket.isIdle() && tryGiveBack(socket)) {
+            socket = barUnlessAdopted(why);
         }
         if (socket != null) {
-            socket.registration.watch(waiting, wanted);
+            socket.giveBack();
+            synchronized (this) {
+                whyBarred = why;
+                onGivenBack(State.BARRED);
+                if (!closing) {
+                    interests.addToKernel(fd);
+                }
+            }
         }
     }
 
-    /** Its stream is about to be used. Returns whether it is adopted. */
-    boolean adoptOrBar() throws IOException {
-        State known = state;
-        if (known == State.ADOPTED || known == State.BARRED) {
-            return known == State.ADOPTED;
-        }
-        synchronized (this) {
-            tryToAdopt();
-            return barUnlessAdopted() != null;
-        }
-    }
-
-    /** One step, so that no adoption can follow a close that was left to the kernel. Returns null if it is barred. */
-    synchronized @Nullable AdoptedSocket barUnlessAdopted() {
-        if (state != State.ADOPTED) {
+    /** One step, so that no adoption can follow a call that was left to the kernel. Returns null if it is barred. */
+    synchronized @Nullable SharedSocket barUnlessAdopted(Refusal why) {
+        if (state != State.ADOPTED && state != State.BARRED) {
             state = State.BARRED;
+            whyBarred = why;
+            wanted = false;
             removeMark();
         }
         return adopted;
     }
 
     private void removeMark() {
-        InetAddress markedFor = server;
-        server = null;
         try {
             if (markedFor != null) {
-                SmcSockets.removeMark(fd, markedFor, settings);
+                LateSocket.removeMark(fd, markedFor);
             }
         } catch (Throwable ignored) {
             // The heap is full. The mark is a hop limit like any other, and harms no packet.
         }
+        markedFor = null;
+    }
+
+    /** No adoption and no return to the kernel follows this. Returns the socket if the engine has it. */
+    synchronized @Nullable SharedSocket beginClosing() {
+        if (!closing) {
+            closing = true;
+            markedFor = null;
+            try {
+                calls.setCounted(false);
+                tellCounts();
+                if (late != null && adopted == null) {
+                    late.onClosed();
+                }
+            } catch (Throwable ignored) {
+                // Only the counts are lost.
+            }
+        }
+        return barUnlessAdopted(ENDING);
+    }
+
+    /** Whether the engine has closed the descriptor, so that this record is no longer its number's. */
+    boolean isNumberFree() {
+        SharedSocket socket = closing ? adopted : null;
+        return socket != null && !socket.isOpen();
     }
 
     /** See {@link Descriptors#onFault}. */
-    boolean onFault(Throwable fault) {
-        AdoptedSocket socket = barUnlessAdopted();
+    @Nullable
+    SharedSocket onFault(Throwable fault) {
+        SharedSocket socket = barUnlessAdopted(Fault.BARRED);
         if (socket == null) {
             Fault.STAYS_ON_TCP.tell(fault);
         } else {
-            socket.registration.fail(fault);
+            socket.fail(fault);
         }
-        return socket != null;
+        return socket;
     }
 
-    /** If this throws, the socket has not been touched. */
-    private void tryToAdopt() throws IOException {
-        AppEpoll home = epoll;
-        if (state != State.UNUSED || home == null || !home.acceptsFromThisThread() || checkAdoptable() == null) {
-            return;
-        }
-        InetSocket kernel = InetSocket.adoptTcp(fd);
-        InetSocketAddress remote = kernel.remoteAddress();
-        if (remote != null) {
-            adopted = new AdoptedSocket(kernel, SmcSockets.connected(kernel, remote, client, settings), home, mask);
-            state = State.ADOPTED;
-        }
+    /** Null unless the engine knows the socket, and may yet adopt it or has. */
+    synchronized @Nullable SocketOptions options() {
+        return late == null || state == State.BARRED
+                ? null
+                : late.socket().info().options();
+    }
+
+    /** Why the kernel has the stream, or null if the engine has. */
+    synchronized @Nullable Refusal whyKernels() {
+        return switch (state) {
+            case ADOPTED -> null;
+            case UNCONNECTED, BARRED -> whyBarred;
+            case KERNEL, ADOPTING -> LateSocket.whyWaiting(late);
+        };
     }
 }

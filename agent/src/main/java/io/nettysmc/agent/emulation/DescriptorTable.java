@@ -1,6 +1,7 @@
 package io.nettysmc.agent.emulation;
 
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What the agent knows of some of the process's descriptors. Any thread; a look-up takes no lock. */
@@ -28,6 +29,15 @@ final class DescriptorTable<T> {
         }
         entries.set(fd, entry);
         return entry;
+    }
+
+    void forEach(Consumer<T> action) {
+        for (int fd = 0; fd < entries.length(); fd++) {
+            T entry = get(fd);
+            if (entry != null) {
+                action.accept(entry);
+            }
+        }
     }
 
     /** Does nothing if the number has passed to another entry. */

@@ -1,5 +1,7 @@
 package io.nettysmc.agent.emulation;
 
+import static java.util.Objects.requireNonNull;
+
 import io.nettysmc.engine.ProcessState;
 import io.nettysmc.engine.SmcEngine;
 import io.nettysmc.engine.settings.Mode;
@@ -7,8 +9,11 @@ import io.nettysmc.engine.settings.SettingSources;
 import io.nettysmc.engine.settings.SettingValues;
 import io.nettysmc.engine.settings.Settings;
 import io.nettysmc.engine.settings.SocketSettings;
+import io.nettysmc.engine.shared.SharedLoops;
 import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Log;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +29,7 @@ public final class Engine {
     private static volatile State state = State.OFF;
     private static volatile @Nullable SettingValues values;
     private static volatile @Nullable SmcEngine engine;
+    private static volatile @Nullable SharedLoops loops;
 
     private enum State {
         /** The settings are yet to be read. */
@@ -84,6 +90,11 @@ public final class Engine {
         return state == State.RUNNING ? engine : null;
     }
 
+    /** For a caller that has had an engine from {@link #get}. */
+    static SharedLoops loops() {
+        return requireNonNull(loops);
+    }
+
     private static synchronized void readSettings() {
         if (state != State.UNREAD) {
             return;
@@ -114,6 +125,7 @@ public final class Engine {
         try {
             SmcEngine.load(new Messages(settings().get(Settings.DEBUG)));
             engine = new SmcEngine(settings());
+            loops = new SharedLoops(engine);
             engine.serveStatusWithoutLoops();
             Messages.onWorking();
             state = State.RUNNING;
@@ -136,7 +148,8 @@ public final class Engine {
         boolean interrupted = Thread.interrupted();
         try {
             if (engine != null) {
-                BackgroundDriver.onExit();
+                Descriptors.tellCounts();
+                loops().onExit();
                 engine.onExit();
             }
             // A program that never used Netty learns only now whether the agent would have worked.
@@ -148,6 +161,8 @@ public final class Engine {
                 report();
             }
             StandardError.onExit();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         } catch (InterruptedException e) {
             interrupted = true;
         } finally {

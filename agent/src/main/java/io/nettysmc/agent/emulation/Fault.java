@@ -1,6 +1,8 @@
 package io.nettysmc.agent.emulation;
 
 import io.nettysmc.engine.status.Log;
+import io.nettysmc.engine.status.Reason;
+import io.nettysmc.engine.status.Refusal;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** What a failure inside the agent means for the program. Each kind is told once. Any thread. */
@@ -13,6 +15,11 @@ enum Fault {
 
     /** No event has been lost. */
     TURN_REPEATED("a turn of a loop has failed, and is repeated");
+
+    /** The reason that a socket gives after {@link #STAYS_ON_TCP}. */
+    static final Refusal BARRED = new Refusal(
+            Reason.OUT_OF_RESOURCES,
+            "The agent met a fault while it followed the socket. Standard error has the cause.");
 
     private final String consequence;
 

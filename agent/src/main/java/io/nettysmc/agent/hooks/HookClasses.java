@@ -8,6 +8,7 @@ public final class HookClasses {
             NettyHooks.class,
             NettyStreamHooks.class,
             JdkHooks.class,
+            JdkSelectorHooks.class,
             JdkStreamHooks.class,
             OptionHooks.class,
             BlockHoundHooks.class);

@@ -1,93 +1,78 @@
 package io.nettysmc.agent.hooks;
 
+import io.nettysmc.agent.emulation.Controls;
 import io.nettysmc.agent.emulation.Descriptors;
+import io.nettysmc.agent.emulation.Kind;
+import io.nettysmc.agent.emulation.Streams;
 import java.io.FileDescriptor;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ProtocolFamily;
 import java.net.SocketAddress;
-import java.nio.channels.Selector;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The hooks that follow the JDK's socket channels from their opening to their close, and its selector. None throws.
- * Those that track a socket run under its channel's locks, which keep the descriptor open.
+ * The hooks that follow the JDK's sockets and socket channels from their opening to their close. None throws. They run
+ * under the JDK's own locks, which keep the descriptor open.
  */
 public final class JdkHooks {
-    private static final int EPOLL_CTL_DEL = 2;
-    private static final long SELECTOR_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
-
-    /** Netty attaches its channel, or from 4.2 on its registration, to each key. */
-    private static final ClassValue<Boolean> IS_NETTYS = new ClassValue<>() {
-        @Override
-        protected Boolean computeValue(Class<?> type) {
-            return type.getName().matches(".*\\.channel\\.nio\\.(AbstractNioChannel|NioIoHandler\\$.*)")
-                    || (type.getSuperclass() != null && get(type.getSuperclass()));
-        }
-    };
-
     private JdkHooks() {}
 
     public static void onChannelConnect(ProtocolFamily family, FileDescriptor fd, SocketAddress remote) {
-        if (JdkNumbers.areKnown() && remote instanceof InetSocketAddress address) {
-            Descriptors.beforeConnect(JdkNumbers.of(fd), address, false);
+        if (JdkNumbers.areKnown() && remote instanceof InetSocketAddress server) {
+            Descriptors.beforeConnect(JdkNumbers.of(fd), Kind.CHANNEL, server);
         }
     }
 
-    public static void onChannelAccepted(Object listener, FileDescriptor accepted) {
-        if (JdkNumbers.areKnown()) {
-            Descriptors.onAccepted(JdkNumbers.of(accepted));
-        }
-    }
-
-    public static void onKey(Object selector, Object channel, int interest, @Nullable Object attachment) {
-        int fd = JdkNumbers.ofChannel(channel);
-        int epoll = JdkNumbers.ofSelector(selector);
-        if (epoll < 0 || !((Selector) selector).isOpen()) {
-            return;
-        }
+    public static void onSocketConnect(FileDescriptor fd, InetAddress server, int port) {
         try {
-            boolean nettys = attachment != null && IS_NETTYS.get(attachment.getClass());
-            if (fd >= 0 && (nettys || Descriptors.isAdopted(fd))) {
-                Descriptors.onRegistered(epoll, fd);
-            } else if (nettys && JdkInternals.descriptorOfListener(channel) >= 0) {
-                Descriptors.beforeListen(JdkInternals.descriptorOfListener(channel)); // Netty binds it next.
+            if (JdkNumbers.areKnown()) {
+                Descriptors.beforeConnect(JdkNumbers.of(fd), Kind.SOCKET, new InetSocketAddress(server, port));
             }
         } catch (Throwable t) {
-            Descriptors.onFault(fd, t);
+            Descriptors.onFault(JdkNumbers.of(fd), t);
         }
     }
 
-    public static boolean beforeChannelClose(Object dispatcher, FileDescriptor fd) {
-        return Descriptors.beforeClose(JdkNumbers.of(fd));
-    }
-
-    public static void closeChannel(Object dispatcher, FileDescriptor fd) {
-        Descriptors.close(JdkNumbers.of(fd));
-    }
-
-    public static boolean beforeControl(int epoll, int operation, int fd, int mask) {
-        return Descriptors.beforeInterest(epoll, fd, operation == EPOLL_CTL_DEL ? 0 : mask);
-    }
-
-    /**
-     * A virtual thread would sleep until the kernel has an event, which it never has for a socket that has moved here
-     * from another loop. The selector looks again after this.
-     */
-    public static void pauseSelector(int epoll, long nanos) {
-        try {
-            LockSupport.parkNanos(nanos == 0 ? SELECTOR_PAUSE_NANOS : Math.min(nanos, SELECTOR_PAUSE_NANOS));
-        } catch (OutOfMemoryError ignored) {
-            // It looks again at once.
+    public static void onJdkListen(FileDescriptor fd) {
+        if (JdkNumbers.areKnown()) {
+            Descriptors.beforeListen(JdkNumbers.of(fd));
         }
     }
 
-    public static void onSelectorWoken(Object selector) {
-        Descriptors.onWakeUp(JdkNumbers.ofSelector(selector));
+    public static int onChannelAccepted(int result, FileDescriptor listener, FileDescriptor accepted) {
+        return onAccepted(result, accepted, Kind.CHANNEL);
     }
 
-    public static void onSelectorClose(Object selector) {
-        Descriptors.beforeClose(JdkNumbers.ofSelector(selector));
+    public static int onSocketAccepted(int result, FileDescriptor listener, FileDescriptor accepted) {
+        return onAccepted(result, accepted, Kind.SOCKET);
+    }
+
+    private static int onAccepted(int result, FileDescriptor accepted, Kind kind) {
+        if (result > 0 && JdkNumbers.areKnown()) {
+            Descriptors.onAccepted(JdkNumbers.of(accepted), kind);
+        }
+        return result;
+    }
+
+    public static long setBlocking(FileDescriptor fd, boolean blocking) {
+        return JdkNumbers.areKnown() ? Controls.setBlocking(JdkNumbers.of(fd), blocking) : Streams.KERNEL;
+    }
+
+    public static void afterJdkControl(long result, FileDescriptor fd) {
+        Controls.end(JdkNumbers.of(fd));
+    }
+
+    /** The JDK would put another socket in the descriptor's place, to end the calls of threads that are blocked. */
+    public static long preClose(Object dispatcher, FileDescriptor fd) {
+        return Descriptors.beginClosing(JdkNumbers.of(fd)) ? 0 : Streams.KERNEL;
+    }
+
+    /** Up to Java 24, this alone ends the calls of virtual threads. */
+    public static void onStopPoll(int fd) {
+        Descriptors.beginClosing(fd);
+    }
+
+    public static long closeChannel(Object dispatcher, FileDescriptor fd) {
+        return Descriptors.tryClose(JdkNumbers.of(fd)) ? 0 : Streams.KERNEL;
     }
 }

@@ -1,5 +1,6 @@
 package io.nettysmc.agent.hooks;
 
+import io.nettysmc.agent.emulation.KernelCalls;
 import java.io.FileDescriptor;
 import java.io.IOException;
 import java.lang.invoke.MethodHandle;
@@ -9,20 +10,22 @@ import java.lang.invoke.VarHandle;
 
 /** The members of the JDK that the hooks use. The class fails to initialise if one is missing. */
 final class JdkInternals {
+    private static final int FIRST_TO_PARK_SELECTORS = 24;
+
     private static final VarHandle FD;
     private static final MethodHandle CHANNEL_FD;
-    private static final MethodHandle LISTENER_FD;
     private static final MethodHandle EPOLL_FD;
     private static final Class<?> SOCKET_CHANNEL;
-    private static final Class<?> LISTENER;
     private static final MethodHandle NEW_RESET;
     private static final MethodHandle BEGIN_USE;
     private static final MethodHandle END_USE;
+    private static final MethodHandle CURRENT_THREAD;
+    private static final MethodHandle SIGNAL;
+    private static final MethodHandle PARK_SELECTOR;
 
     static {
         try {
             SOCKET_CHANNEL = Class.forName("sun.nio.ch.SocketChannelImpl", false, null);
-            LISTENER = Class.forName("sun.nio.ch.ServerSocketChannelImpl", false, null);
             Class<?> selector = Class.forName("sun.nio.ch.EPollSelectorImpl", false, null);
             Class<?> reset = Class.forName("sun.net.ConnectionResetException", false, null);
             MethodType fromObject = MethodType.methodType(int.class, Object.class);
@@ -30,8 +33,6 @@ final class JdkInternals {
             CHANNEL_FD = lookupIn(SOCKET_CHANNEL)
                     .findGetter(SOCKET_CHANNEL, "fdVal", int.class)
                     .asType(fromObject);
-            LISTENER_FD =
-                    lookupIn(LISTENER).findGetter(LISTENER, "fdVal", int.class).asType(fromObject);
             EPOLL_FD =
                     lookupIn(selector).findGetter(selector, "epfd", int.class).asType(fromObject);
             NEW_RESET = lookupIn(reset).findConstructor(reset, MethodType.methodType(void.class, String.class));
@@ -45,6 +46,15 @@ final class JdkInternals {
             BEGIN_USE = MethodHandles.filterArguments(add, 0, usersOf).asType(fromObject);
             END_USE = MethodHandles.filterArguments(remove, 0, usersOf)
                     .asType(MethodType.methodType(void.class, Object.class, int.class));
+
+            Class<?> thread = Class.forName("sun.nio.ch.NativeThread", false, null);
+            CURRENT_THREAD = lookupIn(thread).findStatic(thread, "current", MethodType.methodType(long.class));
+            SIGNAL = lookupIn(thread).findStatic(thread, "signal", MethodType.methodType(void.class, long.class));
+            MethodType park = MethodType.methodType(void.class, int.class, long.class);
+            PARK_SELECTOR = Runtime.version().feature() < FIRST_TO_PARK_SELECTORS
+                    ? MethodHandles.empty(park)
+                    : lookupIn(thread)
+                            .findStatic(Class.forName("sun.nio.ch.Poller", false, null), "pollSelector", park);
         } catch (ReflectiveOperationException e) {
             throw new LinkageError(e.toString(), e);
         }
@@ -72,11 +82,6 @@ final class JdkInternals {
         return SOCKET_CHANNEL.isInstance(channel) ? get(CHANNEL_FD, channel) : -1;
     }
 
-    /** Returns -1 for anything but the JDK's own server socket channel. */
-    static int descriptorOfListener(Object channel) {
-        return LISTENER.isInstance(channel) ? get(LISTENER_FD, channel) : -1;
-    }
-
     /** Returns -1 for a selector that does not use epoll. */
     static int descriptorOfSelector(Object selector) {
         return selector.getClass().getName().equals("sun.nio.ch.EPollSelectorImpl") ? get(EPOLL_FD, selector) : -1;
@@ -97,6 +102,38 @@ final class JdkInternals {
 
     static void endUse(Object file, int use) throws Throwable {
         END_USE.invokeExact(file, use);
+    }
+
+    /** Parks a virtual thread until the epoll instance has events, for up to {@code nanos}. */
+    static void parkSelector(int epoll, long nanos) throws IOException {
+        try {
+            PARK_SELECTOR.invokeExact(epoll, nanos == Long.MAX_VALUE ? 0 : nanos);
+        } catch (IOException | RuntimeException | Error e) {
+            throw e;
+        } catch (Throwable t) {
+            throw new IOException(t);
+        }
+    }
+
+    /** The signal by which the JDK itself ends a blocked call, when another thread closes the socket. */
+    static final class ThreadSignals implements KernelCalls.Signals {
+        @Override
+        public long currentThread() {
+            try {
+                return (long) CURRENT_THREAD.invokeExact();
+            } catch (Throwable t) {
+                throw new IllegalStateException("The thread has no native id", t);
+            }
+        }
+
+        @Override
+        public void signal(long thread) {
+            try {
+                SIGNAL.invokeExact(thread);
+            } catch (Throwable ignored) {
+                // The user has too many signals pending. The adoption is tried again.
+            }
+        }
     }
 
     /** The type by which a channel tells a reset from other errors, or {@code otherwise} if none can be made. */

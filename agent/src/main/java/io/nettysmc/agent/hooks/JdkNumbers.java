@@ -1,5 +1,6 @@
 package io.nettysmc.agent.hooks;
 
+import io.nettysmc.agent.emulation.KernelCalls;
 import java.io.FileDescriptor;
 
 /**
@@ -14,6 +15,7 @@ public final class JdkNumbers {
     /** Every hook is in place. Throws {@link LinkageError} if this JDK lacks something that the hooks use. */
     public static void reveal() {
         JdkInternals.check();
+        KernelCalls.use(new JdkInternals.ThreadSignals());
         known = true;
     }
 

@@ -1,148 +1,197 @@
 package io.nettysmc.agent.hooks;
 
-import io.nettysmc.agent.emulation.AdoptedSocket;
+import static io.nettysmc.agent.emulation.Streams.KERNEL;
+
+import io.nettysmc.agent.emulation.Call;
+import io.nettysmc.agent.emulation.Controls;
 import io.nettysmc.agent.emulation.Descriptors;
-import io.nettysmc.agent.emulation.Ranges;
+import io.nettysmc.agent.emulation.Streams;
 import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.linux.PrivateFields;
+import io.nettysmc.engine.shared.Ranges;
+import io.nettysmc.engine.shared.SharedSocket;
 import io.nettysmc.engine.status.Log;
 import java.io.FileDescriptor;
 import java.io.IOException;
 import java.net.SocketException;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
-import java.nio.channels.SelectableChannel;
 import java.nio.channels.WritableByteChannel;
+import java.util.concurrent.TimeUnit;
 
 /**
- * The hooks under the streams of the JDK's socket channels. They return as its natives do, and throw nothing but
- * {@link IOException}.
+ * The hooks under the streams of the JDK's sockets and socket channels. They return as its natives do, or as
+ * {@link Streams} says, and throw nothing but {@link IOException}.
  */
 public final class JdkStreamHooks {
-    // The values of sun.nio.ch.IOStatus, and of Net's constants for shutdown.
+    // The values of sun.nio.ch.IOStatus, and of Net's constants for shutdown and poll.
     private static final int UNAVAILABLE = -2;
     private static final int SHUT_RD = 0;
     private static final int SHUT_WR = 1;
+    private static final int POLLIN = 1;
 
     /** For a heap that has no room for a new one. */
     private static final IOException RESET = new IOException("Connection reset");
 
     private JdkStreamHooks() {}
 
-    public static boolean beforeDispatch(Object dispatcher, FileDescriptor fd) {
-        return Descriptors.beforeUse(JdkNumbers.of(fd));
-    }
-
-    private static AdoptedSocket adopted(FileDescriptor fd) throws IOException {
-        return Descriptors.adopted(JdkNumbers.of(fd));
-    }
-
-    public static int read(Object dispatcher, FileDescriptor fd, long address, int length) throws IOException {
+    public static long read(Object dispatcher, FileDescriptor fd, long address, int length) throws IOException {
+        SharedSocket socket = Streams.beginRead(JdkNumbers.of(fd));
         try {
-            return (int) result(adopted(fd).read(address, length));
+            return socket == null ? KERNEL : result(socket.stream().read(address, length, /* forSplice= */ false));
         } catch (Throwable t) {
             throw toReadError(JdkNumbers.of(fd), t);
         }
     }
 
-    /** A read may be short, so it fills only the first place. The JDK passes none that is empty. */
     public static long readIovecs(Object dispatcher, FileDescriptor fd, long array, int count) throws IOException {
+        SharedSocket socket = Streams.beginRead(JdkNumbers.of(fd));
         try {
-            Ranges places = new Ranges.Iovecs(array, count);
-            return result(adopted(fd).read(places.address(0), places.length(0)));
+            return socket == null ? KERNEL : result(socket.stream().read(new Ranges.Iovecs(array, count)));
         } catch (Throwable t) {
             throw toReadError(JdkNumbers.of(fd), t);
         }
     }
 
-    public static int write(Object dispatcher, FileDescriptor fd, long address, int length) throws IOException {
+    public static void afterJdkRead(long result, Object dispatcher, FileDescriptor fd) {
+        Streams.end(JdkNumbers.of(fd), Call.READ, result);
+    }
+
+    public static long write(Object dispatcher, FileDescriptor fd, long address, int length) throws IOException {
+        int number = JdkNumbers.of(fd);
+        SharedSocket socket = Streams.beginWrite(number);
         try {
-            return (int) result(adopted(fd).write(address, length));
+            return socket == null
+                    ? KERNEL
+                    : result(socket.stream().write(address, length, Streams.writesBlock(number)));
         } catch (Throwable t) {
-            throw toJdkError(JdkNumbers.of(fd), t);
+            throw toJdkError(number, t);
         }
     }
 
     public static long writeAll(Object dispatcher, FileDescriptor fd, long array, int count) throws IOException {
+        int number = JdkNumbers.of(fd);
+        SharedSocket socket = Streams.beginWrite(number);
         try {
-            return result(adopted(fd).write(new Ranges.Iovecs(array, count)));
+            return socket == null
+                    ? KERNEL
+                    : result(socket.stream().write(new Ranges.Iovecs(array, count), Streams.writesBlock(number)));
         } catch (Throwable t) {
-            throw toJdkError(JdkNumbers.of(fd), t);
+            throw toJdkError(number, t);
         }
     }
 
-    /** With anything amiss, the JDK's own method throws before it touches the socket. */
-    public static boolean beforeTransfer(Object file, long position, long count, WritableByteChannel target) {
-        int fd = JdkNumbers.ofChannel(target);
-        return fd >= 0
-                && position >= 0
-                && count >= 0
-                && target.isOpen()
-                && ((FileChannel) file).isOpen()
-                && Descriptors.beforeUse(fd);
+    public static void afterJdkWrite(long result, Object dispatcher, FileDescriptor fd) {
+        Streams.end(JdkNumbers.of(fd), Call.WRITE, result);
     }
 
-    /** Another thread may close either channel at any time, and its number may then pass to another descriptor. */
-    public static long transfer(Object file, long position, long count, WritableByteChannel target) throws IOException {
-        int fd = JdkNumbers.ofChannel(target);
+    /** The JDK's sendfile, from Java 21 on. */
+    public static long transfer(Object dispatcher, FileDescriptor file, long position, long count, FileDescriptor fd)
+            throws IOException {
+        int number = JdkNumbers.of(fd);
+        SharedSocket socket = Streams.beginWrite(number);
         try {
-            AdoptedSocket socket = Descriptors.adopted(fd);
+            return socket == null
+                    ? KERNEL
+                    : result(socket.stream()
+                            .sendFile(JdkNumbers.of(file), position, count, Streams.writesBlock(number)));
+        } catch (Throwable t) {
+            throw toJdkError(number, t);
+        }
+    }
+
+    public static void afterTransfer(
+            long result, Object dispatcher, FileDescriptor file, long position, long count, FileDescriptor fd) {
+        Streams.end(JdkNumbers.of(fd), Call.WRITE, result);
+    }
+
+    /** The method of Java 17 that calls sendfile. Another thread may close either channel at any time. */
+    public static long transferDirectly(Object file, long position, int count, WritableByteChannel target)
+            throws IOException {
+        int number = JdkNumbers.ofChannel(target);
+        SharedSocket socket = Streams.beginWrite(number);
+        if (socket == null) {
+            return KERNEL;
+        }
+        try {
             int use = JdkInternals.beginUse(file);
             try {
                 int source = PrivateFields.descriptorOf((FileChannel) file);
                 if (target.isOpen() && source != PrivateFields.UNKNOWN) {
-                    return socket.sendFile(source, position, count);
+                    return socket.stream().sendFile(source, position, count, Streams.writesBlock(number));
                 }
             } finally {
                 JdkInternals.endUse(file, use);
             }
         } catch (Throwable t) {
             if (target.isOpen()) {
-                throw toJdkError(fd, t);
+                throw toJdkError(number, t);
             }
         }
         throw new ClosedChannelException();
     }
 
-    public static boolean beforeChannelUse(Object channel) {
-        return ((SelectableChannel) channel).isOpen() && Descriptors.beforeUse(JdkNumbers.ofChannel(channel));
+    public static void afterTransferDirectly(
+            long result, Object file, long position, int count, WritableByteChannel target) {
+        Streams.end(JdkNumbers.ofChannel(target), Call.WRITE, result);
     }
 
-    /** Refuses, since the kernel would take the byte out of the stream, and the two ends would count differently. */
-    @SuppressWarnings("DoNotCallSuggester") // Generated code calls it.
-    public static int sendUrgent() throws IOException {
-        throw new SocketException("Urgent data cannot be sent on a connection that the SMC agent has adopted");
-    }
-
-    /** {@code available} may always understate, and the kernel's count would include the engine's own bytes. */
-    public static int available() {
-        return 0;
-    }
-
-    public static boolean beforePark(Object channel) {
-        return Descriptors.isAdopted(JdkNumbers.ofChannel(channel));
-    }
-
-    /** Every caller tries its operation again after this. */
-    public static void park(Object channel) throws IOException {
+    /** The kernel would take the byte out of the stream, so that the two ends counted differently. */
+    public static void beforeUrgent(FileDescriptor fd) throws IOException {
         try {
-            Descriptors.adopted(JdkNumbers.ofChannel(channel)).pause();
+            Descriptors.beforeUrgent(JdkNumbers.of(fd));
         } catch (Throwable t) {
-            throw toJdkError(JdkNumbers.ofChannel(channel), t);
+            throw new SocketException(toJdkError(JdkNumbers.of(fd), t).getMessage());
         }
     }
 
-    public static boolean beforeShutdown(FileDescriptor fd) {
-        return Descriptors.beforeUse(JdkNumbers.of(fd));
+    public static long available(FileDescriptor fd) throws IOException {
+        SharedSocket socket = Streams.adopted(JdkNumbers.of(fd));
+        try {
+            return socket == null ? KERNEL : socket.stream().available();
+        } catch (Throwable t) {
+            throw toJdkError(JdkNumbers.of(fd), t);
+        }
     }
 
-    public static void shutdownChannel(FileDescriptor fd, int how) throws IOException {
+    /** A platform thread blocks. Every caller tries its operation again after this. */
+    public static long poll(FileDescriptor fd, int event, long millis) throws IOException {
+        return block(JdkNumbers.of(fd), event, millis < 0 ? -1 : TimeUnit.MILLISECONDS.toNanos(millis));
+    }
+
+    public static void afterPoll(long result, FileDescriptor fd, int event) {
+        afterPark(result, JdkNumbers.of(fd), event);
+    }
+
+    /** A virtual thread blocks. */
+    public static long park(int fd, int event, long nanos) throws IOException {
+        return block(fd, event, nanos == 0 ? -1 : nanos);
+    }
+
+    public static void afterPark(long result, int fd, int event) {
+        Streams.end(fd, callFor(event), 0);
+    }
+
+    private static long block(int fd, int event, long nanos) throws IOException {
         try {
-            adopted(fd).shutdown(how != SHUT_WR, how != SHUT_RD);
+            return Streams.poll(fd, callFor(event), event, nanos);
+        } catch (Throwable t) {
+            throw toJdkError(fd, t);
+        }
+    }
+
+    private static Call callFor(int event) {
+        return event == POLLIN ? Call.POLL_IN : Call.POLL_OUT;
+    }
+
+    public static long shutdownChannel(FileDescriptor fd, int how) throws IOException {
+        try {
+            return Controls.shutdown(JdkNumbers.of(fd), how != SHUT_WR, how != SHUT_RD);
         } catch (Throwable t) {
             if (!ErrnoException.is(t, ErrnoException.ENOTCONN)) {
                 throw toJdkError(JdkNumbers.of(fd), t);
             }
+            return 0;
         }
     }
 

@@ -1,7 +1,11 @@
 package io.nettysmc.agent.hooks;
 
+import io.nettysmc.agent.emulation.AppEpoll;
+import io.nettysmc.agent.emulation.Controls;
 import io.nettysmc.agent.emulation.Descriptors;
 import io.nettysmc.agent.emulation.Engine;
+import io.nettysmc.agent.emulation.Kind;
+import io.nettysmc.agent.emulation.Streams;
 import io.nettysmc.engine.linux.ErrnoException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -15,7 +19,8 @@ public final class NettyHooks {
     public static void onConnect(Class<?> caller, int fd, boolean ipv6, byte[] address, int scope, int port) {
         try {
             if (NettyCopies.isFullyHooked(caller)) {
-                Descriptors.beforeConnect(fd, new InetSocketAddress(InetAddress.getByAddress(address), port), true);
+                Descriptors.beforeConnect(
+                        fd, Kind.NETTY, new InetSocketAddress(InetAddress.getByAddress(address), port));
             }
         } catch (Throwable t) {
             Descriptors.onFault(fd, t);
@@ -35,7 +40,7 @@ public final class NettyHooks {
     public static void onAccepted(int result, Class<?> caller) {
         try {
             if (result >= 0 && NettyCopies.isFullyHooked(caller)) {
-                Descriptors.onAccepted(result);
+                Descriptors.onAccepted(result, Kind.NETTY);
             } else if (result == -ErrnoException.EMFILE) {
                 Engine.onOutOfDescriptors();
             }
@@ -46,53 +51,50 @@ public final class NettyHooks {
 
     /** On a TCP socket this is Fast Open. A connect follows if it has sent only the SYN, and must not be tracked. */
     public static void onSendTo(int fd) {
-        Descriptors.bar(fd);
+        Descriptors.beforeFastOpen(fd);
     }
 
-    public static boolean beforeClose(int fd) {
-        return Descriptors.beforeClose(fd);
-    }
-
-    public static int close(int fd) {
-        Descriptors.close(fd);
-        return 0;
+    public static long close(int fd) {
+        return Descriptors.tryClose(fd) ? 0 : Streams.KERNEL;
     }
 
     public static void onAdd(Class<?> caller, int epoll, int fd) {
         try {
-            if (Descriptors.isAdopted(fd) || NettyCopies.isFullyHooked(caller)) {
-                Descriptors.onRegistered(epoll, fd);
-            }
+            Controls.onRegistered(NettyCopies.isFullyHooked(caller) ? epoll : -1, fd);
         } catch (Throwable t) {
             Descriptors.onFault(fd, t);
         }
     }
 
-    public static boolean beforeInterest(int epoll, int fd, int mask) {
-        return Descriptors.beforeInterest(epoll, fd, mask);
+    public static long setInterest(int epoll, int fd, int mask) {
+        return Controls.setInterest(epoll, fd, mask);
     }
 
-    public static boolean beforeDelete(int epoll, int fd) {
-        return Descriptors.beforeInterest(epoll, fd, 0);
+    public static void afterInterest(long result, int epoll, int fd, int mask) {
+        Controls.afterInterest(fd, mask);
     }
 
-    /** Stands in for an epoll_ctl that the kernel must not see. The JDK's selector uses it too. */
-    public static int succeed() {
-        return 0;
+    public static long removeInterest(int epoll, int fd) {
+        return Controls.removeInterest(epoll, fd);
     }
 
-    public static boolean beforeWait(int epoll) {
-        return Descriptors.beforeWait(epoll);
+    public static void afterRemoval(long result, int epoll, int fd) {
+        Controls.end(fd);
+    }
+
+    /** The JDK's selector uses it too. */
+    public static boolean beforeWait(int epoll, long events, int capacity) {
+        return AppEpoll.beforeWait(epoll, events, capacity);
     }
 
     /** The JDK's selector uses it too. */
     public static int waitMillis(int epoll, long events, int capacity, int millis) {
-        return Descriptors.await(epoll, events, capacity, millis < 0 ? -1 : TimeUnit.MILLISECONDS.toNanos(millis));
+        return AppEpoll.await(epoll, millis < 0 ? -1 : TimeUnit.MILLISECONDS.toNanos(millis), null);
     }
 
     /** Netty's own looks once and returns. Nobody wakes a loop that waits in this way. */
-    public static int waitBusily(int epoll, long events, int capacity) {
-        return Descriptors.await(epoll, events, capacity, 0);
+    public static int waitBusily(int epoll) {
+        return AppEpoll.await(epoll, 0, null);
     }
 
     /**
@@ -101,10 +103,10 @@ public final class NettyHooks {
      */
     public static long waitWithTimer(int epoll, long events, int capacity, int timer, int seconds, int nanos) {
         long timeout = TimeUnit.SECONDS.toNanos(seconds) + nanos;
-        return (long) Descriptors.await(epoll, events, capacity, timeout > 0 ? timeout : -1) << Integer.SIZE;
+        return (long) AppEpoll.await(epoll, timeout > 0 ? timeout : -1, null) << Integer.SIZE;
     }
 
     public static void onWakeUp(int eventFd) {
-        Descriptors.onWakeUp(eventFd);
+        Controls.onWritten(eventFd);
     }
 }

@@ -1,113 +1,156 @@
 package io.nettysmc.agent.hooks;
 
+import static io.nettysmc.agent.emulation.Streams.AGAIN;
+import static io.nettysmc.agent.emulation.Streams.KERNEL;
+
+import io.nettysmc.agent.emulation.Call;
+import io.nettysmc.agent.emulation.Controls;
 import io.nettysmc.agent.emulation.Descriptors;
-import io.nettysmc.agent.emulation.Ranges;
+import io.nettysmc.agent.emulation.Streams;
 import io.nettysmc.engine.linux.AddressSpace;
 import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.linux.Pipe;
 import io.nettysmc.engine.linux.PrivateFields;
+import io.nettysmc.engine.shared.Ranges;
+import io.nettysmc.engine.shared.SharedSocket;
 import io.nettysmc.engine.status.Log;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
 /**
  * The hooks under the streams of Netty's epoll. As its natives do, they return a count or {@code -errno}, and Netty
- * words the error. None throws, but for {@link #beforePassing}.
+ * words the error, or else they return as {@link Streams} says. None throws, but for {@link #beforePassing}.
  */
 public final class NettyStreamHooks {
+    private static final int END = -1;
+
     private NettyStreamHooks() {}
 
-    public static boolean beforeUse(int fd) {
-        return Descriptors.beforeUse(fd);
-    }
-
-    public static int readBuffer(int fd, ByteBuffer buffer, int position, int limit) {
+    public static long readBuffer(int fd, ByteBuffer buffer, int position, int limit) {
+        SharedSocket socket = Streams.beginRead(fd);
         try {
-            return readAddress(fd, startOf(buffer), position, limit);
+            return socket == null ? KERNEL : read(socket, startOf(buffer) + position, limit - position);
         } catch (Throwable t) {
             return failure(fd, t);
         }
     }
 
-    public static int readAddress(int fd, long address, int position, int limit) {
+    public static long readAddress(int fd, long address, int position, int limit) {
+        SharedSocket socket = Streams.beginRead(fd);
         try {
-            return readResult(Descriptors.adopted(fd).read(address + position, limit - position));
+            return socket == null ? KERNEL : read(socket, address + position, limit - position);
         } catch (Throwable t) {
             return failure(fd, t);
         }
     }
 
-    public static int writeBuffer(int fd, ByteBuffer buffer, int position, int limit) {
+    private static long read(SharedSocket socket, long address, int length) throws IOException {
+        return readResult(socket.stream().read(address, length, /* forSplice= */ false));
+    }
+
+    public static void afterRead(long result, int fd) {
+        Streams.end(fd, Call.READ, result);
+    }
+
+    public static long writeBuffer(int fd, ByteBuffer buffer, int position, int limit) {
+        SharedSocket socket = Streams.beginWrite(fd);
         try {
-            return writeAddress(fd, startOf(buffer), position, limit);
+            return socket == null ? KERNEL : write(socket, startOf(buffer) + position, limit - position);
         } catch (Throwable t) {
             return failure(fd, t);
         }
     }
 
-    public static int writeAddress(int fd, long address, int position, int limit) {
+    public static long writeAddress(int fd, long address, int position, int limit) {
+        SharedSocket socket = Streams.beginWrite(fd);
         try {
-            return (int)
-                    writeResult(Descriptors.adopted(fd).write(address + position, limit - position), limit > position);
+            return socket == null ? KERNEL : write(socket, address + position, limit - position);
         } catch (Throwable t) {
             return failure(fd, t);
         }
     }
 
-    public static long writeBuffers(int fd, ByteBuffer[] buffers, int offset, int count, long maxBytes) {
+    private static long write(SharedSocket socket, long address, int length) throws IOException {
+        return writeResult(socket.stream().write(address, length, /* blocks= */ false), length > 0);
+    }
+
+    public static long writeBuffers(int fd, ByteBuffer[] buffers, int offset, int count) {
+        SharedSocket socket = Streams.beginWrite(fd);
         try {
-            return write(fd, new Buffers(buffers, offset, count));
+            return socket == null ? KERNEL : write(socket, new Buffers(buffers, offset, count));
         } catch (Throwable t) {
             return failure(fd, t);
         }
     }
 
     public static long writeIovecs(int fd, long array, int count) {
+        SharedSocket socket = Streams.beginWrite(fd);
         try {
-            return write(fd, new Ranges.Iovecs(array, count));
+            return socket == null ? KERNEL : write(socket, new Ranges.Iovecs(array, count));
         } catch (Throwable t) {
             return failure(fd, t);
         }
     }
 
-    private static long write(int fd, Ranges ranges) throws IOException {
-        long count = Descriptors.adopted(fd).write(ranges);
+    private static long write(SharedSocket socket, Ranges ranges) throws IOException {
+        long count = socket.stream().write(ranges, /* blocks= */ false);
         return writeResult(count, count == 0 && ranges.length() > 0);
     }
 
     public static long sendFile(int fd, Object region, long start, long offset, long length) {
+        SharedSocket socket = Streams.beginWrite(fd);
+        if (socket == null) {
+            return KERNEL;
+        }
         try {
             // Netty takes 0 as it takes EAGAIN, having checked the file's size.
-            long count = Descriptors.adopted(fd).sendFile(PrivateFields.fileOf(region), start + offset, length);
-            PrivateFields.setTransferred(region, offset + count);
+            long count = socket.stream().sendFile(PrivateFields.fileOf(region), start + offset, length, false);
+            if (count != AGAIN) {
+                PrivateFields.setTransferred(region, offset + count);
+            }
             return count;
         } catch (Throwable t) {
             return failure(fd, t);
         }
     }
 
-    public static boolean beforeSplice(int from, long fromOffset, int to) {
-        return Descriptors.beforeUse(from) || Descriptors.beforeUse(to);
+    public static void afterWrite(long result, int fd) {
+        Streams.end(fd, Call.WRITE, result);
     }
 
     /** One of the two is a pipe, as splice requires. */
-    public static int splice(int from, long fromOffset, int to, long toOffset, long length) {
+    public static long splice(int from, long fromOffset, int to, long toOffset, long length) {
+        SharedSocket source = Streams.beginRead(from);
+        SharedSocket target = source == null ? Streams.beginWrite(to) : null;
         try {
-            return Descriptors.isAdopted(from)
-                    ? readResult(Descriptors.adopted(from).spliceBuffer().readTo(new Pipe(to), length))
-                    : (int) writeResult(Descriptors.adopted(to).spliceBuffer().writeFrom(new Pipe(from), length), true);
+            if (source != null) {
+                return readResult(Streams.spliceBuffer(from).read(source.stream(), new Pipe(to), length));
+            }
+            if (target == null) {
+                return KERNEL;
+            }
+            Streams.end(from, Call.READ, 0);
+            return writeResult(Streams.spliceBuffer(to).write(target.stream(), new Pipe(from), length), true);
         } catch (Throwable t) {
-            return failure(Descriptors.isAdopted(from) ? from : to, t);
+            return failure(source != null ? from : to, t);
         }
     }
 
-    public static int shutdown(int fd, boolean input, boolean output) {
+    public static void afterSplice(long result, int from, long fromOffset, int to) {
+        afterRead(result, from);
+        afterWrite(result, to);
+    }
+
+    public static long shutdown(int fd, boolean input, boolean output) {
         try {
-            Descriptors.adopted(fd).shutdown(input, output);
-            return 0;
+            return Controls.shutdown(fd, input, output);
         } catch (Throwable t) {
             return failure(fd, t);
         }
+    }
+
+    public static void afterShutdown(long result, int fd) {
+        Controls.end(fd);
     }
 
     /**
@@ -116,7 +159,7 @@ public final class NettyStreamHooks {
      */
     public static void beforePassing(int carrier, int fd) throws IOException {
         try {
-            Descriptors.giveBack(fd, carrier);
+            Descriptors.beforePassing(fd);
         } catch (Throwable t) {
             if (!(t instanceof IOException)) {
                 Descriptors.onFault(fd, t);
@@ -131,7 +174,7 @@ public final class NettyStreamHooks {
     }
 
     private static int readResult(int count) {
-        return count == 0 ? -ErrnoException.EAGAIN : Math.max(0, count);
+        return count == 0 ? -ErrnoException.EAGAIN : count == END ? 0 : count;
     }
 
     private static long writeResult(long count, boolean offered) {

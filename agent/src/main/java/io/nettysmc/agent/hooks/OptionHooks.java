@@ -1,8 +1,10 @@
 package io.nettysmc.agent.hooks;
 
-import io.nettysmc.agent.emulation.AdoptedSocket;
 import io.nettysmc.agent.emulation.Descriptors;
+import io.nettysmc.agent.emulation.Options;
+import io.nettysmc.agent.emulation.Streams;
 import io.nettysmc.engine.linux.SocketOptions;
+import io.nettysmc.engine.shared.SharedSocket;
 import java.io.FileDescriptor;
 import java.io.IOException;
 import java.net.SocketOption;
@@ -24,11 +26,11 @@ public final class OptionHooks {
     private OptionHooks() {}
 
     public static void onOption(int fd, int level, int name, int value) {
-        Descriptors.onOption(fd, level, name, value);
+        Options.onSet(fd, level, name, value);
     }
 
     public static void onRawOption(int fd, int level, int name) {
-        Descriptors.onRawOption(fd, level, name);
+        Options.onSetRaw(fd, level, name);
     }
 
     /** The JDK has set an option. It also turns SO_LINGER off before it leaves a close to the selector's thread. */
@@ -46,8 +48,20 @@ public final class OptionHooks {
         }
     }
 
+    private static boolean isAdopted(int fd) {
+        return Streams.adopted(fd) != null;
+    }
+
+    private static SocketOptions optionsOf(int fd) throws IOException {
+        SharedSocket socket = Streams.adopted(fd);
+        if (socket == null) {
+            throw new IOException("Another thread has just closed the socket, or given it back");
+        }
+        return socket.options();
+    }
+
     private static boolean isEngines(int fd, int level, int name) {
-        return Descriptors.isAdopted(fd) && SocketOptions.isKeptApart(level, name);
+        return isAdopted(fd) && SocketOptions.isKeptApart(level, name);
     }
 
     /** Returns whether the engine has taken the value, so that the kernel must not get it. */
@@ -56,8 +70,8 @@ public final class OptionHooks {
             if (!isEngines(fd, level, name)) {
                 return false;
             }
-            Descriptors.adopted(fd).options().set(level, name, value);
-            Descriptors.onOption(fd, level, name, value);
+            optionsOf(fd).set(level, name, value);
+            Options.onSet(fd, level, name, value);
             return true;
         } catch (IOException e) {
             return false;
@@ -91,9 +105,7 @@ public final class OptionHooks {
     /** The application's value, given the one that the kernel has just returned. */
     public static int ownOption(int inKernel, int fd, int level, int name) {
         try {
-            return isEngines(fd, level, name)
-                    ? Descriptors.adopted(fd).options().get(level, name)
-                    : inKernel;
+            return isEngines(fd, level, name) ? optionsOf(fd).get(level, name) : inKernel;
         } catch (Throwable t) {
             return inKernel; // Another thread has just closed it, or the heap is full.
         }
@@ -102,7 +114,7 @@ public final class OptionHooks {
     /** As {@link #ownOption}, for SO_LINGER in seconds. */
     public static int ownLinger(int inKernel, int fd) {
         try {
-            return Descriptors.isAdopted(fd) ? Descriptors.adopted(fd).linger() : inKernel;
+            return isAdopted(fd) ? Options.linger(fd) : inKernel;
         } catch (Throwable t) {
             return inKernel;
         }
@@ -110,7 +122,7 @@ public final class OptionHooks {
 
     public static void putOwnOptionInArray(int fd, int level, int name, byte[] array, int offset, int length) {
         try {
-            if (Descriptors.isAdopted(fd)) {
+            if (isAdopted(fd)) {
                 putOwn(fd, level, name, ByteBuffer.wrap(array, offset, length));
             }
         } catch (Throwable ignored) {
@@ -120,7 +132,7 @@ public final class OptionHooks {
 
     public static void putOwnOptionAtAddress(int fd, int level, int name, long address, int length) {
         try {
-            if (Descriptors.isAdopted(fd)) {
+            if (isAdopted(fd)) {
                 putOwn(fd, level, name, SocketOptions.valueAt(address, length));
             }
         } catch (Throwable ignored) {
@@ -130,12 +142,11 @@ public final class OptionHooks {
 
     /** The engine changes the kernel's SO_LINGER too, which by name has hooks of its own. */
     private static void putOwn(int fd, int level, int name, ByteBuffer target) throws IOException {
-        AdoptedSocket socket = Descriptors.adopted(fd);
         ByteBuffer own = ByteBuffer.allocate(2 * Integer.BYTES).order(ByteOrder.nativeOrder());
         if (SocketOptions.isKeptApart(level, name)) {
-            own.putInt(socket.options().get(level, name));
+            own.putInt(optionsOf(fd).get(level, name));
         } else if (level == SocketOptions.SOL_SOCKET && name == SocketOptions.SO_LINGER) {
-            int seconds = socket.linger();
+            int seconds = Options.linger(fd);
             own.putInt(seconds < 0 ? 0 : 1).putInt(Math.max(0, seconds));
         }
         target.put(target.position(), own, 0, Math.min(own.position(), target.remaining()));

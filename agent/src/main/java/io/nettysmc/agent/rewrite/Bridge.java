@@ -6,6 +6,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.nio.channels.spi.SelectorProvider;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -100,6 +101,13 @@ public final class Bridge {
     /** Calls a hook with as many of the method's first local variables as it takes. */
     static void callWithLocals(MethodVisitor code, String hook) {
         load(code, Type.getArgumentTypes(requireNonNull(HOOKS.get(hook))), 0);
+        call(code, hook);
+    }
+
+    /** As {@link #callWithLocals}, for a hook whose first argument is on the stack. */
+    static void callWithResultAndLocals(MethodVisitor code, String hook) {
+        Type[] types = Type.getArgumentTypes(requireNonNull(HOOKS.get(hook)));
+        load(code, Arrays.copyOfRange(types, 1, types.length), 0);
         call(code, hook);
     }
 

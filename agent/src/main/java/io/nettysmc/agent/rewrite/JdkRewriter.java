@@ -8,7 +8,6 @@ import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
 import java.lang.invoke.MethodHandles;
 import java.security.ProtectionDomain;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -22,50 +21,13 @@ import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 
 /**
- * Hooks the JDK's socket channels and its selector, all at start, so that a missing hook is known before any socket.
+ * Places the hooks of {@link JdkSites}, all at start, so that a missing hook is known before any socket.
  */
 public final class JdkRewriter implements ClassFileTransformer {
-    /** Another release may have a way to a socket that no check here could find. */
-    private static final Set<Integer> KNOWN_RELEASES = Set.of(17, 21, 25);
-
     private static final String PACKAGE = "sun/nio/ch/";
 
-    /** The generated class that has the wrappers of the {@link #CALLS}, which only their package may make. */
+    /** The generated class that has the wrappers of the {@link JdkSites#CALLS}, which only their package may make. */
     private static final String WRAPPERS = PACKAGE + "SmcAgentCalls";
-
-    private static final String FD = "Ljava/io/FileDescriptor;";
-    private static final String FAMILY = "Ljava/net/ProtocolFamily;";
-    private static final String OPTION = "Ljava/net/SocketOption;";
-    private static final String OBJECT = "Ljava/lang/Object;";
-    private static final String WAKE_UP = "EPollSelectorImpl.wakeup()Ljava/nio/channels/Selector;";
-
-    /** By class, name and type. */
-    private static final Map<String, Prologue> METHODS = Map.ofEntries(
-            Map.entry("SocketDispatcher.read(" + FD + "JI)I", new Prologue("beforeDispatch", "read")),
-            Map.entry("SocketDispatcher.readv(" + FD + "JI)J", new Prologue("beforeDispatch", "readIovecs")),
-            Map.entry("SocketDispatcher.write(" + FD + "JI)I", new Prologue("beforeDispatch", "write")),
-            Map.entry("SocketDispatcher.writev(" + FD + "JI)J", new Prologue("beforeDispatch", "writeAll")),
-            Map.entry(
-                    (Runtime.version().feature() < 25 ? "Socket" : "Unix") + "Dispatcher.close(" + FD + ")V",
-                    new Prologue("beforeChannelClose", "closeChannel")),
-            Map.entry(
-                    "FileChannelImpl.transferTo(JJLjava/nio/channels/WritableByteChannel;)J",
-                    new Prologue("beforeTransfer", "transfer")),
-            Map.entry("SocketChannelImpl.sendOutOfBandData(B)I", new Prologue("beforeChannelUse", "sendUrgent")),
-            Map.entry("SocketChannelImpl.available()I", new Prologue("beforeChannelUse", "available")),
-            Map.entry("SelChImpl.park(IJ)V", new Prologue("beforePark", "park")),
-            Map.entry(
-                    "ServerSocketChannelImpl.finishAccept(" + FD
-                            + "Ljava/net/SocketAddress;)Ljava/nio/channels/SocketChannel;",
-                    Prologue.noting("onChannelAccepted")),
-            Map.entry(
-                    "SelectorImpl.register(Ljava/nio/channels/spi/AbstractSelectableChannel;ILjava/lang/Object;)"
-                            + "Ljava/nio/channels/SelectionKey;",
-                    Prologue.noting("onKey")),
-            Map.entry("EPollSelectorImpl.implClose()V", Prologue.noting("onSelectorClose")));
-
-    /** By the calling class, and the static method's class, name and type. */
-    private static final Map<String, Wrappers.Body> CALLS = calls();
 
     private final Set<String> sites = new HashSet<>();
     private final Set<String> classes = new HashSet<>();
@@ -77,29 +39,11 @@ public final class JdkRewriter implements ClassFileTransformer {
     /** What has kept a class from its first hooks. The JVM drops what a transformer throws. */
     private volatile @Nullable Throwable failure;
 
-    private static Map<String, Wrappers.Body> calls() {
-        Map<String, Wrappers.Body> calls = new HashMap<>();
-        calls.put("EPollSelectorImpl>EPoll.ctl(IIII)I", Wrappers.divert("beforeControl", "succeed"));
-        calls.put("EPollSelectorImpl>EPoll.wait(IJII)I", Wrappers.divert("beforeWait", "waitMillis"));
-        if (Runtime.version().feature() >= 25) {
-            calls.put("EPollSelectorImpl>Poller.pollSelector(IJ)V", Wrappers.divert("beforeWait", "pauseSelector"));
-        }
-        String net = "SocketChannelImpl>Net.";
-        calls.put(
-                net + "connect(" + FAMILY + FD + "Ljava/net/SocketAddress;)I",
-                Wrappers.of(Prologue.noting("onChannelConnect")));
-        calls.put(net + "shutdown(" + FD + "I)V", Wrappers.divert("beforeShutdown", "shutdownChannel"));
-        calls.put(net + "setSocketOption(" + FD + OPTION + OBJECT + ")V", OptionSites.channelSetter(1));
-        calls.put(net + "setSocketOption(" + FD + FAMILY + OPTION + OBJECT + ")V", OptionSites.channelSetter(2));
-        calls.put(net + "getSocketOption(" + FD + OPTION + ')' + OBJECT, OptionSites.channelGetter(1));
-        calls.put(net + "getSocketOption(" + FD + FAMILY + OPTION + ')' + OBJECT, OptionSites.channelGetter(2));
-        return Map.copyOf(calls);
-    }
-
     private JdkRewriter() {
-        sites.add(WAKE_UP);
-        sites.addAll(METHODS.keySet());
-        sites.addAll(CALLS.keySet());
+        sites.add(JdkSites.WAKE_UP);
+        sites.addAll(JdkSites.NOTED.keySet());
+        sites.addAll(JdkSites.METHODS.keySet());
+        sites.addAll(JdkSites.CALLS.keySet());
         missing.addAll(sites);
         for (String site : sites) {
             classes.add(classOf(site));
@@ -108,8 +52,8 @@ public final class JdkRewriter implements ClassFileTransformer {
 
     /** Returns null if every hook is in place, and otherwise what is in the way. */
     public static @Nullable String install(Instrumentation instrumentation) {
-        if (!KNOWN_RELEASES.contains(Runtime.version().feature())) {
-            return "the agent knows Java 17, 21 and 25, and this is "
+        if (!JdkSites.KNOWN_RELEASES.contains(Runtime.version().feature())) {
+            return "the agent knows Java 17 and 21 to 25, and this is "
                     + Runtime.version().feature();
         }
         JdkRewriter rewriter = new JdkRewriter();
@@ -140,9 +84,10 @@ public final class JdkRewriter implements ClassFileTransformer {
     private static void defineWrappers() throws ReflectiveOperationException {
         ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
         writer.visit(Opcodes.V17, Opcodes.ACC_FINAL | Opcodes.ACC_SYNTHETIC, WRAPPERS, null, "java/lang/Object", null);
-        CALLS.forEach((site, body) -> {
+        JdkSites.CALLS.forEach((site, body) -> {
             String[] parts = site.split("[>.]|(?=\\()", 4);
-            Wrappers.declare(writer, 0, new Wrappers.Call(PACKAGE + parts[1], parts[2], parts[3]), body);
+            Wrappers.Call call = new Wrappers.Call(PACKAGE + parts[1], parts[2], parts[3]);
+            Wrappers.declare(writer, 0, PACKAGE + parts[0], call, body);
         });
         MethodHandles.privateLookupIn(Class.forName("sun.nio.ch.IOStatus", false, null), MethodHandles.lookup())
                 .defineClass(writer.toByteArray());
@@ -207,7 +152,7 @@ public final class JdkRewriter implements ClassFileTransformer {
         ClassVisitor wrappers = new Wrappers(writer, WRAPPERS, call -> {
             String site = simpleName + '>' + call.owner().replace(PACKAGE, "") + '.' + call.name() + call.type();
             placed.add(site);
-            return CALLS.get(site);
+            return JdkSites.CALLS.get(site);
         });
         new ClassReader(bytes)
                 .accept(
@@ -215,11 +160,16 @@ public final class JdkRewriter implements ClassFileTransformer {
                             @Override
                             public MethodVisitor visitMethod(
                                     int access, String method, String type, String generic, String[] thrown) {
-                                return new Hooked(
-                                        super.visitMethod(access, method, type, generic, thrown),
-                                        simpleName + '.' + method + type,
-                                        type,
-                                        placed);
+                                MethodVisitor code = super.visitMethod(access, method, type, generic, thrown);
+                                String site = simpleName + '.' + method + type;
+                                Around around = JdkSites.METHODS.get(site);
+                                if (around == null) {
+                                    return new Hooked(code, site, type, placed);
+                                }
+                                if ((access & (Opcodes.ACC_NATIVE | Opcodes.ACC_ABSTRACT)) == 0) {
+                                    placed.add(site);
+                                }
+                                return around.addTo(code, name, type);
                             }
                         },
                         0);
@@ -242,7 +192,7 @@ public final class JdkRewriter implements ClassFileTransformer {
         @Override
         public void visitCode() {
             super.visitCode();
-            Prologue prologue = METHODS.get(site);
+            Prologue prologue = JdkSites.NOTED.get(site);
             if (prologue != null) {
                 prologue.emit(mv, type);
                 placed.add(site);
@@ -251,7 +201,7 @@ public final class JdkRewriter implements ClassFileTransformer {
 
         @Override
         public void visitInsn(int opcode) {
-            if (opcode == Opcodes.ARETURN && site.equals(WAKE_UP)) {
+            if (opcode == Opcodes.ARETURN && site.equals(JdkSites.WAKE_UP)) {
                 Bridge.callWithLocals(mv, "onSelectorWoken");
                 placed.add(site);
             }

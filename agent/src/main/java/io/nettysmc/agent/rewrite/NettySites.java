@@ -1,8 +1,9 @@
 package io.nettysmc.agent.rewrite;
 
+import static io.nettysmc.agent.rewrite.Wrappers.afterTelling;
+import static io.nettysmc.agent.rewrite.Wrappers.around;
 import static io.nettysmc.agent.rewrite.Wrappers.divert;
 
-import java.util.Arrays;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -59,19 +60,21 @@ final class NettySites {
     /** The wrapper for a native of the copy that has {@code prefix}, or null if it is not one that is hooked. */
     static Wrappers.@Nullable Body bodyOf(String prefix, String name, String type) {
         return switch (name + type.replace(prefix + REGION, "Region")) {
-            case "read(ILjava/nio/ByteBuffer;II)I", "recv(ILjava/nio/ByteBuffer;II)I" -> use("readBuffer");
-            case "readAddress(IJII)I", "recvAddress(IJII)I" -> use("readAddress");
-            case "write(ILjava/nio/ByteBuffer;II)I", "send(ILjava/nio/ByteBuffer;II)I" -> use("writeBuffer");
-            case "writeAddress(IJII)I", "sendAddress(IJII)I" -> use("writeAddress");
-            case "writev(I[Ljava/nio/ByteBuffer;IIJ)J" -> use("writeBuffers");
-            case "writevAddresses(IJI)J" -> use("writeIovecs");
-            case "sendFile(ILRegion;JJJ)J" -> use("sendFile");
-            case "shutdown(IZZ)I" -> use("shutdown");
-            case "splice0(IJIJJ)I" -> divert("beforeSplice", "splice");
-            case "close(I)I" -> divert("beforeClose", "close");
-            case "epollCtlAdd0(III)I" -> afterTelling("onAdd", 2, divert("beforeInterest", "succeed"));
-            case "epollCtlMod0(III)I" -> divert("beforeInterest", "succeed");
-            case "epollCtlDel0(II)I" -> divert("beforeDelete", "succeed");
+            case "read(ILjava/nio/ByteBuffer;II)I", "recv(ILjava/nio/ByteBuffer;II)I" ->
+                around("readBuffer", "afterRead");
+            case "readAddress(IJII)I", "recvAddress(IJII)I" -> around("readAddress", "afterRead");
+            case "write(ILjava/nio/ByteBuffer;II)I", "send(ILjava/nio/ByteBuffer;II)I" ->
+                around("writeBuffer", "afterWrite");
+            case "writeAddress(IJII)I", "sendAddress(IJII)I" -> around("writeAddress", "afterWrite");
+            case "writev(I[Ljava/nio/ByteBuffer;IIJ)J" -> around("writeBuffers", "afterWrite");
+            case "writevAddresses(IJI)J" -> around("writeIovecs", "afterWrite");
+            case "sendFile(ILRegion;JJJ)J" -> around("sendFile", "afterWrite");
+            case "shutdown(IZZ)I" -> around("shutdown", "afterShutdown");
+            case "splice0(IJIJJ)I" -> around("splice", "afterSplice");
+            case "close(I)I" -> around("close", null);
+            case "epollCtlAdd0(III)I" -> afterTelling("onAdd", 2, around("setInterest", "afterInterest"));
+            case "epollCtlMod0(III)I" -> around("setInterest", "afterInterest");
+            case "epollCtlDel0(II)I" -> around("removeInterest", "afterRemoval");
             case "epollWait(IJII)I" -> divert("beforeWait", "waitMillis");
             case "epollWait0(IJIIIIJ)J" -> divert("beforeWait", "waitWithTimer");
             case "epollWait0(IJIIII)I" -> NettySites::armAndWait;
@@ -99,10 +102,6 @@ final class NettySites {
                 : null;
     }
 
-    private static Wrappers.Body use(String hook) {
-        return divert("beforeUse", hook);
-    }
-
     /**
      * The timed wait of Netty up to 4.1.75. Its loop takes the timer to be armed from then on, and waits with no limit
      * until the deadline changes, so the timer is really set, by another native of the same class.
@@ -120,15 +119,5 @@ final class NettySites {
         code.visitLabel(unhooked);
         code.visitFrame(Opcodes.F_SAME, 0, null, 0, null);
         Wrappers.callOriginal(code, original);
-    }
-
-    /** First calls a hook with the native's class, which tells the copies apart, and its first arguments. */
-    private static Wrappers.Body afterTelling(String hook, int numArguments, Wrappers.Body rest) {
-        return (code, original) -> {
-            code.visitLdcInsn(Type.getObjectType(original.owner()));
-            Bridge.load(code, Arrays.copyOf(Type.getArgumentTypes(original.type()), numArguments), 0);
-            Bridge.call(code, hook);
-            rest.emit(code, original);
-        };
     }
 }

@@ -36,13 +36,13 @@ final class OptionSites {
             case "setIntOpt(IIII)V" -> setter("trySetOption", "onOption");
             case "setRawOptArray(III[BII)V" -> setter("trySetOptionInArray", "onRawOption");
             case "setRawOptAddress(IIIJI)V" -> setter("trySetOptionAtAddress", "onRawOption");
-            case "getSoLinger(I)I" -> Wrappers.filteredBy("ownLinger", 1);
+            case "getSoLinger(I)I" -> Wrappers.filteredBy("ownLinger");
             case "isKeepAlive(I)I" -> getter(SOL_SOCKET, SO_KEEPALIVE);
             case "getTcpKeepIdle(I)I" -> getter(IPPROTO_TCP, TCP_KEEPIDLE);
             case "getTcpKeepIntvl(I)I" -> getter(IPPROTO_TCP, TCP_KEEPINTVL);
             case "getTcpKeepCnt(I)I" -> getter(IPPROTO_TCP, TCP_KEEPCNT);
             case "getTcpUserTimeout(I)I" -> getter(IPPROTO_TCP, TCP_USER_TIMEOUT);
-            case "getIntOpt(III)I" -> Wrappers.filteredBy("ownOption", 3);
+            case "getIntOpt(III)I" -> Wrappers.filteredBy("ownOption");
             case "getRawOptArray(III[BII)V" -> Wrappers.followedBy("putOwnOptionInArray");
             case "getRawOptAddress(IIIJI)V" -> Wrappers.followedBy("putOwnOptionAtAddress");
             default -> null;

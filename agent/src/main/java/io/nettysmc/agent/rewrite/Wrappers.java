@@ -17,8 +17,6 @@ import org.objectweb.asm.Type;
  * The wrappers are added to the class itself, unless a host class is named.
  */
 final class Wrappers extends ClassVisitor {
-    private static final String PREFIX = "smc$";
-
     /** A static method. */
     record Call(String owner, String name, String type) {}
 
@@ -26,6 +24,11 @@ final class Wrappers extends ClassVisitor {
     @FunctionalInterface
     interface Body {
         void emit(MethodVisitor code, Call original);
+
+        /** What all that code passes through. */
+        default MethodVisitor filter(MethodVisitor code, Call original) {
+            return code;
+        }
     }
 
     private final Function<Call, @Nullable Body> bodies;
@@ -60,6 +63,39 @@ final class Wrappers extends ClassVisitor {
         return of(new Prologue(first, instead));
     }
 
+    /** See {@link Around}. */
+    static Body around(String instead, @Nullable String after) {
+        return new Body() {
+            @Override
+            public void emit(MethodVisitor code, Call original) {
+                callOriginal(code, original);
+            }
+
+            @Override
+            public MethodVisitor filter(MethodVisitor code, Call original) {
+                return new Around(instead, after).addTo(code, null, original.type);
+            }
+        };
+    }
+
+    /** First calls a hook with the native's class, which tells copies of it apart, and its first arguments. */
+    static Body afterTelling(String hook, int numArguments, Body rest) {
+        return new Body() {
+            @Override
+            public void emit(MethodVisitor code, Call original) {
+                rest.emit(code, original);
+            }
+
+            @Override
+            public MethodVisitor filter(MethodVisitor code, Call original) {
+                code.visitLdcInsn(Type.getObjectType(original.owner));
+                Bridge.load(code, Arrays.copyOf(Type.getArgumentTypes(original.type), numArguments), 0);
+                Bridge.call(code, hook);
+                return rest.filter(code, original);
+            }
+        };
+    }
+
     /** For a method that returns nothing: the hook takes note of a call that has succeeded. */
     static Body followedBy(String hook) {
         return (code, original) -> {
@@ -69,11 +105,10 @@ final class Wrappers extends ClassVisitor {
     }
 
     /** The hook takes the method's result and its first arguments, and gives the result. */
-    static Body filteredBy(String hook, int numArguments) {
+    static Body filteredBy(String hook) {
         return (code, original) -> {
             callOriginal(code, original);
-            Bridge.load(code, Arrays.copyOf(Type.getArgumentTypes(original.type), numArguments), 0);
-            Bridge.call(code, hook);
+            Bridge.callWithResultAndLocals(code, hook);
         };
     }
 
@@ -104,7 +139,8 @@ final class Wrappers extends ClassVisitor {
                     super.visitMethodInsn(opcode, owner, name, type, isInterface);
                 } else {
                     used.put(call, body);
-                    super.visitMethodInsn(opcode, host == null ? className : host, PREFIX + name, type, false);
+                    super.visitMethodInsn(
+                            opcode, host == null ? className : host, nameOf(className, call), type, false);
                 }
             }
         };
@@ -113,15 +149,22 @@ final class Wrappers extends ClassVisitor {
     @Override
     public void visitEnd() {
         if (host == null) {
-            used.forEach((call, body) -> declare(cv, Opcodes.ACC_PRIVATE, call, body));
+            used.forEach((call, body) -> declare(cv, Opcodes.ACC_PRIVATE, className, call, body));
         }
         super.visitEnd();
     }
 
-    static void declare(ClassVisitor target, int access, Call call, Body body) {
+    /** Each caller has a wrapper of its own. */
+    private static String nameOf(String caller, Call call) {
+        return "smc$" + caller.substring(caller.lastIndexOf('/') + 1) + '$' + call.name;
+    }
+
+    static void declare(ClassVisitor target, int access, String caller, Call call, Body body) {
         MethodVisitor code = target.visitMethod(
-                access | Opcodes.ACC_STATIC | Opcodes.ACC_SYNTHETIC, PREFIX + call.name, call.type, null, null);
-        body.emit(code, call);
-        Bridge.finish(code, call.type);
+                access | Opcodes.ACC_STATIC | Opcodes.ACC_SYNTHETIC, nameOf(caller, call), call.type, null, null);
+        MethodVisitor filtered = body.filter(code, call);
+        filtered.visitCode();
+        body.emit(filtered, call);
+        Bridge.finish(filtered, call.type);
     }
 }

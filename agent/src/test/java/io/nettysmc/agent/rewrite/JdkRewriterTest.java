@@ -23,7 +23,7 @@ class JdkRewriterTest {
 
     @BeforeAll
     static void install() {
-        obstacle = JdkRewriter.install(JVM.instrumentation(type -> remove(type, "sendOutOfBandData")));
+        obstacle = JdkRewriter.install(JVM.instrumentation(type -> remove(type, "sendUrgentData")));
     }
 
     private static void remove(ClassNode type, String name) {
@@ -32,7 +32,7 @@ class JdkRewriterTest {
 
     @Test
     void findsEveryPlaceThatIsThereAndNamesTheOneThatIsNot() {
-        assertThat(obstacle).isEqualTo("this JDK lacks [SocketChannelImpl.sendOutOfBandData(B)I]");
+        assertThat(obstacle).isEqualTo("this JDK lacks [NioSocketImpl>Net.sendOOB(Ljava/io/FileDescriptor;B)I]");
     }
 
     @Test

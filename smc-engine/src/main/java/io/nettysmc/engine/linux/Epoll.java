@@ -13,12 +13,12 @@ public final class Epoll implements AutoCloseable {
     /** The time for a wait that has no limit. */
     public static final long FOR_EVER = Long.MAX_VALUE;
 
-    private static final int ADD = 1;
+    static final int ADD = 1;
     static final int DELETE = 2;
-    private static final int MODIFY = 3;
+    static final int MODIFY = 3;
 
     /** EPOLLOUT and EPOLLET. A descriptor that is always writable then has one event each time that it is modified. */
-    private static final int ONE_EDGE = 0x8000_0004;
+    static final int ONE_EDGE = 0x8000_0004;
 
     private static final int PR_SET_TIMERSLACK = 29;
     private static final int PR_GET_TIMERSLACK = 30;
@@ -47,7 +47,7 @@ public final class Epoll implements AutoCloseable {
         }
     }
 
-    private static synchronized int share() throws IOException {
+    static synchronized int share() throws IOException {
         if (sharers == 0) {
             sharedFd = Syscalls.check("eventfd", Syscalls.eventfd());
         }
@@ -59,6 +59,10 @@ public final class Epoll implements AutoCloseable {
         if (--sharers == 0) {
             Linux.close(sharedFd);
         }
+    }
+
+    int fd() {
+        return fd;
     }
 
     public void add(int watched, int mask, long data) throws IOException {
@@ -81,16 +85,20 @@ public final class Epoll implements AutoCloseable {
 
     /** Collects events, having waited up to {@code nanos} for one, and returns their number. It may return early. */
     public int collect(long nanos) throws IOException {
+        return collect(fd, events.address(), CAPACITY, nanos);
+    }
+
+    static int collect(int fd, long address, int capacity, long nanos) throws IOException {
         // Epoll counts whole milliseconds, so the last fraction of one is a wait of its own.
         if (nanos > 0 && nanos < NANOS_PER_MILLI) {
-            awaitPrecisely((int) nanos);
+            awaitPrecisely(fd, (int) nanos);
         }
         int millis = nanos == FOR_EVER ? -1 : (int) Math.min(Math.max(nanos, 0) / NANOS_PER_MILLI, Integer.MAX_VALUE);
-        return Syscalls.check("epoll_wait", Syscalls.epollWait(fd, events.address(), CAPACITY, millis));
+        return Syscalls.check("epoll_wait", Syscalls.epollWait(fd, address, capacity, millis));
     }
 
     /** Linux ends a wait as much later as the thread's timer slack, by default 50 µs. Netty's epoll is not late. */
-    private void awaitPrecisely(int nanos) throws IOException {
+    private static void awaitPrecisely(int fd, int nanos) throws IOException {
         int slack = Syscalls.prctl(PR_GET_TIMERSLACK, 0);
         Syscalls.prctl(PR_SET_TIMERSLACK, 1);
         int result = Syscalls.awaitReadable(fd, nanos);
@@ -104,6 +112,10 @@ public final class Epoll implements AutoCloseable {
 
     public long data(int index) {
         return events.buffer().getLong((index + 1) * EVENT_SIZE - Long.BYTES);
+    }
+
+    boolean isClosed() {
+        return closed;
     }
 
     @Override

@@ -2,21 +2,78 @@ package io.nettysmc.engine.linux;
 
 import java.io.IOException;
 
-/** An epoll instance of another library's, whose events carry a descriptor as their data. */
-public record ForeignEpoll(int fd) {
-    public static final int READABLE = 0x001;
-    public static final int WRITABLE = 0x004;
-    public static final int PEER_SHUT_DOWN = 0x2000;
-    public static final int EDGE_TRIGGERED = 0x8000_0000;
+/**
+ * An epoll instance of another library's, whose events carry a descriptor as their data. The engine's own events there
+ * carry a negative number, which such a library ignores.
+ */
+public final class ForeignEpoll {
+    /** The data of the event that follows {@link #signal}. */
+    public static final int SIGNAL = -1;
 
-    /** Puts the events that are ready at {@code address}, without waiting, and returns their number. */
-    public int collect(long address, int capacity) throws IOException {
-        return Syscalls.check("epoll_wait", Syscalls.epollWait(fd, address, capacity, 0));
+    /** The data of the event which says that an instance given to {@link #nest} has some. */
+    public static final int NESTED = -2;
+
+    /** The eventfd of {@link Epoll#signal}, which is kept for good, since a signal may come at any time. */
+    private static int sharedFd = -1;
+
+    private final int fd;
+    private final int signalFd;
+
+    public ForeignEpoll(int fd) throws IOException {
+        this.fd = fd;
+        this.signalFd = signalFd();
+        // An earlier object for the same instance may have added it.
+        int result = Syscalls.epollCtl(fd, Epoll.ADD, signalFd, 0, SIGNAL);
+        Syscalls.check("epoll_ctl", result == -ErrnoException.EEXIST ? 0 : result);
+    }
+
+    private static synchronized int signalFd() throws IOException {
+        if (sharedFd < 0) {
+            sharedFd = Epoll.share();
+        }
+        return sharedFd;
+    }
+
+    /** As {@link Epoll#collect}, into the array at {@code address}. */
+    public int collect(long address, int capacity, long nanos) throws IOException {
+        return Epoll.collect(fd, address, capacity, nanos);
+    }
+
+    /** Ends the current or the next wait. Any thread. */
+    public void signal() {
+        Syscalls.epollCtl(fd, Epoll.MODIFY, signalFd, Epoll.ONE_EDGE, SIGNAL);
+    }
+
+    /** Watches a descriptor, as if the library had asked. */
+    public void add(int watched, int mask) throws IOException {
+        Syscalls.check("epoll_ctl", Syscalls.epollCtl(fd, Epoll.ADD, watched, mask, watched));
     }
 
     /** Does nothing for a descriptor that is not in it. */
     public void delete(int watched) {
         Syscalls.epollCtl(fd, Epoll.DELETE, watched, 0, 0);
+    }
+
+    /** Has its waits end also when {@code inner} has events. */
+    public void nest(Epoll inner) throws IOException {
+        Syscalls.check("epoll_ctl", Syscalls.epollCtl(fd, Epoll.ADD, inner.fd(), Syscalls.POLLIN, NESTED));
+    }
+
+    /** Undoes {@link #nest}. Closing {@code inner} has done so, and its number may be another's by now. */
+    public void unnest(Epoll inner) {
+        if (!inner.isClosed()) {
+            delete(inner.fd());
+        }
+    }
+
+    /** The data of an event in the array at {@code address}. */
+    public static int dataOf(long address, int index) {
+        return (int) AddressSpace.getLong(address + (index + 1L) * Epoll.EVENT_SIZE - Long.BYTES);
+    }
+
+    /** The mask of an event in the array at {@code address}. */
+    public static int maskOf(long address, int index) {
+        return (int) AddressSpace.getLong(address + (long) index * Epoll.EVENT_SIZE);
     }
 
     /** Writes an event into the array at {@code address}, as the kernel would. */

@@ -3,6 +3,7 @@ package io.nettysmc.engine.linux;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -16,10 +17,16 @@ public final class InetSocket {
     private static final int SHUT_RDWR = 2;
     private static final int SIOCOUTQ = 0x5411;
     private static final int SIOCINQ = 0x541B;
-    private static final int EPOLL_CTL_ADD = 1;
     private static final int F_GETFL = 3;
     private static final int F_SETFL = 4;
     private static final int O_NONBLOCK = 0x800;
+
+    // The option, and the places of two counts in its struct.
+    private static final int TCP_INFO = 11;
+    private static final int BYTES_ACKED = 120;
+    private static final int BYTES_RECEIVED = 128;
+    private static final int TCP_INFO_SIZE = 136;
+    private static final int SYN_AND_FIN = 2;
 
     private final boolean ipv6;
     private final AtomicInteger fd;
@@ -56,11 +63,24 @@ public final class InetSocket {
 
     /** Takes over a TCP socket that was opened elsewhere, and makes it non-blocking. */
     public static InetSocket adoptTcp(int fd) throws IOException {
+        InetSocket socket = wrapTcp(fd);
+        socket.setBlocking(false);
+        return socket;
+    }
 
-        int flags = Syscalls.check("fcntl", Syscalls.fcntl(fd, F_GETFL, 0));
-        Syscalls.check("fcntl", Syscalls.fcntl(fd, F_SETFL, flags | O_NONBLOCK));
+    /** Stands for a TCP socket that was opened elsewhere, and leaves it as it is. */
+    public static InetSocket wrapTcp(int fd) throws IOException {
         return new InetSocket(
                 fd, SocketOptions.get(fd, SocketOptions.SOL_SOCKET, SocketOptions.SO_DOMAIN) == Syscalls.AF_INET6);
+    }
+
+    /** Only a socket that somebody else reads and writes may block. */
+    public void setBlocking(boolean blocking) throws IOException {
+        int flags = Syscalls.check("fcntl", Syscalls.fcntl(fd(), F_GETFL, 0));
+        int wanted = blocking ? flags & ~O_NONBLOCK : flags | O_NONBLOCK;
+        if (wanted != flags) {
+            Syscalls.check("fcntl", Syscalls.fcntl(fd(), F_SETFL, wanted));
+        }
     }
 
     /** Whether {@code fd} is an open TCP socket. */
@@ -243,9 +263,19 @@ public final class InetSocket {
         Syscalls.check("shutdown", Syscalls.shutdown(fd(), SHUT_WR));
     }
 
-    /** Has another library's epoll instance watch it, as if that library had asked. */
-    public void addTo(ForeignEpoll epoll, int mask) throws IOException {
-        Syscalls.check("epoll_ctl", Syscalls.epollCtl(epoll.fd(), EPOLL_CTL_ADD, fd(), mask, fd()));
+    /**
+     * Whether the kernel's counts allow that just so many bytes have been read and written. They include the SYN and
+     * the FIN, and packets may come between the calls, so they give a range.
+     */
+    public boolean mayHaveCarried(long read, long written) throws IOException {
+        ByteBuffer before = SocketOptions.get(fd(), SocketOptions.IPPROTO_TCP, TCP_INFO, TCP_INFO_SIZE);
+        long received = read + available();
+        long acknowledged = written - unacknowledged();
+        ByteBuffer after = SocketOptions.get(fd(), SocketOptions.IPPROTO_TCP, TCP_INFO, TCP_INFO_SIZE);
+        return before.getLong(BYTES_RECEIVED) <= received + SYN_AND_FIN
+                && received <= after.getLong(BYTES_RECEIVED)
+                && before.getLong(BYTES_ACKED) <= acknowledged + SYN_AND_FIN
+                && acknowledged <= after.getLong(BYTES_ACKED);
     }
 
     /** Leaves the descriptor open for somebody else. This object then behaves as closed. */

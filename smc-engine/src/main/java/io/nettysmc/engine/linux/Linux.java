@@ -22,6 +22,10 @@ public final class Linux {
                 "pread", Syscalls.pread(file, target.address(), Math.min(length, target.size()), position));
     }
 
+    public static long fileSize(int file) throws IOException {
+        return Syscalls.checkTransfer("fstat", Syscalls.fileSize(file));
+    }
+
     /** 64 bits that nobody can guess. */
     public static long random() throws IOException {
         try (Scratch scratch = Scratch.take()) {

@@ -7,8 +7,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Waits in epoll. It belongs to the loop's thread, except {@link #wakeUp}. */
-public final class EpollSelector implements FdSelector, AutoCloseable {
-    private final Epoll epoll = new Epoll();
+public final class EpollSelector implements FdSelector, Waits, AutoCloseable {
+    final Epoll epoll = new Epoll();
     private final IntTable<Registration> registrations = new IntTable<>();
 
     /** Set by the loop before it sleeps. Another thread that clears it must send a signal. */
@@ -31,7 +31,7 @@ public final class EpollSelector implements FdSelector, AutoCloseable {
         return registration;
     }
 
-    /** Handles the descriptors that are ready, without waiting. Returns their number. */
+    @Override
     public int selectNow() {
         try {
             return dispatch(epoll.collect(0));
@@ -40,7 +40,7 @@ public final class EpollSelector implements FdSelector, AutoCloseable {
         }
     }
 
-    /** As {@link #selectNow}, but first sleeps while {@code tasks} allow it and no timer of {@code work} is due. */
+    @Override
     public int select(Tasks tasks, LoopWork work) {
         int count;
         // The flag is set before the tasks are looked at, and a task is added before the flag is read. So either this
@@ -56,13 +56,14 @@ public final class EpollSelector implements FdSelector, AutoCloseable {
         return dispatch(count);
     }
 
-    private static long nanosUntilDue(Tasks tasks, LoopWork work) {
+    static long nanosUntilDue(Tasks tasks, LoopWork work) {
         long now = System.nanoTime();
         long delay = Math.min(tasks.delayNanos(now), work.hasTimers() ? work.nextDeadline() - now : Tasks.NONE);
         return delay == Tasks.NONE ? Epoll.FOR_EVER : delay;
     }
 
-    private int dispatch(int count) {
+    /** Handles the events that {@link #epoll} has just collected. */
+    int dispatch(int count) {
         if (count == 0) {
             return 0;
         }
@@ -82,7 +83,7 @@ public final class EpollSelector implements FdSelector, AutoCloseable {
     }
 
     /** The time spent in watchers since the last call. */
-    long takeActiveNanos() {
+    public long takeActiveNanos() {
         long nanos = activeNanos;
         activeNanos = 0;
         return nanos;

@@ -23,7 +23,7 @@ public final class LoopDriver {
     private final Loop loop;
     private final LoopWork work;
     private final Counters counters;
-    private final EpollSelector selector;
+    private final Waits selector;
     private final IdleStrategy idle;
 
     private long now;
@@ -34,6 +34,10 @@ public final class LoopDriver {
     private boolean sharesCore;
 
     public LoopDriver(Loop loop, EpollSelector selector, long spinLimitNanos) {
+        this(loop, (Waits) selector, spinLimitNanos);
+    }
+
+    LoopDriver(Loop loop, Waits selector, long spinLimitNanos) {
         this.loop = loop;
         this.work = loop.work();
         this.counters = loop.counters();
@@ -46,9 +50,9 @@ public final class LoopDriver {
         return work.hasPollers() ? runWithRings(tasks) : runPlain(tasks);
     }
 
-    /** The time spent on jobs and descriptors since the last call. */
+    /** The time spent on jobs since the last call. */
     public long takeActiveNanos() {
-        long nanos = activeNanos + selector.takeActiveNanos();
+        long nanos = activeNanos;
         activeNanos = 0;
         return nanos;
     }
@@ -143,6 +147,7 @@ public final class LoopDriver {
     }
 
     private boolean pollBriefly() {
+        selector.beforePolls();
         for (int i = 0; i < POLLS_PER_CLOCK_READ; i++) {
             work.poll();
             if (work.hasJobs()) {
@@ -154,10 +159,9 @@ public final class LoopDriver {
         return false;
     }
 
-    @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on what the scheduler does.
     private boolean pollAfterYield() {
         long before = now;
-        Thread.yield();
+        selector.yieldCore();
         now = System.nanoTime();
         work.poll();
         sharesCore = work.hasJobs() && now - before > SWITCH_NANOS;

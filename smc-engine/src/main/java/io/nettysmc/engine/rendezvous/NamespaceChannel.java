@@ -24,16 +24,21 @@ public final class NamespaceChannel extends UnixChannel {
     /** A {@link Rendezvous.Factory} that reaches a peer in this network namespace. */
     public static @Nullable Rendezvous rendezvous(
             Connection connection, Endpoints ends, Rendezvous.Listener<LocalPeer> listener) throws IOException {
-        InetAddress peer = ends.remote().getAddress();
-        if (!peer.isLoopbackAddress()
-                && !peer.equals(ends.local().getAddress())
-                && ends.peerInode() == TcpSockets.NONE) {
+        if (!reaches(ends)) {
             return null;
         }
         UnixPlace place = new UnixPlace(
                 new SocketName.Abstract(name(ends.clientAddress(), ends.serverAddress())),
                 (socket, listened) -> new NamespaceChannel(connection, ends, socket, listened));
         return new Search<>(connection, ends, place, null, listener);
+    }
+
+    /** Whether the peer is in this network namespace. */
+    public static boolean reaches(Endpoints ends) throws IOException {
+        InetAddress peer = ends.remote().getAddress();
+        return peer.isLoopbackAddress()
+                || peer.equals(ends.local().getAddress())
+                || ends.peerInode() != TcpSockets.NONE;
     }
 
     /** The same in every version, so that ends of different versions meet and can say so. */

@@ -261,6 +261,10 @@ public final class Connection {
         }
     }
 
+    void countTransfers(long more) {
+        numTransfers += more;
+    }
+
     /**
      * Closes as TCP does: with a reset if SO_LINGER is 0 or input is unread, and otherwise after all that was accepted.
      * The descriptor may stay open for a while; {@code onClosed} runs, perhaps at once, when it no longer is.

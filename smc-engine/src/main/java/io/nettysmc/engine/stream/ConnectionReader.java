@@ -60,15 +60,35 @@ public final class ConnectionReader {
     }
 
     /**
-     * Follows a read of 0, for a caller that cannot wait for the loop's next turn. If a control record was in the way,
-     * it takes the connection's step now, and returns true.
+     * For a caller that does not wait for the loop's next turn to learn what has come. It looks at the ring and, unless
+     * the next byte can only come from there, at the socket. If a control record is in the way, it takes the
+     * connection's step now.
      */
-    public boolean stepIfStopped() {
-        boolean stopped = connection.isOnLoop() && input.isAtControl();
-        if (stopped) {
-            connection.context().loop.run(connection.scope, connection::step);
+    public void lookAgain() {
+        Rings rings = connection.ringPath().rings();
+        if (rings != null) {
+            rings.poll();
         }
-        return stopped;
+        if (rings == null || !rings.state.isUndisturbed() || !receiver.isOnRingAlone()) {
+            input.reconsider();
+            receiver.seek(connection.context());
+        }
+        if (connection.isOnLoop() && input.isAtControl()) {
+            connection.context().loop.run(connection.tcpPath().scope(), connection::step);
+        }
+    }
+
+    /** Takes note of reads that have gone straight to the kernel, while the connection was plain and on no loop. */
+    public void skip(long bytes, long numReads) {
+        receiver.skip(bytes);
+        connection.countTransfers(numReads);
+    }
+
+    /** How many bytes could be read without waiting, or fewer. It is not 0 if there are any. */
+    public long available() throws IOException {
+        input.reconsider();
+        lookAgain();
+        return receiver.available();
     }
 
     /**

@@ -162,6 +162,12 @@ public final class ConnectionWriter {
         return count;
     }
 
+    /** As {@link ConnectionReader#skip}. */
+    public void skip(long bytes, long numWrites) {
+        sender.skip(bytes);
+        connection.countTransfers(numWrites);
+    }
+
     /** Counts a flush by the application, for the meters. */
     public void countFlush() {
         connection.context().counters.increment(Counter.FLUSHES);

@@ -59,6 +59,23 @@ final class Receiver {
         return tcpBytes;
     }
 
+    /** See {@link ConnectionReader#skip}. */
+    void skip(long count) {
+        offset += count;
+        tcpBytes += count;
+        tcp.skip(count);
+    }
+
+    /** How many bytes could be read without waiting. It may understate what lies beyond a change of paths. */
+    long available() throws IOException {
+        if (savedHasNext()) {
+            return saved.element().end() - offset;
+        }
+        return rings != null && ringHasNext()
+                ? rings.rx.offset() + rings.rx.readable() - offset
+                : tcp.available(offset);
+    }
+
     boolean canAttach() {
         return saved.size() < MAX_SAVED;
     }

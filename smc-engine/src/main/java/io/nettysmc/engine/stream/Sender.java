@@ -81,6 +81,13 @@ final class Sender {
         return tcpBytes;
     }
 
+    /** See {@link ConnectionWriter#skip}. */
+    void skip(long count) {
+        offset += count;
+        tcpBytes += count;
+        tcp.advancePlain(count);
+    }
+
     /** Bars application bytes from TCP: without a ring they wait. */
     void useRingsOnly() {
         ringsOnly = true;

@@ -218,6 +218,21 @@ public final class TcpInput {
         }
     }
 
+    /** The application's bytes that wait at the front of the socket, if they begin at {@code offset}. */
+    long available(long offset) throws IOException {
+        if (!isAtPayload() || next != offset) {
+            return 0;
+        }
+        return remaining > 0 ? Math.min(remaining, socket.available()) : socket.available();
+    }
+
+    /** See {@link ConnectionReader#skip}. */
+    void skip(long count) {
+        next += count;
+        remaining = 0;
+        announced = false;
+    }
+
     /** Whether the next bytes here come after {@code offset}, so that those between must come from a ring. */
     boolean isAhead(long offset) {
         return isEnded() ? Math.max(endOffset, next) > offset : isDataAhead(offset);

@@ -176,7 +176,7 @@ public final class TcpOutput {
         return advancePlain(Math.max(0, count));
     }
 
-    private long advancePlain(long count) {
+    long advancePlain(long count) {
         plainOffset += count;
         if (plainOffset == markerOffset && !finished) {
             markerOffset = NOWHERE;

@@ -200,6 +200,11 @@ public final class Budget {
         process.descriptors.onShortage(/* exhausted= */ true);
     }
 
+    /** Takes note of a socket of the application's that has just been opened, and is not the engine's. */
+    public void onOpened(int fd) {
+        process.descriptors.onOpened(fd);
+    }
+
     /** In a burst, the time over which moves are spread, as if all connections were to move. Otherwise 0. */
     long burstMillis() {
         return upgrades.used() < BURST

@@ -38,7 +38,7 @@ public final class Negotiation {
 
     private static final Refusal TIMEOUT = new Refusal(
             Reason.HANDSHAKE_TIMEOUT, "The peer did not finish the upgrade within handshakeTimeout. Is it stalled?");
-    private static final Refusal NO_FABRIC = new Refusal(
+    public static final Refusal NO_FABRIC = new Refusal(
             Reason.NO_FABRIC,
             "No allowed fabric reaches the peer. Shared memory needs one network namespace or a sharedDirectory, and"
                     + " RDMA a port on the peer's subnet.");

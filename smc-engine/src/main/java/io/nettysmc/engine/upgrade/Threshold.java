@@ -37,14 +37,19 @@ final class Threshold {
 
     /** Counts a read or write, and returns whether it passed the threshold. If so, the count starts again. */
     boolean add(long bytes) {
-        int chosen = connection.settings().upgradeThreshold;
         traffic += Math.max(bytes, Lifetimes.MIN_TRANSFER);
-        if (traffic < (chosen == SocketSettings.LEARNT ? learnt : chosen)) {
+        if (!isPassedBy(0)) {
             return false;
         }
         traffic = 0;
         learnt = later;
         return true;
+    }
+
+    /** Whether this much {@code more} traffic would pass it. */
+    boolean isPassedBy(long more) {
+        int chosen = connection.settings().upgradeThreshold;
+        return traffic + more >= (chosen == SocketSettings.LEARNT ? learnt : chosen);
     }
 
     void onUpgraded() {

@@ -15,6 +15,7 @@ import io.nettysmc.engine.stream.Connection;
 import io.nettysmc.engine.stream.ReturnToPlain;
 import java.io.IOException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,13 +63,16 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
     final FaultScope scope = new FaultScope(this::onFault);
 
     private final SocketSettings settings;
-    private final Threshold threshold;
+    final Threshold threshold;
     private final Negotiation negotiation = new Negotiation(this);
-    private final RetrySchedule retries = new RetrySchedule();
+    final RetrySchedule retries = new RetrySchedule();
     private final LoopTimer timer = new LoopTimer(scope, this::onTimer);
 
     /** Why the connection can never leave TCP, if that is so. */
     private @Nullable Refusal obstacle;
+
+    /** Whether the connection's offsets are still those of its socket. */
+    BooleanSupplier knowsOffsets = () -> true;
 
     private State state = State.STOPPED;
     private @Nullable UpgradeHost host;
@@ -120,8 +124,20 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
         return settings.mode != Mode.OFF && !isSwitchedOff() && obstacle == null;
     }
 
+    boolean hasObstacle() {
+        return obstacle != null;
+    }
+
+    /** Whether it has never moved, and nothing but more traffic can bring another attempt. */
+    boolean awaitsTraffic() {
+        return state == State.WAITING && !everUpgraded && !required && !timer.isScheduled();
+    }
+
     /** Throws unless the connection may move now. */
     void checkAllowed() throws Refusal {
+        if (obstacle == null && !knowsOffsets.getAsBoolean()) {
+            obstacle = KernelUpgrade.BYPASSED;
+        }
         if (obstacle != null) {
             throw obstacle;
         }

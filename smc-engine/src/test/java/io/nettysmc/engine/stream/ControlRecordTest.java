@@ -59,10 +59,11 @@ class ControlRecordTest {
     @Test
     void aReaderThatCannotWaitTakesTheStepItself() throws IOException {
         assertThat(read()).isEmpty();
-        assertThat(connection.reader().stepIfStopped()).isTrue();
+        connection.reader().lookAgain();
         assertThat(handled).isOne();
         assertThat(read()).isEqualTo("b");
-        assertThat(connection.reader().stepIfStopped()).isFalse();
+        connection.reader().lookAgain();
+        assertThat(handled).isOne();
     }
 
     @Test

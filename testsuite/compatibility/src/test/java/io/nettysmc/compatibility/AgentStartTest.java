@@ -139,7 +139,7 @@ class AgentStartTest {
         Set<String> added = initialised(jdk, flag, "main");
         added.removeAll(initialised(jdk, idleAgent(), "main"));
         assertThat(added)
-                .contains("io/nettysmc/agent/rewrite/JdkRewriter")
+                .contains("io/nettysmc/agent/rewrite/JdkSites")
                 .filteredOn(Pattern.compile("^(java/lang/Process|" + CONFIGURABLE + ')')
                         .asPredicate())
                 .isEmpty();

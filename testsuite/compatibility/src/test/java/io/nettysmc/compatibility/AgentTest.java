@@ -42,7 +42,7 @@ class AgentTest {
     void followsItsChannelBetweenLoops(String netty, String transport, int linger) throws Exception {
         Output client = exchange(on(netty), transport, "-Dlinger=" + linger);
         assertOnSharedMemory(client);
-        assertThat(Agent.reported(client, "upgrades")).as("one on each loop").isGreaterThanOrEqualTo(2);
+        assertThat(Agent.reported(client, "upgrades")).as("it keeps its rings").isOne();
     }
 
     /** The oldest, and those on each side of a change to the natives that are hooked. */
@@ -82,7 +82,7 @@ class AgentTest {
     @ParameterizedTest
     @CsvSource({
         "epoll,unknown-native,the epoll of io.netty stays on TCP: channel/unix/Socket: the native method",
-        "nio,rename-site,Netty's NIO stays on TCP: this JDK lacks"
+        "nio,rename-site,everything but Netty's epoll stays on TCP: this JDK lacks"
     })
     void aHookThatCannotBePlacedLeavesTheProgramOnTcp(String transport, String handling, String line) throws Exception {
         ClassPath classPath = on("4.2").plus(ClassPath.PROGRAMS).plus(ClassPath.OWN.only("asm-"));

@@ -1,9 +1,9 @@
-package io.nettysmc.agent.emulation;
+package io.nettysmc.engine.shared;
 
 import io.nettysmc.engine.linux.AddressSpace;
 import io.nettysmc.engine.linux.Gather;
 
-/** The places of a gathering write's bytes, in order. */
+/** The places of a scattering read's or a gathering write's bytes, in order. */
 public interface Ranges {
     int count();
 

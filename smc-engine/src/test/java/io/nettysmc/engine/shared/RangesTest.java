@@ -1,4 +1,4 @@
-package io.nettysmc.agent.emulation;
+package io.nettysmc.engine.shared;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
