@@ -32,25 +32,8 @@ public final class TrafficWorkloads {
     /** The workloads in the order of a full run, with {@code rate} requests a second in {@code paced}. */
     public static List<Workload> all(int rate) {
         List<Workload> all = new ArrayList<>();
-        for (int exchanges : new int[] {1, 3, 10, 20, 40, 100, 1000}) {
-            all.add(besideEpoll(
-                    "connect/" + exchanges,
-                    "Connect, " + exchanges + " small exchanges, close",
-                    CONNECT.withExchanges(exchanges),
-                    exchanges < 100 ? NO_LOSS : TWICE));
-        }
-        all.add(besideEpoll(
-                "connect/mixed",
-                "Connect, 1 to 511 small exchanges, close",
-                CONNECT.withExchanges(Scenario.MIXED),
-                NO_LOSS));
-        for (int kib : new int[] {20, 200, 2000, 20_000, 30_000, 60_000}) {
-            all.add(besideEpoll(
-                    "connect/" + kib + "k",
-                    "Connect, one echo of " + kib + " KiB, close",
-                    Scenario.of(Pattern.CONNECT, kib * KIB),
-                    NO_LOSS));
-        }
+        all.addAll(lifetimes("connect/", "Connect, ", 1, TWICE));
+        all.addAll(lifetimes("connect-8/", "Eight at a time: connect, ", 8, faster("1.5 times epoll", ON_EPOLL, 1.5)));
         all.addAll(List.of(
                 busy("loops", "on the loops", Pattern.PING_PONG, TWICE),
                 busy(
@@ -86,6 +69,31 @@ public final class TrafficWorkloads {
                         Target.count("95% of the bytes by ring", Metric.FABRIC_SHARE, OURS, 0.95),
                         Target.count(
                                 "at most one upgrade for each activation", Metric.UPGRADES_PER_ACTIVATION, OURS, 1))));
+        return all;
+    }
+
+    private static List<Workload> lifetimes(String name, String title, int atATime, Target ofLongOnes) {
+        List<Workload> all = new ArrayList<>();
+        Scenario small = CONNECT.withConnections(atATime);
+        for (int exchanges : new int[] {1, 3, 10, 20, 40, 100, 1000}) {
+            all.add(besideEpoll(
+                    name + exchanges,
+                    title + exchanges + " small exchanges, close",
+                    small.withExchanges(exchanges),
+                    exchanges < 100 ? NO_LOSS : ofLongOnes));
+        }
+        all.add(besideEpoll(
+                name + "mixed",
+                title + "1 to 511 small exchanges, close",
+                small.withExchanges(Scenario.MIXED),
+                NO_LOSS));
+        for (int kib : new int[] {20, 200, 2000, 20_000, 30_000, 60_000}) {
+            all.add(besideEpoll(
+                    name + kib + "k",
+                    title + "one echo of " + kib + " KiB, close",
+                    Scenario.of(Pattern.CONNECT, kib * KIB).withConnections(atATime),
+                    NO_LOSS));
+        }
         return all;
     }
 

@@ -42,10 +42,10 @@ final class Charts {
                 if (verdict.metric() == Metric.RATE && verdict.ratio() != null) {
                     all.addValue(verdict.ratio(), "", section.name() + ": " + verdict.compared());
                     Scenario scenario = section.cases().get(0).scenario();
-                    if (section.name().startsWith("connect/")
+                    if (section.name().startsWith("connect")
                             && scenario.size() == SMALL_MESSAGE
                             && scenario.exchanges() != Scenario.MIXED) {
-                        lifetimes.addValue(verdict.ratio(), "", Integer.toString(scenario.exchanges()));
+                        lifetimes.addValue(verdict.ratio(), "", scenario.exchanges() + ", " + scenario.connections() + " at a time");
                     }
                 }
             }

@@ -1,4 +1,6 @@
 package io.nettysmc.benchmarks.load.netty;
+import java.util.stream.Stream;
+import io.netty.channel.EventLoopGroup;
 
 import io.netty.bootstrap.Bootstrap;
 import io.netty.buffer.ByteBuf;
@@ -17,28 +19,26 @@ import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 
-/** Opens one connection after another, each for its lifetime of exchanges. */
-@Sharable
+/** Keeps a number of connections open, each for its lifetime of exchanges, and replaces each as it ends. */
 @SuppressWarnings("NullAway.Init") // Nothing arrives before a round starts.
-final class Dialer extends ChannelInboundHandlerAdapter implements Client {
+final class Dialer implements Client {
     /** Mixed lifetimes are spread evenly over this many doublings: from 1 exchange to 511. */
     private static final int MIXED_DOUBLINGS = 9;
 
-    private final Bootstrap bootstrap;
+    private final EventLoopGroup loop;
+    private final List<Caller> callers;
     private final Payload payload;
     private final Payload last;
     private final int exchanges;
     private final SplittableRandom random = new SplittableRandom(1);
-    private final ChannelFutureListener connectListener = this::onConnect;
     private Round round;
     private CompletableFuture<Boolean> done;
-    private long dialedAt;
-    private int exchangesLeft;
-    private int missing;
+    private int numBusy;
     private String lastPath = "";
 
     Dialer(Bootstrap bootstrap, Scenario scenario) {
-        this.bootstrap = bootstrap.clone().handler(this);
+        this.loop = bootstrap.config().group();
+        this.callers = Stream.generate(() -> new Caller(bootstrap)).limit(scenario.connections()).toList();
         this.payload = new Payload(Messages.ordinary(scenario.size()));
         this.last = new Payload(Messages.last(scenario.size()));
         this.exchanges = scenario.exchanges();
@@ -48,9 +48,38 @@ final class Dialer extends ChannelInboundHandlerAdapter implements Client {
     public Future<?> run(Round next) {
         round = next;
         done = new CompletableFuture<>();
-        bootstrap.config().group().execute(() -> dial(next.begin()));
+        numBusy = callers.size();
+        loop.execute(() -> {
+ long start = next.begin();
+ callers.forEach(caller -> caller.dial(start));
+});
         return done;
     }
+
+
+
+
+
+
+
+
+    @Override
+    public List<String> paths() {
+        return List.of(lastPath);
+    }
+
+/** Opens one connection after another. */
+@Sharable
+private final class Caller extends ChannelInboundHandlerAdapter {
+private final ChannelFutureListener connectListener = this::onConnect;
+private final Bootstrap bootstrap;
+private long dialedAt;
+private int exchangesLeft;
+private int missing;
+
+Caller(Bootstrap template) {
+bootstrap = template.clone().handler(this);
+}
 
     private void dial(long now) {
         dialedAt = now;
@@ -93,11 +122,11 @@ final class Dialer extends ChannelInboundHandlerAdapter implements Client {
         }
         long now = System.nanoTime();
         round.record(now - dialedAt);
-        if (round.isOver(now)) {
+        if (!round.isOver(now)) {
+            dial(now);
+        } else if (--numBusy == 0) {
             round.end();
             done.complete(true);
-        } else {
-            dial(now);
         }
     }
 
@@ -107,8 +136,5 @@ final class Dialer extends ChannelInboundHandlerAdapter implements Client {
         ctx.close();
     }
 
-    @Override
-    public List<String> paths() {
-        return List.of(lastPath);
-    }
+}
 }
