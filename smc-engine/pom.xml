@@ -60,6 +60,8 @@
           <compilerArgs>
             <arg>-h</arg>
             <arg>${project.build.directory}/jni</arg>
+            <!-- By default the JVM generates code for each concatenation when it first runs, which stalls a loop. -->
+            <arg>-XDstringConcat=inline</arg>
           </compilerArgs>
         </configuration>
       </plugin>

@@ -35,7 +35,6 @@ final class KernelOptions {
         }
     }
 
-    static final Entry USER_TIMEOUT = new Entry(IPPROTO_TCP, SocketOptions.TCP_USER_TIMEOUT, Integer.class);
 
     static final Map<ChannelOption<?>, Entry> ALL = Map.ofEntries(
             Map.entry(ChannelOption.SO_REUSEADDR, new Entry(SOL_SOCKET, 2, Boolean.class)),
@@ -52,7 +51,7 @@ final class KernelOptions {
             Map.entry(ofEpoll("TCP_KEEPCNT"), new Entry(IPPROTO_TCP, 6, Integer.class)),
             Map.entry(ofEpoll("TCP_DEFER_ACCEPT"), new Entry(IPPROTO_TCP, 9, Integer.class)),
             Map.entry(ofEpoll("TCP_QUICKACK"), new Entry(IPPROTO_TCP, 12, Boolean.class)),
-            Map.entry(ofEpoll("TCP_USER_TIMEOUT"), USER_TIMEOUT),
+            Map.entry(ofEpoll("TCP_USER_TIMEOUT"), new Entry(IPPROTO_TCP, SocketOptions.TCP_USER_TIMEOUT, Integer.class)),
             Map.entry(ChannelOption.TCP_FASTOPEN, new Entry(IPPROTO_TCP, 23, Integer.class)),
             Map.entry(ofEpoll("TCP_NOTSENT_LOWAT"), new Entry(IPPROTO_TCP, 25, Long.class)));
 

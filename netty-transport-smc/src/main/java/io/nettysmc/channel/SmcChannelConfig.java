@@ -93,7 +93,7 @@ abstract class SmcChannelConfig<C extends ChannelConfig> extends DefaultChannelC
                 return false;
             }
             entry.set(socket, option, value);
-            if (entry.equals(KernelOptions.USER_TIMEOUT)) {
+            if (entry.level() == SocketOptions.IPPROTO_TCP && entry.name() == SocketOptions.TCP_USER_TIMEOUT) {
                 settings.userTimeoutMillis = (int) value;
                 onWriteOptionChanged();
             }

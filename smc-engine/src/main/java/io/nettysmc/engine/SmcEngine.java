@@ -55,6 +55,7 @@ public final class SmcEngine {
         Log.sendTo(log);
         Linux.probe();
         DefaultBudget.prepare();
+        Preloading.start();
     }
 
     /** Answers the status command for the rest of the process's life, for a front end whose loops come and go. */

@@ -1,4 +1,5 @@
 package io.nettysmc.engine.linux;
+import java.util.function.Consumer;
 
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -23,8 +24,9 @@ public final class EpollWitness {
     /** An honest instance has one event, and its description is far shorter. */
     private static final int MAX_DESCRIPTION = 4096;
 
-    private static final Pattern EVENT = Pattern.compile(
-            "^tfd:.* data: *(\\p{XDigit}+) .* ino:(\\p{XDigit}+) sdev:(\\p{XDigit}+)$", Pattern.MULTILINE);
+
+    /** The kernel has one for all sockets. It is 0 until it is first needed. */
+    private static volatile long deviceOfSockets;
 
     /** A descriptor of the witness's own, so that the event can be deleted even after the socket's owner has closed. */
     private final int socket;
@@ -41,9 +43,10 @@ public final class EpollWitness {
      */
     public EpollWitness(int original, long data, int outliving, Supplier<Runnable> onHeld) throws IOException {
         try (Rollback rollback = new Rollback()) {
-            socket = rollback.hold(duplicate(original), Linux::close);
-            kept = rollback.hold(duplicate(outliving), Linux::close);
-            fd = rollback.hold(Syscalls.check("epoll_create1", Syscalls.epollCreate()), Linux::close);
+            Consumer<Integer> close = Linux::close;
+            socket = rollback.hold(duplicate(original), close);
+            kept = rollback.hold(duplicate(outliving), close);
+            fd = rollback.hold(Syscalls.check("epoll_create1", Syscalls.epollCreate()), close);
             Syscalls.check("epoll_ctl", Syscalls.epollCtl(fd, ADD, socket, 0, data));
             onRevoked = onHeld.get();
             rollback.commit();
@@ -78,31 +81,30 @@ public final class EpollWitness {
 
     /** Whether {@code passed} witnesses {@code data} for the socket with this inode. It may block. */
     public static boolean shows(int passed, long inode, long data) throws IOException {
-        if (!Files.readSymbolicLink(Path.of("/proc/self/fd/" + passed))
-                .toString()
-                .equals("anon_inode:[eventpoll]")) {
-            return false;
+        try (Scratch scratch = Scratch.take()) {
+            if (Syscalls.epollWait(passed, scratch.address, 1, 0) < 0) {
+                return false; // It is another kind of file, whose description could say anything.
+            }
         }
-        String description;
+        // An event's line is "tfd: 5 events: 18 data: 2a  pos:0 ino:4d2 sdev:9", and a socket has no position.
+        String endOfLine = ' ' + Long.toHexString(data) + "  pos:0 ino:" + Long.toHexString(inode) + " sdev:"
+                + Long.toHexString(deviceOfSockets()) + '\n';
         // Unlike a channel, a stream needs no direct memory, which may be used up.
         try (InputStream input = new FileInputStream("/proc/self/fdinfo/" + passed)) {
-            description = new String(input.readNBytes(MAX_DESCRIPTION), StandardCharsets.US_ASCII);
+            return new String(input.readNBytes(MAX_DESCRIPTION), StandardCharsets.ISO_8859_1).contains(endOfLine);
         }
-        long device = deviceOfSockets();
-        return EVENT.matcher(description)
-                .results()
-                .anyMatch(event -> Long.parseUnsignedLong(event.group(1), 16) == data
-                        && Long.parseUnsignedLong(event.group(2), 16) == inode
-                        && Long.parseUnsignedLong(event.group(3), 16) == device);
     }
 
     /** An inode names a socket only on this device. Another file system can have a file with any number. */
     private static long deviceOfSockets() throws IOException {
-        UnixSocket any = UnixSocket.open();
-        try {
-            return (Long) Files.getAttribute(Path.of("/proc/self/fd/" + any.fd()), "unix:dev");
-        } finally {
-            any.close();
+        if (deviceOfSockets == 0) {
+            UnixSocket any = UnixSocket.open();
+            try {
+                deviceOfSockets = (Long) Files.getAttribute(Path.of("/proc/self/fd/" + any.fd()), "unix:dev");
+            } finally {
+                any.close();
+            }
         }
+        return deviceOfSockets;
     }
 }

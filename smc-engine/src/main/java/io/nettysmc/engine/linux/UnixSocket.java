@@ -48,8 +48,15 @@ public final class UnixSocket {
     private static final int DATA_AT = 256;
     private static final int MAX_DRAIN = 2048;
 
+    private static volatile @Nullable Path ownPidNamespace;
+
     /** The process at the other end, as the kernel saw it. The pid is 0 if it lives in an unrelated namespace. */
     public record Credentials(int pid, int uid) {
+        /** As {@link #equals}, which is slow to link. */
+        public boolean isSameAs(Credentials other) {
+            return pid == other.pid && uid == other.uid;
+        }
+
         /** Whether it is known to have this process's user and pid namespace. */
         public boolean canSignalThisProcess() {
             try {
@@ -57,11 +64,20 @@ public final class UnixSocket {
                         && uid == UserIds.own()
                         && UserIds.namesOneUser(Integer.toUnsignedLong(uid))
                         && Files.readSymbolicLink(Path.of("/proc/" + pid + "/ns/pid"))
-                                .equals(Files.readSymbolicLink(Path.of("/proc/self/ns/pid")));
+                                .equals(ownPidNamespace());
             } catch (IOException | SecurityException e) {
                 return false;
             }
         }
+    }
+
+    private static Path ownPidNamespace() throws IOException {
+        Path known = ownPidNamespace;
+        if (known == null) {
+            known = Files.readSymbolicLink(Path.of("/proc/self/ns/pid"));
+            ownPidNamespace = known;
+        }
+        return known;
     }
 
     /** What {@link #connect} finds at a name. */
@@ -220,7 +236,9 @@ public final class UnixSocket {
                     .putLong(CMSG_HEADER + (long) fds.length * Integer.BYTES)
                     .putInt(Syscalls.SOL_SOCKET)
                     .putInt(SCM_RIGHTS);
-            Arrays.stream(fds).forEach(scratch.buffer::putInt);
+            for (int passed : fds) {
+ scratch.buffer.putInt(passed);
+}
             int result = Syscalls.sendmsg(fd, scratch.address);
             return !isDisconnection(result) && Syscalls.check("sendmsg", result) > 0;
         }

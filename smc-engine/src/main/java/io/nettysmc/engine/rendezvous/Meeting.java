@@ -1,4 +1,5 @@
 package io.nettysmc.engine.rendezvous;
+import java.util.Arrays;
 
 import static java.util.Objects.requireNonNull;
 
@@ -178,8 +179,12 @@ final class Meeting<P> {
         return new MeetingMessage(client, wantsAnswer, isDone(), proof().state());
     }
 
+    /** It compares bytes, since a record's own comparison is slow to link. */
     private boolean hasNews() {
-        return lastSent == null || !(lastSent.equals(message(false)) || (lastSent.done() && channel.isReliable()));
+        if (lastSent == null) {
+            return true;
+        }
+        return !(lastSent.done() && channel.isReliable()) && !Arrays.equals(lastSent.encode(), message(false).encode());
     }
 
     private void tell(boolean wantsAnswer) throws IOException {

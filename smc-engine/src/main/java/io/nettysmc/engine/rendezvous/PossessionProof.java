@@ -27,7 +27,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class PossessionProof implements Proof {
     private static final String VISITOR = "netty-smc/visitor/";
-    private static final Pattern VISITOR_NAME = Pattern.compile(VISITOR + "([0-7][0-9a-f]{15})");
     private static final Refusal NOT_THE_HOLDER = new Refusal(
             Reason.PEER_UNPROVEN,
             "A process that does not hold the connection's other end came to its meeting, and was given nothing of use."
@@ -64,6 +63,19 @@ final class PossessionProof implements Proof {
         return VISITOR + HexFormat.of().toHexDigits(number);
     }
 
+    /** Only one name has each number, or a stranger could hold another with the peer's. */
+    private static long numberIn(String name) throws Refusal {
+        try {
+            long number = Long.parseLong(name, VISITOR.length(), name.length(), 16);
+            if (number >= 0 && name.equals(visitorName(number))) {
+                return number;
+            }
+        } catch (NumberFormatException | IndexOutOfBoundsException ignored) {
+            // It is no visitor's name.
+        }
+        throw NOT_THE_HOLDER;
+    }
+
     static long data(long visitor, boolean listened) {
         return visitor << 1 | (listened ? 1 : 0);
     }
@@ -96,11 +108,7 @@ final class PossessionProof implements Proof {
         }
         heard = true;
         if (listened) {
-            Matcher name = VISITOR_NAME.matcher(channel.peerName());
-            if (!name.matches()) {
-                throw NOT_THE_HOLDER;
-            }
-            visitor = HexFormat.fromHexDigitsToLong(name.group(1));
+            visitor = numberIn(channel.peerName());
         }
         if (fds.size() != 1) {
             throw NOT_THE_HOLDER;

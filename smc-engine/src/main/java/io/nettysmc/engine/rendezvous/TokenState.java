@@ -38,7 +38,9 @@ record TokenState(
     static final TokenState NONE = new TokenState(ZERO, ZERO, ZERO, ZERO, 0, 0, 0, 0, 0);
 
     void encode(ByteBuffer target) {
-        List.of(nonce, echo, tag, answer).forEach(number -> Secrets.put(target, number));
+        for (UUID number : List.of(nonce, echo, tag, answer)) {
+Secrets.put(target, number);
+}
         target.putLong(server).putInt(synTimestamp);
         target.putInt(announcement).putInt(acknowledged).putLong(place);
     }

@@ -69,7 +69,7 @@ final class Doorbell {
             throw ShmLink.gone();
         }
         if (answer == UnixSocket.Answer.BACKLOG_FULL
-                || !socket.peerCredentials().equals(peer)) {
+                || !socket.peerCredentials().isSameAs(peer)) {
             throw nameTaken();
         }
         socket.send(

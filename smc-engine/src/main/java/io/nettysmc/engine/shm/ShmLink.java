@@ -1,4 +1,7 @@
 package io.nettysmc.engine.shm;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.nettysmc.engine.linux.UnixSocket;
 
 import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.Memory;
@@ -26,8 +29,8 @@ import java.util.function.IntConsumer;
 final class ShmLink {
     private static final int NO_FILE = -1;
 
-    /** How a link or an outlet is found. */
-    record Key(Kind kind, Object peer, long id) {
+    /** How a link or an outlet is found. It has its own comparison, since a record's is slow to link. */
+    record Key(Kind kind, UnixSocket.Credentials process, @Nullable Object account, long id) {
         enum Kind {
             CLIENT_LOOP,
             CLIENT_GROUP,
@@ -36,21 +39,31 @@ final class ShmLink {
 
         /** At the server: the outlet to a client's loop, or a link to which that loop has been invited. */
         static Key toLoop(PeerProcess peer, long clientLoopId) {
-            return new Key(Kind.CLIENT_LOOP, peer, clientLoopId);
+            return new Key(Kind.CLIENT_LOOP, peer.credentials(), peer.account(), clientLoopId);
         }
 
         /** At the server: the link by which a loop hears all the loops of a client's group. */
         static Key fromGroup(PeerProcess peer, long clientGroupId) {
-            return new Key(Kind.CLIENT_GROUP, peer, clientGroupId);
+            return new Key(Kind.CLIENT_GROUP, peer.credentials(), peer.account(), clientGroupId);
         }
 
         /** The account is left out, since one server may be reached at several addresses. */
         static Key atClient(PeerProcess peer, long linkId) {
-            return new Key(Kind.LINK, peer.credentials(), linkId);
+            return new Key(Kind.LINK, peer.credentials(), null, linkId);
         }
 
         boolean client() {
             return kind == Kind.LINK;
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Key key && kind == key.kind && id == key.id && process.isSameAs(key.process) && Objects.equals(account, key.account);
+        }
+
+        @Override
+        public int hashCode() {
+            return Long.hashCode(id) + process.pid();
         }
     }
 

@@ -42,8 +42,6 @@ public final class Budget {
             Map<Object, Long> memoryByPeer,
             Map<Object, Long> linksByPeer) {}
 
-    /** A listener, or a destination. */
-    private record Service(InetSocketAddress server, boolean client) {}
 
     final ProcessBudget process;
     final boolean shared;
@@ -52,7 +50,8 @@ public final class Budget {
     private final Quota memory;
     private final Quota links;
     private final Quota upgrades;
-    private final Map<Service, Lifetimes> lifetimes = new ConcurrentHashMap<>();
+    /** By the server's address, and whether this end is the client: so by listener, or by destination. */
+    private final Map<Map.Entry<InetSocketAddress, Boolean>, Lifetimes> lifetimes = new ConcurrentHashMap<>();
     private final Map<Class<?>, Object> common = new ConcurrentHashMap<>();
 
     /** A budget that shares nothing with any other. */
@@ -93,7 +92,7 @@ public final class Budget {
             lifetimes.clear();
         }
         return lifetimes.computeIfAbsent(
-                new Service(ends.client() ? ends.remote() : ends.local(), ends.client()), absent -> new Lifetimes());
+                Map.entry(ends.client() ? ends.remote() : ends.local(), ends.client()), absent -> new Lifetimes());
     }
 
     /**

@@ -41,6 +41,6 @@ public final class RingSizes {
 
     /** Whether the memory in use, with {@code size} more, is within the first of so many parts of one peer's share. */
     private boolean fitsInShare(int size, int parts) {
-        return Stream.of(memory, pool).allMatch(quota -> quota.used() + size <= quota.onePeersShare() / parts);
+        return memory.used() + size <= memory.onePeersShare() / parts && pool.used() + size <= pool.onePeersShare() / parts;
     }
 }

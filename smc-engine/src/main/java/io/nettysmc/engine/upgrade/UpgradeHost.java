@@ -76,11 +76,12 @@ public final class UpgradeHost {
     }
 
     Fabric<?> fabric(StreamPath path) {
-        return pairings.stream()
-                .map(Pairing::fabric)
-                .filter(fabric -> fabric.path() == path)
-                .findFirst()
-                .orElseThrow();
+        for (Pairing<?> pairing : pairings) {
+ if (pairing.fabric().path() == path) {
+ return pairing.fabric();
+ }
+ }
+ throw new IllegalArgumentException("No fabric for " + path);
     }
 
     public boolean isBusy() {
