@@ -35,7 +35,6 @@ final class KernelOptions {
         }
     }
 
-
     static final Map<ChannelOption<?>, Entry> ALL = Map.ofEntries(
             Map.entry(ChannelOption.SO_REUSEADDR, new Entry(SOL_SOCKET, 2, Boolean.class)),
             Map.entry(ChannelOption.SO_KEEPALIVE, new Entry(SOL_SOCKET, 9, Boolean.class)),
@@ -51,7 +50,8 @@ final class KernelOptions {
             Map.entry(ofEpoll("TCP_KEEPCNT"), new Entry(IPPROTO_TCP, 6, Integer.class)),
             Map.entry(ofEpoll("TCP_DEFER_ACCEPT"), new Entry(IPPROTO_TCP, 9, Integer.class)),
             Map.entry(ofEpoll("TCP_QUICKACK"), new Entry(IPPROTO_TCP, 12, Boolean.class)),
-            Map.entry(ofEpoll("TCP_USER_TIMEOUT"), new Entry(IPPROTO_TCP, SocketOptions.TCP_USER_TIMEOUT, Integer.class)),
+            Map.entry(
+                    ofEpoll("TCP_USER_TIMEOUT"), new Entry(IPPROTO_TCP, SocketOptions.TCP_USER_TIMEOUT, Integer.class)),
             Map.entry(ChannelOption.TCP_FASTOPEN, new Entry(IPPROTO_TCP, 23, Integer.class)),
             Map.entry(ofEpoll("TCP_NOTSENT_LOWAT"), new Entry(IPPROTO_TCP, 25, Long.class)));
 

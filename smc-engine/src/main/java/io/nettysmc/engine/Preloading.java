@@ -33,8 +33,14 @@ final class Preloading {
 
     /** Only the first call does anything. */
     static void start() {
-        if (!STARTED.getAndSet(true)) {
-            new DaemonThreads("smc-preloading").newThread(Preloading::loadAll).start();
+        try {
+            if (!STARTED.getAndSet(true)) {
+                new DaemonThreads("smc-preloading")
+                        .newThread(Preloading::loadAll)
+                        .start();
+            }
+        } catch (OutOfMemoryError ignored) {
+            // The process may have no more threads, and the loops load what they need.
         }
     }
 
@@ -49,7 +55,8 @@ final class Preloading {
     }
 
     static void load(String name) throws ClassNotFoundException {
-        for (Class<?> member : Class.forName(Preloading.class.getPackageName() + '.' + name).getNestMembers()) {
+        for (Class<?> member :
+                Class.forName(Preloading.class.getPackageName() + '.' + name).getNestMembers()) {
             Class.forName(member.getName());
         }
     }

@@ -1,5 +1,4 @@
 package io.nettysmc.engine.linux;
-import java.util.function.Consumer;
 
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -7,8 +6,8 @@ import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 
 /**
  * An epoll instance that watches one socket, and shows another process that its maker holds that socket. Only a holder
@@ -23,7 +22,6 @@ public final class EpollWitness {
     private static final int F_DUPFD_CLOEXEC = 1030;
     /** An honest instance has one event, and its description is far shorter. */
     private static final int MAX_DESCRIPTION = 4096;
-
 
     /** The kernel has one for all sockets. It is 0 until it is first needed. */
     private static volatile long deviceOfSockets;

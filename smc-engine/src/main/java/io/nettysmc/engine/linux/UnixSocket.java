@@ -6,7 +6,6 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -237,8 +236,8 @@ public final class UnixSocket {
                     .putInt(Syscalls.SOL_SOCKET)
                     .putInt(SCM_RIGHTS);
             for (int passed : fds) {
- scratch.buffer.putInt(passed);
-}
+                scratch.buffer.putInt(passed);
+            }
             int result = Syscalls.sendmsg(fd, scratch.address);
             return !isDisconnection(result) && Syscalls.check("sendmsg", result) > 0;
         }

@@ -1,5 +1,4 @@
 package io.nettysmc.engine.rendezvous;
-import java.util.Arrays;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,6 +9,7 @@ import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
 import java.io.EOFException;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -184,7 +184,8 @@ final class Meeting<P> {
         if (lastSent == null) {
             return true;
         }
-        return !(lastSent.done() && channel.isReliable()) && !Arrays.equals(lastSent.encode(), message(false).encode());
+        return !(lastSent.done() && channel.isReliable())
+                && !Arrays.equals(lastSent.encode(), message(false).encode());
     }
 
     private void tell(boolean wantsAnswer) throws IOException {

@@ -13,8 +13,6 @@ import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**

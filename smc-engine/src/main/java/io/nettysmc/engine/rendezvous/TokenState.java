@@ -39,8 +39,8 @@ record TokenState(
 
     void encode(ByteBuffer target) {
         for (UUID number : List.of(nonce, echo, tag, answer)) {
-Secrets.put(target, number);
-}
+            Secrets.put(target, number);
+        }
         target.putLong(server).putInt(synTimestamp);
         target.putInt(announcement).putInt(acknowledged).putLong(place);
     }

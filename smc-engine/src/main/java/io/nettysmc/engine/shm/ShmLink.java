@@ -1,11 +1,9 @@
 package io.nettysmc.engine.shm;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.nettysmc.engine.linux.UnixSocket;
 
 import io.nettysmc.engine.linux.Linux;
 import io.nettysmc.engine.linux.Memory;
 import io.nettysmc.engine.linux.Rollback;
+import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.Loop;
 import io.nettysmc.engine.loop.LoopTimer;
@@ -17,8 +15,10 @@ import io.nettysmc.engine.upgrade.Lease;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.Iterator;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Joins this loop to one of a peer's. It is a {@link Mailbox} each way, and a {@link Doorbell}.
@@ -30,7 +30,11 @@ final class ShmLink {
     private static final int NO_FILE = -1;
 
     /** How a link or an outlet is found. It has its own comparison, since a record's is slow to link. */
-    record Key(Kind kind, UnixSocket.Credentials process, @Nullable Object account, long id) {
+    record Key(
+            Kind kind,
+            UnixSocket.Credentials process,
+            @Nullable Object account,
+            long id) {
         enum Kind {
             CLIENT_LOOP,
             CLIENT_GROUP,
@@ -58,7 +62,11 @@ final class ShmLink {
 
         @Override
         public boolean equals(@Nullable Object other) {
-            return other instanceof Key key && kind == key.kind && id == key.id && process.isSameAs(key.process) && Objects.equals(account, key.account);
+            return other instanceof Key key
+                    && kind == key.kind
+                    && id == key.id
+                    && process.isSameAs(key.process)
+                    && Objects.equals(account, key.account);
         }
 
         @Override

@@ -42,7 +42,6 @@ public final class Budget {
             Map<Object, Long> memoryByPeer,
             Map<Object, Long> linksByPeer) {}
 
-
     final ProcessBudget process;
     final boolean shared;
 
@@ -52,6 +51,7 @@ public final class Budget {
     private final Quota upgrades;
     /** By the server's address, and whether this end is the client: so by listener, or by destination. */
     private final Map<Map.Entry<InetSocketAddress, Boolean>, Lifetimes> lifetimes = new ConcurrentHashMap<>();
+
     private final Map<Class<?>, Object> common = new ConcurrentHashMap<>();
 
     /** A budget that shares nothing with any other. */

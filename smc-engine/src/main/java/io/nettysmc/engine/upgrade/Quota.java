@@ -1,4 +1,5 @@
 package io.nettysmc.engine.upgrade;
+
 import static java.util.Objects.requireNonNull;
 
 import java.util.HashMap;
@@ -64,10 +65,10 @@ record Quota(long limit, long peerLimit, Map<Object, long[]> counts) {
     private void add(Object peer, long amount) {
         synchronized (counts) {
             long[] held = counts.get(peer);
- if (held == null) {
- held = new long[1];
- counts.put(peer, held);
- }
+            if (held == null) {
+                held = new long[1];
+                counts.put(peer, held);
+            }
             held[0] += amount;
             requireNonNull(counts.get(ALL))[0] += amount;
             if (held[0] == 0) {

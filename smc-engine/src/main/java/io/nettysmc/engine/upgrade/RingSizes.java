@@ -1,7 +1,6 @@
 package io.nettysmc.engine.upgrade;
 
 import io.nettysmc.engine.settings.Limits;
-import java.util.stream.Stream;
 
 /** How large a group's next rings may be, given the memory in use. Thread-safe. */
 public final class RingSizes {
@@ -41,6 +40,7 @@ public final class RingSizes {
 
     /** Whether the memory in use, with {@code size} more, is within the first of so many parts of one peer's share. */
     private boolean fitsInShare(int size, int parts) {
-        return memory.used() + size <= memory.onePeersShare() / parts && pool.used() + size <= pool.onePeersShare() / parts;
+        return memory.used() + size <= memory.onePeersShare() / parts
+                && pool.used() + size <= pool.onePeersShare() / parts;
     }
 }

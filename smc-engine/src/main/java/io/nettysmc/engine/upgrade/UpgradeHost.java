@@ -77,11 +77,11 @@ public final class UpgradeHost {
 
     Fabric<?> fabric(StreamPath path) {
         for (Pairing<?> pairing : pairings) {
- if (pairing.fabric().path() == path) {
- return pairing.fabric();
- }
- }
- throw new IllegalArgumentException("No fabric for " + path);
+            if (pairing.fabric().path() == path) {
+                return pairing.fabric();
+            }
+        }
+        throw new IllegalArgumentException("No fabric for " + path);
     }
 
     public boolean isBusy() {

@@ -45,7 +45,10 @@ final class Charts {
                     if (section.name().startsWith("connect")
                             && scenario.size() == SMALL_MESSAGE
                             && scenario.exchanges() != Scenario.MIXED) {
-                        lifetimes.addValue(verdict.ratio(), "", scenario.exchanges() + ", " + scenario.connections() + " at a time");
+                        lifetimes.addValue(
+                                verdict.ratio(),
+                                "",
+                                scenario.exchanges() + ", " + scenario.connections() + " at a time");
                     }
                 }
             }

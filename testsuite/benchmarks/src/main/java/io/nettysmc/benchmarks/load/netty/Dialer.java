@@ -1,6 +1,4 @@
 package io.nettysmc.benchmarks.load.netty;
-import java.util.stream.Stream;
-import io.netty.channel.EventLoopGroup;
 
 import io.netty.bootstrap.Bootstrap;
 import io.netty.buffer.ByteBuf;
@@ -9,6 +7,7 @@ import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandler.Sharable;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.EventLoopGroup;
 import io.nettysmc.benchmarks.load.Client;
 import io.nettysmc.benchmarks.load.Messages;
 import io.nettysmc.benchmarks.load.Round;
@@ -18,6 +17,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.stream.Stream;
 
 /** Keeps a number of connections open, each for its lifetime of exchanges, and replaces each as it ends. */
 @SuppressWarnings("NullAway.Init") // Nothing arrives before a round starts.
@@ -38,7 +38,9 @@ final class Dialer implements Client {
 
     Dialer(Bootstrap bootstrap, Scenario scenario) {
         this.loop = bootstrap.config().group();
-        this.callers = Stream.generate(() -> new Caller(bootstrap)).limit(scenario.connections()).toList();
+        this.callers = Stream.generate(() -> new Caller(bootstrap))
+                .limit(scenario.connections())
+                .toList();
         this.payload = new Payload(Messages.ordinary(scenario.size()));
         this.last = new Payload(Messages.last(scenario.size()));
         this.exchanges = scenario.exchanges();
@@ -50,91 +52,84 @@ final class Dialer implements Client {
         done = new CompletableFuture<>();
         numBusy = callers.size();
         loop.execute(() -> {
- long start = next.begin();
- callers.forEach(caller -> caller.dial(start));
-});
+            long start = next.begin();
+            callers.forEach(caller -> caller.dial(start));
+        });
         return done;
     }
-
-
-
-
-
-
-
 
     @Override
     public List<String> paths() {
         return List.of(lastPath);
     }
 
-/** Opens one connection after another. */
-@Sharable
-private final class Caller extends ChannelInboundHandlerAdapter {
-private final ChannelFutureListener connectListener = this::onConnect;
-private final Bootstrap bootstrap;
-private long dialedAt;
-private int exchangesLeft;
-private int missing;
+    /** Opens one connection after another. */
+    @Sharable
+    private final class Caller extends ChannelInboundHandlerAdapter {
+        private final ChannelFutureListener connectListener = this::onConnect;
+        private final Bootstrap bootstrap;
+        private long dialedAt;
+        private int exchangesLeft;
+        private int missing;
 
-Caller(Bootstrap template) {
-bootstrap = template.clone().handler(this);
-}
-
-    private void dial(long now) {
-        dialedAt = now;
-        exchangesLeft = exchanges != Scenario.MIXED ? exchanges : (int) Math.pow(2, random.nextDouble(MIXED_DOUBLINGS));
-        bootstrap.connect().addListener(connectListener);
-    }
-
-    private void onConnect(ChannelFuture connect) {
-        if (!connect.isSuccess()) {
-            done.completeExceptionally(connect.cause());
+        Caller(Bootstrap template) {
+            bootstrap = template.clone().handler(this);
         }
-    }
 
-    @Override
-    public void channelActive(ChannelHandlerContext ctx) {
-        send(ctx);
-    }
+        private void dial(long now) {
+            dialedAt = now;
+            exchangesLeft =
+                    exchanges != Scenario.MIXED ? exchanges : (int) Math.pow(2, random.nextDouble(MIXED_DOUBLINGS));
+            bootstrap.connect().addListener(connectListener);
+        }
 
-    private void send(ChannelHandlerContext ctx) {
-        missing = payload.size();
-        ctx.writeAndFlush((--exchangesLeft > 0 ? payload : last).newBuffer(ctx));
-    }
+        private void onConnect(ChannelFuture connect) {
+            if (!connect.isSuccess()) {
+                done.completeExceptionally(connect.cause());
+            }
+        }
 
-    @Override
-    public void channelRead(ChannelHandlerContext ctx, Object message) {
-        ByteBuf bytes = (ByteBuf) message;
-        missing -= bytes.readableBytes();
-        bytes.release();
-        if (missing == 0 && exchangesLeft > 0) {
+        @Override
+        public void channelActive(ChannelHandlerContext ctx) {
             send(ctx);
         }
-        lastPath = NettyClient.pathOf(ctx.channel());
-    }
 
-    @Override
-    public void channelInactive(ChannelHandlerContext ctx) {
-        if (missing != 0 || exchangesLeft > 0) {
-            done.completeExceptionally(new IOException("The server closed too early"));
-            return;
+        private void send(ChannelHandlerContext ctx) {
+            missing = payload.size();
+            ctx.writeAndFlush((--exchangesLeft > 0 ? payload : last).newBuffer(ctx));
         }
-        long now = System.nanoTime();
-        round.record(now - dialedAt);
-        if (!round.isOver(now)) {
-            dial(now);
-        } else if (--numBusy == 0) {
-            round.end();
-            done.complete(true);
+
+        @Override
+        public void channelRead(ChannelHandlerContext ctx, Object message) {
+            ByteBuf bytes = (ByteBuf) message;
+            missing -= bytes.readableBytes();
+            bytes.release();
+            if (missing == 0 && exchangesLeft > 0) {
+                send(ctx);
+            }
+            lastPath = NettyClient.pathOf(ctx.channel());
+        }
+
+        @Override
+        public void channelInactive(ChannelHandlerContext ctx) {
+            if (missing != 0 || exchangesLeft > 0) {
+                done.completeExceptionally(new IOException("The server closed too early"));
+                return;
+            }
+            long now = System.nanoTime();
+            round.record(now - dialedAt);
+            if (!round.isOver(now)) {
+                dial(now);
+            } else if (--numBusy == 0) {
+                round.end();
+                done.complete(true);
+            }
+        }
+
+        @Override
+        public void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
+            done.completeExceptionally(cause);
+            ctx.close();
         }
     }
-
-    @Override
-    public void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
-        done.completeExceptionally(cause);
-        ctx.close();
-    }
-
-}
 }
