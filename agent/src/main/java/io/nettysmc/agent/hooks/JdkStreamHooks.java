@@ -30,6 +30,8 @@ public final class JdkStreamHooks {
     private static final int SHUT_WR = 1;
     private static final int POLLIN = 1;
 
+    private static final boolean CARRIERS_OWN_IOVECS = Runtime.version().feature() < 23;
+
     /** For a heap that has no room for a new one. */
     private static final IOException RESET = new IOException("Connection reset");
 
@@ -45,6 +47,11 @@ public final class JdkStreamHooks {
     }
 
     public static long readIovecs(Object dispatcher, FileDescriptor fd, long array, int count) throws IOException {
+        if (mustKeepCarrier()) {
+            synchronized (Thread.currentThread()) {
+                return readIovecs(dispatcher, fd, array, count);
+            }
+        }
         SharedSocket socket = Streams.beginRead(JdkNumbers.of(fd));
         try {
             return socket == null ? KERNEL : result(socket.stream().read(new Ranges.Iovecs(array, count)));
@@ -70,6 +77,11 @@ public final class JdkStreamHooks {
     }
 
     public static long writeAll(Object dispatcher, FileDescriptor fd, long array, int count) throws IOException {
+        if (mustKeepCarrier()) {
+            synchronized (Thread.currentThread()) {
+                return writeAll(dispatcher, fd, array, count);
+            }
+        }
         int number = JdkNumbers.of(fd);
         SharedSocket socket = Streams.beginWrite(number);
         try {
@@ -79,6 +91,17 @@ public final class JdkStreamHooks {
         } catch (Throwable t) {
             throw toJdkError(number, t);
         }
+    }
+
+    /**
+     * Before Java 23 the array of iovecs belongs to the carrier, whose next virtual thread would overwrite it. There a
+     * monitor keeps the carrier. It is not for long, since a virtual thread's channel never blocks in these calls.
+     */
+    private static boolean mustKeepCarrier() {
+        Thread thread = Thread.currentThread();
+        return CARRIERS_OWN_IOVECS
+                && thread.getClass().getName().equals("java.lang.VirtualThread")
+                && !Thread.holdsLock(thread);
     }
 
     public static void afterJdkWrite(long result, Object dispatcher, FileDescriptor fd) {
