@@ -211,13 +211,15 @@ public final class InetSocket {
         }
     }
 
-    /** Copies a few waiting bytes without taking them, and returns their number. There must be at least one. */
+    /** Copies waiting bytes without taking them, and returns their number. There must be at least one. */
     public int peek(byte[] target) throws IOException {
-        try (Scratch scratch = Scratch.take()) {
-            int length = Math.min(target.length, Scratch.SIZE);
-            int count = Syscalls.check("recv", Syscalls.recv(fd(), scratch.address, length, Syscalls.MSG_PEEK));
-            scratch.buffer.get(target, 0, count);
+        Memory copy = Memory.allocate(target.length);
+        try {
+            int count = Syscalls.check("recv", Syscalls.recv(fd(), copy.address(), target.length, Syscalls.MSG_PEEK));
+            copy.buffer().get(0, target, 0, count);
             return count;
+        } finally {
+            copy.unmap();
         }
     }
 

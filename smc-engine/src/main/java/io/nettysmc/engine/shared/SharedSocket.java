@@ -325,6 +325,7 @@ public final class SharedSocket {
 
         @Override
         public void onReady() {
+            stream.resetIfBytesAreUnwanted();
             readiness.onNews();
         }
     }

@@ -42,6 +42,9 @@ public final class SharedStream {
     private boolean outputShut;
     private boolean writeUnderWay;
 
+    /** Once it is shut down both ways, how many bytes were unread then. */
+    private long unreadAtShutdown = Long.MAX_VALUE;
+
     /** Whether the application's latest read was a splice, and did not find the end. */
     private boolean splicing;
 
@@ -72,6 +75,19 @@ public final class SharedStream {
         return inputShut
                 || (input.isHangUpVisible()
                         && !(splicing && ((wanted & FdSelector.READABLE) != 0 || input.hasUnread())));
+    }
+
+    /** Linux answers with a reset any bytes that come after a shutdown in both directions. */
+    void resetIfBytesAreUnwanted() {
+        try {
+            if (unreadAtShutdown != Long.MAX_VALUE
+                    && owner.state == State.OPEN
+                    && input.available() > unreadAtShutdown) {
+                input.reset();
+            }
+        } catch (IOException ignored) {
+            // The connection is over already.
+        }
     }
 
     private void checkNotClosed() throws ErrnoException {
@@ -202,7 +218,8 @@ public final class SharedStream {
             if (done == 0) {
                 throw e;
             }
-            return done; // As in the kernel, the next call meets the error.
+            output.putBack(e); // As in the kernel, the next call meets the error.
+            return done;
         } finally {
             owner.unlock();
         }
@@ -263,6 +280,9 @@ public final class SharedStream {
             if (ofOutput && !outputShut && owner.state != State.EXITED) {
                 outputShut = true;
                 output.shutdownOutput();
+            }
+            if (inputShut && outputShut && owner.state == State.OPEN) {
+                unreadAtShutdown = input.available();
             }
             return true;
         } finally {

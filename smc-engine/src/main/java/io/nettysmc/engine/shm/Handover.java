@@ -54,6 +54,11 @@ final class Handover implements InputBoundary {
     }
 
     @Override
+    public long offset() {
+        return word > 0 ? word - 1 : UNKNOWN;
+    }
+
+    @Override
     public boolean isVoid() {
         return word == SegmentLayout.CANCELLED;
     }

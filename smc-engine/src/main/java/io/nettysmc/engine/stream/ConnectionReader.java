@@ -2,6 +2,7 @@ package io.nettysmc.engine.stream;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.ring.Rings;
 import java.io.IOException;
 
@@ -89,6 +90,11 @@ public final class ConnectionReader {
         input.reconsider();
         lookAgain();
         return receiver.available();
+    }
+
+    /** Resets the connection, because the application takes no more bytes. */
+    public void reset() {
+        connection.fail(new ErrnoException("recv", ErrnoException.ECONNRESET));
     }
 
     /**

@@ -168,6 +168,13 @@ public final class ConnectionWriter {
         connection.countTransfers(numWrites);
     }
 
+    /** Leaves what a write has just thrown to the next read or write, since the application is not told of it. */
+    public void putBack(IOException cause) {
+        if (errors.takeBackReset()) {
+            connection.onUnseenError(cause);
+        }
+    }
+
     /** Counts a flush by the application, for the meters. */
     public void countFlush() {
         connection.context().counters.increment(Counter.FLUSHES);

@@ -81,9 +81,18 @@ final class Errors {
         }
     }
 
-    /** Returns {@code cause}, for the caller to throw. */
+    /** Returns whether a write has reported a reset, and forgets that. */
+    boolean takeBackReset() {
+        boolean reported = writeSawReset;
+        writeSawReset = false;
+        return reported;
+    }
+
+    /** Returns what the caller is to throw. The socket has only a broken pipe left if the engine has read its error. */
     IOException onWriteFailed(IOException cause) {
-        writeSawReset |= !TcpSocket.isBrokenPipe(cause);
-        return cause;
+        IOException unreported = writeSawReset || readFailed ? null : forRead;
+        IOException error = unreported != null && TcpSocket.isBrokenPipe(cause) ? unreported : cause;
+        writeSawReset |= !TcpSocket.isBrokenPipe(error);
+        return error;
     }
 }

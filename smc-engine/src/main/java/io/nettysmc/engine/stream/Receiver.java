@@ -66,14 +66,17 @@ final class Receiver {
         tcp.skip(count);
     }
 
-    /** How many bytes could be read without waiting. It may understate what lies beyond a change of paths. */
+    /** How many bytes could be read without waiting. It may leave out those behind a control record or a boundary. */
     long available() throws IOException {
-        if (savedHasNext()) {
-            return saved.element().end() - offset;
+        return tcp.findGap(offset, this::pastMemory) - offset;
+    }
+
+    private long pastMemory(long from) {
+        long end = from;
+        for (Saved piece : saved) {
+            end = piece.start <= end ? Math.max(end, piece.end()) : end;
         }
-        return rings != null && ringHasNext()
-                ? rings.rx.offset() + rings.rx.readable() - offset
-                : tcp.available(offset);
+        return rings != null && rings.rx.offset() <= end ? Math.max(end, rings.rx.offset() + rings.rx.readable()) : end;
     }
 
     boolean canAttach() {

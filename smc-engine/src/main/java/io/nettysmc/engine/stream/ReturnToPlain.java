@@ -169,7 +169,10 @@ public final class ReturnToPlain {
         Rings rings = connection.ringPath().rings();
         boolean peerEnded =
                 connection.reader().isEnding() || (rings != null && rings.state.peer() != CloseState.Stage.OPEN);
-        boolean awaitsBoundary = rings == null && !input.isPlain() && !input.isFramed();
+        boolean awaitsBoundary = rings == null
+                && !input.isPlain()
+                && !input.isFramed()
+                && input.boundaryOffset() == InputBoundary.UNKNOWN;
         if (sender.isRingsOnly()) {
             throw REQUIRED;
         } else if (input.isReset()) {

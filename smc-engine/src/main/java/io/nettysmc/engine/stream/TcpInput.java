@@ -7,6 +7,7 @@ import io.nettysmc.engine.status.Refusal;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +37,7 @@ public final class TcpInput {
 
     private final TcpSocket socket;
     private final Errors errors;
+    private final LookAhead lookAhead = new LookAhead();
     private final Consumer<ByteBuffer> onControl;
 
     /** Runs as soon as it is known that the peer will write no more, and perhaps again. */
@@ -48,9 +50,6 @@ public final class TcpInput {
     private boolean sawUrgent;
 
     private boolean sawReset;
-
-    /** Whether the kernel has reported something to read, and nothing has been read since. */
-    private boolean announced;
 
     private @Nullable InputBoundary boundary;
 
@@ -157,7 +156,6 @@ public final class TcpInput {
     }
 
     void onEvents(int events) {
-        announced |= (events & FdSelector.READABLE) != 0;
         sawUrgent |= (events & FdSelector.URGENT) != 0;
         sawReset |= (events & FdSelector.ERROR) != 0;
         if (!isEnding() && (events & (FdSelector.PEER_SHUT_DOWN | FdSelector.HANG_UP | FdSelector.ERROR)) != 0) {
@@ -206,7 +204,7 @@ public final class TcpInput {
 
     /** Whether reading at {@code offset} would bring bytes, or find the end. It may ask the kernel. */
     boolean has(long offset) {
-        return mayHave(offset) && isAtPayload() && next == offset && (announced || socket.isReadable());
+        return mayHave(offset) && isAtPayload() && next == offset && socket.isReadable();
     }
 
     /** Whether application bytes wait at the front of the socket, from {@code offset} on. */
@@ -218,19 +216,28 @@ public final class TcpInput {
         }
     }
 
-    /** The application's bytes that wait at the front of the socket, if they begin at {@code offset}. */
-    long available(long offset) throws IOException {
-        if (!isAtPayload() || next != offset) {
-            return 0;
+    /** As {@link LookAhead#find}, for whatever the socket holds. */
+    long findGap(long offset, LongUnaryOperator inMemory) throws IOException {
+        long end = inMemory.applyAsLong(offset);
+        if (!mayRead() || !isAtPayload() || next > end) {
+            return end;
         }
-        return remaining > 0 ? Math.min(remaining, socket.available()) : socket.available();
+        int waiting = socket.available();
+        long front = remaining > 0 ? Math.min(remaining, waiting) : waiting;
+        end = inMemory.applyAsLong(Math.max(end, next + front));
+        boolean headerFollows = front < waiting && (isFramed() || boundaryOffset() == next + front);
+        return headerFollows ? lookAhead.find(socket, offset, end, front, inMemory) : end;
+    }
+
+    /** As {@link InputBoundary#offset}, for the boundary that is expected. */
+    long boundaryOffset() {
+        return boundary == null ? InputBoundary.UNKNOWN : boundary.offset();
     }
 
     /** See {@link ConnectionReader#skip}. */
     void skip(long count) {
         next += count;
         remaining = 0;
-        announced = false;
     }
 
     /** Whether the next bytes here come after {@code offset}, so that those between must come from a ring. */
@@ -413,7 +420,6 @@ public final class TcpInput {
 
     private int receive(long target, int limit) {
         int count;
-        announced = false;
         try {
             count = socket.read(target, limit);
         } catch (IOException e) {
