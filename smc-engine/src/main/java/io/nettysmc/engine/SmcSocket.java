@@ -96,10 +96,6 @@ public final class SmcSocket {
         return state == State.ESTABLISHED;
     }
 
-    public boolean isAttached() {
-        return listener != null;
-    }
-
     public boolean isClosed() {
         return state == State.CLOSED;
     }
