@@ -7,7 +7,7 @@ public interface Poller {
     /** Takes what has arrived, submitting jobs for it, and returns whether there was anything. */
     boolean poll();
 
-    /** Asks to be woken through a descriptor, then looks once more. Returns false if that look found work. */
+    /** Asks to be woken, by a descriptor or a timer, then looks once more. Returns false if that look found work. */
     boolean arm();
 
     /** Follows every {@link #arm}, once the loop is awake again. */

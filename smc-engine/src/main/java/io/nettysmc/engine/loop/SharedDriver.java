@@ -196,8 +196,9 @@ public final class SharedDriver {
      */
     public void afterCall(boolean rearm) {
         if (asleep) {
+            boolean found = rearm && !work.hasJobs() && !work.arm(); // First, since arming may set a timer.
             boolean earlierTimer = work.hasTimers() && (!sleepsOnTimer || work.nextDeadline() - timerDeadline < 0);
-            if (earlierTimer || work.hasJobs() || (rearm && !work.arm())) {
+            if (found || earlierTimer || work.hasJobs()) {
                 lock.wake(requireNonNull(leader));
             }
         } else if (leader == null && work.hasJobs()) {

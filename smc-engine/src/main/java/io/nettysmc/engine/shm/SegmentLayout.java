@@ -11,6 +11,7 @@ import io.nettysmc.engine.linux.Memory;
  *  256  server's block                                 8  consumer cursor
  *  512  client's reader block                         16  base
  *  768  server's reader block                         24  origin
+ *                                                     32  number of flushes
  * 4096  client's RMB                                 128  attention
  *   ..  server's RMB                                 136  handover
  *                                                    144  ring end
@@ -18,7 +19,7 @@ import io.nettysmc.engine.linux.Memory;
  *                                       in a reader block:  0  SO_RCVBUF     128  read offset
  * </pre>
  *
- * A block's first four words are the end's latest CDC, which changes with every message. The byte with the count
+ * A block's first five words are the end's latest CDC, which changes with every message. The byte with the count
  * {@code n} lies at {@code n - origin}, modulo the RMB's size; a writer moves the origin only while the RMB is empty.
  *
  * <p><b>Attention</b> changes rarely, so the peer can read it after every message from its own cache: a new count asks
@@ -34,6 +35,7 @@ final class SegmentLayout {
     static final int CONSUMER = 8;
     static final int BASE = 16;
     static final int ORIGIN = 24;
+    static final int FLUSHES = 32;
     static final int ATTENTION = 128;
     static final int HANDOVER = 136;
     static final int RING_END = 144;

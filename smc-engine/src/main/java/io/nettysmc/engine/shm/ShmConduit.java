@@ -36,7 +36,7 @@ final class ShmConduit implements Conduit {
     // Only the poller uses these three.
     boolean polled;
     int quietPolls;
-    final Moderation moderation = new Moderation();
+    final Moderation moderation;
 
     private final ShmPoller poller;
     private final int peerSlot;
@@ -54,12 +54,14 @@ final class ShmConduit implements Conduit {
     private @Nullable Trimming trimming;
     private boolean started;
     private long attention;
+    private long flushes;
     private long publishedCount;
     private long publishedConsumer;
     private long publishedBase;
     private long publishedOrigin;
     // What the peer's block held when last read.
     private long peerAttention;
+    private long peerFlushes;
     private long peerProducer;
     private long peerConsumer;
     private long peerBase;
@@ -92,6 +94,7 @@ final class ShmConduit implements Conduit {
         this.own = SegmentLayout.block(client);
         this.peer = SegmentLayout.block(!client);
         this.readers = new ReaderBlocks(segment, own, peer);
+        this.moderation = new Moderation(rmb.size());
         this.handover = new Handover(segment, peer);
         this.receiveBufferSize = receiveBufferSize;
     }
@@ -162,6 +165,7 @@ final class ShmConduit implements Conduit {
         }
         if (snapshot.produced() != publishedCount) {
             publishedCount = snapshot.produced();
+            segment.putLongRelease(own + SegmentLayout.FLUSHES, ++flushes);
             moderation.onSent();
             requireNonNull(trimming).onSent(publishedCount - publishedOrigin);
         }
@@ -229,7 +233,9 @@ final class ShmConduit implements Conduit {
         if (producer == peerProducer && consumer == peerConsumer) {
             return false;
         }
-        moderation.onReceived((int) (producer - peerProducer) & (rmb.size() - 1));
+        long flushesSeen = segment.getLongAcquire(peer + SegmentLayout.FLUSHES);
+        moderation.onReceived((int) (producer - peerProducer) & (rmb.size() - 1), flushesSeen - peerFlushes);
+        peerFlushes = flushesSeen;
         peerProducer = producer;
         peerConsumer = consumer;
         peerBase = segment.getLongAcquire(peer + SegmentLayout.BASE);

@@ -2,6 +2,7 @@ package io.nettysmc.engine.shm;
 
 import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.IntTable;
+import io.nettysmc.engine.loop.LoopTimer;
 import io.nettysmc.engine.loop.Poller;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
@@ -27,6 +28,9 @@ final class ShmPoller implements Poller {
     private final BitSet taken = new BitSet();
     private final FaultScope scope =
             new FaultScope(cause -> List.copyOf(links).forEach(link -> link.scope.onFault(cause)));
+
+    /** It only ends a sleep, after which the loop polls. */
+    private final LoopTimer endOfNap = new LoopTimer(scope, () -> {});
 
     @Override
     public FaultScope scope() {
@@ -155,7 +159,12 @@ final class ShmPoller implements Poller {
     @Override
     public boolean arm() {
         for (int i = 0; i < polled.size(); i++) {
-            polled.get(i).arm();
+            ShmConduit conduit = polled.get(i);
+            if (conduit.moderation.wantsNap()) {
+                conduit.link.loop.schedule(endOfNap, Moderation.NAP_NANOS);
+            } else {
+                conduit.arm();
+            }
         }
         for (int i = 0; i < links.size(); i++) {
             links.get(i).setAsleep(true);
@@ -163,7 +172,12 @@ final class ShmPoller implements Poller {
         VarHandle.fullFence();
         boolean found = false;
         for (int i = polled.size() - 1; i >= 0; i--) {
-            found |= stopPollingIfQuiet(i);
+            Moderation moderation = polled.get(i).moderation;
+            if (moderation.wantsNap()) {
+                moderation.onNap();
+            } else {
+                found |= stopPollingIfQuiet(i);
+            }
         }
         for (int i = 0; i < links.size(); i++) {
             found |= links.get(i).poll();
@@ -173,6 +187,7 @@ final class ShmPoller implements Poller {
 
     @Override
     public void disarm() {
+        endOfNap.cancel();
         for (int i = 0; i < links.size(); i++) {
             links.get(i).setAsleep(false);
         }

@@ -1,5 +1,6 @@
 package io.nettysmc.engine.shm;
 
+import static io.nettysmc.engine.shm.Moderation.DENSE_FLUSHES;
 import static io.nettysmc.engine.shm.Moderation.LARGE_BYTES;
 import static io.nettysmc.engine.shm.Moderation.PAUSE_NANOS;
 import static io.nettysmc.engine.shm.Moderation.STREAK;
@@ -10,11 +11,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ModerationTest {
-    private final Moderation moderation = new Moderation();
+    private static final int RING = 256 * 1024;
+
+    private final Moderation moderation = new Moderation(RING);
 
     private void receive(int times, int bytes) {
         for (int i = 0; i < times; i++) {
-            moderation.onReceived(bytes);
+            moderation.onReceived(bytes, 1);
         }
     }
 
@@ -39,6 +42,20 @@ class ModerationTest {
         receive(STREAK, 64);
         receive(1, LARGE_BYTES);
         assertThat(moderation.isActive()).isFalse();
+    }
+
+    @Test
+    void napsOnlyWhileManyFlushesGatherAndTheRingHasRoom() {
+        moderation.onReceived(64, DENSE_FLUSHES);
+        assertThat(moderation.wantsNap()).as("before the streak").isFalse();
+        receive(STREAK, 64);
+        assertThat(moderation.wantsNap()).as("with one flush at a time").isFalse();
+        moderation.onReceived(RING / 2, 1000);
+        assertThat(moderation.wantsNap()).as("with the ring half full").isFalse();
+        moderation.onReceived(RING / 4, 1000);
+        assertThat(moderation.wantsNap()).isTrue();
+        moderation.onSent();
+        assertThat(moderation.wantsNap()).as("after an answer").isFalse();
     }
 
     @ParameterizedTest

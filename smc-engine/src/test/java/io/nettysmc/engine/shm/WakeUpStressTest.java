@@ -11,6 +11,7 @@ import io.nettysmc.engine.linux.SharedFile;
 import io.nettysmc.engine.loop.EpollWait;
 import io.nettysmc.engine.loop.Job;
 import io.nettysmc.engine.loop.Loop;
+import io.nettysmc.engine.loop.LoopWork;
 import io.nettysmc.engine.loop.Loops;
 import io.nettysmc.engine.rendezvous.PeerProcess;
 import io.nettysmc.engine.ring.Rings;
@@ -29,6 +30,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -68,6 +70,32 @@ class WakeUpStressTest {
         connect(1, Integer.MAX_VALUE);
         Race race = new Race();
         runTogether(() -> race.run(server, client, 0), () -> race.run(client, server, 1));
+    }
+
+    @Test
+    void aReaderOfADenseStreamIsWokenByItsTimerAndThenByTheDoorbellAgain() throws IOException {
+        connect(1, 0);
+        try {
+            Side.Player writer = client.players.get(0);
+            LoopWork reader = server.loop.work();
+            for (int look = 0; look < Moderation.STREAK; look++) {
+                IntStream.range(0, Moderation.DENSE_FLUSHES).forEach(writer::send);
+                reader.poll();
+            }
+            reader.arm();
+            writer.send(0);
+            assertThat(client.doorbells()).isZero();
+            assertThat(reader.nextDeadline() - server.loop.nanoTime()).isLessThanOrEqualTo(Moderation.NAP_NANOS);
+            reader.disarm();
+
+            reader.arm();
+            writer.send(0);
+            assertThat(client.doorbells()).isOne();
+            assertThat(reader.hasTimers()).isFalse();
+        } finally {
+            server.close();
+            client.close();
+        }
     }
 
     private void connect(int connections, int lastNumber) throws IOException {
