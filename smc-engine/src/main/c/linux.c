@@ -235,6 +235,14 @@ SYSCALL(jint, openPath, jlong path) {
     RETURN_RESULT(open(POINTER(path), O_PATH | O_NOFOLLOW | O_CLOEXEC));
 }
 
+SYSCALL(jint, openForReading, jlong path) {
+    RETURN_RESULT(open(POINTER(path), O_RDONLY | O_CLOEXEC));
+}
+
+SYSCALL(jint, setns, jint fd, jint type) {
+    RETURN_RESULT(syscall(SYS_setns, fd, type));
+}
+
 SYSCALL(jint, unlink, jlong path) {
     RETURN_RESULT(unlink(POINTER(path)));
 }

@@ -4,6 +4,7 @@ module io.nettysmc.engine {
     requires static jdk.jfr;
 
     exports io.nettysmc.engine to io.nettysmc.channel;
+    exports io.nettysmc.engine.doctor to io.nettysmc.channel;
     exports io.nettysmc.engine.linux to io.nettysmc.channel;
     exports io.nettysmc.engine.loop to io.nettysmc.channel;
     exports io.nettysmc.engine.monitor; // JMX calls the MXBean from a module with no name.

@@ -1,8 +1,8 @@
 package app;
 
 /**
- * Halts at once, or after an exchange if its argument says so, so that the JVM's log shows what was initialised by
- * then. It is also an agent that does nothing, to compare with.
+ * Halts at once, after an exchange, or once the agent answers, as its argument says, so that the JVM's log shows what
+ * was initialised by then. It is also an agent that does nothing, to compare with.
  */
 public final class Halting {
     private Halting() {}
@@ -10,6 +10,11 @@ public final class Halting {
     public static void main(String[] args) throws Exception {
         if (args[0].equals("exchange")) {
             SelfEcho.run();
+        }
+        while (args[0].equals("idle")
+                && Thread.getAllStackTraces().keySet().stream()
+                        .anyMatch(thread -> thread.getName().equals("smc-agent-start"))) {
+            Thread.sleep(10);
         }
         Runtime.getRuntime().halt(0);
     }

@@ -1,5 +1,6 @@
 package io.nettysmc.agent;
 
+import io.nettysmc.agent.emulation.AgentStatus;
 import io.nettysmc.agent.emulation.Descriptors;
 import io.nettysmc.agent.emulation.Engine;
 import io.nettysmc.agent.emulation.Messages;
@@ -27,6 +28,17 @@ public final class Installer {
 
     /** If this throws, no socket is adopted, since the engine starts only once it has been given arguments. */
     public static void install(Instrumentation instrumentation) throws ReflectiveOperationException {
+        AgentStatus.start(instrumentation);
+        try {
+            placeHooks(instrumentation);
+        } catch (ReflectiveOperationException | RuntimeException | Error e) {
+            Engine.onInstallFailed(e);
+            throw e;
+        }
+        instrumentation.addTransformer(new GlobalMeters(), /* canRetransform= */ true);
+    }
+
+    private static void placeHooks(Instrumentation instrumentation) throws ReflectiveOperationException {
         grantAccess(instrumentation);
         javaLangAccess(
                 "registerShutdownHook",

@@ -23,7 +23,7 @@ public final class Premain {
     /** Whether the JVM has come to the first of the agent's flags. It takes them in turn, on one thread. */
     private static boolean begun;
 
-    /** Null until the first use. The status command may run under the agent, and then shares it. */
+    /** Null until the first use. A command may run under the agent, and then shares it. */
     private static ClassLoader loader;
 
     /** Null unless the agent has started. */
@@ -68,19 +68,22 @@ public final class Premain {
         installer = loaded;
     }
 
-    /** Runs the status command, for {@code java -jar}. */
+    /** Runs a command, for {@code java -jar}. */
     public static void main(String[] args) throws ReflectiveOperationException, IOException, URISyntaxException {
         System.exit((Integer) (loader != null ? loader : newLoader(readJar()))
-                .loadClass("io.nettysmc.engine.monitor.StatusCommand")
-                .getMethod("run", String[].class)
-                .invoke(null, (Object) args));
+                .loadClass("io.nettysmc.agent.Commands")
+                .getMethod("run", String.class, String[].class)
+                .invoke(null, ownJar().getPath(), args));
+    }
+
+    private static File ownJar() throws URISyntaxException {
+        return new File(Premain.class.getProtectionDomain().getCodeSource().getLocation().toURI());
     }
 
     /** Reads all the agent's files at once, since the jar may be replaced at any time, even during this. */
     private static Map<String, byte[]> readJar() throws IOException, URISyntaxException {
-        File path = new File(Premain.class.getProtectionDomain().getCodeSource().getLocation().toURI());
         Map<String, byte[]> files = new HashMap<>();
-        try (ZipFile jar = new ZipFile(path)) {
+        try (ZipFile jar = new ZipFile(ownJar())) {
             for (ZipEntry entry : Collections.list(jar.entries())) {
                 if (entry.getName().startsWith(FOLDER) && !entry.isDirectory()) {
                     files.put(entry.getName().substring(FOLDER.length()), read(jar, entry));

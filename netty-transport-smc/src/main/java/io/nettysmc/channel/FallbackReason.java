@@ -6,7 +6,10 @@ import io.nettysmc.engine.status.Reason;
 public enum FallbackReason {
     /** It has not yet passed {@link SmcChannelOption#UPGRADE_THRESHOLD}, or is looking for its peer. */
     NOT_YET,
-    /** The mode is {@link UpgradeMode#OFF}, or the channel was made from a descriptor that was connected already. */
+    /**
+     * The mode is {@link UpgradeMode#OFF}, either end is turned off or has a rule against it, or the channel was made
+     * from a descriptor that was connected already.
+     */
     DISABLED,
     /** No allowed fabric reaches the peer. */
     NO_FABRIC,

@@ -1,96 +1,26 @@
 package io.nettysmc.doctor;
 
-import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.Smc;
-import io.nettysmc.engine.Findings;
-import io.nettysmc.engine.HostChecks;
-import io.nettysmc.engine.monitor.CommandLine;
-import io.nettysmc.engine.monitor.CommandLine.BadUsage;
-import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.net.URI;
-import java.net.URISyntaxException;
-import java.util.EnumSet;
-import java.util.Locale;
-import java.util.Set;
+import io.nettysmc.engine.doctor.DoctorCommand;
+import io.nettysmc.engine.doctor.Findings;
+import io.nettysmc.engine.doctor.Findings.Outcome;
 
 /** The command line. It needs only the transport's own jars: {@code java -cp ... io.nettysmc.doctor.Doctor --help}. */
 public final class Doctor {
-    private static final int DEFAULT_PORT = 8097;
-    private static final Set<String> OPTIONS = Set.of("--json", "--require=", "--peer=", "--listen=");
-    private static final String USAGE = """
-            Usage: doctor [--json] [--require FABRIC]... [--peer HOST[:PORT]]
-                   doctor --listen [ADDRESS[:PORT]]
-            Checks the JVM, native libraries and RDMA ports, and runs an echo over each fabric within this host.
-              --json             print the findings as JSON
-              --require FABRIC   fail unless this fabric works: shared_memory or rdma; may be repeated
-              --peer HOST        then test the path to a doctor that listens there, in under a minute
-              --listen           serve one such test, and end; by default on every address, at port 8097
-            Exit status: 0 if the required fabrics work (by default, if any does), 1 if not, 64 for bad usage.""";
-
     private Doctor() {}
 
     /** Examines this host, prints the findings, and exits. */
     public static void main(String[] args) {
-        System.exit(CommandLine.run(
-                "doctor", USAGE, OPTIONS, args, line -> line.has("--listen") ? listen(line) : examine(line)));
+        System.exit(DoctorCommand.run(args, Doctor::load));
     }
 
-    private static boolean listen(CommandLine line) throws IOException, InterruptedException, BadUsage {
-        if (line.has("--peer") || line.has("--json") || line.has("--require")) {
-            throw new BadUsage("--listen takes no other option: the end with --peer reports");
+    private static boolean load(Findings findings) {
+        Throwable cause = Smc.unavailabilityCause();
+        if (cause == null) {
+            findings.add("libraries", Outcome.OK, "Netty is one release of 4.2, and the native library has loaded");
+        } else {
+            findings.add("libraries", Outcome.FAILED, cause.getMessage());
         }
-        String text = line.values("--listen").get(0);
-        InetSocketAddress address = text.isEmpty() ? new InetSocketAddress(DEFAULT_PORT) : address(text);
-        Findings report = new Findings();
-        boolean runs = checkHost(report);
-        System.out.println(report.toText());
-        if (runs && PeerTest.serve(address)) {
-            System.out.println("The test has ended. The other host has its report.");
-            return true;
-        }
-        line.complain("no test was served. It waits " + PeerTest.LISTENING.toMinutes() + " minutes at most");
-        return false;
-    }
-
-    private static boolean examine(CommandLine line) throws InterruptedException, BadUsage {
-        InetSocketAddress peer =
-                line.has("--peer") ? address(line.values("--peer").get(0)) : null;
-        Set<DataPath> required = EnumSet.noneOf(DataPath.class);
-        for (String name : line.values("--require")) {
-            required.add(fabric(name));
-        }
-        Findings report = new Findings();
-        if (checkHost(report) && peer != null) {
-            PeerTest.run(report, peer, required);
-        }
-        System.out.println(line.has("--json") ? report.toJson() : report.toText());
-        required.removeIf(fabric -> report.fabrics.contains(Findings.nameOf(fabric)));
-        required.forEach(fabric -> line.complain(Findings.nameOf(fabric) + " is required, and does not work"));
-        return required.isEmpty() && !report.fabrics.isEmpty();
-    }
-
-    private static boolean checkHost(Findings report) throws InterruptedException {
-        return HostChecks.run(report, Smc::unavailabilityCause, SelfTest::run);
-    }
-
-    private static DataPath fabric(String name) throws BadUsage {
-        return switch (name.toLowerCase(Locale.ROOT).replace('-', '_')) {
-            case "shared_memory" -> DataPath.SHARED_MEMORY;
-            case "rdma" -> DataPath.RDMA;
-            default -> throw new BadUsage("--require needs shared_memory or rdma");
-        };
-    }
-
-    private static InetSocketAddress address(String text) throws BadUsage {
-        if (text.isEmpty()) {
-            throw new BadUsage("--peer needs a host");
-        }
-        try {
-            URI uri = new URI("//" + text).parseServerAuthority();
-            return new InetSocketAddress(uri.getHost(), uri.getPort() < 0 ? DEFAULT_PORT : uri.getPort());
-        } catch (URISyntaxException | IllegalArgumentException e) {
-            throw new BadUsage(text + " is not HOST or HOST:PORT, with an IPv6 address in brackets");
-        }
+        return cause == null;
     }
 }

@@ -6,7 +6,7 @@ import io.nettysmc.engine.monitor.StatusCommand;
 public final class Status {
     private Status() {}
 
-    /** Prints the status of running JVMs, or throws the kill switch of one, and exits. */
+    /** Runs {@code status}, or {@code compare} if that is the first argument, and exits. */
     public static void main(String[] args) {
         System.exit(StatusCommand.run(args));
     }

@@ -1,5 +1,7 @@
 package io.nettysmc.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.nettysmc.engine.linux.InetSocket;
 import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.rendezvous.Syn;
@@ -23,11 +25,13 @@ public final class LateSocket {
     private final InetSocket kernel;
     private final SmcSocket socket;
     private final KernelUpgrade upgrade;
+    private final Endpoints ends;
 
     private LateSocket(SmcEngine engine, InetSocket kernel, Endpoints ends, SocketSettings settings)
             throws IOException {
         SmcSockets.takeOverOptions(kernel, settings);
         this.kernel = kernel;
+        this.ends = ends;
         this.socket = new SmcSocket(kernel, ends.remote(), ends.client(), settings, null);
         this.upgrade = new KernelUpgrade(socket.upgrade, engine.budget, ends, this::knowsOffsets);
         socket.syn.onConnected(kernel.fd(), ends.remote().getAddress(), settings.markedAt);
@@ -36,7 +40,7 @@ public final class LateSocket {
     /**
      * Returns null if the TCP socket {@code fd} is not connected.
      *
-     * @throws Refusal if no fabric could reach its peer, and none is required
+     * @throws Refusal if a fabric is required and a rule exempts it, or if none is and none could reach its peer
      */
     public static @Nullable LateSocket of(SmcEngine engine, int fd, boolean client, SocketSettings settings)
             throws IOException {
@@ -46,6 +50,13 @@ public final class LateSocket {
             return null;
         }
         Endpoints ends = new Endpoints(kernel.localAddress(), remote, client);
+        Refusal rule = engine.process
+                .monitor
+                .policy()
+                .whyRuledOut(remote.getAddress(), ends.serverAddress().getPort());
+        if (settings.mode == Mode.REQUIRED && rule != null) {
+            throw rule; // For good, since a connection that has used TCP fails once it requires a fabric.
+        }
         if (settings.mode != Mode.REQUIRED && !engine.mayReach(ends, settings)) {
             throw Negotiation.NO_FABRIC;
         }
@@ -75,8 +86,23 @@ public final class LateSocket {
     }
 
     /** Why a socket is on TCP between its attempts, or with null before it has been made. */
-    public static @Nullable Refusal whyWaiting(@Nullable LateSocket late) {
-        return (late == null ? Status.NOT_YET : late.socket.info().status()).refusal();
+    public static Refusal whyWaiting(@Nullable LateSocket late) {
+        Refusal why = late == null ? null : late.whyBarred();
+        if (why == null && late != null) {
+            why = late.socket.info().status().refusal();
+        }
+        return why != null ? why : requireNonNull(Status.NOT_YET.refusal());
+    }
+
+    /** Null if the operator lets it move now. The kill switch spares one that requires a fabric. */
+    public @Nullable Refusal whyBarred() {
+        return socket.info().settings().mode == Mode.REQUIRED
+                ? null
+                : ProcessState.CURRENT
+                        .monitor
+                        .policy()
+                        .whyBarred(
+                                ends.remote().getAddress(), ends.serverAddress().getPort());
     }
 
     private boolean knowsOffsets() {

@@ -12,7 +12,7 @@ public final class ProcessState {
 
     public final Totals totals = new Totals();
     public final ProcessBudget budget = new ProcessBudget(DefaultBudget.MAPPINGS);
-    final Monitor monitor = new Monitor(totals, budget);
+    public final Monitor monitor = new Monitor(totals, budget);
     final RdmaHost rdma = RdmaHost.withRealAdapters();
 
     private ProcessState() {}

@@ -13,6 +13,7 @@ import io.nettysmc.engine.settings.DefaultBudget;
 import io.nettysmc.engine.settings.Limits;
 import io.nettysmc.engine.settings.Mode;
 import io.nettysmc.engine.settings.RdmaSettings;
+import io.nettysmc.engine.settings.SettingSources;
 import io.nettysmc.engine.settings.SettingValues;
 import io.nettysmc.engine.settings.Settings;
 import io.nettysmc.engine.settings.SocketSettings;
@@ -44,6 +45,7 @@ public final class SmcEngine {
         this.budget = new Budget(Limits.of(values), process.budget, values.given(Settings.MEMORY_BUDGET) == null);
         this.rdma = RdmaSettings.of(values);
         this.directory = sharedDirectory == null ? null : new SharedDirectory(sharedDirectory);
+        process.monitor.follow(SettingSources.readAll());
     }
 
     /**
@@ -56,16 +58,6 @@ public final class SmcEngine {
         Linux.probe();
         DefaultBudget.prepare();
         Preloading.start();
-    }
-
-    /** Answers the status command for the rest of the process's life, for a front end whose loops come and go. */
-    public void serveStatusWithoutLoops() {
-        process.monitor.keepRunning();
-    }
-
-    /** The process is ending, and should wait for no thread of the engine's. */
-    public void onExit() {
-        process.monitor.onExit();
     }
 
     /**

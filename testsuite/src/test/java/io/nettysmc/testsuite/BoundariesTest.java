@@ -49,7 +49,7 @@ class BoundariesTest {
                     "io.nettysmc.status",
                     "io.nettysmc.blockhound");
 
-    /** The engine's own package, on which only one layer stands. */
+    /** The engine's own package, on which only two layers stand. */
     private static final String FACADE = "";
 
     /** Each package of the engine, and the others that it may use. */
@@ -67,6 +67,7 @@ class BoundariesTest {
             layer("upgrade", "status", "settings", "linux", "loop", "stream", "rendezvous"),
             layer("shared", FACADE, "status", "settings", "linux", "loop", "stream"),
             layer("monitor", "status", "settings", "linux", "rendezvous", "upgrade"),
+            layer("doctor", FACADE, "status", "settings", "linux", "loop", "stream", "rendezvous", "monitor", "verbs"),
             layer("shm", "status", "settings", "linux", "loop", "ring", "stream", "rendezvous", "upgrade"),
             layer(
                     "rdma",
@@ -164,20 +165,19 @@ class BoundariesTest {
                 ProcessState SmcEngine
                 linux.AddressSpace linux.ErrnoException linux.PrivateFields linux.SocketOptions
                 settings.Mode settings.Settings settings.SettingSources settings.SettingValues settings.SocketSettings
-                status.Counter status.Log status.Reason status.Refusal
+                status.Log status.Reason status.Refusal
+                doctor.DoctorCommand doctor.Findings monitor.Meter monitor.StatusCommand
                 """;
         String channels = """
                 SmcLoop SmcSocket SmcSockets SmcServerSocket loop.Tasks stream.ConnectionReader stream.ConnectionWriter
                 linux.Gather linux.InetSocket settings.Setting status.Status status.StreamPath status.Traffic
                 """;
-        String commandsAndMeters = "Findings HostChecks monitor.CommandLine monitor.StatusCommand";
         String agent = """
                 LateSocket shared.SharedLoops shared.SharedSelector shared.SharedSocket shared.SharedStream
-                shared.Ranges linux.DaemonThreads linux.Pipe
+                shared.Ranges linux.DaemonThreads linux.Pipe status.Counter
+                monitor.AgentState monitor.CommandLine monitor.Monitor settings.Limits settings.ProcessSettings
                 """;
-        return Stream.of(
-                arguments("netty-transport-smc", both + channels + commandsAndMeters),
-                arguments("agent", both + agent));
+        return Stream.of(arguments("netty-transport-smc", both + channels), arguments("agent", both + agent));
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.nettysmc.agent.emulation;
 import io.nettysmc.engine.LateSocket;
 import io.nettysmc.engine.SmcEngine;
 import io.nettysmc.engine.linux.SocketOptions;
+import io.nettysmc.engine.monitor.AgentState;
 import io.nettysmc.engine.settings.Mode;
 import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.shared.SharedSocket;
@@ -26,8 +27,6 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 final class AppSocket {
-    static final Refusal UNSEEN =
-            barring("The agent did not see the socket connect, so the place in its stream is unknown.");
     static final Refusal UNKNOWN_WAIT = barring("The socket is waited for in a way that the agent cannot follow.");
     private static final Refusal CONCURRENT = barring("Two threads wrote or read the socket at the same time.");
     private static final Refusal NOT_TCP = barring("The socket is not TCP.");
@@ -70,7 +69,7 @@ final class AppSocket {
     boolean outputShut;
     boolean registered;
     private @Nullable LateSocket late;
-    private Refusal whyBarred = UNSEEN;
+    private Refusal whyBarred = ENDING;
     private boolean client;
     private int numSilentChecks;
 
@@ -228,6 +227,10 @@ final class AppSocket {
         if (prepared == null) {
             return false;
         }
+        if (prepared.whyBarred() != null) {
+            wanted = false; // Each later look asks again.
+            return false;
+        }
         state = State.ADOPTING;
         try {
             if (calls.isAnyUnderWay()) {
@@ -365,12 +368,12 @@ final class AppSocket {
                 : late.socket().info().options();
     }
 
-    /** Why the kernel has the stream, or null if the engine has. */
-    synchronized @Nullable Refusal whyKernels() {
-        return switch (state) {
-            case ADOPTED -> null;
-            case UNCONNECTED, BARRED -> whyBarred;
-            case KERNEL, ADOPTING -> LateSocket.whyWaiting(late);
-        };
+    /** For a socket that no loop has listed. Null if no hook has seen it connect. */
+    synchronized AgentState.@Nullable PlainSocket describe() {
+        if (state == State.UNCONNECTED) {
+            return null;
+        }
+        Refusal why = state == State.BARRED ? whyBarred : closing ? ENDING : LateSocket.whyWaiting(late);
+        return new AgentState.PlainSocket(why.reason().name(), why.sentence(), calls.bytesRead(), calls.bytesWritten());
     }
 }

@@ -176,10 +176,4 @@ public final class Descriptors {
     public static void tellCounts() {
         SOCKETS.forEach(AppSocket::tellCounts);
     }
-
-    /** Why the kernel has the socket's stream. Null if the engine has it, or no hook has seen the descriptor. */
-    public static @Nullable Refusal whyKernels(int fd) {
-        AppSocket socket = find(fd);
-        return socket == null ? null : socket.whyKernels();
-    }
 }

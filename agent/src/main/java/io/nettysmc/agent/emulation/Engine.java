@@ -4,7 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.nettysmc.engine.ProcessState;
 import io.nettysmc.engine.SmcEngine;
+import io.nettysmc.engine.monitor.Meter;
+import io.nettysmc.engine.monitor.Monitor;
+import io.nettysmc.engine.settings.Limits;
 import io.nettysmc.engine.settings.Mode;
+import io.nettysmc.engine.settings.ProcessSettings;
 import io.nettysmc.engine.settings.SettingSources;
 import io.nettysmc.engine.settings.SettingValues;
 import io.nettysmc.engine.settings.Settings;
@@ -14,8 +18,8 @@ import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Log;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,12 +28,18 @@ import org.jspecify.annotations.Nullable;
  * Any thread.
  */
 public final class Engine {
+    private static final String SET_OFF =
+            "The setting upgrade is off. Without a settingsFile, only a restart undoes that.";
+
     // The class's monitor guards all changes.
-    private static final List<String> FLAGS = new ArrayList<>();
+    private static final List<String> FLAGS = new CopyOnWriteArrayList<>();
     private static volatile State state = State.OFF;
     private static volatile @Nullable SettingValues values;
     private static volatile @Nullable SmcEngine engine;
     private static volatile @Nullable SharedLoops loops;
+    private static volatile String whyOff = "The agent is starting.";
+    private static boolean answering;
+    private static boolean exiting;
 
     private enum State {
         /** The settings are yet to be read. */
@@ -57,6 +67,54 @@ public final class Engine {
     public static boolean hasFailed() {
         settings();
         return state == State.FAILED;
+    }
+
+    /** The hooks could not be placed, which the caller reports. */
+    public static synchronized void onInstallFailed(Throwable cause) {
+        whyOff = "The agent could not place its hooks: " + Log.describe(cause);
+    }
+
+    /** See {@link AgentStatus#whyOff}. It leaves settings that are unread open to changes by {@code main}. */
+    static @Nullable String whyOff() {
+        if (state != State.UNREAD) {
+            return state == State.OFF || state == State.FAILED ? whyOff : null;
+        }
+        try {
+            return followSettings().get(Settings.UPGRADE) == Mode.OFF ? SET_OFF : null;
+        } catch (IllegalArgumentException e) {
+            return whyFailed(e);
+        }
+    }
+
+    private static String whyFailed(Throwable cause) {
+        return "The agent does nothing until a restart: " + Log.describe(cause);
+    }
+
+    /** Has the status command answered from now on, if the native library loads. */
+    static synchronized void startAnswering() {
+        try {
+            if (!answering && !exiting) {
+                SmcEngine.load(new Messages(false));
+                answer();
+            }
+        } catch (RuntimeException | LinkageError ignored) {
+            // The first socket tries again, and tells the cause.
+        }
+    }
+
+    private static void answer() {
+        monitor().keepRunning();
+        answering = true;
+    }
+
+    private static Monitor monitor() {
+        Monitor monitor = ProcessState.CURRENT.monitor;
+        monitor.setAgent(new AgentStatus());
+        return monitor;
+    }
+
+    public static List<Meter> meters() {
+        return monitor().meters();
     }
 
     /** An accept has failed for lack of descriptors. */
@@ -100,14 +158,10 @@ public final class Engine {
             return;
         }
         try {
-            SettingSources.useAgentArguments(FLAGS);
-            String misspelling = SettingSources.misspelling();
-            if (misspelling != null) {
-                throw new IllegalArgumentException(misspelling);
-            }
-            SettingValues read = SettingSources.read();
+            SettingValues read = followSettings();
             values = read;
             if (read.get(Settings.UPGRADE) == Mode.OFF) {
+                whyOff = SET_OFF;
                 state = State.OFF;
                 Messages.say("everything stays on TCP: the setting upgrade is off");
             } else {
@@ -118,15 +172,28 @@ public final class Engine {
         }
     }
 
+    /** Puts the policy in force. Throws {@link IllegalArgumentException} for a bad name or value. */
+    private static SettingValues followSettings() {
+        SettingSources.useAgentArguments(FLAGS);
+        String misspelling = SettingSources.misspelling();
+        if (misspelling != null) {
+            throw new IllegalArgumentException(misspelling);
+        }
+        ProcessSettings now = SettingSources.readAll();
+        Limits.of(now.values());
+        monitor().follow(now);
+        return now.values();
+    }
+
     private static synchronized void load() {
         if (state != State.READ) {
             return;
         }
         try {
             SmcEngine.load(new Messages(settings().get(Settings.DEBUG)));
+            answer();
             engine = new SmcEngine(settings());
             loops = new SharedLoops(engine);
-            engine.serveStatusWithoutLoops();
             Messages.onWorking();
             state = State.RUNNING;
         } catch (Throwable t) {
@@ -137,6 +204,7 @@ public final class Engine {
     private static void fail(Throwable cause) {
         state = State.FAILED;
         try {
+            whyOff = whyFailed(cause);
             Messages.say("everything stays on TCP: " + Log.describe(cause));
         } catch (VirtualMachineError ignored) {
             // There is no heap or stack for the line.
@@ -150,7 +218,9 @@ public final class Engine {
             if (engine != null) {
                 Descriptors.tellCounts();
                 loops().onExit();
-                engine.onExit();
+            }
+            if (beginExit()) {
+                monitor().onExit();
             }
             // A program that never used Netty learns only now whether the agent would have worked.
             boolean reports = settings().get(Settings.REPORT);
@@ -170,6 +240,12 @@ public final class Engine {
                 Thread.currentThread().interrupt();
             }
         }
+    }
+
+    /** Waits for a library that is being unpacked, and returns whether the status command is answered. */
+    private static synchronized boolean beginExit() {
+        exiting = true;
+        return answering;
     }
 
     private static void report() {

@@ -150,6 +150,14 @@ public final class KernelCalls {
         }
     }
 
+    long bytesRead() {
+        return input.bytes;
+    }
+
+    long bytesWritten() {
+        return output.bytes;
+    }
+
     /** All that counts toward the threshold. */
     long traffic() {
         return input.traffic + output.traffic;

@@ -1,15 +1,40 @@
 package io.nettysmc.engine.linux;
 
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Map;
 
 /** The native library's availability, and descriptors that have no class of their own. */
 public final class Linux {
+    private static final int CLONE_NEWNET = 0x4000_0000;
+
+    private static boolean loaded;
+
     private Linux() {}
 
-    /** Loads the library and makes one call through it. Throws whatever prevents that. */
+    /** Loads the library and makes one call through it. Throws whatever prevents that, and may then be called again. */
     public static void probe() {
+        loadLibrary();
         Syscalls.close(-1);
         UserIds.prepare();
+    }
+
+    static synchronized void loadLibrary() {
+        if (!loaded) {
+            NativeLibraries.load("smc_linux", Map.of(Syscalls.class, "Java_io_nettysmc_engine_linux_Syscalls_"));
+            loaded = true;
+        }
+    }
+
+    /** Moves the calling thread, and no other, into a process's network namespace. */
+    public static void enterNetworkOf(String pid) throws IOException {
+        try (Scratch path = Scratch.take()) {
+            path.buffer.put(("/proc/" + pid + "/ns/net\0").getBytes(StandardCharsets.US_ASCII));
+            int namespace = Syscalls.check("open", Syscalls.openForReading(path.address));
+            int result = Syscalls.setns(namespace, CLONE_NEWNET);
+            Syscalls.close(namespace);
+            Syscalls.check("setns", result);
+        }
     }
 
     public static void close(int fd) {

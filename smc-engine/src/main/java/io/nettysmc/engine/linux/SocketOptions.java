@@ -13,6 +13,7 @@ public final class SocketOptions {
     public static final int IPPROTO_IP = 0;
     public static final int SOL_SOCKET = Syscalls.SOL_SOCKET;
     public static final int IPPROTO_TCP = 6;
+    public static final int SO_REUSEADDR = 2;
     public static final int SO_SNDBUF = 7;
     public static final int SO_RCVBUF = 8;
     public static final int SO_KEEPALIVE = 9;
@@ -20,6 +21,7 @@ public final class SocketOptions {
     public static final int SO_REUSEPORT = 15;
     public static final int SO_ACCEPTCONN = 30;
 
+    public static final int TCP_NODELAY = 1;
     public static final int TCP_KEEPIDLE = 4;
     public static final int TCP_KEEPINTVL = 5;
     public static final int TCP_KEEPCNT = 6;

@@ -3,7 +3,6 @@ package io.nettysmc.engine.linux;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +28,7 @@ final class Syscalls {
     static final int MAP_PRIVATE_ANONYMOUS = 0x22;
 
     static {
-        NativeLibraries.load("smc_linux", Map.of(Syscalls.class, "Java_io_nettysmc_engine_linux_Syscalls_"));
+        Linux.loadLibrary();
     }
 
     private Syscalls() {}
@@ -109,6 +108,10 @@ final class Syscalls {
 
     /** Opens a file only to refer to it, and follows no link at the path's end. */
     static native int openPath(long path);
+
+    static native int openForReading(long path);
+
+    static native int setns(int fd, int type);
 
     static native int unlink(long path);
 

@@ -3,6 +3,7 @@ package io.nettysmc.engine.monitor;
 import io.nettysmc.engine.status.Log;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -52,6 +53,10 @@ public final class CommandLine {
                 System.out.println(usage);
                 return 0;
             }
+            if (line.has("--version")) {
+                System.out.println("netty-transport-smc " + Version.text());
+                return 0;
+            }
             return command.run(line) ? 0 : 1;
         } catch (BadUsage e) {
             line.complain(e.getMessage() + "; see --help");
@@ -66,13 +71,27 @@ public final class CommandLine {
         for (int i = 0; i < args.length; i++) {
             String value = args[i].strip();
             String option = value.startsWith("-") ? value.toLowerCase(Locale.ROOT) : OPERANDS;
-            if (options.contains(option + '=') && !option.equals(OPERANDS)) {
+            int equals = option.indexOf('=');
+            if (equals > 0 && options.contains(option.substring(0, equals + 1))) {
+                option = option.substring(0, equals);
+                value = value.substring(equals + 1);
+            } else if (options.contains(option + '=')) {
                 value = i + 1 < args.length && !args[i + 1].startsWith("-") ? args[++i].strip() : "";
-            } else if (!options.contains(option) && !option.matches("-h|--help")) {
+            } else if (!options.contains(option) && !option.matches("-h|--help|--version")) {
                 throw new BadUsage("there is no option " + value);
             }
             given.computeIfAbsent(option, absent -> new ArrayList<>()).add(value);
         }
+    }
+
+    /** Whether the first of {@code args} is the name of this command. */
+    public static boolean names(String command, String[] args) {
+        return args.length > 0 && args[0].strip().equalsIgnoreCase(command);
+    }
+
+    /** The arguments that follow a command's name. */
+    public static String[] afterName(String[] args) {
+        return Arrays.copyOfRange(args, 1, args.length);
     }
 
     public boolean has(String option) {

@@ -11,7 +11,6 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
-import java.util.concurrent.ThreadLocalRandom;
 
 /** The name of a status socket in a folder of its own, which no other user can enter. */
 record PrivateName(Path folder) {
@@ -21,18 +20,12 @@ record PrivateName(Path folder) {
     private static final String FILE = "socket";
     private static final int STICKY = 0x200;
 
-    /** From a socket's path. */
-    static PrivateName of(String path) {
-        return new PrivateName(Path.of(path.substring(0, path.lastIndexOf('/'))));
-    }
-
-    /** A regular expression for this user's names. */
-    static String pattern() {
-        return "(?:" + String.join("|", PARENTS) + ")/" + prefix() + "\\p{XDigit}+/" + FILE;
-    }
+    /** A regular expression for any user's names. */
+    static final String PATTERN =
+            "(?:" + String.join("|", PARENTS) + ")/netty-smc-status-\\d{1,10}-\\p{XDigit}{1,16}/" + FILE;
 
     private static String prefix() {
-        return "netty-smc-status-" + Integer.toUnsignedString(UserIds.own()) + '-';
+        return "netty-smc-status-" + StatusName.ownUser() + '-';
     }
 
     /** Has {@code listener} listen on a new name, and removes those that ended processes have left beside it. */
@@ -53,8 +46,7 @@ record PrivateName(Path folder) {
             throw new IOException(parent + " is not sticky, so others could replace what is in it");
         }
         PrivateName name = new PrivateName(Files.createDirectory(
-                parent.resolve(
-                        prefix() + Long.toHexString(ThreadLocalRandom.current().nextLong())),
+                parent.resolve(prefix() + StatusName.randomPart()),
                 PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"))));
         try {
             if (!listener.listen(name.path())) {
@@ -90,7 +82,7 @@ record PrivateName(Path folder) {
     }
 
     /** Anybody can make a folder or a link that is named like ours. */
-    boolean isOwn() {
+    private boolean isOwn() {
         try {
             return Files.getAttribute(folder, "unix:uid", LinkOption.NOFOLLOW_LINKS)
                     .equals(UserIds.own());

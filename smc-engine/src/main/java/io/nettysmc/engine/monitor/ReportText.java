@@ -35,9 +35,7 @@ final class ReportText {
     }
 
     private String write(StatusReport report) {
-        text.append("Process " + report.pid() + ", " + report.program() + ": upgrades are "
-                + (report.switchedOff() ? "OFF" : "on") + ". Connections: "
-                + report.connections().size() + '\n');
+        state(report);
         paths(report.connections());
         connections(report.connections());
         table(
@@ -48,6 +46,27 @@ final class ReportText {
         groups(report.groups());
         totals(report.totals());
         return text.toString();
+    }
+
+    private void state(StatusReport report) {
+        StatusReport.Agent agent = report.agent();
+        text.append("Process " + report.pid() + ", " + report.program() + ", with the "
+                + (agent == null ? "channel " : "agent ") + report.version() + '\n');
+        text.append("State: upgrades are " + (report.whyOff() == null ? "on." : "OFF. " + report.whyOff()) + '\n');
+        StatusReport.SettingsFile file = report.settingsFile();
+        if (file != null) {
+            text.append("Settings file: " + file.path()
+                    + (file.problem() == null ? ", in force" : ", REFUSED: " + file.problem()) + '\n');
+            if (!file.awaitingRestart().isEmpty()) {
+                text.append("Awaiting a restart: " + String.join(", ", file.awaitingRestart()) + '\n');
+            }
+        }
+        text.append("Connections: " + report.connections().size());
+        if (agent != null) {
+            text.append(". Listeners: " + agent.listeners() + ". Datagram sockets, which are left alone: "
+                    + agent.datagramSockets());
+        }
+        text.append('\n');
     }
 
     private void paths(List<StatusReport.Connection> connections) {

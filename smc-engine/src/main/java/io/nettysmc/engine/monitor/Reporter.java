@@ -1,6 +1,7 @@
 package io.nettysmc.engine.monitor;
 
 import io.nettysmc.engine.rendezvous.Endpoints;
+import io.nettysmc.engine.settings.ProcessSettings;
 import io.nettysmc.engine.settings.Setting;
 import io.nettysmc.engine.settings.SettingValues;
 import io.nettysmc.engine.settings.Settings;
@@ -20,26 +21,53 @@ import java.util.TreeMap;
 
 /** Makes a {@link StatusReport}, or its parts. It asks no loop for anything, so a loop that is stuck delays nothing. */
 record Reporter(Monitor monitor) implements StatusMXBean {
-    StatusReport report() {
+    /** {@code pid} is this process's, as the command sees it. */
+    StatusReport report(long pid) {
+        String whyOff = monitor.whyOff(); // This comes first, since an agent may read its settings for it.
+        ProcessSettings settings = monitor.controls.settings();
+        String file = settings.file();
+        AgentState agent = monitor.agent();
+        Census census = new Census();
         return new StatusReport(
-                ProcessHandle.current().pid(),
-                // The arguments are left out, since they may be secret.
-                System.getProperty("sun.java.command", "").split(" ", 2)[0],
+                pid,
+                program(),
+                Version.text(),
                 isSwitchedOff(),
-                getConnections(),
+                whyOff,
+                file == null
+                        ? null
+                        : new StatusReport.SettingsFile(file, settings.problem(), settings.awaitingRestart()),
+                agent == null ? null : new StatusReport.Agent(census.countListeners(), census.countDatagramSockets()),
+                census.withPeersNamed(
+                        agent == null ? getConnections() : census.withOthers(getConnections(), agent, whyOff)),
                 getPeers(),
                 getGroups(),
                 getTotals());
     }
 
+    /** The arguments are left out, since they may be secret. */
+    static String program() {
+        return System.getProperty("sun.java.command", "").split(" ", 2)[0];
+    }
+
     @Override
     public boolean isSwitchedOff() {
-        return monitor.isSwitchedOff();
+        return monitor.controls.isSwitchedOff();
     }
 
     @Override
     public Map<String, Long> getTotals() {
-        return monitor.totals().byName();
+        return monitor.totals.byName();
+    }
+
+    @Override
+    public Map<String, Double> getCounters() {
+        return Prometheus.byName(monitor.meters(), type -> type != Meter.Type.GAUGE);
+    }
+
+    @Override
+    public Map<String, Double> getGauges() {
+        return Prometheus.byName(monitor.meters(), type -> type == Meter.Type.GAUGE);
     }
 
     @Override
@@ -55,7 +83,7 @@ record Reporter(Monitor monitor) implements StatusMXBean {
         Map<Budget, List<SettingValues>> byBudget = new LinkedHashMap<>();
         monitor.loops()
                 .forEach((loop, values) -> byBudget.computeIfAbsent(loop.budget(), absent -> new ArrayList<>())
-                        .add(values));
+                        .add(values.withRulesOf(monitor.controls.settings().values())));
         List<StatusReport.Group> groups = new ArrayList<>();
         byBudget.forEach((budget, members) -> groups.add(group(budget, members.size(), members.get(0))));
         return groups;

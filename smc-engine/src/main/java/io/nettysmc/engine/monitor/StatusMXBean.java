@@ -14,4 +14,10 @@ public interface StatusMXBean {
     List<StatusReport.Group> getGroups();
 
     Map<String, Long> getTotals();
+
+    /** The meters that only rise. A key is a name, and then any tag and its value, with dots between. */
+    Map<String, Double> getCounters();
+
+    /** As {@link #getCounters}, for those that also fall. */
+    Map<String, Double> getGauges();
 }

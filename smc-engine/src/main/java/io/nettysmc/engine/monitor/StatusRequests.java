@@ -7,12 +7,10 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.ThreadFactory;
 
-/** Serves each of this user's commands on a thread of its own, so that a slow one holds up no other. */
+/** Serves each command on a thread of its own, so that a slow one holds up no other. */
 final class StatusRequests {
     /** A further command takes the place of the oldest. */
     private static final int MAX_OPEN = 16;
-
-    private static final int MAX_REQUEST_BYTES = 64;
 
     private final Monitor monitor;
     private final ThreadFactory threads = new DaemonThreads("smc-status-request");
@@ -47,8 +45,7 @@ final class StatusRequests {
 
     private void serve(StatusSocket socket) {
         try {
-            socket.send(StatusSocket.READY);
-            socket.send(answer(socket.receive(MAX_REQUEST_BYTES)));
+            socket.sendAnswer(Request.answer(socket.receiveRequest(), monitor, socket));
         } catch (IOException | OutOfMemoryError ignored) {
             // The command has gone or is too slow, or memory is short. It tells its user.
         } catch (RuntimeException | LinkageError e) {
@@ -59,14 +56,5 @@ final class StatusRequests {
             }
             socket.close();
         }
-    }
-
-    private String answer(String name) {
-        for (Request request : Request.values()) {
-            if (request.name().equals(name)) {
-                return request.answer(monitor);
-            }
-        }
-        return Request.FAILED + "Its release of the transport does not know the request " + name + '.';
     }
 }

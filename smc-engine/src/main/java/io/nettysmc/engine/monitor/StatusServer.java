@@ -4,9 +4,9 @@ import io.nettysmc.engine.linux.DaemonThreads;
 import io.nettysmc.engine.linux.Disposal;
 import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.linux.UnixSocket;
+import io.nettysmc.engine.linux.UserIds;
 import io.nettysmc.engine.status.Log;
 import java.io.IOException;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  * The thread that accepts the status command, and keeps the MXBean registered.
  *
  * <p>It listens on an abstract name, which needs no file. But any user can connect to that, fill its queue, and pass
- * descriptors that {@linkplain Disposal never close}. So at the first visit of another user it moves to a
- * {@link PrivateName} for good.
+ * descriptors that {@linkplain Disposal never close}. So at the first visit of any but its own user or root, it
+ * moves to a {@link PrivateName} for good.
  */
 final class StatusServer {
     private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
@@ -50,9 +50,8 @@ final class StatusServer {
     /** Returns null if it cannot listen, which must not keep the program from running. */
     static @Nullable StatusServer start(Monitor monitor, boolean mayStartJmx) {
         try (Rollback rollback = new Rollback()) {
-            UnixSocket listener = rollback.hold(UnixSocket.open(), UnixSocket::close);
-            if (!listener.listen(StatusSocket.namePrefix()
-                    + Long.toHexString(ThreadLocalRandom.current().nextLong()))) {
+            UnixSocket listener = rollback.hold(UnixSocket.openStream(), UnixSocket::close);
+            if (!listener.listen(StatusName.newAbstract())) {
                 throw new IOException("its socket's name is taken");
             }
             StatusServer server = new StatusServer(monitor, listener, mayStartJmx);
@@ -116,14 +115,22 @@ final class StatusServer {
         }
         try (Rollback rollback = new Rollback()) {
             rollback.hold(accepted, UnixSocket::close);
-            StatusSocket socket = new StatusSocket(accepted);
-            if (socket.isOwnUser()) {
+            if (mayAsk(accepted.peerCredentials().uid())) {
+                StatusSocket socket = new StatusSocket(accepted);
                 rollback.commit();
                 requests.start(socket);
             } else if (privateName == null) {
                 shutOutOtherUsers();
             }
         }
+    }
+
+    /**
+     * From inside a user namespace, the host's root looks like any user who is not mapped there. Only root gets into
+     * the private folder, though.
+     */
+    private boolean mayAsk(int uid) {
+        return UserIds.namesOneUser(uid) ? uid == UserIds.own() || uid == 0 : privateName != null;
     }
 
     /** Others may clear the folder, as systemd does with a user's files in /dev/shm when that user logs out. */
@@ -150,7 +157,7 @@ final class StatusServer {
     private void moveToPrivateName() throws IOException {
         UnixSocket former = listener;
         try (Rollback rollback = new Rollback()) {
-            UnixSocket next = rollback.hold(UnixSocket.open(), UnixSocket::close);
+            UnixSocket next = rollback.hold(UnixSocket.openStream(), UnixSocket::close);
             privateName = PrivateName.listen(next);
             rollback.commit();
             synchronized (this) {

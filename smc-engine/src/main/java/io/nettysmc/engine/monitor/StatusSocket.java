@@ -1,27 +1,49 @@
 package io.nettysmc.engine.monitor;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.nettysmc.engine.linux.UnixSocket;
-import io.nettysmc.engine.linux.UserIds;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
- * A connection between the status command and a process. The process says that it is ready, and only then does the
- * command send its one request, so that none waits in a queue to be carried out after its command has given up. The
- * answer follows. Each is text, in messages whose first byte says whether more follow. Calls block, until one deadline
- * for the whole exchange.
+ * A connection between a command and a process, for one exchange. It speaks just enough HTTP for {@code curl} to be the
+ * command. The process greets first, which fails if the command has gone, so that no request that waited in a queue is
+ * carried out after its command has given up. Calls block, until one deadline for the whole exchange.
  */
 final class StatusSocket implements AutoCloseable {
-    static final String READY = "READY";
+    private static final String END_OF_HEAD = "\r\n\r\n";
+    private static final String GREETING = "HTTP/1.1 100 Continue" + END_OF_HEAD;
+    private static final Pattern ANSWER_HEAD =
+            Pattern.compile("HTTP/1.1 (\\d+) .*Content-Length: (\\d{1,9})" + END_OF_HEAD, Pattern.DOTALL);
 
     private static final Duration TIME_LIMIT = Duration.ofSeconds(15);
-    private static final int MESSAGE_SIZE = 2048;
+    private static final int MAX_HEAD = 2048;
+    private static final int MAX_BODY = 256 << 20;
+
+    /** The kernel takes a write of this size whole. */
+    private static final int CHUNK = 2048;
+
+    /** What a process says, and whether it has done as it was asked. */
+    record Answer(boolean succeeded, String text) {
+        static Answer ok(String text) {
+            return new Answer(true, text);
+        }
+
+        static Answer failed(String text) {
+            return new Answer(false, text);
+        }
+    }
 
     private final UnixSocket socket;
-    private final Duration timeLimit;
     private final long start = System.nanoTime();
+    private final ByteArrayOutputStream received = new ByteArrayOutputStream();
+    private Duration timeLimit;
 
     StatusSocket(UnixSocket socket) {
         this(socket, TIME_LIMIT);
@@ -32,60 +54,87 @@ final class StatusSocket implements AutoCloseable {
         this.timeLimit = timeLimit;
     }
 
-    /** How the abstract names of this user's processes begin. A random number ends each, so none can be squatted. */
-    static String namePrefix() {
-        return "netty-smc-status/" + Integer.toUnsignedString(UserIds.own()) + '/';
+    void extend(Duration more) {
+        timeLimit = timeLimit.plus(more);
     }
 
-    /** Whether the kernel vouches that the other end is this process's own user. */
-    boolean isOwnUser() throws IOException {
-        int uid = socket.peerCredentials().uid();
-        return uid == UserIds.own() && UserIds.namesOneUser(uid);
+    /** Greets, and returns the request's first line. */
+    String receiveRequest() throws IOException {
+        send(GREETING);
+        return receiveHead().lines().findFirst().orElseThrow();
     }
 
-    /** The other end's process, or 0 if it is in an unrelated namespace. */
-    long pid() throws IOException {
-        return socket.peerCredentials().pid();
+    void sendAnswer(Answer answer) throws IOException {
+        String body = answer.text() + '\n';
+        send("HTTP/1.1 " + (answer.succeeded() ? "200 OK" : "409 Conflict")
+                + "\r\nConnection: close\r\nContent-Type: text/plain; charset=utf-8\r\nContent-Length: "
+                + body.getBytes(UTF_8).length + END_OF_HEAD + body);
     }
 
-    void send(String text) throws IOException {
-        byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
+    void awaitGreeting() throws IOException {
+        checkUnderstood(receiveHead().equals(GREETING));
+    }
+
+    Answer ask(String methodAndTarget) throws IOException {
+        send(methodAndTarget + " HTTP/1.1\r\nHost: smc" + END_OF_HEAD);
+        Matcher head = ANSWER_HEAD.matcher(receiveHead());
+        checkUnderstood(head.matches() && Integer.parseInt(head.group(2)) <= MAX_BODY);
+        while (received.size() < Integer.parseInt(head.group(2))) {
+            receiveMore();
+        }
+        return new Answer(head.group(1).equals("200"), received.toString(UTF_8).stripTrailing());
+    }
+
+    /** Sleeps for {@code millis}, and throws as soon as the other end has gone. */
+    void pause(int millis) throws IOException {
+        checkPresent(!socket.awaitReadable(millis));
+    }
+
+    private void send(String text) throws IOException {
+        byte[] bytes = text.getBytes(UTF_8);
         int sent = 0;
-        do {
-            byte[] message = new byte[Math.min(MESSAGE_SIZE, 1 + bytes.length - sent)];
-            System.arraycopy(bytes, sent, message, 1, message.length - 1);
-            sent += message.length - 1;
-            message[0] = (byte) (sent < bytes.length ? 1 : 0);
-            checkInTime(socket.awaitWritable(millisLeft()));
-            checkPresent(socket.send(message));
-        } while (sent < bytes.length);
+        while (sent < bytes.length) {
+            if (socket.awaitWritable(millisLeft())) {
+                checkPresent(socket.send(Arrays.copyOfRange(bytes, sent, Math.min(bytes.length, sent + CHUNK))));
+                sent += CHUNK;
+            }
+        }
     }
 
-    String receive(int maxBytes) throws IOException {
-        ByteArrayOutputStream text = new ByteArrayOutputStream();
-        byte[] message = new byte[MESSAGE_SIZE];
-        do {
-            checkInTime(socket.awaitReadable(millisLeft()));
-            int length = socket.receive(message);
-            checkPresent(length > 0);
-            if (length - 1 > maxBytes - text.size()) {
-                throw new IOException("it sent more than " + maxBytes + " bytes.");
-            }
-            text.write(message, 1, length - 1);
-        } while (message[0] != 0);
-        return text.toString(StandardCharsets.UTF_8);
+    /** What follows the head stays in {@link #received}. */
+    private String receiveHead() throws IOException {
+        int end;
+        while ((end = received.toString(ISO_8859_1).indexOf(END_OF_HEAD)) < 0) {
+            checkUnderstood(received.size() < MAX_HEAD);
+            receiveMore();
+        }
+        byte[] bytes = received.toByteArray();
+        int length = end + END_OF_HEAD.length();
+        received.reset();
+        received.write(bytes, length, bytes.length - length);
+        return new String(bytes, 0, length, ISO_8859_1);
+    }
+
+    private void receiveMore() throws IOException {
+        if (socket.awaitReadable(millisLeft())) {
+            byte[] chunk = new byte[CHUNK];
+            int length = socket.receive(chunk);
+            checkPresent(length >= 0);
+            received.write(chunk, 0, length);
+        }
     }
 
     private int millisLeft() throws IOException {
         long left = timeLimit.minusNanos(System.nanoTime() - start).toMillis();
-        checkInTime(left > 0);
+        if (left <= 0) {
+            throw new IOException("it did not answer in " + timeLimit.toSeconds() + " s. Is it stopped?");
+        }
         return (int) left;
     }
 
-    private void checkInTime(boolean inTime) throws IOException {
-        if (!inTime) {
-            throw new IOException(
-                    "it did not answer in " + timeLimit.toSeconds() + " s. Is it stopped, or of another release?");
+    private static void checkUnderstood(boolean understood) throws IOException {
+        if (!understood) {
+            throw new IOException("its answer is not understood. Use the jar of its own release.");
         }
     }
 

@@ -25,7 +25,7 @@ public record Endpoints(InetSocketAddress local, InetSocketAddress remote, boole
     }
 
     /** As this end sees it: a client may know only a service's address. */
-    InetSocketAddress serverAddress() {
+    public InetSocketAddress serverAddress() {
         return client ? remote : local;
     }
 

@@ -111,6 +111,11 @@ public final class CloseState {
         return (peerFlags & (Snapshot.CLOSED | Snapshot.ABORTED)) != 0;
     }
 
+    /** Whether the peer has left because it has turned fabrics off. */
+    public boolean isPeerDisabled() {
+        return (peerFlags & Snapshot.DISABLED) != 0;
+    }
+
     boolean isLocalFinal() {
         return (localFlags & Snapshot.FINAL) != 0;
     }

@@ -155,9 +155,9 @@ public final class Rings {
     }
 
     /** Starts to give the rings up. They may be released once {@link #isOver}. */
-    public void leave() {
+    public void leave(boolean disabled) {
         leaving = true;
-        raise(Snapshot.LEFT);
+        raise(Snapshot.LEFT | (disabled ? Snapshot.DISABLED : 0));
         poll(); // Where an end leaves alone, this finds the last bytes that the peer's writes have taken.
     }
 

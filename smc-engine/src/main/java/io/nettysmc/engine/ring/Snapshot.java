@@ -17,10 +17,12 @@ public final class Snapshot {
     public static final int ABORTED = 0x20;
     /** An extension: this end writes to the ring no more, although its stream may go on elsewhere. */
     public static final int LEFT = 0x10;
+    /** An extension, with {@link #LEFT}: this end has turned fabrics off, and will not come back soon. */
+    public static final int DISABLED = 0x08;
     /** After any of these, the sender never touches the receiver's RMB again. */
     public static final int FINAL = CLOSED | ABORTED | LEFT;
     /** Once raised, these repeat in every later CDC. */
-    public static final int STATE = DONE_WRITING | FINAL;
+    public static final int STATE = DONE_WRITING | FINAL | DISABLED;
 
     long produced;
     long producer;

@@ -32,6 +32,19 @@ record Format<T>(
             prefixes -> join(prefixes.stream()),
             "address/length, such as 10.1.0.0/16, or several with commas");
 
+    static final Format<List<Prefix>> PEERS = any(
+            text -> split(text).map(Prefix::parseWithOptionalLength).toList(),
+            prefixes -> join(prefixes.stream()),
+            "addresses or subnets with commas, such as 127.0.0.1,10.1.0.0/16");
+
+    static final Format<List<PortRange>> PORTS = any(
+            text -> split(text).map(PortRange::parse).toList(),
+            ranges -> join(ranges.stream()),
+            "ports or ranges with commas, such as 8080,9090-9099");
+
+    /** It stays a text, since to make a {@link Path} fixes the program's choice of a file system. */
+    static final Format<String> FILE = any(text -> text, text -> text, "a path");
+
     static final Format<Integer> MILLIS = any(
                     Format::parseMillis, String::valueOf, "1 or more milliseconds, or a time such as 5s")
             .within(millis -> millis > 0, "1 to " + Integer.MAX_VALUE);

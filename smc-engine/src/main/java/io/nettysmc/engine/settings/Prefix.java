@@ -18,6 +18,12 @@ public record Prefix(InetAddress network, int length) {
         return new Prefix(network, length);
     }
 
+    /** As {@link #parse}, but an address alone stands for itself. */
+    static Prefix parseWithOptionalLength(String text) {
+        InetAddress address = parseAddress(text.strip());
+        return address == null ? parse(text) : new Prefix(address, address.getAddress().length * Byte.SIZE);
+    }
+
     /** Only a literal is valid in brackets, so the JDK looks no name up. It gives a mapped address as IPv4. */
     private static @Nullable InetAddress parseAddress(String text) {
         String literal = text.replaceAll("^\\[(.*)]$", "$1");

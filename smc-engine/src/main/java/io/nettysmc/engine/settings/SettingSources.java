@@ -11,8 +11,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The settings that the process was given: environment variables, then system properties, then the agent's arguments.
- * The later wins. Any thread.
+ * The settings that the process was given: environment variables, then system properties, then the agent's arguments,
+ * then the {@link SettingsFile}. The later wins. Any thread.
  */
 public final class SettingSources {
     /** In pieces, since a build that relocates Netty would rewrite the whole, as it does a package's name. */
@@ -27,6 +27,9 @@ public final class SettingSources {
     private static final List<Entry> VARIABLES = entries(System.getenv().keySet(), System::getenv, VARIABLE_PREFIX);
 
     private static volatile List<Entry> arguments = List.of();
+
+    /** The one that was last named. It is replaced under the class's lock. */
+    private static volatile @Nullable SettingsFile file;
 
     /** The properties that {@link #readForChannel} asks for by name. */
     private static volatile Map<String, Setting<?>> channelProperties = channelProperties(properties());
@@ -47,8 +50,7 @@ public final class SettingSources {
                 String[] parts = pair.split("=", 2);
                 String name = parts[0].strip();
                 if (!pair.isBlank()) {
-                    parsed.add(new Entry(
-                            name, find(name.replace(PROPERTY_PREFIX, "")), parts.length == 2 ? parts[1] : ""));
+                    parsed.add(new Entry(name, findWithAnyPrefix(name), parts.length == 2 ? parts[1] : ""));
                 }
             }
         }
@@ -60,9 +62,31 @@ public final class SettingSources {
         return BY_FOLDED_NAME.get(Setting.fold(name));
     }
 
-    /** The values now. Throws {@link IllegalArgumentException} for a bad one, and passes over unknown names. */
+    /** As {@link #find}, for a name that may be written as a system property's or a variable's. */
+    static @Nullable Setting<?> findWithAnyPrefix(String name) {
+        return find(name.replaceFirst("(?i)^io[._]nettysmc[._]", ""));
+    }
+
+    /** The values of {@link #readAll}. */
     public static SettingValues read() {
-        return valuesOf(all(properties()));
+        return readAll().values();
+    }
+
+    /**
+     * The settings now. It passes over unknown names, and throws {@link IllegalArgumentException} for a bad value,
+     * unless these are in the settings file.
+     */
+    public static ProcessSettings readAll() {
+        SettingValues values = valuesOf(all(properties()));
+        String path = values.given(Settings.SETTINGS_FILE);
+        return path == null ? ProcessSettings.withoutFile(values) : fileAt(path).read(values);
+    }
+
+    private static synchronized SettingsFile fileAt(String path) {
+        SettingsFile known = file;
+        SettingsFile named = known != null && known.path.equals(path) ? known : new SettingsFile(path);
+        file = named;
+        return named;
     }
 
     /** Searches the properties for other spellings of the channels' settings, for {@link #readForChannel}. */
@@ -83,7 +107,9 @@ public final class SettingSources {
                 properties.add(new Entry(name, setting, text));
             }
         });
-        return valuesOf(all(properties));
+        SettingValues values = valuesOf(all(properties));
+        SettingsFile known = file;
+        return known == null ? values : known.startValues(values);
     }
 
     /** A sentence on the names that are no setting's, or null if there are none. */

@@ -42,6 +42,13 @@ public final class SettingValues {
         return new SettingValues(changed);
     }
 
+    /** These values, with the {@link Settings#RULES} of {@code others}. */
+    public SettingValues withRulesOf(SettingValues others) {
+        Map<Setting<?>, Object> changed = new HashMap<>(given);
+        Settings.RULES.forEach(rule -> changed.compute(rule, (same, old) -> others.given(rule)));
+        return new SettingValues(changed);
+    }
+
     /** As {@link #with}, from the text under the name {@code origin}. A blank one unsets what may be unset. */
     public <T> SettingValues withText(Setting<T> setting, String origin, String text) {
         return with(setting, text.isBlank() && setting.byDefault == null ? null : setting.parse(origin, text));

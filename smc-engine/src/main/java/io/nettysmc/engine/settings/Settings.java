@@ -171,6 +171,25 @@ public final class Settings {
             false,
             "Whether the adapter may reach rings with relaxed PCIe ordering. That is safe, and faster on some hosts");
 
+    public static final Setting<String> SETTINGS_FILE = define(
+            "settingsFile",
+            Scope.PROCESS,
+            Format.FILE,
+            null,
+            "A properties file that is watched. Its upgrade and the next four also reach open connections");
+
+    public static final Setting<List<PortRange>> ALLOW_PORTS = define(
+            "allowPorts", Scope.PROCESS, Format.PORTS, null, "If set, only connections to these server ports move");
+
+    public static final Setting<List<PortRange>> DENY_PORTS =
+            define("denyPorts", Scope.PROCESS, Format.PORTS, null, "Connections to these server ports stay on TCP");
+
+    public static final Setting<List<Prefix>> ALLOW_PEERS =
+            define("allowPeers", Scope.PROCESS, Format.PEERS, null, "If set, only connections with these peers move");
+
+    public static final Setting<List<Prefix>> DENY_PEERS =
+            define("denyPeers", Scope.PROCESS, Format.PEERS, null, "Connections with these peers stay on TCP");
+
     public static final Setting<Boolean> IGNORE_LIBDISNI = define(
             "ignoreLibdisni",
             Scope.PROCESS,
@@ -190,6 +209,9 @@ public final class Settings {
 
     /** In the order of their definitions. */
     public static final List<Setting<?>> ALL = List.copyOf(DEFINED);
+
+    /** Those that make up a {@link Policy}. */
+    static final List<Setting<?>> RULES = List.of(ALLOW_PORTS, DENY_PORTS, ALLOW_PEERS, DENY_PEERS);
 
     private Settings() {}
 

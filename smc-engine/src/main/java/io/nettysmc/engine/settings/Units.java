@@ -8,7 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Sizes and times as people write them. The parsers throw {@link IllegalArgumentException}. */
-final class Units {
+public final class Units {
     private static final String NUMBER = "(\\d+(?:\\.\\d+)?)\\s*";
 
     /** {@code k}, {@code KB} and {@code KiB} are all 1,024. */
@@ -30,7 +30,7 @@ final class Units {
         return times(parts.group(1), parts.group(2) == null ? 1 : 1024L << (10 * "kmgt".indexOf(parts.group(2))));
     }
 
-    static Duration parseTime(String text) {
+    public static Duration parseTime(String text) {
         if (text.equals("0")) {
             return Duration.ZERO;
         }

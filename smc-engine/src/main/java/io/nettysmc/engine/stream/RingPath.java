@@ -15,8 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class RingPath {
     private static final Refusal PEER_LEFT = new Refusal(
             Reason.RINGS_RELEASED,
-            "The peer gave up the rings, because they were idle or its channel is changing loops."
-                    + " New ones follow when there is traffic.");
+            "The other end gave up the rings, and its own status says why. New ones follow when there is traffic.");
 
     private final Connection connection;
     private final TcpSocket socket;
@@ -114,7 +113,7 @@ public final class RingPath {
     public void leaveRings(Refusal why) {
         if (rings != null) {
             leaveReason = why;
-            rings.leave();
+            rings.leave(/* disabled= */ why.reason() == Reason.DISABLED);
             connection.wake();
         }
     }
@@ -163,6 +162,7 @@ public final class RingPath {
             return;
         }
         Refusal cause = rings.state.failure();
+        Refusal why = leaveReason == PEER_LEFT && rings.state.isPeerDisabled() ? Refusal.PEER_OFF : leaveReason;
         userTimeout.stop();
         try {
             receiver.detach();
@@ -177,7 +177,7 @@ public final class RingPath {
         } else if (cause != null) {
             reportFailure(connection.tcpPath().output());
         }
-        connection.onDetached(cause != null ? cause : leaveReason);
+        connection.onDetached(cause != null ? cause : why);
     }
 
     private void reportFailure(TcpOutput output) {

@@ -32,9 +32,8 @@ import org.jspecify.annotations.Nullable;
 public final class Negotiation {
     static final Refusal NO_ANSWER = new Refusal(
             Reason.NO_ANSWER,
-            "The peer did not answer on the side channel. It does not use this transport, has it switched off, is"
-                    + " behind a proxy or masquerading NAT, or is in another container without the same"
-                    + " sharedDirectory.");
+            "The other end did not come to the meeting. In one network namespace, status names its process. Beyond it,"
+                    + " doctor --peer tests the path.");
 
     private static final Refusal TIMEOUT = new Refusal(
             Reason.HANDSHAKE_TIMEOUT, "The peer did not finish the upgrade within handshakeTimeout. Is it stalled?");

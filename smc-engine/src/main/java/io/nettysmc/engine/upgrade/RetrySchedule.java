@@ -29,12 +29,14 @@ final class RetrySchedule {
     private long notBefore;
 
     /**
-     * What to put a failure down to. An end that still has no room stays away from the meeting, and those that wait for
-     * it crowd each other out. Neither is news, nor a reason to come back sooner.
+     * What to put a failure down to. An end that is still off, or has no room, stays away from the meeting, and those
+     * that wait for it crowd each other out. Neither is news, nor a reason to come back sooner.
      */
     static Refusal causeOf(Refusal failure, @Nullable Refusal previous) {
         boolean unmet = failure.reason() == Reason.NO_ANSWER || failure.reason() == Reason.TOO_MANY_UPGRADES;
-        return unmet && previous != null && previous.reason() == Reason.MEMORY_BUDGET ? previous : failure;
+        boolean staysAway =
+                previous != null && (previous.reason() == Reason.MEMORY_BUDGET || previous == Refusal.PEER_OFF);
+        return unmet && previous != null && staysAway ? previous : failure;
     }
 
     void setClientPort(int port) {
@@ -81,6 +83,7 @@ final class RetrySchedule {
             // It must come back before a peer that is waiting has given up.
             case TOO_MANY_UPGRADES -> Math.min(SOON_MILLIS << doublings, SOON_LIMIT_MILLIS);
             case NO_ANSWER -> Math.min((othersMoved ? SOON_MILLIS : RARE_MILLIS) << doublings, RARE_LIMIT_MILLIS);
+            case DISABLED -> Math.min(SOON_MILLIS << doublings, RARE_LIMIT_MILLIS);
             case LINK_FAILED, HANDSHAKE_TIMEOUT -> Math.min(SOON_MILLIS << doublings, 4 * RARE_MILLIS);
             default -> Math.min(RARE_MILLIS << doublings, RARE_LIMIT_MILLIS);
         };

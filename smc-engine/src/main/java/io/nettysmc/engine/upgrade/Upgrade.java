@@ -44,7 +44,6 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
     private static final Refusal CHANGING_LOOPS = new Refusal(
             Reason.RINGS_RELEASED, "The channel left its event loop. New rings follow when there is traffic.");
 
-    private static final Refusal SWITCHED_OFF = requireNonNull(Status.SWITCHED_OFF.refusal());
     private static final Refusal RINGS_HELD = new Refusal(
             Reason.LINK_FAILED, "The peer did not let go of the rings of a channel that is changing loops.");
 
@@ -74,6 +73,9 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
     /** Whether the connection's offsets are still those of its socket. */
     BooleanSupplier knowsOffsets = () -> true;
 
+    /** What the status is while the operator's policy keeps it on TCP. */
+    private volatile @Nullable Status barred;
+
     private State state = State.STOPPED;
     private @Nullable UpgradeHost host;
     private @Nullable Endpoints endpoints;
@@ -102,7 +104,11 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
         if (status.path() != StreamPath.TCP) {
             return status;
         }
-        return settings.mode == Mode.OFF ? Status.DISABLED : isSwitchedOff() ? Status.SWITCHED_OFF : status;
+        Status byPolicy = required ? null : barred;
+        if (settings.mode == Mode.OFF || byPolicy != null) {
+            return byPolicy != null ? byPolicy : Status.DISABLED;
+        }
+        return status == Status.NOT_YET && state == State.MOVING ? Status.MOVING : status;
     }
 
     /** Any thread, once it has started. */
@@ -115,13 +121,14 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
                 connection.ringPath().ringUse());
     }
 
-    /** The kill switch spares a connection that requires a fabric, since that would fail on TCP. */
-    private boolean isSwitchedOff() {
-        return host != null && host.switchedOff && !required;
+    /** The policy spares a connection that requires a fabric, since that would fail on TCP. */
+    private @Nullable Refusal whyBarred() {
+        Status byPolicy = barred;
+        return byPolicy == null || required ? null : byPolicy.refusal();
     }
 
     private boolean mayLookForPeer() {
-        return settings.mode != Mode.OFF && !isSwitchedOff() && obstacle == null;
+        return settings.mode != Mode.OFF && whyBarred() == null && obstacle == null;
     }
 
     boolean hasObstacle() {
@@ -138,11 +145,9 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
         if (obstacle == null && !knowsOffsets.getAsBoolean()) {
             obstacle = KernelUpgrade.BYPASSED;
         }
-        if (obstacle != null) {
-            throw obstacle;
-        }
-        if (isSwitchedOff()) {
-            throw SWITCHED_OFF;
+        Refusal why = obstacle != null ? obstacle : whyBarred();
+        if (why != null) {
+            throw why;
         }
     }
 
@@ -153,16 +158,26 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
         }
     }
 
-    /** The kill switch has been thrown, or taken back. */
-    void onKillSwitch() {
-        if (isSwitchedOff()) {
-            returnToTcp(SWITCHED_OFF);
-            return;
+    /** The host's policy has changed. */
+    void onPolicy() {
+        boolean wasBarred = barred != null;
+        readPolicy();
+        Refusal why = whyBarred();
+        if (why != null) {
+            returnToTcp(why);
+        } else if (wasBarred) {
+            if (obstacle == null) {
+                reporter.onLifted(Reason.DISABLED);
+            }
+            retries.onSuccess();
         }
-        if (obstacle == null) {
-            reporter.onLifted(Reason.DISABLED);
-        }
-        retries.onSuccess();
+    }
+
+    private void readPolicy() {
+        Endpoints ends = endpoints();
+        Refusal why = host().policy
+                .whyBarred(ends.remote().getAddress(), ends.serverAddress().getPort());
+        barred = why == null ? null : Status.onTcp(why);
     }
 
     /** Ends a wait for the peer. If descriptors are exhausted it gives up rings too, so that their link can close. */
@@ -198,6 +213,7 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
         connection.tcpPath().returnToPlain().setListener(this);
         reporter.enter(newHost.loop.counters(), addresses);
         newHost.open.add(this);
+        readPolicy(); // After the line above, so that a change is either read here or told to it.
         state = State.WAITING;
         negotiation.attach(newHost);
         threshold.learnFrom(newHost.budget.lifetimesOf(addresses));

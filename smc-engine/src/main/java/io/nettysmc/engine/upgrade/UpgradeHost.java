@@ -2,6 +2,7 @@ package io.nettysmc.engine.upgrade;
 
 import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.Loop;
+import io.nettysmc.engine.settings.Policy;
 import io.nettysmc.engine.status.Log;
 import io.nettysmc.engine.status.StreamPath;
 import java.util.List;
@@ -24,8 +25,7 @@ public final class UpgradeHost {
     /** The connections on this loop. Any thread may look at them. */
     final Set<Upgrade> open = ConcurrentHashMap.newKeySet();
 
-    /** Whether the kill switch is thrown. */
-    volatile boolean switchedOff;
+    volatile Policy policy = Policy.OPEN;
 
     /** Creates a host that prefers {@code pairings} in their order. */
     public UpgradeHost(Loop loop, Budget budget, List<Pairing<?>> pairings, LongSupplier wallClock) {
@@ -47,12 +47,10 @@ public final class UpgradeHost {
         return open.stream().map(Upgrade::view).toList();
     }
 
-    /** Throws the kill switch, or takes it back. Any thread. Connections follow at the loop's next turn. */
-    public void setSwitchedOff(boolean off) {
-        if (off != switchedOff) {
-            switchedOff = off;
-            tellConnections(Upgrade::onKillSwitch);
-        }
+    /** Any thread. Connections follow at the loop's next turn. */
+    public void setPolicy(Policy next) {
+        policy = next;
+        tellConnections(Upgrade::onPolicy);
     }
 
     /** Any thread. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import io.nettysmc.engine.linux.UnixSocket;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AfterEach;
@@ -20,8 +21,8 @@ class StatusSocketTest {
     @BeforeEach
     void connect() throws IOException {
         String name = "status-socket-test/" + System.nanoTime();
-        listener = UnixSocket.open();
-        other = UnixSocket.open();
+        listener = UnixSocket.openStream();
+        other = UnixSocket.openStream();
         assertThat(listener.listen(name)).isTrue();
         assertThat(other.connect(name)).isEqualTo(UnixSocket.Answer.CONNECTED);
     }
@@ -37,25 +38,36 @@ class StatusSocketTest {
         FutureTask<Void> neverDone = new FutureTask<>(() -> {
             boolean heard = true;
             while (heard) {
-                heard = other.awaitWritable(-1) && other.send(new byte[] {1});
+                Thread.sleep(1);
+                heard = other.send(new byte[] {'a'});
             }
             return null;
         });
         new Thread(neverDone).start();
 
         try (StatusSocket socket = new StatusSocket(listener.accept(), Duration.ofMillis(100))) {
-            assertThatIOException().isThrownBy(() -> socket.receive(10)).withMessageContaining("did not answer");
+            assertThatIOException().isThrownBy(socket::receiveRequest).withMessageContaining("did not answer");
         }
         neverDone.get();
     }
 
     @Test
-    void aTextBeyondItsLimitIsRefused() throws IOException {
-        other.send(new byte[] {1, 'a', 'b'});
-        other.send(new byte[] {0, 'c'});
+    void aRequestWithoutEndIsRefused() throws IOException {
+        other.send(new byte[2048]);
 
         try (StatusSocket socket = new StatusSocket(listener.accept())) {
-            assertThatIOException().isThrownBy(() -> socket.receive(2)).withMessageContaining("more than 2 bytes");
+            assertThatIOException().isThrownBy(socket::receiveRequest).withMessageContaining("not understood");
         }
+    }
+
+    @Test
+    void anAnswerThatIsCutShortIsNotTakenForWhole() throws IOException {
+        UnixSocket process = listener.accept();
+        process.send("HTTP/1.1 200 OK\r\nContent-Length: 10\r\n\r\nshort".getBytes(StandardCharsets.UTF_8));
+
+        assertThatIOException()
+                .isThrownBy(() -> new StatusSocket(other, Duration.ofMillis(100)).ask("GET /status"))
+                .withMessageContaining("did not answer");
+        process.close();
     }
 }

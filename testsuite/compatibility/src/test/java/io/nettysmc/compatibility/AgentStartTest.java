@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toCollection;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.nettysmc.testsupport.Checkout;
+import io.nettysmc.testsupport.FullOnly;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -153,6 +154,20 @@ class AgentStartTest {
         assertThat(added)
                 .contains("io/nettysmc/engine/linux/Syscalls")
                 .filteredOn(Pattern.compile("^(" + CONFIGURABLE + ')').asPredicate())
+                .isEmpty();
+    }
+
+    /** To unpack its library takes the default file system, which Java 17 starts for any jar. */
+    @FullOnly
+    @ParameterizedTest
+    @MethodSource(EACH_JDK)
+    void initialisesNothingElseConfigurableToAnswerForAnIdleProgram(Jdk jdk) throws Exception {
+        Set<String> added = initialised(jdk, Checkout.AGENT_FLAG + "=denyPeers=10.0.0.1", "idle");
+        added.removeAll(initialised(jdk, idleAgent(), "idle"));
+        assertThat(added)
+                .contains("io/nettysmc/engine/monitor/StatusServer")
+                .filteredOn(Pattern.compile("^(?!java/nio/file/FileSystems)(" + CONFIGURABLE + ')')
+                        .asPredicate())
                 .isEmpty();
     }
 

@@ -132,7 +132,7 @@ class PlainPeersTest {
 
             assertThat(await(echoed)).isEqualTo(end.sent());
             end.awaitReceived(end.sent());
-            assertThat(end.smc().fallback().message()).contains("does not use this transport");
+            assertThat(end.smc().fallback().message()).contains("did not come to the meeting");
         }
     }
 

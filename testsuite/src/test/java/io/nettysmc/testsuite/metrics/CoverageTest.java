@@ -21,8 +21,6 @@ import org.junit.platform.commons.support.ReflectionSupport;
 
 /** Fails when a meter or a reason is added without a test that causes it, or without its line in the manual. */
 class CoverageTest {
-    private static final Path DOCS = Path.of("../docs");
-
     private final Set<String> meters = new Meters().names();
 
     @Test
@@ -47,22 +45,24 @@ class CoverageTest {
 
     @Test
     void theManualListsEachMeter() throws IOException {
-        assertThat(firstColumn("metrics.md", "Counter|Gauge|Timer"))
+        assertThat(namesIn("`([^|]+)` \\| (?:Counter|Gauge|Timer) \\|"))
                 .hasSameElementsAs(
                         meters.stream().map(name -> name.split(" ")[0]).toList());
     }
 
     @Test
     void theManualListsEachReason() throws IOException {
-        assertThat(firstColumn("fallback.md", "●?"))
-                .hasSameElementsAs(
-                        Stream.of(FallbackReason.values()).map(Enum::name).toList());
+        assertThat(namesIn("`([A-Z_]+)`(?: ●)? \\|"))
+                .hasSameElementsAs(Stream.concat(
+                                Stream.of(FallbackReason.values()).map(Enum::name),
+                                Stream.of("PLAIN_PEER", "NOT_TAKEN"))
+                        .toList());
     }
 
-    /** The names that stand first in those rows of a page's tables whose second cell matches {@code second}. */
-    private static List<String> firstColumn(String page, String second) throws IOException {
-        return Pattern.compile("(?m)^\\| `([^|]+)` \\| ?(" + second + ") \\|")
-                .matcher(Files.readString(DOCS.resolve(page)))
+    /** The names in the first group of {@code start}, in each row of the manual's tables that begins with it. */
+    private static List<String> namesIn(String start) throws IOException {
+        return Pattern.compile("(?m)^\\| " + start)
+                .matcher(Files.readString(Path.of("../docs/monitoring.md")))
                 .results()
                 .flatMap(row -> Stream.of(row.group(1).split("`, `")))
                 .toList();

@@ -83,26 +83,26 @@ class OtherUsersTest {
 
     /** The second request is made without the command, which would not have sent it. */
     @Test
-    void anotherUserCannotThrowTheKillSwitch() throws Exception {
+    void rootMayThrowTheKillSwitchAndAnotherUserMayNot() throws Exception {
         peer.get(Node::listen);
-        assertThat(Tool.STATUS.run(1, List.of(), Long.toString(peer.pid()), "--off"))
-                .contains("belongs to nobody");
+        String pid = Long.toString(peer.pid());
+        List<String> stranger = Launchers.asUser(NOBODY - 1);
+        assertThat(Tool.STATUS.runThrough(stranger, 1, List.of(), pid, "--off")).contains("belongs to nobody");
 
         Matcher name = Pattern.compile("netty-smc-status/" + NOBODY + "/\\w+")
                 .matcher(Files.readString(Path.of("/proc/net/unix")));
         assertThat(name.find()).isTrue();
-        UnixSocket socket = UnixSocket.open();
-        try {
-            assertThat(socket.connect(name.group())).isEqualTo(UnixSocket.Answer.CONNECTED);
-            assertThat(socket.peerCredentials().pid()).isEqualTo(peer.pid());
-            socket.send(new byte[] {0, 'O', 'F', 'F'});
-            eventually(() -> assertThat(socket.receive(new byte[100])).isNotZero());
-        } finally {
-            socket.close();
-        }
+        List<String> curl = new ArrayList<>(stranger);
+        curl.addAll(List.of("curl", "-qs", "--noproxy", "*", "-XPOST", "--abstract-unix-socket", name.group()));
+        curl.add("http://smc/off");
+        assertThat(await(new ProcessBuilder(curl).start().onExit()).exitValue())
+                .as("curl's codes for a server that hangs up")
+                .isIn(52, 55, 56);
 
-        assertThat(Tool.STATUS.runThrough(Launchers.asUser(NOBODY), 0, List.of(), Long.toString(peer.pid())))
+        assertThat(Tool.STATUS.runThrough(Launchers.asUser(NOBODY), 0, List.of(), pid))
                 .contains("upgrades are on");
+        assertThat(Tool.STATUS.run(0, List.of(), pid, "--off")).contains("Upgrades are off");
+        assertThat(Tool.STATUS.run(0, List.of(), pid, "--on")).contains("Upgrades are allowed");
     }
 
     @Test

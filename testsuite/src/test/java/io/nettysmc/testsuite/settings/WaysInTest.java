@@ -76,6 +76,11 @@ class WaysInTest {
             sample("rdmaServiceLevel", "3", "3", 3),
             sample("rdmaAckTimeout", "0.25s", "250 ms", Duration.ofMillis(250)),
             sample("rdmaRelaxedOrdering", "Yes", "true", true),
+            sample("settingsFile", "/dev/null ", "/dev/null", ""),
+            sample("allowPorts", "1 - 65535", "1-65535", ""),
+            sample("denyPorts", "22, 25", "22,25", ""),
+            sample("allowPeers", "127.0.0.0/8", "127.0.0.0/8", ""),
+            sample("denyPeers", "10.0.0.1", "10.0.0.1/32", ""),
             sample("ignoreLibdisni", "TRUE", "true", true),
             sample("report", "on", "true", true),
             sample("debug", "1", "true", true));

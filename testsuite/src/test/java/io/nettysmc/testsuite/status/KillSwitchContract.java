@@ -18,10 +18,6 @@ import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Peer;
 import java.net.InetSocketAddress;
 import java.util.List;
-import java.util.Random;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -63,7 +59,6 @@ abstract class KillSwitchContract {
                 .isZero();
     }
 
-    /** Every byte of both directions is checked as it arrives. */
     @ParameterizedTest(name = "under the agent: {0}")
     @ValueSource(booleans = {false, true})
     void backAndForthUnderLoad(boolean agent) {
@@ -71,9 +66,7 @@ abstract class KillSwitchContract {
         InetSocketAddress address = listen();
         List<End> ends =
                 Stream.generate(() -> node.connect(address)).limit(CONNECTIONS).toList();
-        AtomicBoolean loaded = new AtomicBoolean(true);
-        CompletableFuture<Void> load = CompletableFuture.runAsync(() -> keepBusy(ends, loaded));
-        try {
+        try (Load load = new Load(ends)) {
             for (int round = 0; round < 2; round++) {
                 ends.forEach(this::awaitBytesByFabric);
                 throwSwitch("--off");
@@ -81,29 +74,10 @@ abstract class KillSwitchContract {
                 throwSwitch("--on");
             }
             ends.forEach(this::awaitBytesByFabric);
-        } finally {
-            loaded.set(false);
-            await(load);
-        }
-        for (End end : ends) {
-            end.awaitReceived(end.sent());
-            assertThat(end.events()).isEmpty();
         }
         service.run(there -> assertThat(there.backlog())
                 .hasSize(CONNECTIONS)
                 .allMatch(end -> end.received() == end.sent() && end.events().isEmpty()));
-    }
-
-    private static void keepBusy(List<End> ends, AtomicBoolean loaded) {
-        Random sizes = new Random(1);
-        while (loaded.get()) {
-            for (End end : ends) {
-                if (end.sent() - end.received() < 256 * KIB) {
-                    end.send(1 + sizes.nextInt(48 * KIB));
-                }
-            }
-            LockSupport.parkNanos(200_000);
-        }
     }
 
     private void awaitBytesByFabric(End end) {

@@ -160,7 +160,7 @@ class StatusCommandTest {
                     .contains(service.pid(), ProcessHandle.current().pid())
                     .doesNotContain(without.pid());
             assertThat(Tool.STATUS.run(1, List.of(), Long.toString(without.pid())))
-                    .contains("lacks the transport");
+                    .contains("does not run the transport");
             without.run(there -> assertThat(threadNames()).doesNotContain("Attach Listener"));
         }
     }
@@ -168,7 +168,7 @@ class StatusCommandTest {
     /** A socket of the test's own stands for a JVM that ends as soon as it has been found. */
     @Test
     void withNoPidAJvmThatEndsMeanwhileIsLeftOut() throws Exception {
-        UnixSocket ending = UnixSocket.open();
+        UnixSocket ending = UnixSocket.openStream();
         ending.listen("netty-smc-status/" + UserIds.own() + '/' + Long.toHexString(System.nanoTime()));
         FutureTask<Boolean> found = new FutureTask<>(() -> {
             try {
@@ -234,7 +234,7 @@ class StatusCommandTest {
             eventually(() -> assertThat(threadNames()).doesNotContain("smc-status"));
             assertThat(beans.isRegistered(name)).isFalse();
         });
-        assertThat(status(1)).contains("has no event loop");
+        assertThat(status(1)).contains("no event loop");
     }
 
     /** A doctor stands for the service, since a test's own peer needs more modules. */

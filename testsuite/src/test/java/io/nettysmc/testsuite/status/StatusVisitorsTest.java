@@ -58,6 +58,9 @@ class StatusVisitorsTest {
     @AutoClose
     private Peer service;
 
+    @AutoClose
+    private Peer stranger;
+
     private End end;
 
     private void start(List<String> launcher) {
@@ -94,14 +97,10 @@ class StatusVisitorsTest {
     }
 
     private UnixSocket visit(String name) throws IOException {
-        UnixSocket visitor = UnixSocket.open();
+        UnixSocket visitor = UnixSocket.openStream();
         visitors.add(visitor);
         eventually(() -> assertThat(visitor.connect(name)).isEqualTo(UnixSocket.Answer.CONNECTED));
         return visitor;
-    }
-
-    private static void awaitEnd(UnixSocket visitor) {
-        eventually(() -> assertThat(visitor.receive(new byte[100])).isEqualTo(UnixSocket.END));
     }
 
     private void assertTheSwitchWorks(List<String> launcher) throws Exception {
@@ -117,7 +116,7 @@ class StatusVisitorsTest {
         for (int i = 0; i < 100; i++) {
             UnixSocket visitor = visit(name);
             if (i % 2 == 0) {
-                visitor.send(new byte[] {1, 'O'});
+                visitor.send("POST /on".getBytes(StandardCharsets.UTF_8));
             }
         }
 
@@ -136,9 +135,10 @@ class StatusVisitorsTest {
         service.pause();
         Process command = Tool.STATUS.start(List.of(), List.of(), pid(), "--off");
         try {
-            // The listener, the connection by which the command finds it, and the one for the request.
+            // The listener, and the command's connection.
             eventually(() -> assertThat(unixSockets().filter(line -> line.endsWith(name)))
-                    .hasSizeGreaterThanOrEqualTo(3));
+                    .hasSize(2));
+            request(visit(name), "POST /off").close(); // As curl does, which waits for no greeting.
         } finally {
             await(command.destroyForcibly().onExit());
             service.resume();
@@ -160,27 +160,49 @@ class StatusVisitorsTest {
             stuck.await();
         });
         String name = socketName();
-        UnixSocket off = request(name, "OFF");
-        eventually(() -> assertThat(answerAt(request(name, "TEXT"))).contains("upgrades are OFF"));
+        assertThat(answerAt(request(visit(name), "GET /off"))).contains("409", "knows only these requests");
+        UnixSocket off = request(visit(name), "POST /off");
+        eventually(
+                () -> assertThat(answerAt(request(visit(name), "GET /status"))).contains("upgrades are OFF"));
 
-        assertThat(answerAt(request(name, "ON"))).contains("Upgrades are allowed");
+        assertThat(answerAt(request(visit(name), "POST /on"))).contains("200 OK", "Upgrades are allowed");
 
-        assertThat(answerAt(off)).startsWith("!").contains("Another command");
+        assertThat(answerAt(off)).contains("409", "Another command");
         service.run(there -> UNSTICK.countDown());
     }
 
-    /** Asks as the command does, without the time that a JVM takes to start. */
-    private UnixSocket request(String name, String request) throws IOException {
-        UnixSocket visitor = visit(name);
-        answerAt(visitor);
-        visitor.send(('\0' + request).getBytes(StandardCharsets.UTF_8));
+    private static UnixSocket request(UnixSocket visitor, String request) throws IOException {
+        visitor.send((request + " HTTP/1.1\r\n\r\n").getBytes(StandardCharsets.UTF_8));
         return visitor;
     }
 
+    /** All that comes until the service hangs up. */
     private static String answerAt(UnixSocket visitor) throws IOException {
-        byte[] message = new byte[2048];
-        assertThat(visitor.awaitReadable((int) Waiting.DEADLINE.toMillis())).isTrue();
-        return new String(message, 1, visitor.receive(message) - 1, StandardCharsets.UTF_8);
+        StringBuilder answer = new StringBuilder();
+        byte[] chunk = new byte[2048];
+        for (int length = 0; length != UnixSocket.END; length = visitor.receive(chunk)) {
+            answer.append(new String(chunk, 0, length, StandardCharsets.UTF_8));
+            assertThat(visitor.awaitReadable((int) Waiting.DEADLINE.toMillis())).isTrue();
+        }
+        return answer.toString();
+    }
+
+    /** A user who is neither root nor the service's connects, and is told nothing. */
+    private void visitAsStranger() {
+        String name = socketName();
+        stranger().run(there -> {
+            UnixSocket visitor = UnixSocket.openStream();
+            assertThat(visitor.connect(name)).isEqualTo(UnixSocket.Answer.CONNECTED);
+            assertThat(answerAt(visitor)).isEmpty();
+            visitor.close();
+        });
+    }
+
+    private Peer stranger() {
+        if (stranger == null) {
+            stranger = Peer.start(Launchers.asUser(65503)).use(Node::epoll);
+        }
+        return stranger;
     }
 
     @Tag(Namespaces.TAG)
@@ -200,17 +222,19 @@ class StatusVisitorsTest {
                 }
             });
             service.pause();
-            UnixSocket stranger = visit(name);
-            int passed = lingering(address);
-            stranger.send(new byte[] {0, 'O', 'N'}, passed);
-            Linux.close(passed);
+            stranger().run(there -> {
+                UnixSocket visitor = UnixSocket.openStream();
+                assertThat(visitor.connect(name)).isEqualTo(UnixSocket.Answer.CONNECTED);
+                int passed = lingering(address);
+                visitor.send("POST /on HTTP/1.1\r\n\r\n".getBytes(StandardCharsets.UTF_8), passed);
+                Linux.close(passed);
+            });
             service.resume();
 
             assertTheSwitchWorks(AS_ANOTHER_USER);
-            assertThat(stranger.receive(new byte[100])).isEqualTo(UnixSocket.END);
             service.run(there -> assertThat(Disposal.pending()).isGreaterThan(Disposal.MAX_PENDING));
         }
-        UnixSocket again = UnixSocket.open();
+        UnixSocket again = UnixSocket.openStream();
         visitors.add(again);
         assertThat(again.connect(name)).isEqualTo(UnixSocket.Answer.NOBODY);
         Files.delete(Path.of(socketName())); // As a cleaner of temporary files may.
@@ -246,17 +270,17 @@ class StatusVisitorsTest {
     void theFolderOfAKilledServiceGoesWhenTheNextIsMade() throws Exception {
         Namespaces.assumeAvailable();
         start(AS_ANOTHER_USER);
-        awaitEnd(visit(socketName()));
+        visitAsStranger();
         Path first = Path.of(socketName());
         try (Peer killed = service) {
             start(AS_ANOTHER_USER);
-            awaitEnd(visit(socketName()));
+            visitAsStranger();
             assertThat(first).as("the socket of a running service").exists();
             killed.kill();
         }
         service.use(() -> Node.epoll()).use(() -> Node.smc());
 
-        awaitEnd(visit(socketName()));
+        visitAsStranger();
 
         assertThat(first.getParent()).doesNotExist();
     }
@@ -271,7 +295,7 @@ class StatusVisitorsTest {
         start(Stream.concat(Stream.of("unshare", "--mount", "sh", "-c", mount, "sh"), AS_ANOTHER_USER.stream())
                 .toList());
 
-        awaitEnd(visit(socketName()));
+        visitAsStranger();
 
         assertThat(socketName()).startsWith("/tmp/");
         assertTheSwitchWorks(AS_ANOTHER_USER);

@@ -1,9 +1,11 @@
-package io.nettysmc.engine;
+package io.nettysmc.engine.doctor;
 
-import io.nettysmc.engine.Findings.Outcome;
+import io.nettysmc.engine.ProcessState;
+import io.nettysmc.engine.doctor.Findings.Outcome;
 import io.nettysmc.engine.rendezvous.SharedDirectory;
 import io.nettysmc.engine.settings.DefaultBudget;
 import io.nettysmc.engine.settings.Limits;
+import io.nettysmc.engine.settings.ProcessSettings;
 import io.nettysmc.engine.settings.RdmaSettings;
 import io.nettysmc.engine.settings.SettingSources;
 import io.nettysmc.engine.settings.SettingValues;
@@ -19,37 +21,27 @@ import io.nettysmc.engine.verbs.Verbs;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The doctor's checks of this host. The fabrics are tried only if the libraries and the settings are sound. */
-public final class HostChecks {
+final class HostChecks {
     private static final int FIRST_JAVA_TO_RESTRICT_JNI = 24;
 
     private final Findings findings;
-    private final Echo echo;
 
-    /** An echo within this process, by a front end. */
-    @FunctionalInterface
-    public interface Echo {
-        /** It takes that RDMA port, or shared memory for null, and throws unless all comes back intact. */
-        void run(InetAddress address, @Nullable String rdmaPort) throws IOException, InterruptedException;
-    }
-
-    private HostChecks(Findings findings, Echo echo) {
-        this.echo = echo;
+    private HostChecks(Findings findings) {
         this.findings = findings;
     }
 
-    /** Returns whether the transport can run at all. {@code loader} loads it, and gives what prevents that. */
-    public static boolean run(Findings findings, Supplier<@Nullable Throwable> loader, Echo echo)
-            throws InterruptedException {
-        HostChecks checks = new HostChecks(findings, echo);
+    /** Returns whether the transport can run at all. */
+    static boolean run(Findings findings, DoctorCommand.FrontEnd frontEnd) throws InterruptedException {
+        HostChecks checks = new HostChecks(findings);
         // Java comes first, since a JVM that only warns grants native access once a library has been loaded.
         checks.checkJava();
-        if (!checks.checkLibraries(loader.get()) || !checks.checkProperties()) {
+        if (!frontEnd.load(findings) || !checks.checkProperties()) {
             return false;
         }
+        ProcessState.CURRENT.monitor.ignorePolicy();
         checks.selfTest(InetAddress.getLoopbackAddress(), null);
         checks.checkBudget();
         checks.checkSharedDirectory();
@@ -78,23 +70,18 @@ public final class HostChecks {
         }
     }
 
-    private boolean checkLibraries(@Nullable Throwable cause) {
-        if (cause == null) {
-            findings.add("libraries", Outcome.OK, "Netty is one release of 4.2, and the native library has loaded");
-        } else {
-            findings.add("libraries", Outcome.FAILED, cause.getMessage());
-        }
-        return cause == null;
-    }
-
     private boolean checkProperties() {
         String misspelling = SettingSources.misspelling();
         if (misspelling != null) {
             findings.add("properties", Outcome.WARNING, misspelling);
         }
         try {
-            Limits.of(SettingSources.read());
-            return true;
+            ProcessSettings settings = SettingSources.readAll();
+            Limits.of(settings.values());
+            if (settings.problem() != null) {
+                findings.add("properties", Outcome.FAILED, "Correct " + settings.file() + ": " + settings.problem());
+            }
+            return settings.problem() == null;
         } catch (IllegalArgumentException e) {
             findings.add("properties", Outcome.FAILED, "Correct the io.nettysmc settings: " + e.getMessage());
             return false;
@@ -123,7 +110,7 @@ public final class HostChecks {
         }
     }
 
-    private void checkRdma() throws InterruptedException {
+    private void checkRdma() {
         Refusal cause = Verbs.unavailabilityCause();
         if (cause != null) {
             boolean absent = cause.reason() == Reason.NO_FABRIC;
@@ -164,7 +151,7 @@ public final class HostChecks {
         }
     }
 
-    private void checkPorts(Ports ports) throws InterruptedException {
+    private void checkPorts(Ports ports) {
         String obstacle = ports.obstacle();
         if (obstacle != null) {
             findings.add("port", Outcome.FAILED, obstacle);
@@ -186,11 +173,11 @@ public final class HostChecks {
         }
     }
 
-    private void selfTest(InetAddress address, @Nullable String rdmaPort) throws InterruptedException {
+    private void selfTest(InetAddress address, @Nullable String rdmaPort) {
         String fabric = Findings.nameOf(rdmaPort == null ? StreamPath.SHARED_MEMORY : StreamPath.RDMA);
         String what = "An echo at " + address.getHostAddress();
         try {
-            echo.run(address, rdmaPort);
+            SelfTest.run(address, rdmaPort);
             findings.add(fabric, Outcome.OK, what + " came back intact");
             findings.fabrics.add(fabric);
         } catch (IOException e) {

@@ -1,15 +1,13 @@
-package io.nettysmc.doctor;
+package io.nettysmc.engine.doctor;
 
-import io.nettysmc.channel.DataPath;
-import io.nettysmc.channel.SmcException;
-import io.nettysmc.channel.SmcIoHandlerConfig;
-import io.nettysmc.channel.UpgradeMode;
-import io.nettysmc.engine.Findings;
-import io.nettysmc.engine.Findings.Outcome;
 import io.nettysmc.engine.ProcessState;
+import io.nettysmc.engine.doctor.Findings.Outcome;
+import io.nettysmc.engine.settings.Mode;
 import io.nettysmc.engine.settings.SettingSources;
 import io.nettysmc.engine.settings.Settings;
 import io.nettysmc.engine.status.Counter;
+import io.nettysmc.engine.status.Refusal;
+import io.nettysmc.engine.status.StreamPath;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -41,28 +39,26 @@ final class PeerTest {
 
     private final Findings report;
     private final InetSocketAddress address;
-    private final @Nullable Set<DataPath> allowed;
-    private final EchoClient client;
+    private final @Nullable Set<StreamPath> allowed;
     private String step = "connect";
 
-    private PeerTest(Findings report, InetSocketAddress address, Set<DataPath> allowed, EchoClient client) {
+    private PeerTest(Findings report, InetSocketAddress address, Set<StreamPath> allowed) {
         this.report = report;
         this.address = address;
         this.allowed = allowed.isEmpty() ? unlessNamed() : allowed;
-        this.client = client;
     }
 
     /** The fabrics for a test: RDMA too, since it is tested before it is named. Null leaves them to the setting. */
-    private static @Nullable Set<DataPath> unlessNamed() {
+    private static @Nullable Set<StreamPath> unlessNamed() {
         return SettingSources.read().given(Settings.FABRICS) == null
-                ? Set.of(DataPath.SHARED_MEMORY, DataPath.RDMA)
+                ? Set.of(StreamPath.SHARED_MEMORY, StreamPath.RDMA)
                 : null;
     }
 
     /** Is the listener, and returns whether a test has come and gone. */
-    static boolean serve(InetSocketAddress address) throws IOException, InterruptedException {
-        try (EchoServer server = new EchoServer(new SmcIoHandlerConfig(), null)) {
-            int port = server.bind(address, unlessNamed(), MEETING).getPort();
+    static boolean serve(InetSocketAddress address) throws IOException {
+        try (EchoServer server = new EchoServer(SettingSources.read(), null)) {
+            int port = server.start(address, unlessNamed(), MEETING).getPort();
             System.err.println("Waiting for one test. On the other host, run: doctor --peer THIS_HOST:" + port);
             return server.ended
                     .completeOnTimeout(false, LISTENING.toSeconds(), TimeUnit.SECONDS)
@@ -71,13 +67,12 @@ final class PeerTest {
     }
 
     /** With no {@code allowed} fabrics, it takes the best that reaches the listener. No other counts as working. */
-    static void run(Findings report, InetSocketAddress address, Set<DataPath> allowed) throws InterruptedException {
+    static void run(Findings report, InetSocketAddress address, Set<StreamPath> allowed) {
         report.fabrics.clear();
-        EchoClient client = new EchoClient(new SmcIoHandlerConfig());
-        PeerTest test = new PeerTest(report, address, allowed, client);
-        try (client;
+        PeerTest test = new PeerTest(report, address, allowed);
+        try (TestLoop loop = new TestLoop(SettingSources.read());
                 Socket control = new Socket()) {
-            report.fabrics.add(Findings.nameOf(test.takeSteps(control)));
+            report.fabrics.add(Findings.nameOf(test.takeSteps(loop, control)));
         } catch (IOException e) {
             report.add(test.step, Outcome.FAILED, e.getMessage());
         }
@@ -88,12 +83,12 @@ final class PeerTest {
         step = next;
     }
 
-    private DataPath takeSteps(Socket control) throws IOException, InterruptedException {
-        Echoes tcp = connectByTcp(control);
+    private StreamPath takeSteps(TestLoop loop, Socket control) throws IOException {
+        Echoes tcp = connectByTcp(loop, control);
         pass("TCP reaches the listener at " + address, "handshake");
 
-        Echoes fabric = connectByFabric(control, null);
-        DataPath path = fabric.channel().dataPath();
+        Echoes fabric = connectByFabric(loop, control, 0);
+        StreamPath path = fabric.path();
         long failuresBefore = ProcessState.CURRENT.totals.get(Counter.LINK_FAILURES);
         pass("The connection is on " + Findings.nameOf(path) + ", and TCP is barred from it", "sizes");
 
@@ -104,13 +99,13 @@ final class PeerTest {
         }
         pass("Messages from 1 byte to 1 MiB came back intact", "wrap");
 
-        Echoes unequal = connectByFabric(control, SMALL_RING);
+        Echoes unequal = connectByFabric(loop, control, SMALL_RING);
         unequal.repeat(ODD_SIZE, count -> count < 2 * SMALL_RING / ODD_SIZE + 1);
         unequal.repeat(SMALL_RING - 1, count -> count < 40);
         pass("Small and large messages crossed the ends of unequal rings intact", "quiet");
 
-        if (path == DataPath.RDMA) {
-            Thread.sleep(QUIET.toMillis());
+        if (path == StreamPath.RDMA) {
+            loop.runUntil(() -> false, QUIET);
             fabric.repeat(ODD_SIZE, count -> false);
             if (ProcessState.CURRENT.totals.get(Counter.LINK_FAILURES) != failuresBefore) {
                 throw new IOException("A link failed, and another took over. Check each port's path, and the log.");
@@ -134,7 +129,7 @@ final class PeerTest {
     }
 
     /** Returns the echoes a second in the best of three rounds, since the first also warms up the compiler. */
-    private static double measure(Echoes echoes, int size) throws IOException, InterruptedException {
+    private static double measure(Echoes echoes, int size) throws IOException {
         double best = 0;
         for (int round = 0; round < 3; round++) {
             long start = System.nanoTime();
@@ -148,13 +143,13 @@ final class PeerTest {
         return String.format(Locale.ROOT, pattern, first, second);
     }
 
-    private Echoes connectByTcp(Socket control) throws IOException, InterruptedException {
+    private Echoes connectByTcp(TestLoop loop, Socket control) throws IOException {
         try {
             control.connect(address, (int) MEETING.toMillis());
             control.setSoTimeout((int) TimeUnit.MINUTES.toMillis(1));
             control.getOutputStream().write(EchoServer.CONTROL);
             askWhy(control); // The answer shows that the listener now serves this host.
-            return client.connect(address, UpgradeMode.OFF, null, null);
+            return Echoes.connect(loop, address, Mode.OFF, null, 0);
         } catch (IOException e) {
             throw new IOException(
                     "No doctor answers at " + address + " (" + e + "). Run doctor --listen there, and open that TCP"
@@ -163,13 +158,13 @@ final class PeerTest {
         }
     }
 
-    private Echoes connectByFabric(Socket control, @Nullable Integer sendBuffer)
-            throws IOException, InterruptedException {
+    private Echoes connectByFabric(TestLoop loop, Socket control, int sendBuffer) throws IOException {
         try {
-            return client.connect(address, UpgradeMode.REQUIRED, allowed, sendBuffer);
-        } catch (SmcException e) {
+            return Echoes.connect(loop, address, Mode.REQUIRED, allowed, sendBuffer);
+        } catch (Refusal e) {
             throw new IOException(
-                    e.getMessage() + " The listener says: " + askWhy(control) + " RDMA needs UDP to pass both ways, on"
+                    EchoServer.describe(e) + " The listener says: " + askWhy(control)
+                            + " RDMA needs UDP to pass both ways, on"
                             + " port 4791 and on the connection's own two ports.",
                     e);
         }

@@ -1,4 +1,4 @@
-package io.nettysmc.engine;
+package io.nettysmc.engine.doctor;
 
 import io.nettysmc.engine.monitor.Json;
 import io.nettysmc.engine.monitor.Table;
@@ -25,11 +25,11 @@ public final class Findings {
     }
 
     /** The {@linkplain #nameOf names} of the fabrics that have passed their test. */
-    public final Set<String> fabrics = new LinkedHashSet<>();
+    final Set<String> fabrics = new LinkedHashSet<>();
 
     private final List<Map<String, String>> findings = new ArrayList<>();
 
-    public static String nameOf(Enum<?> constant) {
+    static String nameOf(Enum<?> constant) {
         return constant.name().toLowerCase(Locale.ROOT);
     }
 
@@ -38,7 +38,7 @@ public final class Findings {
         findings.add(new TreeMap<>(Map.of("check", check, "status", nameOf(status), "detail", String.valueOf(detail))));
     }
 
-    public String toText() {
+    String toText() {
         return Table.of(findings.stream()
                         .map(finding -> Stream.of("status", "check", "detail")
                                 .map(finding::get)
@@ -48,7 +48,7 @@ public final class Findings {
                 + (fabrics.isEmpty() ? "none" : String.join(", ", fabrics));
     }
 
-    public String toJson() {
+    String toJson() {
         return Json.of(new TreeMap<>(Map.of("fabrics", fabrics, "findings", findings)));
     }
 }
