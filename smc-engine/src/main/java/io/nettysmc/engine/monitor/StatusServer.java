@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * moves to a {@link PrivateName} for good.
  */
 final class StatusServer {
+    static final String THREAD = "smc-status";
+
     private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long STOP_MILLIS = 1000;
     private static final int RECHECK_MILLIS = 1000;
@@ -44,7 +46,7 @@ final class StatusServer {
         this.monitor = monitor;
         this.mayStartJmx = mayStartJmx;
         this.requests = new StatusRequests(monitor);
-        this.thread = new DaemonThreads("smc-status").newThread(this::run);
+        this.thread = new DaemonThreads(THREAD).newThread(this::run);
     }
 
     /** Returns null if it cannot listen, which must not keep the program from running. */

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +32,7 @@ record Survey(@Nullable Long pid, boolean wholeHost) {
     private static final int MAX_ROUNDS = 3;
     private static final long LOOK_MILLIS = 100;
     private static final long START_NANOS = TimeUnit.SECONDS.toNanos(15);
+    private static final Pattern AGENT_FLAG = Pattern.compile("-javaagent:[^\\x00=]*smc");
 
     /** Returns the outcomes by process. A JVM that ends meanwhile is left out. */
     List<Outcome> ask(Request request, Duration time) throws InterruptedException {
@@ -56,11 +58,16 @@ record Survey(@Nullable Long pid, boolean wholeHost) {
 
     private void awaitStartOfAgent() throws InterruptedException {
         long deadline = System.nanoTime() + START_NANOS;
-        while (pid != null
-                && Processes.hasThread(pid.toString(), AgentState.STARTING_THREAD)
-                && System.nanoTime() - deadline < 0) {
+        while (pid != null && isAgentStarting(pid.toString()) && System.nanoTime() - deadline < 0) {
             Thread.sleep(LOOK_MILLIS);
         }
+    }
+
+    /** Until a JVM has come to the agent's flag, only that flag tells of it. */
+    private static boolean isAgentStarting(String pid) {
+        String given = Processes.read(pid, "cmdline") + Processes.read(pid, "environ");
+        return Processes.hasThread(pid, AgentState.STARTING_THREAD)
+                || (AGENT_FLAG.matcher(given).find() && !Processes.hasThread(pid, StatusServer.THREAD));
     }
 
     private Collection<Outcome> askAll(List<StatusClient> clients, Request request, Duration time)

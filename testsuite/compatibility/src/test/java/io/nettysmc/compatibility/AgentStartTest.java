@@ -157,7 +157,7 @@ class AgentStartTest {
                 .isEmpty();
     }
 
-    /** To unpack its library takes the default file system, which Java 17 starts for any jar. */
+    /** To unpack its library takes the default file system, which main has had a second to choose. */
     @FullOnly
     @ParameterizedTest
     @MethodSource(EACH_JDK)

@@ -64,6 +64,15 @@ class AgentJarTest {
         }
     }
 
+    /** The launcher stands for a start script, or a JVM that has yet to come to the flag. */
+    @FullOnly
+    @Test
+    void aCommandWaitsForAnAgentThatIsAboutToStart() throws Exception {
+        service = Peer.start(List.of("sh", "-c", "sleep 3; exec \"$@\"", "sh"), Checkout.AGENT_FLAG);
+
+        assertThat(jar(0, "status", pid())).contains("with the agent", "upgrades are on");
+    }
+
     @FullOnly
     @ParameterizedTest
     @CsvSource({
