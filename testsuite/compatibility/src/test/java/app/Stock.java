@@ -31,6 +31,7 @@ import java.util.Arrays;
 import java.util.Random;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -53,7 +54,8 @@ public final class Stock {
 
     public static void main(String[] args) throws Exception {
         boolean epoll = args[0].equals("epoll");
-        EventLoopGroup group = epoll ? new EpollEventLoopGroup(2) : new NioEventLoopGroup(2);
+        ThreadFactory threads = Boolean.getBoolean("virtual") ? virtualThreads() : null;
+        EventLoopGroup group = epoll ? new EpollEventLoopGroup(2, threads) : new NioEventLoopGroup(2, threads);
         try {
             if (args.length == 1) {
                 serve(group, epoll);
@@ -63,6 +65,12 @@ public final class Stock {
         } finally {
             group.shutdownGracefully(0, 10, TimeUnit.SECONDS).sync();
         }
+    }
+
+    private static ThreadFactory virtualThreads() throws ReflectiveOperationException {
+        Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
+        return (ThreadFactory)
+                Class.forName("java.lang.Thread$Builder").getMethod("factory").invoke(builder);
     }
 
     private static void serve(EventLoopGroup group, boolean epoll) throws InterruptedException {

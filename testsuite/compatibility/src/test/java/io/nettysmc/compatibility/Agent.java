@@ -1,9 +1,13 @@
 package io.nettysmc.compatibility;
 
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import io.nettysmc.engine.monitor.StatusCommand;
 import io.nettysmc.testsupport.Checkout;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -42,6 +46,19 @@ final class Agent {
         all.addAll(List.of("-cp", classPath.toString()));
         all.addAll(List.of(arguments));
         return Child.java(launcher, all);
+    }
+
+    /** Throws or resets the kill switch of one JVM, by the status command. A JVM for each call would be too slow. */
+    static void setSwitch(long pid, boolean off) {
+        PrintStream usual = System.out;
+        ByteArrayOutputStream said = new ByteArrayOutputStream();
+        System.setOut(new PrintStream(said));
+        try {
+            int status = StatusCommand.run(new String[] {Long.toString(pid), off ? "--off" : "--on"});
+            assertThat(status).as("exit status, after: %s", said).isZero();
+        } finally {
+            System.setOut(usual);
+        }
     }
 
     /** One of the numbers in the agent's report. */

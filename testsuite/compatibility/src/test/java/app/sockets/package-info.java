@@ -1,0 +1,2 @@
+/** Programs that use the JDK's own sockets, and know nothing of SMC but the agent's counters. */
+package app.sockets;
