@@ -14,62 +14,52 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** Stock systems under the agent, each on the Netty that it brings, with the default settings. */
+/** Stock systems under the agent, each with the libraries that it brings, and with the default settings. */
 @FullOnly
 class AgentSystemsTest {
-    private static final String VERTX = "io.vertx:vertx-core:4.5.27";
+    private static final String CONTAINERS = Checkout.ROOT + "/scripts/containers";
+    private static final int ECHOES = 4000;
 
     @TempDir
     Path folder;
 
-    @Test
-    void shadedGrpcWithTlsAndStreaming() throws Exception {
+    @ParameterizedTest(name = "{0}, called by {1}")
+    @CsvSource({
+        "Kafka, Kafka",
+        "Tomcat, JdkHttp",
+        "Tomcat, ApacheHttp",
+        "Tomcat, WebFlux",
+        "Undertow, ApacheHttp",
+        "WebFlux, WebFlux",
+        "Vertx, Vertx",
+        "Artemis, Artemis",
+        "Hazelcast, Hazelcast",
+        "ZooKeeper, ZooKeeper"
+    })
+    void inOneNetworkNamespace(String server, String client) throws Exception {
+        assertMoves(server, client, /* apart= */ false);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Kafka", "Grpc"})
+    void withTls(String system) throws Exception {
         Path keys = folder.resolve("keys.p12");
         List<String> keytool = new ArrayList<>(List.of(Child.tool("keytool"), "-keystore", keys.toString()));
         keytool.addAll(
                 List.of("-genkeypair -keyalg RSA -dname CN=test -ext san=ip:127.0.0.1 -storepass password".split(" ")));
         new Child(Duration.ofMinutes(1), keytool).succeeds();
-        assertMoves("Grpc", "-Dkeys=" + keys, "io.grpc:grpc-netty-shaded:1.85.1", "io.grpc:grpc-stub:1.85.1");
+        assertMoves(system, system, /* apart= */ false, "-Dkeys=" + keys);
     }
 
-    @Test
-    void springBoot35() throws Exception {
-        assertMoves(
-                "WebFlux", "-Dlogging.level.root=warn", "org.springframework.boot:spring-boot-starter-webflux:3.5.16");
-    }
-
-    @Test
-    void vertx45() throws Exception {
-        assertMoves("VertxEcho", "-Dvertx.cacheDirBase=" + folder, VERTX);
-    }
-
-    @Test
-    void vertx45BetweenContainers() throws Exception {
-        String containers = Checkout.ROOT + "/scripts/containers";
-        Needs.containers();
-        Process holder = new ProcessBuilder(containers, "hold").start();
-        try {
-            String[] ids = holder.inputReader().readLine().split(" ");
-            assertMoves(
-                    List.of(containers, "enter", ids[0]),
-                    List.of(containers, "enter", ids[1]),
-                    "VertxEcho",
-                    List.of("-Dio.nettysmc.sharedDirectory=" + folder, "-Dhost=10.199.0.1"),
-                    VERTX);
-        } finally {
-            holder.destroy();
-        }
-    }
-
-    @Test
-    void zooKeeper() throws Exception {
-        assertMoves(
-                "Keeper",
-                "-Dfolder=" + folder,
-                "org.apache.zookeeper:zookeeper:3.9.6",
-                "io.dropwizard.metrics:metrics-core:4.1.12.1",
-                "org.xerial.snappy:snappy-java:1.1.10.5");
+    @ParameterizedTest
+    @ValueSource(strings = {"Kafka", "Vertx"})
+    void betweenContainers(String system) throws Exception {
+        Path directory = Files.createDirectory(folder.resolve("shared"));
+        assertMoves(system, system, /* apart= */ true, "-Dio.nettysmc.sharedDirectory=" + directory);
     }
 
     /** Each executor's report is in its log, under Spark's home. */
@@ -104,26 +94,24 @@ class AgentSystemsTest {
         }
     }
 
-    private static void assertMoves(String program, String flag, String... dependencies) throws Exception {
-        assertMoves(List.of(), List.of(), program, List.of(flag), dependencies);
-    }
-
-    private static void assertMoves(
-            List<String> atServer, List<String> atClient, String program, List<String> flags, String... dependencies)
-            throws Exception {
-        List<String> arguments = new ArrayList<>(flags);
-        arguments.add("app." + program);
-        Project project = Agent.project(program, dependencies).withSources(program, "Requests");
-        Maven.build("compile", List.of(project));
-        ClassPath classPath = project.classes().plus(project.jars());
-        try (Child server = Agent.java(atServer, classPath, arguments.toArray(String[]::new))) {
-            arguments.add(server.port());
-            Output client = Agent.java(atClient, classPath, arguments.toArray(String[]::new))
-                    .succeeds();
-            assertThat(client.text("exact")).isEqualTo("true");
-            assertThat(Agent.reported(client, "shared_memory"))
-                    .as(client.err())
-                    .isGreaterThan(Agent.reported(client, "tcp"));
+    /** Neither end can reach anything but the other, whatever its libraries try. */
+    private void assertMoves(String server, String client, boolean apart, String... flags) throws Exception {
+        Needs.containers();
+        List<String> all = new ArrayList<>(List.of(flags));
+        all.add("-Djava.io.tmpdir=" + folder);
+        Process holder = new ProcessBuilder(CONTAINERS, "hold").start();
+        try {
+            String[] ids = holder.inputReader().readLine().split(" ");
+            var places = new StockPair.Places(
+                    apart ? "10.199.0.1" : "127.0.0.1",
+                    List.of(CONTAINERS, "enter", ids[0]),
+                    List.of(CONTAINERS, "enter", ids[apart ? 1 : 0]),
+                    all);
+            try (StockPair pair = new StockPair(server, client, places)) {
+                pair.assertMovesAndObeysTheSwitch("shared_memory", ECHOES);
+            }
+        } finally {
+            holder.destroy();
         }
     }
 }
