@@ -90,7 +90,7 @@ public final class Bench implements Callable<Integer> {
     @Option(
             names = "--warmup",
             paramLabel = "SECONDS",
-            description = "The longest warm-up of a case; gRPC gets six times that, and a system four." + DEFAULT)
+            description = "The longest warm-up of a case; gRPC gets six times that, and a system five." + DEFAULT)
     private double warmUp = 8;
 
     @Option(names = "--rate", paramLabel = "N", description = "Requests a second, in the workload paced." + DEFAULT)

@@ -72,6 +72,8 @@ class BenchTest {
     @CsvSource({
         "agent/pingpong, agent_nio, agent-nio SHARED_MEMORY",
         "agent/start, agent_epoll, agent-epoll TCP",
+        "sockets/blocking, agent, agent SHARED_MEMORY",
+        "sockets/pool, agent, agent SHARED_MEMORY",
         "pingpong, aeron, aeron AERON"
     })
     void takesThePathOfItsTransport(String workload, String transport, String expected) throws IOException {
@@ -85,6 +87,20 @@ class BenchTest {
         Needs.containers();
         bench(0, "containers/pingpong");
         assertThat(cases()).containsExactly("smc SHARED_MEMORY", "epoll TCP", "smc-local SHARED_MEMORY");
+    }
+
+    @Test
+    void comparesAStockSystemUnderEachLoad() throws IOException {
+        assertThat(bench(0, "systems/grpc", "systems/noise")).contains("### Stock systems", "| systems/noise");
+
+        assertThat(cases())
+                .containsExactly(
+                        "agent/1 SHARED_MEMORY",
+                        "plain/1 TCP",
+                        "agent/16 SHARED_MEMORY",
+                        "plain/16 TCP",
+                        "agent/paced SHARED_MEMORY",
+                        "plain/paced TCP");
     }
 
     @Test

@@ -25,7 +25,7 @@ public final class Runner {
     /** A light load needs more time to make its code hot. */
     private static final int PACED_WARM_UP_FACTOR = 3;
 
-    private static final int STOCK_WARM_UP_FACTOR = 4;
+    private static final int STOCK_WARM_UP_FACTOR = 5;
 
     private final Settings settings;
     private final Workload workload;
