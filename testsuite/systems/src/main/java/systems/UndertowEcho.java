@@ -6,6 +6,10 @@ import java.net.InetSocketAddress;
 
 /** Undertow, with the blocking streams that servlets use. A worker then waits on a second selector, of its own. */
 final class UndertowEcho implements Server {
+    static {
+        System.setProperty("org.jboss.logging.provider", "slf4j");
+    }
+
     @Override
     public int start(String host) {
         Undertow server = Undertow.builder()
