@@ -22,7 +22,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 @FullOnly
 class AgentSystemsTest {
     private static final String CONTAINERS = Checkout.ROOT + "/scripts/containers";
-    private static final int ECHOES = 4000;
 
     @TempDir
     Path folder;
@@ -108,7 +107,7 @@ class AgentSystemsTest {
                     List.of(CONTAINERS, "enter", ids[apart ? 1 : 0]),
                     all);
             try (StockPair pair = new StockPair(server, client, places)) {
-                pair.assertMovesAndObeysTheSwitch("shared_memory", ECHOES);
+                pair.assertMovesAndObeysTheSwitch("shared_memory");
             }
         } finally {
             holder.destroy();

@@ -13,6 +13,11 @@ import java.util.List;
  * or wrong byte. What goes by TCP is counted by the kernel, with its headers, so the agent cannot overlook any.
  */
 final class StockPair implements AutoCloseable {
+    /** They carry about 80 MiB. The first few go by TCP, while a new JVM loads the engine and opens its fabric. */
+    private static final int ECHOES = 4000;
+
+    private static final int BATCH = 500;
+
     /** Long enough for the downloads of a first run. */
     private static final Duration BUILD_DEADLINE = Duration.ofMinutes(15);
 
@@ -57,22 +62,21 @@ final class StockPair implements AutoCloseable {
     }
 
     /**
-     * Of the first {@code echoes}, under a tenth must go by TCP. Then each end's kill switch goes off and on. The
+     * Of the first {@link #ECHOES}, under a tenth must go by TCP. Then each end's kill switch goes off and on. The
      * {@code fabric} is named as in the agent's report.
      */
-    void assertMovesAndObeysTheSwitch(String fabric, int echoes) throws IOException, InterruptedException {
-        long payload = payloadAfter(echoes);
+    void assertMovesAndObeysTheSwitch(String fabric) throws IOException, InterruptedException {
+        long payload = payloadAfter(ECHOES);
         double share = (double) (octets() - octetsAtStart) / payload;
         System.out.printf("%.1f%% of %d MiB went by TCP%n", 100 * share, payload >> 20);
         assertThat(share).as("the share by TCP, since the start").isLessThan(0.1);
 
         List<String> logged = logs();
-        int batch = echoes / 8;
         for (Child end : List.of(server, client)) {
             shell(end, STATUS + "--off");
-            assertThat(tcpShareOfNext(batch)).as("the share by TCP, while off").isGreaterThan(0.9);
+            assertThat(tcpShareOfNextBatch()).as("the share by TCP, while off").isGreaterThan(0.9);
             shell(end, STATUS + "--on");
-            while (tcpShareOfNext(batch) >= 0.1) {
+            while (tcpShareOfNextBatch() >= 0.1) {
                 // If the connections never move again, the JVMs' deadline ends this.
                 System.out.println("Still on TCP");
             }
@@ -99,10 +103,10 @@ final class StockPair implements AutoCloseable {
         return answer.substring(2);
     }
 
-    private double tcpShareOfNext(int echoes) throws IOException {
+    private double tcpShareOfNextBatch() throws IOException {
         long octets = octets();
         long before = payloadAfter(0);
-        long payload = payloadAfter(echoes) - before;
+        long payload = payloadAfter(BATCH) - before;
         return (double) (octets() - octets) / payload;
     }
 
