@@ -27,6 +27,10 @@ final class StockPair implements AutoCloseable {
     private static final String STATUS =
             Child.tool("java") + " -XX:TieredStopAtLevel=1 -jar '" + Checkout.AGENT_JAR + "' $PPID ";
 
+    /** What the agent is expected to say. On RDMA, an end whose switch is off declines with CLC's code for settings. */
+    private static final String NOTICE =
+            "smc-agent: .*(hooked|kill switch|allowed again|declined the upgrade: configuration error).*";
+
     private final Places places;
     private final Child server;
     private final Child client;
@@ -92,7 +96,7 @@ final class StockPair implements AutoCloseable {
     private List<String> logs() throws IOException {
         return (server.output().err() + client.output().err())
                 .lines()
-                .filter(line -> !line.matches("smc-agent: .*(hooked|kill switch|allowed again).*"))
+                .filter(line -> !line.matches(NOTICE))
                 .toList();
     }
 
