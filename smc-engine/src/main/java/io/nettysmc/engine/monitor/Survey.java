@@ -124,8 +124,8 @@ record Survey(@Nullable Long pid, boolean wholeHost) {
         }
         Path process = Path.of("/proc", pid.toString());
         try {
-            if (!StatusClient.isRoot()
-                    && !Files.getAttribute(process, "unix:uid").equals(UserIds.own())) {
+            Object owner = Files.getAttribute(process, "unix:uid");
+            if (!StatusClient.isRoot() && !owner.equals(UserIds.own())) {
                 return "process " + pid + " belongs to " + Files.getOwner(process) + ". Run this as that user, or root";
             }
         } catch (NoSuchFileException e) {
