@@ -16,6 +16,7 @@ final class JdkInternals {
     private static final MethodHandle CHANNEL_FD;
     private static final MethodHandle EPOLL_FD;
     private static final Class<?> SOCKET_CHANNEL;
+    private static final Class<?> SELECTOR;
     private static final MethodHandle NEW_RESET;
     private static final MethodHandle BEGIN_USE;
     private static final MethodHandle END_USE;
@@ -26,7 +27,7 @@ final class JdkInternals {
     static {
         try {
             SOCKET_CHANNEL = Class.forName("sun.nio.ch.SocketChannelImpl", false, null);
-            Class<?> selector = Class.forName("sun.nio.ch.EPollSelectorImpl", false, null);
+            SELECTOR = Class.forName("sun.nio.ch.EPollSelectorImpl", false, null);
             Class<?> reset = Class.forName("sun.net.ConnectionResetException", false, null);
             MethodType fromObject = MethodType.methodType(int.class, Object.class);
             FD = lookupIn(FileDescriptor.class).findVarHandle(FileDescriptor.class, "fd", int.class);
@@ -34,7 +35,7 @@ final class JdkInternals {
                     .findGetter(SOCKET_CHANNEL, "fdVal", int.class)
                     .asType(fromObject);
             EPOLL_FD =
-                    lookupIn(selector).findGetter(selector, "epfd", int.class).asType(fromObject);
+                    lookupIn(SELECTOR).findGetter(SELECTOR, "epfd", int.class).asType(fromObject);
             NEW_RESET = lookupIn(reset).findConstructor(reset, MethodType.methodType(void.class, String.class));
 
             Class<?> file = Class.forName("sun.nio.ch.FileChannelImpl", false, null);
@@ -84,7 +85,7 @@ final class JdkInternals {
 
     /** Returns -1 for a selector that does not use epoll. */
     static int descriptorOfSelector(Object selector) {
-        return selector.getClass().getName().equals("sun.nio.ch.EPollSelectorImpl") ? get(EPOLL_FD, selector) : -1;
+        return SELECTOR.isInstance(selector) ? get(EPOLL_FD, selector) : -1;
     }
 
     private static int get(MethodHandle getter, Object owner) {

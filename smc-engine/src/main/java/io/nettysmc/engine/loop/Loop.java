@@ -7,6 +7,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One event loop, as the engine sees it. Everything here belongs to that loop's thread, except {@link #execute}.
@@ -25,6 +26,10 @@ public final class Loop {
     private final LoopWork work;
 
     private boolean wokePeer;
+
+    /** Null unless several threads share the loop. */
+    @Nullable
+    LoopLock lock;
 
     public Loop(FdSelector selector, Executor executor, LongSupplier clock, boolean alwaysPolls) {
         this(selector, executor, clock, alwaysPolls, FaultBoundary::log);
@@ -63,6 +68,11 @@ public final class Loop {
                 fail(scope, t);
             }
         });
+    }
+
+    /** Null unless several threads share the loop. */
+    public @Nullable LoopLock lock() {
+        return lock;
     }
 
     public LoopWork work() {

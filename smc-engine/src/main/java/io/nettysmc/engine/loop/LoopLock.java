@@ -22,6 +22,8 @@ public final class LoopLock {
     /** The sleepers that have been woken under the lock, linked by {@link Waiter#nextToSignal}. */
     private @Nullable Waiter toSignal;
 
+    private @Nullable Runnable toRun;
+
     public void lock() {
         if (!lock.tryLock()) {
             numContenders.incrementAndGet();
@@ -60,9 +62,25 @@ public final class LoopLock {
         if (woken != null) {
             toSignal = null;
         }
+        Runnable action = toRun;
+        if (action != null) {
+            toRun = null;
+        }
         lock.unlock();
         while (woken != null) {
             woken = woken.signalAndGetNext();
+        }
+        if (action != null) {
+            action.run();
+        }
+    }
+
+    /** Runs an action that wakes another process after the release, or at once if one waits already. It never throws. */
+    public void afterUnlock(Runnable action) {
+        if (toRun == null) {
+            toRun = action;
+        } else {
+            action.run();
         }
     }
 
@@ -80,7 +98,7 @@ public final class LoopLock {
     /** Lets in the threads that wait for the lock, and sends the signals that are due, for a holder that spins. */
     @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on what the scheduler does.
     void giveWay() {
-        if (numContenders.get() > 0 || toSignal != null) {
+        if (numContenders.get() > 0 || toSignal != null || toRun != null) {
             unlock();
             for (int i = 0; i < SPINS + MAX_YIELDS && numContenders.get() > 0; i++) {
                 if (i < SPINS) {

@@ -72,6 +72,7 @@ public final class SharedDriver {
         this.tasks = tasks;
         this.executor = executor;
         this.driver = new LoopDriver(loop, turn, spinLimitNanos);
+        loop.lock = lock;
     }
 
     /**

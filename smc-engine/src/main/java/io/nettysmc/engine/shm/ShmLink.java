@@ -6,6 +6,7 @@ import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.loop.Loop;
+import io.nettysmc.engine.loop.LoopLock;
 import io.nettysmc.engine.loop.LoopTimer;
 import io.nettysmc.engine.rendezvous.PeerProcess;
 import io.nettysmc.engine.status.Counter;
@@ -17,6 +18,7 @@ import java.util.HashSet;
 import java.util.Iterator;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -221,7 +223,11 @@ final class ShmLink {
             // No other loop rings for this sleep, so the ring is owed even if this one throws.
             boolean rung = false;
             try {
-                rung = toPeer.ring();
+                LoopLock lock = loop.lock();
+                if (lock != null) {
+                    lock.afterUnlock(() -> ringUnlocked(toPeer));
+                }
+                rung = lock != null || toPeer.ring();
             } finally {
                 if (!rung) {
                     fabric.ringAgainSoon();
@@ -229,6 +235,17 @@ final class ShmLink {
             }
             loop.counters().increment(Counter.DOORBELLS);
             loop.onPeerWoken();
+        }
+    }
+
+    /** The peer that is woken may take this core, and would hold up every thread that needs the lock. */
+    private void ringUnlocked(Outlet toPeer) {
+        try {
+            if (!toPeer.ringUnlessFreed()) {
+                loop.execute(scope, fabric::ringAgainSoon);
+            }
+        } catch (RejectedExecutionException | OutOfMemoryError ignored) {
+            // The loop has ended, or the peer wakes only with its next event.
         }
     }
 
