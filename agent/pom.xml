@@ -71,6 +71,13 @@
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <!-- By default the JVM generates code for each concatenation when it first runs, which delays the start. -->
+              <compilerArgument>-XDstringConcat=inline</compilerArgument>
+            </configuration>
+          </execution>
           <!-- Any JVM must be able to load this far, so that an old one can be told that it is too old. -->
           <execution>
             <id>premain</id>

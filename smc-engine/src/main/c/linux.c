@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
+#include <sched.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/epoll.h>
@@ -217,6 +218,10 @@ SYSCALL(jint, getrandom, jlong buffer, jint length) {
 SYSCALL(jlong, involuntarySwitches) {
     struct rusage usage;
     return getrusage(RUSAGE_THREAD, &usage) < 0 ? -errno : usage.ru_nivcsw;
+}
+
+SYSCALL(jint, schedYield) {
+    RETURN_RESULT(sched_yield());
 }
 
 SYSCALL(jint, memfdCreate, jint flags) {

@@ -72,7 +72,8 @@ public final class Bridge {
         base.visitMethod(Opcodes.ACC_PROTECTED | Opcodes.ACC_ABSTRACT, virtual, type, null, null);
 
         MethodVisitor entry = base.visitMethod(Opcodes.ACC_PUBLIC | Opcodes.ACC_STATIC, hook, type, null, null);
-        // Otherwise the engine is compiled into each of the program's callers, again and again as it takes new branches.
+        // Otherwise the engine is compiled into each of the program's callers, again and again as it takes new
+        // branches.
         entry.visitAnnotation("Ljdk/internal/vm/annotation/DontInline;", true).visitEnd();
         entry.visitFieldInsn(Opcodes.GETSTATIC, NAME, INSTANCE, 'L' + NAME + ';');
         load(entry, Type.getArgumentTypes(type), 0);

@@ -64,6 +64,11 @@ public final class Linux {
         return Syscalls.check("getrlimit", Syscalls.fileLimit());
     }
 
+    /** Offers the core to another thread of the kernel's, which {@link Thread#yield} does not for a virtual thread. */
+    public static void yieldCore() {
+        Syscalls.schedYield();
+    }
+
     /** How often the scheduler has taken the calling thread off its core while it could have run on. */
     public static long involuntarySwitches() {
         return Syscalls.involuntarySwitches();

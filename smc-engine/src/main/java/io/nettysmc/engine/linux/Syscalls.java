@@ -100,6 +100,8 @@ final class Syscalls {
 
     static native long involuntarySwitches();
 
+    static native int schedYield();
+
     static native int memfdCreate(int flags);
 
     static native int ftruncate(int fd, long length);

@@ -66,6 +66,11 @@ final class IdleStrategy {
         return wokePeer ? horizon : limit;
     }
 
+    /** Whether a spin that is under way must end, since its core is needed. */
+    boolean isBarred(long now) {
+        return contention.barsSpinning(now);
+    }
+
     /** Precedes each step of a spin. */
     void beforeStep(long now) {
         contention.beforeStep(now);

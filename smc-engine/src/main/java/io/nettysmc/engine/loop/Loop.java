@@ -1,5 +1,6 @@
 package io.nettysmc.engine.loop;
 
+import io.nettysmc.engine.status.Counter;
 import io.nettysmc.engine.status.Counters;
 import java.io.IOException;
 import java.util.Arrays;
@@ -137,6 +138,14 @@ public final class Loop {
     /** Notes that a peer had to be woken, so that its answer will take longer than usual. */
     public void onPeerWoken() {
         wokePeer = true;
+    }
+
+    /** All that its rings have carried. */
+    long bytesCarried() {
+        return counters.get(Counter.SHARED_MEMORY_BYTES_SENT)
+                + counters.get(Counter.SHARED_MEMORY_BYTES_RECEIVED)
+                + counters.get(Counter.RDMA_BYTES_SENT)
+                + counters.get(Counter.RDMA_BYTES_RECEIVED);
     }
 
     /** Whether {@link #onPeerWoken} was called since the last call of this method. */

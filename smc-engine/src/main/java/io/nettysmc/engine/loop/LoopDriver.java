@@ -112,7 +112,7 @@ public final class LoopDriver {
     /** Polls until there is work, for as long as that may pay. Returns the number of descriptors handled. */
     private int spin(Tasks tasks) {
         long start = now;
-        long budget = loop.alwaysPolls() ? ALWAYS_POLL_NANOS : idle.onIdle(start, loop.takeWokePeer(), bytesCarried());
+        long budget = loop.alwaysPolls() ? ALWAYS_POLL_NANOS : idle.onIdle(start, loop.takeWokePeer(), loop.bytesCarried());
         if (budget == 0) {
             return 0;
         }
@@ -137,13 +137,6 @@ public final class LoopDriver {
         counters.increment(Counter.SPIN_MISSES);
         idle.onMiss(budget);
         return 0;
-    }
-
-    private long bytesCarried() {
-        return counters.get(Counter.SHARED_MEMORY_BYTES_SENT)
-                + counters.get(Counter.SHARED_MEMORY_BYTES_RECEIVED)
-                + counters.get(Counter.RDMA_BYTES_SENT)
-                + counters.get(Counter.RDMA_BYTES_RECEIVED);
     }
 
     private boolean pollBriefly() {

@@ -75,7 +75,9 @@ public final class LoopLock {
         }
     }
 
-    /** Runs an action that wakes another process after the release, or at once if one waits already. It never throws. */
+    /**
+     * Runs an action that wakes another process after the release, or at once if one waits already. It never throws.
+     */
     public void afterUnlock(Runnable action) {
         if (toRun == null) {
             toRun = action;

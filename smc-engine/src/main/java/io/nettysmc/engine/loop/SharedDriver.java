@@ -12,15 +12,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs a loop on the threads that wait for it. The first to come is the <b>leader</b>, and takes the turns: it polls,
  * spins and sleeps as a loop's own thread would. So no other thread stands between a lone reader and its ring. Later
- * ones are <b>followers</b>, and sleep until they are woken. If followers are left without a leader, or nobody has come
- * for a while, a background thread leads until it is relieved.
+ * ones are <b>followers</b>, and spin by yielding or sleep until they are woken. If followers are left without a
+ * leader, or nobody has come for a while, a background thread leads until it is relieved.
  *
  * <p>Every method is called under the {@link LoopLock}, which the waits release while they sleep or yield.
  */
 public final class SharedDriver {
-    /** A follower that is woken this soon would have done well to spin. */
-    private static final long SHORT_WAIT_NANOS = 400_000;
-
     /** Every so many calls, a thread that never waits sees whether the loop has gone without a turn for long. */
     private static final int CALLS_PER_CHECK = 64;
 
@@ -35,14 +32,12 @@ public final class SharedDriver {
     private final Executor executor;
     private final Turn turn = new Turn();
     private final LoopDriver driver;
+    private final FollowerSpin followerSpin;
     private final Runnable backgroundWork = this::leadInBackground;
 
     private @Nullable Waiter leader;
     private int numFollowers;
-    private long lastFollow;
-
-    /** The leader has come to its sleep, and cannot sleep on the loop. */
-    private boolean leaderMustFollow;
+    private int numWaiters;
 
     /** Whether the leader is asleep, and if it has timers, when the first is due. */
     private boolean asleep;
@@ -59,6 +54,8 @@ public final class SharedDriver {
     private boolean stopped;
     private long numTurns;
     private int numCalls;
+    private int numWaits;
+    private int waitsAtLastCall;
     private long turnsAtLastCall;
     private long lastCheckedCall;
 
@@ -72,48 +69,60 @@ public final class SharedDriver {
         this.tasks = tasks;
         this.executor = executor;
         this.driver = new LoopDriver(loop, turn, spinLimitNanos);
+        this.followerSpin = new FollowerSpin(loop, lock, spinLimitNanos);
         loop.lock = lock;
     }
 
     /**
      * Waits until {@code waiter} has its result or its time is up, or the driver has been stopped. If it can lead, it
      * takes at least one turn. Returns whether it was the leader at the end.
+     *
+     * @param onRing whether the result would come by a ring, so that a spin can find it
      */
-    public boolean await(Waiter waiter) throws IOException {
-        if (stopped) {
-            return false;
-        }
-        if (leader == null) {
-            if (lead(waiter)) {
-                return true;
+    public boolean await(Waiter waiter, boolean onRing) throws IOException {
+        numWaits++;
+        boolean alone = ++numWaiters == 1;
+        boolean leadsAlone = alone && waiter.canSleepOnLoop();
+        boolean spins = onRing && !(leadsAlone && leader == null);
+        try {
+            boolean over = spins && followerSpin.run(waiter, alone);
+            relieved = over || leadsAlone;
+            return !over && leadOrFollow(waiter);
+        } finally {
+            numWaiters--;
+            if (spins) {
+                followerSpin.onWaitOver();
             }
-        } else if (!asleep) {
+        }
+    }
+
+    private boolean leadOrFollow(Waiter waiter) throws IOException {
+        if (leader != null && !asleep) {
             // The leader has yielded, and may not get a core for long.
             work.poll();
             work.runJobs();
         }
-        relieved |= waiter.canSleepOnLoop();
-        while (!stopped && !waiter.lookAgain()) {
+        while (!stopped) {
             if (leader == null && waiter.canSleepOnLoop()) {
-                return lead(waiter);
+                lead(waiter);
+                return true;
             }
-            follow(waiter);
+            if (waiter.lookAgain() || follow(waiter)) {
+                break;
+            }
         }
         return false;
     }
 
-    /** Returns false if the waiter must go on as a follower. */
-    private boolean lead(Waiter waiter) {
+    private void lead(Waiter waiter) {
         leader = waiter;
-        leaderMustFollow = false;
         try {
             if (waiter.lookAgain()) {
                 waiter.keepAwake(); // The turn must not wait.
             }
             do {
                 takeTurn();
-            } while (!leaderMustFollow && !stopped && !waiter.lookAgain());
-            return !leaderMustFollow;
+            } while (!stopped && !waiter.lookAgain());
         } finally {
             leader = null;
             if (numFollowers > 0) {
@@ -139,19 +148,19 @@ public final class SharedDriver {
         }
     }
 
-    private void follow(Waiter waiter) throws IOException {
+    /** Sleeps once, and returns whether the wait is over. */
+    private boolean follow(Waiter waiter) throws IOException {
         waiter.prepareSleep(null);
-        if (!waiter.tryFallAsleep()) {
-            return;
+        if (waiter.tryFallAsleep()) {
+            waiter.follows = this;
+            addFollower();
+            try {
+                sleepUnlocked(waiter, null, waiter.nanosLeft(System.nanoTime()));
+            } finally {
+                stopFollowing(waiter);
+            }
         }
-        waiter.follows = this;
-        addFollower();
-        lastFollow = System.nanoTime();
-        try {
-            sleepUnlocked(waiter, null, waiter.nanosLeft(lastFollow));
-        } finally {
-            stopFollowing(waiter);
-        }
+        return waiter.lookAgain();
     }
 
     private int sleepUnlocked(Waiter waiter, @Nullable Epoll epoll, long nanos) throws IOException {
@@ -183,10 +192,7 @@ public final class SharedDriver {
 
     /** Makes a waiter look again, whichever loop it waits on. */
     public void wake(Waiter waiter) {
-        if (waiter.follows == this) {
-            relieved |= numFollowers == 1 && System.nanoTime() - lastFollow < SHORT_WAIT_NANOS;
-            stopFollowing(waiter);
-        }
+        stopFollowing(waiter);
         lock.wake(waiter);
     }
 
@@ -197,16 +203,16 @@ public final class SharedDriver {
      */
     public void afterCall(boolean rearm) {
         if (asleep) {
-            boolean found = rearm && !work.hasJobs() && !work.arm(); // First, since arming may set a timer.
-            boolean earlierTimer = work.hasTimers() && (!sleepsOnTimer || work.nextDeadline() - timerDeadline < 0);
-            if (found || earlierTimer || work.hasJobs()) {
+            // The timers come last, since arming may set one.
+            if (work.hasJobs() || (rearm && !work.arm()) || hasEarlierTimer()) {
                 lock.wake(requireNonNull(leader));
             }
         } else if (leader == null && work.hasJobs()) {
             work.runJobs();
         }
         if (++numCalls % CALLS_PER_CHECK == 0) {
-            relieved = true;
+            relieved |= numWaits == waitsAtLastCall;
+            waitsAtLastCall = numWaits;
             long now = System.nanoTime();
             if (numTurns != turnsAtLastCall) {
                 lastCheckedCall = now;
@@ -216,6 +222,10 @@ public final class SharedDriver {
             }
             turnsAtLastCall = numTurns;
         }
+    }
+
+    private boolean hasEarlierTimer() {
+        return work.hasTimers() && (!sleepsOnTimer || work.nextDeadline() - timerDeadline < 0);
     }
 
     /** Takes one turn that does not wait, unless there is a leader. */
@@ -298,10 +308,6 @@ public final class SharedDriver {
             Waiter current = requireNonNull(leader);
             if (!canBlock()) {
                 return selectNow();
-            }
-            if (!current.canSleepOnLoop()) {
-                leaderMustFollow = true;
-                return 0;
             }
             try {
                 current.prepareSleep(selector.epoll);

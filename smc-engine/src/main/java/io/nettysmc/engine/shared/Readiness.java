@@ -1,6 +1,7 @@
 package io.nettysmc.engine.shared;
 
 import io.nettysmc.engine.loop.ThreadWaiter;
+import io.nettysmc.engine.status.StreamPath;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,7 +37,7 @@ final class Readiness {
             ThreadWaiter waiter = new ThreadWaiter(condition, timeoutNanos, interruptible);
             threads.add(waiter);
             try {
-                loop.await(waiter);
+                loop.await(waiter, socket.path != StreamPath.TCP);
             } finally {
                 threads.remove(waiter);
             }

@@ -67,9 +67,9 @@ final class SharedLoop {
     }
 
     /** Waits under the lock, until the waiter has its result or its time is up. */
-    void await(ThreadWaiter waiter) throws IOException {
+    void await(ThreadWaiter waiter, boolean onRing) throws IOException {
         try {
-            driver.await(waiter);
+            driver.await(waiter, onRing);
         } finally {
             waiter.finish();
         }
@@ -127,7 +127,7 @@ final class SharedLoop {
         lock.lock();
         try {
             while (!ended && loop.isDraining() && System.nanoTime() - deadline < 0) {
-                await(new ThreadWaiter(() -> !loop.isDraining(), EXIT_PAUSE_NANOS, /* interruptible= */ false));
+                await(new ThreadWaiter(() -> !loop.isDraining(), EXIT_PAUSE_NANOS, /* interruptible= */ false), false);
             }
         } finally {
             lock.unlock();

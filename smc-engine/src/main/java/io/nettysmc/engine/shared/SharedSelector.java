@@ -132,7 +132,7 @@ public final class SharedSelector {
         try {
             if (!dropIfUnneeded(list)) {
                 waiter.setMain(list);
-                boolean led = loop.driver.await(waiter);
+                boolean led = loop.driver.await(waiter, /* onRing= */ false);
                 waiter.collectKernelEvents(/* anyway= */ !led);
                 waiter.collect(list);
             } else {

@@ -57,6 +57,7 @@ public final class SharedSocket {
 
     // Guarded by the loop's lock.
     State state = State.OPEN;
+    StreamPath path = StreamPath.TCP;
 
     @Nullable
     IOException failure;
@@ -64,7 +65,6 @@ public final class SharedSocket {
     private final LateSocket late;
     private final SharedStream stream;
     private final Failures failures;
-    private boolean onRdma;
     private volatile boolean idle;
 
     SharedSocket(LateSocket late, SharedLoop loop, Failures failures) {
@@ -121,7 +121,7 @@ public final class SharedSocket {
     /** Ends a call into the engine. */
     void unlock() {
         try {
-            loop.driver.afterCall(onRdma);
+            loop.driver.afterCall(path == StreamPath.RDMA);
             if (idle != (state == State.OPEN && late.isIdle())) {
                 idle = !idle;
             }
@@ -192,7 +192,7 @@ public final class SharedSocket {
         loop.lock.lock();
         try {
             while (!tryReturnToPlain()) {
-                loop.driver.afterCall(onRdma);
+                loop.driver.afterCall(path == StreamPath.RDMA);
                 readiness.await(() -> state != State.RETURNING, RETURN_CHECK_NANOS, /* interruptible= */ false);
             }
             socket.disown();
@@ -259,7 +259,7 @@ public final class SharedSocket {
             });
             leave(State.CLOSED);
             if (linger > 0) {
-                loop.driver.afterCall(onRdma);
+                loop.driver.afterCall(path == StreamPath.RDMA);
                 readiness.await(() -> !isOpen(), TimeUnit.SECONDS.toNanos(linger), false);
             }
             return true;
@@ -320,7 +320,7 @@ public final class SharedSocket {
 
         @Override
         public void onPathChanged(Status status) {
-            onRdma = status.path() == StreamPath.RDMA;
+            path = status.path();
         }
 
         @Override

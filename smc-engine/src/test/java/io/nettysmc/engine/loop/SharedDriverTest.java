@@ -65,7 +65,7 @@ class SharedDriverTest {
 
     private boolean await(ThreadWaiter waiter) {
         try {
-            return driver.await(waiter);
+            return driver.await(waiter, /* onRing= */ false);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } finally {
