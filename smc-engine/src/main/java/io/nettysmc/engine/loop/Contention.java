@@ -45,7 +45,9 @@ final class Contention {
     /** A step that does next to no work has lasted from {@code start} to {@code end}. */
     void afterStep(long start, long end) {
         // Threads that spin side by side are all absent together, which counts once.
-        if (end - start >= LONG_ABSENCE_NANOS && !barsSpinning(start) && involuntarySwitches.getAsLong() != numSwitches) {
+        if (end - start >= LONG_ABSENCE_NANOS
+                && !barsSpinning(start)
+                && involuntarySwitches.getAsLong() != numSwitches) {
             // The bar starts short and doubles while the contention lasts, so brief contention costs little.
             long absence = end - start;
             boolean lasting = start - barredUntil < TOLERANCE * absence;

@@ -112,7 +112,8 @@ public final class LoopDriver {
     /** Polls until there is work, for as long as that may pay. Returns the number of descriptors handled. */
     private int spin(Tasks tasks) {
         long start = now;
-        long budget = loop.alwaysPolls() ? ALWAYS_POLL_NANOS : idle.onIdle(start, loop.takeWokePeer(), loop.bytesCarried());
+        long budget =
+                loop.alwaysPolls() ? ALWAYS_POLL_NANOS : idle.onIdle(start, loop.takeWokePeer(), loop.bytesCarried());
         if (budget == 0) {
             return 0;
         }
