@@ -73,10 +73,7 @@ final class SocketPair implements AutoCloseable {
             case "secure" -> secure();
             case "move" -> move();
             case "switch" -> end(word[1]).setSwitch(word[2].equals("off"));
-            case "delivered" ->
-                assertThat((end(word[1]) == client ? server : client).number("received"))
-                        .as("the bytes that arrived, of those that were written")
-                        .isGreaterThanOrEqualTo(end(word[1]).number("sent"));
+            case "drain" -> drain(end(word[1]), Boolean.parseBoolean(word[2]), word[3] + ' ' + word[4]);
             default -> {
                 return end(word[0]).child.ask(step.substring(word[0].length() + 1));
             }
@@ -128,6 +125,16 @@ final class SocketPair implements AutoCloseable {
             moved = client.number(sent) > byClient && server.number(sent) > byServer;
             assertThat(Instant.now()).as("the time for the move").isBefore(deadline);
         } while (!moved && client.hasAgent && server.hasAgent);
+    }
+
+    /** Reads to the end, which may be clean only if all that was written has arrived. */
+    private void drain(End reader, boolean mayReset, String way) throws IOException {
+        String outcome = reader.child.ask("a drain " + way);
+        if (!mayReset || !outcome.endsWith("Connection reset")) {
+            End writer = reader == client ? server : client;
+            assertThat(outcome).isEqualTo("end");
+            assertThat(reader.number("received")).isGreaterThanOrEqualTo(writer.number("sent"));
+        }
     }
 
     private void exchange() throws IOException {

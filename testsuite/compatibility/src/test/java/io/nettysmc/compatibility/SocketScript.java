@@ -355,6 +355,7 @@ final class SocketScript {
         }
         switch (random.nextInt(!end.blocking ? 1 : end.isChannel() || virtual ? 4 : 3)) {
             case 0 -> {
+                settleKeys(peer);
                 peer.call("close");
                 peer.closed = true;
                 flushIfClosed(peer);
@@ -375,16 +376,16 @@ final class SocketScript {
         end.step("join writer");
         flushIfClosed(end);
         if (!peer.closed) {
-            peer.call("drain %s", way(peer, false));
-            if (!end.closed || end.unread == 0) {
-                steps.add("delivered " + end.name);
-            }
+            // Whether a FIN gets out before the reset for unread bytes depends on what the buffers hold.
+            boolean mayReset = end.closed && end.unread > 0;
+            steps.add("drain %s %b %s".formatted(peer.name, mayReset, way(peer, false)));
         }
     }
 
     private void interruptFirst(End end) {
         if (end.isChannel() && end.blocking && end.reads()) {
             available(end);
+            settleKeys(end);
             end.call("interruptSelf then read 1 %s", way(end, false));
             end.closed = true;
             flushIfClosed(end);
@@ -406,6 +407,7 @@ final class SocketScript {
 
     private void close(End end, boolean mayWrite) {
         End peer = end.peer();
+        settleKeys(end);
         // A close with unread bytes is a reset too, and a reset discards what is still on its way.
         boolean resets = !tls && chance(4);
         if (end.reads() && end.unread > 0) {
@@ -426,6 +428,13 @@ final class SocketScript {
         }
         end.closed = true;
         flushIfClosed(end);
+    }
+
+    /** The JDK sends a FIN first if it closes a registered channel, and a call registers only if it has to wait. */
+    private void settleKeys(End end) {
+        if (end.isChannel() && !end.closed) {
+            end.call(end.blocking || chance(2) ? "cancel then flush" : "select 0 0 0");
+        }
     }
 
     private void flushIfClosed(End end) {
