@@ -47,7 +47,7 @@ import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The recipe of docs/frameworks.md, with messages larger than the rings. */
+/** The recipe of docs/channel.md, with messages larger than the rings. */
 @ParameterizedClass(name = "TLS {0}")
 @ValueSource(booleans = {false, true})
 class GrpcTest {

@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  *  UNCONNECTED --&gt; KERNEL &lt;--&gt; ADOPTING --&gt; ADOPTED
  *                     ^--------------------------+        (any to BARRED, for good)
  * </pre>
+ *
+ * <p>A socket that has been silent for 100 ms is adopted too, since the peer of a {@code required} end is silent. A
+ * thread that is blocked in a read is first made to try again, by the signal that the JDK uses for a close.
  */
 final class AppSocket {
     static final Refusal UNKNOWN_WAIT = barring("The socket is waited for in a way that the agent cannot follow.");

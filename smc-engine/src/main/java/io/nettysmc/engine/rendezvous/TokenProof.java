@@ -23,6 +23,10 @@ import java.util.UUID;
  * </pre>
  *
  * A connection passes its tokens once, in a {@link TokenExchange}. A later meeting answers the same secrets anew.
+ *
+ * <p>An answer is the first 16 bytes of the SHA-256 of the secret, the nonce of the token's writer and the side
+ * channel's <b>binding</b>. Over UDP that is zero. In a directory it is the socket's device and inode, and which end
+ * listened. A relay meets the ends at different sockets, or listens for both, so its answers are wrong.
  */
 final class TokenProof implements Proof {
     static final Refusal OTHER_CONNECTION = new Refusal(

@@ -34,6 +34,9 @@ import org.jspecify.annotations.Nullable;
  * <p>The server attaches the rings as it sends its Accept, since the client may use them from then on. Whatever goes
  * wrong afterwards is undone by leaving them, as at any other time. Leaving needs a link at each end's loop, so no
  * Accept is sent before both have one.
+ *
+ * <p>The client answers an Invitation by connecting its doorbell, and sending a password from a secret in the link's
+ * file. No socket is ever passed, so neither end can block the other's.
  */
 final class ShmNegotiator implements Negotiator<LocalPeer> {
     private static final int NO_SLOT = -1;

@@ -20,7 +20,7 @@ import java.nio.channels.ServerSocketChannel;
 import java.util.Arrays;
 import java.util.function.Consumer;
 
-/** The other end of one of a node's connections, played by hand from docs/protocol.md. */
+/** The other end of one of a node's connections, played by hand. */
 final class MockEnd implements AutoCloseable {
     /** Too long for a payload, so that it is written to the ring. */
     static final int MESSAGE = 200;

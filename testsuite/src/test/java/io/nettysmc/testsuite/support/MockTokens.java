@@ -15,7 +15,7 @@ import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.util.Arrays;
 
-/** One end's part in the proof by tokens, played by hand from docs/protocol.md. Its own token's place is offset 0. */
+/** One end's part in the proof by tokens, played by hand. Its own token's place is offset 0. */
 public final class MockTokens {
     public static final int VERSION = 4;
     public static final int MESSAGE = 100;

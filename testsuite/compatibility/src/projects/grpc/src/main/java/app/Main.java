@@ -30,7 +30,7 @@ import java.nio.file.Files;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 
-/** Both ends of a {@link Download} with gRPC, by the recipe of docs/frameworks.md, and a client on NIO. */
+/** Both ends of a {@link Download} with gRPC, by the recipe of docs/channel.md, and a client on NIO. */
 public final class Main {
     private static final MethodDescriptor<byte[], byte[]> GET = MethodDescriptor.newBuilder(new Bytes(), new Bytes())
             .setFullMethodName("Download/Get")

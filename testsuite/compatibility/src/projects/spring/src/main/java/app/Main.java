@@ -21,7 +21,7 @@ import org.springframework.web.reactive.function.client.WebClient;
 import reactor.netty.http.server.HttpServerRequest;
 import reactor.netty.resources.ConnectionProvider;
 
-/** Both ends of a {@link Download} with WebFlux, by the starter or else the recipe of docs/frameworks.md. */
+/** Both ends of a {@link Download} with WebFlux, by the starter or else the recipe of docs/channel.md. */
 @SpringBootApplication
 @RestController
 public class Main {

@@ -14,7 +14,7 @@ import io.vertx.core.net.impl.ConnectionBase;
 import java.util.List;
 
 /**
- * Both ends of a {@link Download} with Vert.x, by the recipe of docs/frameworks.md. The client finds the server by a
+ * Both ends of a {@link Download} with Vert.x, by the recipe of docs/channel.md. The client finds the server by a
  * name that only the name server in the property {@code dns} knows, so its resolver needs datagrams on the same loops.
  */
 public final class Main {
