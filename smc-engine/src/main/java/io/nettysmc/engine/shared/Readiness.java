@@ -34,6 +34,10 @@ final class Readiness {
     /** Blocks until {@code condition} holds, which it can come to do only before {@link #onNews}. */
     void await(BooleanSupplier condition, long timeoutNanos, boolean interruptible) throws IOException {
         if (!condition.getAsBoolean()) {
+            // The call that now waits may have set a timer, of which a leader that is asleep knows nothing.
+            loop.driver.afterCall(socket.path == StreamPath.RDMA);
+        }
+        if (!condition.getAsBoolean()) {
             ThreadWaiter waiter = new ThreadWaiter(condition, timeoutNanos, interruptible);
             threads.add(waiter);
             try {

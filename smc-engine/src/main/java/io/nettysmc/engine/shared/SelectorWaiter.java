@@ -30,6 +30,7 @@ final class SelectorWaiter extends Waiter {
     private long address;
     private int capacity;
     private int count;
+    private boolean askedKernel;
     private SharedSelector.@Nullable Park park;
 
     SelectorWaiter(ForeignEpoll kernel) {
@@ -40,6 +41,7 @@ final class SelectorWaiter extends Waiter {
         address = array;
         capacity = size;
         count = 0;
+        askedKernel = false;
         park = parker;
         waiting = true;
         setTimeout(timeoutNanos);
@@ -96,9 +98,9 @@ final class SelectorWaiter extends Waiter {
         keepAwake();
     }
 
-    /** Looks at the kernel's events if the application has made one, or if told to {@code anyway}. */
+    /** Looks at the kernel's events if the application has made one, or {@code anyway} if it has not yet. */
     void collectKernelEvents(boolean anyway) throws IOException {
-        if (count == 0 && (kernelReady || anyway)) {
+        if (count == 0 && (kernelReady || (anyway && !askedKernel))) {
             kernelReady = false;
             sleep(null, 0);
         }
@@ -137,6 +139,7 @@ final class SelectorWaiter extends Waiter {
             park.untilReadable(nanos);
         }
         int found = kernel.collect(address, capacity, park == null ? nanos : 0);
+        askedKernel = true;
         boolean loopReady = false;
         for (int i = 0; i < found; i++) {
             int data = ForeignEpoll.dataOf(address, i);

@@ -89,7 +89,7 @@ public final class SharedSelector {
 
     /**
      * As epoll_wait. It returns 0 only when the time is up, since Netty rebuilds a selector that does so early, or if a
-     * thread that sleeps by {@code park} is interrupted.
+     * thread that sleeps by {@code park} is interrupted, or the selector is closed.
      */
     public int await(long address, int capacity, long timeoutNanos, @Nullable Park park) throws IOException {
         waiter.begin(address, capacity, timeoutNanos, park);
@@ -103,6 +103,8 @@ public final class SharedSelector {
                     awaitAll(current);
                 }
             } while (waiter.count() == 0 && !waiter.isTimeUp() && !waiter.isInterrupted() && !closed);
+            // A busy loop looks at descriptors only now and then, but 0 must mean that none is ready.
+            waiter.collectKernelEvents(/* anyway= */ true);
         } catch (Throwable t) {
             if (waiter.count() == 0) {
                 throw t; // Otherwise the events would be lost, and the next wait meets the cause again.

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  *  OPEN &lt;--&gt; RETURNING --&gt; GIVEN_BACK
- *    +--&gt; CLOSING --&gt; CLOSED            (OPEN also to GIVEN_BACK, CLOSED or EXITED)
+ *    +----------+--&gt; CLOSING --&gt; CLOSED      (OPEN also to GIVEN_BACK, CLOSED or EXITED)
  * </pre>
  */
 public final class SharedSocket {
@@ -146,7 +146,7 @@ public final class SharedSocket {
     public void setInterest(SharedSelector selector, int mask) {
         loop.lock.lock();
         try {
-            readiness.setInterest(selector, state == State.CLOSED ? 0 : mask);
+            readiness.setInterest(selector, state == State.CLOSED || state == State.GIVEN_BACK ? 0 : mask);
         } finally {
             loop.lock.unlock();
         }
@@ -192,7 +192,6 @@ public final class SharedSocket {
         loop.lock.lock();
         try {
             while (!tryReturnToPlain()) {
-                loop.driver.afterCall(path == StreamPath.RDMA);
                 readiness.await(() -> state != State.RETURNING, RETURN_CHECK_NANOS, /* interruptible= */ false);
             }
             socket.disown();
@@ -259,7 +258,6 @@ public final class SharedSocket {
             });
             leave(State.CLOSED);
             if (linger > 0) {
-                loop.driver.afterCall(path == StreamPath.RDMA);
                 readiness.await(() -> !isOpen(), TimeUnit.SECONDS.toNanos(linger), false);
             }
             return true;

@@ -166,7 +166,10 @@ public final class SharedStream {
         }
     }
 
-    /** If it {@code blocks}, a write returns early only for an error, a close, or a virtual thread's interrupt. */
+    /**
+     * If it {@code blocks}, a write returns early only for an error, a close, a return to the kernel, or a virtual
+     * thread's interrupt.
+     */
     public long write(long address, int length, boolean blocks) throws IOException {
         return writeAll(
                 NO_FILE,

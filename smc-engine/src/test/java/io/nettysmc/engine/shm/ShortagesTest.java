@@ -49,7 +49,7 @@ class ShortagesTest {
             all.release();
             retry(peer.real);
             assertThat(peer.isAwaited()).isTrue();
-            assertThat(peer.real.upgrade.status()).isEqualTo(Status.NOT_YET);
+            assertThat(peer.real.upgrade.status()).isEqualTo(Status.MOVING);
 
             peer.real.runUntilAsleep();
             peer.real.advance(TimeUnit.MINUTES.toNanos(1));

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import app.Stock;
 import app.sockets.Mirror;
+import app.sockets.Neighbours;
 import app.sockets.Opening;
 import app.sockets.Others;
 import app.sockets.Races;
@@ -32,6 +33,7 @@ class JdkContractTest {
     private static final String VIRTUAL = "io.nettysmc.compatibility.Jdk#withVirtualThreads";
     private static final String AGENT = Checkout.AGENT_FLAG + "=upgradeThreshold=0,report=true";
     private static final String MIRROR = Mirror.class.getName();
+    private static final String SMALL_RINGS = "-Dio.nettysmc.ringSize=16k";
     private static final String MOVED = "OPEN_ON_SHARED_MEMORY";
 
     @ParameterizedTest
@@ -51,7 +53,7 @@ class JdkContractTest {
     private static void assertSleep(Jdk jdk, String threads, int count) throws Exception {
         String[] flags = {
             "-Xmx1g",
-            "-Dio.nettysmc.ringSize=16k",
+            SMALL_RINGS,
             "-Dio.nettysmc.memoryBudget=2g",
             "-Djdk.virtualThreadScheduler.parallelism=1",
             "-Djdk.virtualThreadScheduler.maxPoolSize=1"
@@ -155,6 +157,17 @@ class JdkContractTest {
                             .succeeds()
                             .number("upgrades"))
                     .isZero();
+        }
+    }
+
+    @Test
+    void aCallIsNotHeldUpByItsLoopsSleepOrSpin() throws Exception {
+        try (Child server = run(Jdk.OWN, SMALL_RINGS, MIRROR, "platform")) {
+            Output output = run(Jdk.OWN, SMALL_RINGS, Neighbours.class.getName(), server.port(), server.output().text("pid"))
+                    .succeeds();
+
+            assertThat(output.text("written")).isEqualTo("true");
+            assertThat(output.number("missed")).isZero();
         }
     }
 
