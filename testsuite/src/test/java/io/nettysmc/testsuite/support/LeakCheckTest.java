@@ -22,7 +22,7 @@ class LeakCheckTest {
         assertThat(run("leaks").getFailures())
                 .singleElement()
                 .satisfies(failure -> assertThat(failure.getException())
-                        .hasMessageContainingAll("Leaked 1 buffer", "planted on purpose"));
+                        .hasMessageContainingAll("Leaked 1 buffer", "Planted.leaks"));
     }
 
     @Test
@@ -35,9 +35,9 @@ class LeakCheckTest {
     @Test
     void aLeakInAPeerFailsItsTest() {
         Peer peer = Peer.start();
-        peer.run(node -> ByteBufAllocator.DEFAULT.directBuffer().touch("planted on purpose"));
+        peer.run(node -> ByteBufAllocator.DEFAULT.directBuffer());
 
-        assertThatThrownBy(peer::close).hasMessageContainingAll("Leaked 1 buffer", "planted on purpose");
+        assertThatThrownBy(peer::close).hasMessageContainingAll("Leaked 1 buffer", "aLeakInAPeerFailsItsTest");
     }
 
     private static TestExecutionSummary run(String method) {
@@ -60,7 +60,7 @@ class LeakCheckTest {
 
         @Test
         void leaks() {
-            ByteBufAllocator.DEFAULT.directBuffer().touch("planted on purpose");
+            ByteBufAllocator.DEFAULT.directBuffer();
         }
 
         @Test
