@@ -163,7 +163,12 @@ class JdkContractTest {
     @Test
     void aCallIsNotHeldUpByItsLoopsSleepOrSpin() throws Exception {
         try (Child server = run(Jdk.OWN, SMALL_RINGS, MIRROR, "platform")) {
-            Output output = run(Jdk.OWN, SMALL_RINGS, Neighbours.class.getName(), server.port(), server.output().text("pid"))
+            Output output = run(
+                            Jdk.OWN,
+                            SMALL_RINGS,
+                            Neighbours.class.getName(),
+                            server.port(),
+                            server.output().text("pid"))
                     .succeeds();
 
             assertThat(output.text("written")).isEqualTo("true");

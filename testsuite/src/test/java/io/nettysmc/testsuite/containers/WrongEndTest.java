@@ -18,6 +18,8 @@ import org.junit.jupiter.api.Test;
 
 /** Whoever is at a connection's name is not its peer, or nobody is. Every stream must stay exact. */
 class WrongEndTest extends TwoContainers {
+    private static final String UNMET = "did not come to the meeting";
+
     /** Used only in the third container's JVM. */
     private static Stranger stranger;
 
@@ -34,8 +36,7 @@ class WrongEndTest extends TwoContainers {
         InetSocketAddress plain = third.serve();
         InetSocketAddress ours = server.serve();
         third.peer().run(there -> Traffic.exchange(there.connect(ours), MIB));
-        client.peer()
-                .run(there -> Traffic.untilRefused(there.connect(plain), FallbackReason.NO_ANSWER, "did not answer"));
+        client.peer().run(there -> Traffic.untilRefused(there.connect(plain), FallbackReason.NO_ANSWER, UNMET));
         server.peer().run(there -> there.accept().awaitFallback(FallbackReason.NO_ANSWER));
         third.peer().run(there -> {
             Traffic.exchange(there.end(), MIB);
@@ -47,8 +48,7 @@ class WrongEndTest extends TwoContainers {
     void masquerading() {
         network.router.addRule("nat", "postrouting", "masquerade");
         InetSocketAddress address = server.serve();
-        client.peer()
-                .run(there -> Traffic.untilRefused(there.connect(address), FallbackReason.NO_ANSWER, "masquerading"));
+        client.peer().run(there -> Traffic.untilRefused(there.connect(address), FallbackReason.NO_ANSWER, UNMET));
         server.peer().run(Traffic::assertAllExact);
     }
 
@@ -85,8 +85,7 @@ class WrongEndTest extends TwoContainers {
         InetSocketAddress proxyOrigin = third.address(origin.getPort());
         third.peer().run(there -> Proxy.start(front, proxyOrigin, back));
         client.peer()
-                .run(there ->
-                        Traffic.untilRefused(there.from(origin).connect(front), FallbackReason.NO_ANSWER, "proxy"));
+                .run(there -> Traffic.untilRefused(there.from(origin).connect(front), FallbackReason.NO_ANSWER, UNMET));
         server.peer().run(Traffic::assertAllExact);
     }
 
@@ -100,7 +99,7 @@ class WrongEndTest extends TwoContainers {
         client.peer().run(there -> {
             Proxy.start(new InetSocketAddress("127.0.0.1", 15_001), origin, back);
             End end = there.from(origin).connect(new InetSocketAddress(Network.SERVICE, back.getPort()));
-            Traffic.untilRefused(end, FallbackReason.NO_ANSWER, "proxy");
+            Traffic.untilRefused(end, FallbackReason.NO_ANSWER, UNMET);
         });
         server.peer().run(Traffic::assertAllExact);
     }

@@ -21,8 +21,8 @@ class LeakCheckTest {
     void aLeakFailsItsClass() {
         assertThat(run("leaks").getFailures())
                 .singleElement()
-                .satisfies(failure -> assertThat(failure.getException())
-                        .hasMessageContainingAll("Leaked 1 buffer", "Planted.leaks"));
+                .satisfies(failure ->
+                        assertThat(failure.getException()).hasMessageContainingAll("Leaked 1 buffer", "Planted.leaks"));
     }
 
     @Test
