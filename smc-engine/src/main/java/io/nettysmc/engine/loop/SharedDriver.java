@@ -36,6 +36,7 @@ public final class SharedDriver {
     private final Runnable backgroundWork = this::leadInBackground;
 
     private @Nullable Waiter leader;
+    private boolean leaderHasNews;
     private int numFollowers;
     private int numWaiters;
 
@@ -117,11 +118,10 @@ public final class SharedDriver {
     private void lead(Waiter waiter) {
         leader = waiter;
         try {
-            if (waiter.lookAgain()) {
-                waiter.keepAwake(); // The turn must not wait.
-            }
+            leaderHasNews = waiter.lookAgain(); // Then the turn must not wait.
             do {
                 takeTurn();
+                leaderHasNews = false;
             } while (!stopped && !waiter.lookAgain());
         } finally {
             leader = null;
@@ -192,8 +192,12 @@ public final class SharedDriver {
 
     /** Makes a waiter look again, whichever loop it waits on. */
     public void wake(Waiter waiter) {
-        stopFollowing(waiter);
-        lock.wake(waiter);
+        if (waiter == leader && !asleep) {
+            leaderHasNews = true; // Most often it is the caller, and needs no atomic instruction.
+        } else {
+            stopFollowing(waiter);
+            lock.wake(waiter);
+        }
     }
 
     /**
@@ -284,7 +288,10 @@ public final class SharedDriver {
         @Override
         public boolean canBlock() {
             Waiter current = requireNonNull(leader);
-            return current.canBlock() && tasks.isEmpty() && !(current == background && current.hasResult());
+            return !leaderHasNews
+                    && current.canBlock()
+                    && tasks.isEmpty()
+                    && !(current == background && current.hasResult());
         }
 
         @Override
