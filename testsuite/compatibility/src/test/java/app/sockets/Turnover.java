@@ -19,13 +19,15 @@ public final class Turnover {
     private record Held(long descriptors, long threads, long mappings, long heap) {
         static Held now() throws Exception {
             System.gc();
+            long heap =
+                    Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
             return new Held(
                     new File("/proc/self/fd").list().length,
                     Thread.getAllStackTraces().size(),
                     Files.readAllLines(Path.of("/proc/self/maps")).stream()
                             .filter(line -> line.contains("memfd:"))
                             .count(),
-                    Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory());
+                    heap);
         }
     }
 

@@ -2,6 +2,7 @@ package io.nettysmc.agent.emulation;
 
 import io.nettysmc.engine.LateSocket;
 import io.nettysmc.engine.SmcEngine;
+import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.linux.SocketOptions;
 import io.nettysmc.engine.monitor.AgentState;
 import io.nettysmc.engine.settings.Mode;
@@ -250,12 +251,23 @@ final class AppSocket {
             calls.setCounted(false);
             interests.moveToEngine(fd, socket);
             if (outputShut) {
-                socket.stream().shutdown(/* ofInput= */ false, /* ofOutput= */ true);
+                repeatShutdown(socket);
             }
             return false;
         } finally {
             if (state == State.ADOPTING) {
                 state = State.KERNEL;
+            }
+        }
+    }
+
+    /** The kernel refuses a second shutdown once the peer has ended too, though bytes may still be unread. */
+    private static void repeatShutdown(SharedSocket socket) throws IOException {
+        try {
+            socket.stream().shutdown(/* ofInput= */ false, /* ofOutput= */ true);
+        } catch (IOException e) {
+            if (!ErrnoException.is(e, ErrnoException.ENOTCONN)) {
+                throw e;
             }
         }
     }

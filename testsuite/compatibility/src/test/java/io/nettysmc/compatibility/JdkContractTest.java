@@ -139,7 +139,8 @@ class JdkContractTest {
     void nothingIsLeftOfSocketsThatAreClosedOrCollected(Jdk jdk) throws Exception {
         int count = 2000;
         for (String ending : List.of("close", "abandon")) {
-            Output output = run(jdk, Turnover.class.getName(), Integer.toString(count), ending)
+            // A thread's allocation buffer would count as used.
+            Output output = run(jdk, "-XX:-UseTLAB", Turnover.class.getName(), Integer.toString(count), ending)
                     .succeeds();
 
             // A link, or a thread of the last connections, may come or go between the two looks.
