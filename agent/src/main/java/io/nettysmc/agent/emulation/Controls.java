@@ -9,8 +9,6 @@ import java.io.IOException;
  * whoever has the stream. They return as those of {@link Streams} do, and only {@link #shutdown} throws.
  */
 public final class Controls {
-    private static final int EPOLLOUT = 4;
-
     private static final Refusal INPUT_SHUT = AppSocket.barring("The application has shut the socket's input down.");
 
     private Controls() {}
@@ -106,12 +104,15 @@ public final class Controls {
         }
     }
 
-    /** Follows a {@link #setInterest} that was left to the kernel. One for writing may be that of a connect. */
-    public static void afterInterest(int fd, int mask) {
+    /**
+     * Follows a {@link #setInterest} that was left to the kernel. A socket that requires a fabric and is adopted here
+     * reports the end of its connect only once it has moved, so that a write and a close may follow at once.
+     */
+    public static void afterInterest(int fd) {
         end(fd);
         AppSocket socket = Descriptors.find(fd);
         try {
-            if (socket != null && (mask & EPOLLOUT) == 0) {
+            if (socket != null) {
                 socket.adoptIfWanted();
             }
         } catch (Throwable t) {

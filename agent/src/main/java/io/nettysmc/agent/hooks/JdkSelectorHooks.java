@@ -24,11 +24,11 @@ public final class JdkSelectorHooks {
         return operation == EPOLL_CTL_DEL ? Controls.removeInterest(epoll, fd) : Controls.setInterest(epoll, fd, mask);
     }
 
-    public static void afterEpollControl(long result, int epoll, int operation, int fd, int mask) {
+    public static void afterEpollControl(long result, int epoll, int operation, int fd) {
         if (operation == EPOLL_CTL_DEL) {
             Controls.end(fd);
         } else {
-            Controls.afterInterest(fd, mask);
+            Controls.afterInterest(fd);
         }
     }
 

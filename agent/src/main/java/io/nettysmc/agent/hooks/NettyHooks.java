@@ -70,8 +70,8 @@ public final class NettyHooks {
         return Controls.setInterest(epoll, fd, mask);
     }
 
-    public static void afterInterest(long result, int epoll, int fd, int mask) {
-        Controls.afterInterest(fd, mask);
+    public static void afterInterest(long result, int epoll, int fd) {
+        Controls.afterInterest(fd);
     }
 
     public static long removeInterest(int epoll, int fd) {
