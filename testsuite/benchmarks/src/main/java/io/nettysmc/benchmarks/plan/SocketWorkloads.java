@@ -26,6 +26,7 @@ public final class SocketWorkloads {
             all.addAll(withEachPeer(
                     "virtual", "64 B ping-pong on a Socket, on virtual threads", PING_PONG.onVirtualThreads(), 10));
         }
+        all.add(atBothEnds("threads", "16 Sockets, each with a thread at each end", PING_PONG.withConnections(16), 1));
         all.addAll(withEachPeer(
                 "pool",
                 "16 Sockets, to a selector whose pool reads and writes",
