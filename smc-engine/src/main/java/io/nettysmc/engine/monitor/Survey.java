@@ -44,16 +44,21 @@ record Survey(@Nullable Long pid, boolean wholeHost) {
             List<StatusClient> clients =
                     find().stream().filter(client -> tried.add(client.name())).toList();
             outcomes.addAll(askAll(clients, request, time));
-            if (!outcomes.isEmpty() && outcomes.stream().allMatch(Outcome::delivered)) {
+            if (!outcomes.isEmpty() && outcomes.stream().allMatch(outcome -> isFinal(outcome, request))) {
                 break;
             }
             Thread.sleep(LOOK_MILLIS);
             outcomes.removeIf(
-                    outcome -> !outcome.delivered() && !outcome.client().isListed());
+                    outcome -> !isFinal(outcome, request) && !outcome.client().isListed());
         }
         outcomes.sort(Comparator.comparingLong(Outcome::pid)
                 .thenComparing(outcome -> outcome.client().name().text()));
         return outcomes;
+    }
+
+    /** Whether it stands even if its server has gone. A failure does if it was asked by name, or may have acted. */
+    private boolean isFinal(Outcome outcome, Request request) {
+        return outcome.answer().succeeded() || (outcome.delivered() && (pid != null || request.setsSwitch()));
     }
 
     private void awaitStartOfAgent() throws InterruptedException {

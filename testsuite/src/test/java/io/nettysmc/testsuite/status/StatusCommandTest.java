@@ -22,8 +22,10 @@ import io.nettysmc.testsuite.support.Statuses;
 import io.nettysmc.testsuite.support.Tool;
 import io.nettysmc.testsuite.support.Waiting;
 import java.io.BufferedReader;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
@@ -165,14 +167,15 @@ class StatusCommandTest {
         }
     }
 
-    /** A socket of the test's own stands for a JVM that ends as soon as it has been found. */
-    @Test
-    void withNoPidAJvmThatEndsMeanwhileIsLeftOut() throws Exception {
+    /** A socket of the test's own stands for a JVM that ends as soon as it has been found, or asked. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void withNoPidAJvmThatEndsMeanwhileIsLeftOut(boolean greets) throws Exception {
         UnixSocket ending = UnixSocket.openStream();
         ending.listen("netty-smc-status/" + UserIds.own() + '/' + Long.toHexString(System.nanoTime()));
         FutureTask<Boolean> found = new FutureTask<>(() -> {
             try {
-                return ending.awaitReadable((int) Waiting.DEADLINE.toMillis());
+                return ending.awaitReadable((int) Waiting.DEADLINE.toMillis()) && (!greets || hangUpOnRequest(ending));
             } finally {
                 ending.close();
             }
@@ -183,6 +186,16 @@ class StatusCommandTest {
                 .extracting(StatusReport::pid)
                 .containsOnlyOnce(ProcessHandle.current().pid());
         assertThat(await(found)).isTrue();
+    }
+
+    private static boolean hangUpOnRequest(UnixSocket listener) throws IOException {
+        UnixSocket command = listener.accept();
+        try {
+            command.send("HTTP/1.1 100 Continue\r\n\r\n".getBytes(StandardCharsets.US_ASCII));
+            return command.awaitReadable((int) Waiting.DEADLINE.toMillis());
+        } finally {
+            command.close();
+        }
     }
 
     private static Stream<String> threadNames() {
