@@ -1,5 +1,6 @@
 package io.nettysmc.testsuite.status;
 
+import static io.nettysmc.testsuite.support.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.channel.ChannelConfig;
@@ -49,9 +50,10 @@ class LogLinesTest {
                     .isZero();
 
             String ends = " to " + NetUtil.toSocketAddressString(end.channel().localAddress());
-            assertThat(Files.readString(log))
+            // The agent writes its lines on a thread of its own, so they may follow the command's answer.
+            eventually(() -> assertThat(Files.readString(log))
                     .containsOnlyOnce(ends + " moved from TCP to SHARED_MEMORY\n")
-                    .containsOnlyOnce(ends + " moved from SHARED_MEMORY to TCP (DISABLED): The kill switch");
+                    .containsOnlyOnce(ends + " moved from SHARED_MEMORY to TCP (DISABLED): The kill switch"));
         }
     }
 
