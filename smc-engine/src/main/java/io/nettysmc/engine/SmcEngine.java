@@ -73,6 +73,11 @@ public final class SmcEngine {
         return new SmcLoop(this, executor, inLoop);
     }
 
+    /** Has the status report show this engine's settings for good, for a front end whose loops come and go. */
+    public void keepInStatus() {
+        process.monitor.keepGroup(budget, values);
+    }
+
     /** Precedes the listening of a socket that is not the engine's, but whose connections will be. */
     public void beforeListen(int fd, SocketSettings settings) {
         if (usesDirectory(settings) || usesRdma(settings)) {

@@ -193,6 +193,7 @@ public final class Engine {
             SmcEngine.load(new Messages(settings().get(Settings.DEBUG)));
             answer();
             engine = new SmcEngine(settings());
+            engine.keepInStatus();
             loops = new SharedLoops(engine);
             Messages.onWorking();
             state = State.RUNNING;

@@ -3,7 +3,6 @@ package io.nettysmc.agent.emulation;
 import io.nettysmc.engine.status.Log;
 import io.nettysmc.engine.status.Reason;
 import io.nettysmc.engine.status.Refusal;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 /** What a failure inside the agent means for the program. Each kind is told once. Any thread. */
 enum Fault {
@@ -24,20 +23,21 @@ enum Fault {
     private final String consequence;
 
     @SuppressWarnings("ImmutableEnumChecker") // There is one standard error for the process too.
-    private final AtomicBoolean told = new AtomicBoolean();
+    private boolean told;
 
     Fault(String consequence) {
         this.consequence = consequence;
     }
 
-    /** It never throws. */
-    void tell(Throwable cause) {
-        if (!told.getAndSet(true)) {
-            try {
+    /** It never throws. So it uses a monitor, since the first use of an atomic's VarHandle needs heap. */
+    synchronized void tell(Throwable cause) {
+        try {
+            if (!told) {
                 Messages.say(consequence + ". This is said once: " + Log.describe(cause));
-            } catch (Throwable t) {
-                told.set(false); // The heap may have room by the next time.
+                told = true;
             }
+        } catch (Throwable ignored) {
+            // The heap may have room by the next time.
         }
     }
 }

@@ -8,12 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The current thread, as it waits for a condition. It sleeps in the loop's epoll instance, or parks. */
 public final class ThreadWaiter extends Waiter {
-    private static final ClassValue<Boolean> IS_VIRTUAL = new ClassValue<>() {
-        @Override
-        protected Boolean computeValue(Class<?> type) {
-            return type.getName().equals("java.lang.VirtualThread");
-        }
-    };
+    private static final @Nullable Class<?> VIRTUAL =
+            Class.forName(Thread.class.getModule(), "java.lang.VirtualThread");
 
     private final Thread thread = Thread.currentThread();
     private final BooleanSupplier condition;
@@ -28,8 +24,9 @@ public final class ThreadWaiter extends Waiter {
         setTimeout(timeoutNanos);
     }
 
+    /** It allocates nothing, since {@link LoopLock#lock} asks it and must succeed on a full heap. */
     public static boolean isVirtual(Thread thread) {
-        return thread.getClass() != Thread.class && IS_VIRTUAL.get(thread.getClass());
+        return thread.getClass() == VIRTUAL;
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.nettysmc.engine.settings.SettingValues;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.status.StreamPath;
 import io.nettysmc.engine.status.Totals;
+import io.nettysmc.engine.upgrade.Budget;
 import io.nettysmc.engine.upgrade.ProcessBudget;
 import io.nettysmc.engine.upgrade.UpgradeHost;
 import java.util.LinkedHashMap;
@@ -25,6 +26,9 @@ public final class Monitor {
 
     /** Each loop, with its group's settings. This object's lock guards it, and changes of the fields below. */
     private final Map<UpgradeHost, SettingValues> loops = new LinkedHashMap<>();
+
+    /** The groups that are reported even while they have no loop. */
+    private final Map<Budget, SettingValues> keptGroups = new LinkedHashMap<>();
 
     private @Nullable StatusServer server;
     private @Nullable SettingsWatch watch;
@@ -47,6 +51,11 @@ public final class Monitor {
     public synchronized void keepRunning() {
         keptRunning = true;
         startThreads();
+    }
+
+    /** Reports a group from now on, with or without a loop. */
+    public synchronized void keepGroup(Budget group, SettingValues values) {
+        keptGroups.put(group, values);
     }
 
     /** Puts the process's settings in force, and watches their file if they name one. */
@@ -122,6 +131,13 @@ public final class Monitor {
 
     synchronized Map<UpgradeHost, SettingValues> loops() {
         return new LinkedHashMap<>(loops);
+    }
+
+    /** The budget of each group, with its settings. */
+    synchronized Map<Budget, SettingValues> groups() {
+        Map<Budget, SettingValues> groups = new LinkedHashMap<>(keptGroups);
+        loops.forEach((loop, values) -> groups.putIfAbsent(loop.budget(), values));
+        return groups;
     }
 
     /** Null in the channel's copy of the engine. */

@@ -13,6 +13,7 @@ import io.nettysmc.engine.upgrade.ConnectionView;
 import io.nettysmc.engine.upgrade.UpgradeHost;
 import java.net.InetAddress;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -80,12 +81,13 @@ record Reporter(Monitor monitor) implements StatusMXBean {
 
     @Override
     public List<StatusReport.Group> getGroups() {
-        Map<Budget, List<SettingValues>> byBudget = new LinkedHashMap<>();
-        monitor.loops()
-                .forEach((loop, values) -> byBudget.computeIfAbsent(loop.budget(), absent -> new ArrayList<>())
-                        .add(values.withRulesOf(monitor.controls.settings().values())));
+        List<Budget> ofLoops =
+                monitor.loops().keySet().stream().map(UpgradeHost::budget).toList();
+        SettingValues rules = monitor.controls.settings().values();
         List<StatusReport.Group> groups = new ArrayList<>();
-        byBudget.forEach((budget, members) -> groups.add(group(budget, members.size(), members.get(0))));
+        monitor.groups()
+                .forEach((budget, values) ->
+                        groups.add(group(budget, Collections.frequency(ofLoops, budget), values.withRulesOf(rules))));
         return groups;
     }
 
@@ -114,10 +116,7 @@ record Reporter(Monitor monitor) implements StatusMXBean {
     public List<StatusReport.Peer> getPeers() {
         Map<String, Long> links = new TreeMap<>();
         Map<String, Long> memory = new HashMap<>();
-        for (Budget budget : monitor.loops().keySet().stream()
-                .map(UpgradeHost::budget)
-                .distinct()
-                .toList()) {
+        for (Budget budget : monitor.groups().keySet()) {
             Budget.Use use = budget.use();
             use.linksByPeer().forEach((peer, count) -> links.merge(nameOf(peer), count, Long::sum));
             use.memoryByPeer().forEach((peer, bytes) -> memory.merge(nameOf(peer), bytes, Long::sum));

@@ -51,9 +51,10 @@ public final class Refusal extends IOException {
 
     /** For work that has thrown what nothing expected. */
     public static Refusal fault(Throwable cause) {
+        // The JDK wraps the error if it meets it while it links a lambda, or twice in a try with resources.
         return new Refusal(
                 Reason.OUT_OF_RESOURCES,
-                cause instanceof OutOfMemoryError
+                cause instanceof OutOfMemoryError || cause.getCause() instanceof OutOfMemoryError
                         ? "The JVM ran out of memory. Raise -Xmx or -XX:MaxDirectMemorySize."
                         : "The transport met an unexpected " + cause.getClass().getName()
                                 + ". Report it, with the log.",

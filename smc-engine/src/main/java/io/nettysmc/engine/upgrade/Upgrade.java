@@ -86,6 +86,9 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
     /** Whether either end requires a fabric. */
     private boolean required;
 
+    /** Whether {@link #onFault} has run out of memory and will be called again, when it would reset any new rings. */
+    private boolean faulted;
+
     private boolean everUpgraded;
     private long requiredDeadline;
 
@@ -128,7 +131,7 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
     }
 
     private boolean mayLookForPeer() {
-        return settings.mode != Mode.OFF && whyBarred() == null && obstacle == null;
+        return settings.mode != Mode.OFF && whyBarred() == null && obstacle == null && !faulted;
     }
 
     boolean hasObstacle() {
@@ -311,7 +314,10 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
     /** An attempt that has not touched the stream can be dropped. After that, nobody knows what the peer was told. */
     private void onFault(Throwable cause) {
         if (connection.tcpPath().isAllPlain() && !isStopped()) {
+            faulted = true;
+            endAttempt(State.WAITING); // Before the reason is made, for which there may be no heap.
             stayOnTcp(Refusal.fault(cause));
+            faulted = false;
         } else {
             connection.tcpPath().scope().onFault(cause);
         }

@@ -11,11 +11,15 @@ import io.netty.util.concurrent.EventExecutor;
 import io.nettysmc.channel.DataPath;
 import io.nettysmc.channel.SmcChannelOption;
 import io.nettysmc.channel.SmcEventLoopGroup;
+import io.nettysmc.channel.UpgradeMode;
 import io.nettysmc.testsuite.support.Agent;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Peer;
+import java.io.File;
+import java.io.FileOutputStream;
+import java.io.OutputStream;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -27,6 +31,7 @@ import java.util.logging.Logger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -37,8 +42,13 @@ class MemoryFullTest {
     /** Between two events of the traffic that goes on for as long as the shortage does. */
     private static final int PACE_MILLIS = 100;
 
+    private static final long SHORTAGE_NANOS = 1_500_000_000;
+
     /** In the peer: what takes up its memory. */
     private static Object[] ballast;
+
+    @TempDir
+    private File folder;
 
     @AutoClose
     private Peer peer;
@@ -47,7 +57,12 @@ class MemoryFullTest {
     private final Node node = Node.smc().eager();
 
     private InetSocketAddress serve(boolean underTheAgent) {
-        String[] flags = {"-Xmx48m", "-XX:MaxDirectMemorySize=32m", "-Dio.netty.leakDetection.level=disabled"};
+        String[] flags = {
+            "-Xmx48m",
+            "-XX:MaxDirectMemorySize=32m",
+            "-Dio.netty.leakDetection.level=disabled",
+            "-Dio.nettysmc.meetingTimeoutMillis=1min"
+        };
         peer = underTheAgent
                 ? Agent.start(flags)
                         .use(() -> Node.epoll(new MultiThreadIoEventLoopGroup(LOOPS, EpollIoHandler.newFactory())))
@@ -114,20 +129,22 @@ class MemoryFullTest {
     /**
      * Netty's own epoll loop ends if it runs out of memory as it accepts or reads, with the agent or without. So here
      * it does neither, and all the work during the shortage is the agent's: bytes arrive, and peers ask to move.
+     * They ask once the heap is full: a move that it interrupts half-way is reset, which Netty would read.
      */
     @Test
     void theAgentEndsNoLoopOnAFullHeap() throws Exception {
         InetSocketAddress address = serve(true);
         List<End> ends = new ArrayList<>(connect(address));
-        node.option(SmcChannelOption.UPGRADE_THRESHOLD, Integer.MAX_VALUE);
+        node.option(SmcChannelOption.UPGRADE, UpgradeMode.OFF);
         Stream.generate(() -> node.connect(address)).limit(2 * LOOPS).forEach(ends::add);
         assertServed(ends);
         peer.run(there -> there.backlog().forEach(end -> end.setReading(false)));
 
         CompletableFuture<Void> shortage = fillHeapForAWhile();
+        eventually(() -> assertThat(fullMark()).hasContent("11"));
         for (int i = 0; !shortage.isDone(); i++) {
             End end = ends.get(i % ends.size());
-            end.channel().config().setOption(SmcChannelOption.UPGRADE_THRESHOLD, 1);
+            end.channel().config().setOption(SmcChannelOption.UPGRADE, UpgradeMode.AUTO);
             end.send(64);
             Thread.sleep(PACE_MILLIS);
         }
@@ -137,24 +154,33 @@ class MemoryFullTest {
             assertThat(there.group()).noneMatch(EventExecutor::isShuttingDown);
             there.backlog().forEach(end -> end.setReading(true));
         });
-        eventually(() -> assertThat(ends)
-                .as("served, or told that it is not")
-                .allMatch(
-                        end -> end.received() == end.sent() || !end.exceptions().isEmpty()));
-        node.eager();
+        assertServed(ends);
+        node.option(SmcChannelOption.UPGRADE, UpgradeMode.AUTO);
         assertServed(connect(address));
         peer.kill();
     }
 
     private CompletableFuture<Void> fillHeapForAWhile() {
+        File mark = fullMark();
         return CompletableFuture.runAsync(
                 () -> peer.run(there -> {
-                    for (long end = System.nanoTime() + 2_000_000_000L; System.nanoTime() - end < 0; ) {
-                        fill(byte[]::new, 2);
+                    IntFunction<Object> arrays = byte[]::new;
+                    try (OutputStream out = new FileOutputStream(mark)) {
+                        out.write('1'); // Only the first call needs heap.
+                        fill(arrays, 2);
+                        out.write('1');
+                        for (long start = System.nanoTime(); System.nanoTime() - start < SHORTAGE_NANOS; ) {
+                            fill(arrays, 2);
+                        }
+                        ballast = null;
                     }
-                    ballast = null;
                 }),
                 task -> new Thread(task).start());
+    }
+
+    /** The peer writes one byte to this file before it fills its heap, and another when that is full. */
+    private File fullMark() {
+        return new File(folder, "full");
     }
 
     private static void fill(IntFunction<Object> allocator, int step) {

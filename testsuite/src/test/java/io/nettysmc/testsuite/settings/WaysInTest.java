@@ -3,6 +3,7 @@ package io.nettysmc.testsuite.settings;
 import static io.nettysmc.testsuite.support.Scale.KIB;
 import static io.nettysmc.testsuite.support.Scale.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.netty.channel.ChannelOption;
 import io.nettysmc.channel.DataPath;
@@ -205,9 +206,12 @@ class WaysInTest {
                         "-Dio.nettysmc.max-peer-links=22",
                         Checkout.AGENT_FLAG + "=MaxLinks=33")
                 .use(Node::epoll);
-        service.run(there -> Pair.connect(there, there).exchange(1));
+        service.get(Node::listen);
 
-        assertThat(settingsOfService()).isEqualTo(Map.of("maxLinks", "33", "maxPeerLinks", "22", "ringSize", "32 KiB"));
+        // The agent has no loop until it adopts a socket, and must show its settings all the same.
+        assertThat(Statuses.of(Tool.STATUS, service).groups())
+                .extracting(StatusReport.Group::loops, StatusReport.Group::settings)
+                .containsExactly(tuple(0, Map.of("maxLinks", "33", "maxPeerLinks", "22", "ringSize", "32 KiB")));
     }
 
     @ParameterizedTest
