@@ -70,6 +70,9 @@ final class Refusals {
 
     static Refusal of(Clc.Decline decline) {
         DeclineReason code = decline.reason();
+        if (code == DeclineReason.CONFIGURATION_ERROR) {
+            return Refusal.PEER_OFF;
+        }
         Reason reason = switch (code) {
             case OUT_OF_MEMORY -> Reason.MEMORY_BUDGET;
             case NO_ACTIVE_LINK, OUT_OF_SYNC -> Reason.RINGS_RELEASED;

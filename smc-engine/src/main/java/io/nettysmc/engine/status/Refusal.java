@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 public final class Refusal extends IOException {
     private static final long serialVersionUID = 1L;
 
-    /** For a peer that has given up the rings, and said that this is its operator's choice. */
+    /** For a peer that has given up or declined rings, and said that this is its operator's choice. */
     public static final Refusal PEER_OFF = new Refusal(
             Reason.DISABLED, "The other end has turned fabrics off for this connection. Its own status says how.");
 

@@ -27,9 +27,8 @@ final class StockPair implements AutoCloseable {
     private static final String STATUS =
             Child.tool("java") + " -XX:TieredStopAtLevel=1 -jar '" + Checkout.AGENT_JAR + "' $PPID ";
 
-    /** What the agent is expected to say. On RDMA, an end whose switch is off declines with CLC's code for settings. */
-    private static final String NOTICE =
-            "smc-agent: .*(hooked|kill switch|allowed again|declined the upgrade: configuration error).*";
+    /** What the agent is expected to say. */
+    private static final String NOTICE = "smc-agent: .*(hooked|kill switch|allowed again).*";
 
     private final Places places;
     private final Child server;

@@ -191,8 +191,7 @@ class RdmaMetersTest {
                 .onLoop(() -> pair.server().channel().config().setOption(SmcChannelOption.UPGRADE, UpgradeMode.OFF));
         await(pair.client().channel().deregister());
         await(client.group().register(pair.client().channel()));
-        eventually(
-                () -> assertThat(pair.exchange(1).client().fallbackReason()).isEqualTo(FallbackReason.PEER_DECLINED));
+        eventually(() -> assertThat(pair.exchange(1).client().fallbackReason()).isEqualTo(FallbackReason.DISABLED));
         assertThat(pair.server().fallbackReason()).isEqualTo(FallbackReason.DISABLED);
     }
 

@@ -41,10 +41,11 @@ class SlowWireTest {
             await(pair.client().channel().deregister());
             await(client.group().register(pair.client().channel()));
 
-            eventually(() ->
-                    assertThat(pair.exchange(1).client().fallbackReason()).isEqualTo(FallbackReason.PEER_DECLINED));
             eventually(
-                    () -> assertThat(meters.grown("fallbacks reason=disabled")).isPositive());
+                    () -> assertThat(pair.exchange(1).client().fallbackReason()).isEqualTo(FallbackReason.DISABLED));
+            eventually(() -> assertThat(meters.grown("fallbacks reason=disabled"))
+                    .as("one for each end")
+                    .isGreaterThanOrEqualTo(2));
             assertThat(pair.server().fallbackReason()).isEqualTo(FallbackReason.DISABLED);
         }
     }
