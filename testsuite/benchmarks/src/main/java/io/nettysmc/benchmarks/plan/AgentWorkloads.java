@@ -26,7 +26,7 @@ public final class AgentWorkloads {
     public static List<Workload> all() {
         List<String> onEpoll = List.of(AGENT_EPOLL.toString());
         return List.of(
-                besideTheChannel("pingpong", "64 B ping-pong", PING_PONG, 70),
+                besideTheChannel("pingpong", "64 B ping-pong", PING_PONG, 85),
                 besideTheChannel("bulk", "64 KiB writes", BULK, 90),
                 workload(
                         "agent/grpc",

@@ -115,7 +115,8 @@ public final class TrafficWorkloads {
                 name,
                 String.format(Locale.ROOT, "64 B ping-pong at %,d requests a second", rate),
                 Scenario.of(Pattern.PACED, 64).withRate(rate),
-                new Target("CPU at most " + bound + " times epoll's", Metric.CPU, OURS, ON_EPOLL, bound));
+                new Target("CPU at most " + bound + " times epoll's", Metric.CPU, OURS, ON_EPOLL, bound),
+                new Target("p99 at most epoll's", Metric.P99, OURS, ON_EPOLL, 1));
     }
 
     /** SMC at one end, and epoll at the other. */
