@@ -2,6 +2,7 @@ package io.nettysmc.testsuite.settings;
 
 import static io.nettysmc.testsuite.support.Scale.KIB;
 import static io.nettysmc.testsuite.support.Scale.MIB;
+import static io.nettysmc.testsuite.support.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -221,7 +222,7 @@ class WaysInTest {
                 "spinLimt=0;There is no setting spinLimt. The settings are [upgrade,",
                 "ringSize=100k;a power of two"
             })
-    void aMistakeLeavesTheAgentsProgramOnTcp(String arguments, String words) throws IOException {
+    void aMistakeLeavesTheAgentsProgramOnTcp(String arguments, String words) {
         Path log = folder.resolve("log");
         service = Peer.start(Peer.loggingTo(log), Checkout.AGENT_FLAG + "=upgradeThreshold=0," + arguments)
                 .use(Node::epoll);
@@ -231,7 +232,7 @@ class WaysInTest {
             assertThat(Footprint.mappedBytes()).isZero();
             assertThat(Agent.counters()).isEmpty();
         });
-        assertThat(Files.readString(log)).contains("everything stays on TCP", words);
+        eventually(() -> assertThat(log).content().contains("everything stays on TCP", words));
     }
 
     @Test
