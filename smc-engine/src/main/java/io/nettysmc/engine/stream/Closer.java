@@ -65,18 +65,24 @@ final class Closer {
         if (stage == Stage.CLOSED) {
             return;
         }
+        if (stage == Stage.DELIVERING && connection.isOutputFinished()) {
+            stage = Stage.LINGERING;
+        }
+        boolean acknowledged = stage == Stage.LINGERING && isAcknowledged();
+        if (acknowledged && awaitsAcknowledgement) {
+            // A control record may have come with the acknowledgement. Left in the socket, it would make the close a
+            // reset that the peer could not tell from one for its application's bytes.
+            connection.tcpPath().input().reconsider();
+        }
         if (stage != Stage.ABORTING) {
             connection.reader().catchUp();
             if (connection.reader().hasUnread() || connection.needsNewRings()) {
                 stage = Stage.ABORTING;
             }
         }
-        if (stage == Stage.DELIVERING && connection.isOutputFinished()) {
-            stage = Stage.LINGERING;
-        }
         long now = context.loop.nanoTime();
         boolean done = switch (stage) {
-            case LINGERING -> now - lingerDeadline >= 0 || isAcknowledged();
+            case LINGERING -> now - lingerDeadline >= 0 || acknowledged;
             case ABORTING -> now - deadline >= 0 || connection.ringPath().areRingsSettled();
             case DELIVERING, CLOSED -> now - deadline >= 0;
         };

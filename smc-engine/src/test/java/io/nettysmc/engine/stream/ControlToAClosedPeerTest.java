@@ -2,6 +2,7 @@ package io.nettysmc.engine.stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import io.nettysmc.engine.linux.Bytes;
 import io.nettysmc.engine.linux.ErrnoException;
@@ -144,13 +145,34 @@ class ControlToAClosedPeerTest {
         assertShutdownFails();
     }
 
-    /**
-     * The peer's kernel drops every packet whose time to live is below the highest, so the token is never acknowledged.
-     */
-    private void resetWhileControlIsUnacknowledged() throws Exception {
+    /** The peer could not tell that reset from one for unread bytes of its own, since its message was acknowledged. */
+    @Test
+    void aCloseThatHasLingeredDropsAMessageWhoseEventIsStillToCome() throws Exception {
+        connection.tcpPath().input().expectControl();
+        connection.tcpPath().input().expect(Streams.RECORDS_AT_ONCE);
+        setPeerDeaf(true);
+        connection.close(() -> {});
+        setPeerDeaf(false);
+        peer.getOutputStream().write(Records.bare(Records.END, 0));
+        while (socket.unacknowledged() > 0 || socket.available() == 0) {
+            TimeUnit.MILLISECONDS.sleep(1);
+        }
+
+        connection.step();
+
+        assertThat(descriptor.isOpen()).isFalse();
+        assertThatNoException().isThrownBy(() -> peer.getOutputStream().write(1));
+    }
+
+    /** A deaf peer's kernel drops every packet whose time to live is below the highest, and so acknowledges none. */
+    private void setPeerDeaf(boolean deaf) throws IOException {
         InetSocket.adoptTcp(PrivateFields.descriptorOf(peer.getChannel()))
                 .options()
-                .set(SocketOptions.IPPROTO_IP, IP_MINTTL, 255);
+                .set(SocketOptions.IPPROTO_IP, IP_MINTTL, deaf ? 255 : 0);
+    }
+
+    private void resetWhileControlIsUnacknowledged() throws Exception {
+        setPeerDeaf(true);
         sendToken();
         assertThat(socket.unacknowledged()).isEqualTo(CONTROL.length);
         resetPeer();
