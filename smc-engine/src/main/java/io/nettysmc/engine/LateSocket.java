@@ -50,14 +50,15 @@ public final class LateSocket {
             return null;
         }
         Endpoints ends = new Endpoints(kernel.localAddress(), remote, client);
-        Refusal rule = engine.process
-                .monitor
-                .policy()
-                .whyRuledOut(remote.getAddress(), ends.serverAddress().getPort());
-        if (settings.mode == Mode.REQUIRED && rule != null) {
-            throw rule; // For good, since a connection that has used TCP fails once it requires a fabric.
-        }
-        if (settings.mode != Mode.REQUIRED && !engine.mayReach(ends, settings)) {
+        if (settings.mode == Mode.REQUIRED) {
+            Refusal rule = engine.process
+                    .monitor
+                    .policy()
+                    .whyRuledOut(remote.getAddress(), ends.serverAddress().getPort());
+            if (rule != null) {
+                throw rule; // For good, since a connection that has used TCP fails once it requires a fabric.
+            }
+        } else if (!engine.mayReach(ends, settings)) {
             throw Negotiation.NO_FABRIC;
         }
         return new LateSocket(engine, kernel, ends, settings);
