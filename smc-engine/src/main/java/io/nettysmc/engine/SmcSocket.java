@@ -2,10 +2,12 @@ package io.nettysmc.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import io.nettysmc.engine.linux.ErrnoException;
 import io.nettysmc.engine.linux.InetSocket;
 import io.nettysmc.engine.loop.FaultScope;
 import io.nettysmc.engine.rendezvous.Endpoints;
 import io.nettysmc.engine.rendezvous.Syn;
+import io.nettysmc.engine.settings.Mode;
 import io.nettysmc.engine.settings.SocketSettings;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.status.Status;
@@ -196,7 +198,9 @@ public final class SmcSocket {
             socket.finishConnect();
             peer = socket.remoteAddress();
         } catch (IOException e) {
-            told.onFailed(e);
+            // A peer that refuses a required fabric may reset before this loop has seen the connect succeed.
+            boolean refused = info.settings().mode == Mode.REQUIRED && ErrnoException.is(e, ErrnoException.ECONNRESET);
+            told.onFailed(refused ? Refusal.PEER_CLOSED : e);
             return;
         }
         // With neither a peer nor a reset, the connect is still under way, and only a job has woken the socket.

@@ -14,6 +14,10 @@ public final class Refusal extends IOException {
     public static final Refusal PEER_OFF = new Refusal(
             Reason.DISABLED, "The other end has turned fabrics off for this connection. Its own status says how.");
 
+    /** For a connection that requires a fabric, and has not had one. */
+    public static final Refusal PEER_CLOSED =
+            new Refusal(Reason.PEER_CLOSED, "The peer closed the connection before it was on a fabric.");
+
     private final Reason reason;
     private final String sentence;
     private final boolean fatal;

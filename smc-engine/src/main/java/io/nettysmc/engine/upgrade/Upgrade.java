@@ -39,8 +39,6 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
 
     private static final Refusal PLAIN_PEER = new Refusal(
             Reason.NO_ANSWER, "The peer sent bytes by TCP. Set UPGRADE to REQUIRED on both ends, or to AUTO here.");
-    private static final Refusal PEER_CLOSED =
-            new Refusal(Reason.PEER_CLOSED, "The peer closed the connection before it was on a fabric.");
     private static final Refusal CHANGING_LOOPS = new Refusal(
             Reason.RINGS_RELEASED, "The channel left its event loop. New rings follow when there is traffic.");
 
@@ -502,7 +500,7 @@ public final class Upgrade implements Connection.Observer, ReturnToPlain.Listene
                 if (connection.reader().hasTcpPayload()) {
                     stayOnTcp(PLAIN_PEER);
                 } else if (connection.reader().isEnding()) {
-                    stayOnTcp(PEER_CLOSED);
+                    stayOnTcp(Refusal.PEER_CLOSED);
                 }
             }
         } catch (IOException e) {

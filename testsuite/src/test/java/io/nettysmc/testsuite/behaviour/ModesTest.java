@@ -25,7 +25,11 @@ import io.nettysmc.testsuite.support.Causes;
 import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Pair;
+import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -185,6 +189,24 @@ class ModesTest {
         try (Node plain = Node.epoll()) {
             Future<End> connect = client.mode(UpgradeMode.REQUIRED).startConnecting(plain.listen());
             plain.accept().channel().close();
+
+            assertRefused(failureOf(connect), FallbackReason.PEER_CLOSED);
+        }
+    }
+
+    @Test
+    void requiredGivesTheSameReasonIfTheResetComesBeforeTheLoopHasSeenTheConnect() throws IOException {
+        SmcSocketChannel channel = new SmcSocketChannel();
+        channel.config().setOption(SmcChannelOption.UPGRADE, UpgradeMode.REQUIRED);
+        await(client.group().register(channel));
+        try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            ChannelFuture connect = await(channel.eventLoop().submit(() -> {
+                ChannelFuture begun = channel.connect(listener.getLocalSocketAddress());
+                try (Socket accepted = listener.accept()) {
+                    accepted.setSoLinger(true, 0);
+                }
+                return begun;
+            }));
 
             assertRefused(failureOf(connect), FallbackReason.PEER_CLOSED);
         }
