@@ -27,15 +27,16 @@ import io.nettysmc.testsuite.support.Tool;
 import io.nettysmc.testsupport.FullOnly;
 import io.nettysmc.testsupport.Launchers;
 import io.nettysmc.testsupport.Needs;
+import java.io.File;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.FutureTask;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -89,11 +90,8 @@ class OtherUsersTest {
         List<String> stranger = Launchers.asUser(NOBODY - 1);
         assertThat(Tool.STATUS.runThrough(stranger, 1, List.of(), pid, "--off")).contains("belongs to nobody");
 
-        Matcher name = Pattern.compile("netty-smc-status/" + NOBODY + "/\\w+")
-                .matcher(Files.readString(Path.of("/proc/net/unix")));
-        assertThat(name.find()).isTrue();
         List<String> curl = new ArrayList<>(stranger);
-        curl.addAll(List.of("curl", "-qs", "--noproxy", "*", "-XPOST", "--abstract-unix-socket", name.group()));
+        curl.addAll(List.of("curl", "-qs", "--noproxy", "*", "-XPOST", "--abstract-unix-socket", statusNameOfPeer()));
         curl.add("http://smc/off");
         assertThat(await(new ProcessBuilder(curl).start().onExit()).exitValue())
                 .as("curl's codes for a server that hangs up")
@@ -103,6 +101,25 @@ class OtherUsersTest {
                 .contains("upgrades are on");
         assertThat(Tool.STATUS.run(0, List.of(), pid, "--off")).contains("Upgrades are off");
         assertThat(Tool.STATUS.run(0, List.of(), pid, "--on")).contains("Upgrades are allowed");
+    }
+
+    /** Tests that run beside this one have JVMs of the same user, whose names come and go. */
+    private String statusNameOfPeer() throws IOException {
+        List<String> held = new ArrayList<>();
+        for (File fd : new File("/proc/" + peer.pid() + "/fd").listFiles()) {
+            try {
+                held.add(Files.readSymbolicLink(fd.toPath()).toString());
+            } catch (NoSuchFileException ignored) {
+                // The peer has closed it meanwhile.
+            }
+        }
+        return Pattern.compile("(\\d+) @(netty-smc-status/" + NOBODY + "/\\w+)")
+                .matcher(Files.readString(Path.of("/proc/net/unix")))
+                .results()
+                .filter(line -> held.contains("socket:[" + line.group(1) + ']'))
+                .findFirst()
+                .orElseThrow()
+                .group(2);
     }
 
     @Test
