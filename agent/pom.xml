@@ -163,6 +163,36 @@
               </execution>
             </executions>
           </plugin>
+          <!-- ASM's licence must go with its classes. Its jar has no copy, but its sources have one in this page. -->
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>asm-licence</id>
+                <goals>
+                  <goal>unpack</goal>
+                </goals>
+                <phase>prepare-package</phase>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.ow2.asm</groupId>
+                      <artifactId>asm</artifactId>
+                      <version>${asm.version}</version>
+                      <classifier>sources</classifier>
+                      <includes>org/objectweb/asm/signature/package.html</includes>
+                      <outputDirectory>${jar.root}/smc-agent/META-INF</outputDirectory>
+                      <fileMappers>
+                        <fileMapper implementation="org.codehaus.plexus.components.io.filemappers.MergeFileMapper">
+                          <targetName>LICENSE-asm.txt</targetName>
+                        </fileMapper>
+                      </fileMappers>
+                    </artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <artifactId>maven-javadoc-plugin</artifactId>
             <configuration>
