@@ -27,37 +27,18 @@ public final class Epoll implements AutoCloseable {
     static final int EVENT_SIZE = Syscalls.epollEventSize();
     private static final long NANOS_PER_MILLI = 1_000_000;
 
-    /** An eventfd that nobody writes, which is open while any instance is. The class's lock guards these two. */
-    private static int sharedFd;
-
-    private static int sharers;
-
     private final int fd;
-    private final int signalFd;
+    private final SignalFd signalFd;
     private final Memory events;
     private boolean closed;
 
     public Epoll() throws IOException {
         try (Rollback rollback = new Rollback()) {
             fd = rollback.hold(Syscalls.check("epoll_create1", Syscalls.epollCreate()), Linux::close);
-            signalFd = rollback.hold(share(), shared -> unshare());
-            add(signalFd, 0, SIGNAL);
+            signalFd = rollback.hold(SignalFd.share(/* forGood= */ false), SignalFd::unshare);
+            add(signalFd.fd, 0, SIGNAL);
             events = Memory.allocate(CAPACITY * EVENT_SIZE);
             rollback.commit();
-        }
-    }
-
-    static synchronized int share() throws IOException {
-        if (sharers == 0) {
-            sharedFd = Syscalls.check("eventfd", Syscalls.eventfd());
-        }
-        sharers++;
-        return sharedFd;
-    }
-
-    private static synchronized void unshare() {
-        if (--sharers == 0) {
-            Linux.close(sharedFd);
         }
     }
 
@@ -80,7 +61,7 @@ public final class Epoll implements AutoCloseable {
 
     /** Ends the current or the next wait. Any thread, until {@link #close}. */
     public void signal() {
-        Syscalls.epollCtl(fd, MODIFY, signalFd, ONE_EDGE, SIGNAL);
+        Syscalls.epollCtl(fd, MODIFY, signalFd.fd, ONE_EDGE, SIGNAL);
     }
 
     /** Collects events, having waited up to {@code nanos} for one, and returns their number. It may return early. */
@@ -123,7 +104,7 @@ public final class Epoll implements AutoCloseable {
         if (!closed) {
             closed = true;
             Linux.close(fd);
-            unshare();
+            SignalFd.unshare(signalFd);
             events.unmap();
         }
     }

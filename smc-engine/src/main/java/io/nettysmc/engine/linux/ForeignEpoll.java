@@ -13,25 +13,22 @@ public final class ForeignEpoll {
     /** The data of the event which says that an instance given to {@link #nest} has some. */
     public static final int NESTED = -2;
 
-    /** The eventfd of {@link Epoll#signal}, which is kept for good, since a signal may come at any time. */
-    private static int sharedFd = -1;
-
     private final int fd;
-    private final int signalFd;
+    private final SignalFd signalFd;
+
+    /** Guarded by this. */
+    private boolean closed;
 
     public ForeignEpoll(int fd) throws IOException {
         this.fd = fd;
-        this.signalFd = signalFd();
-        // An earlier object for the same instance may have added it.
-        int result = Syscalls.epollCtl(fd, Epoll.ADD, signalFd, 0, SIGNAL);
-        Syscalls.check("epoll_ctl", result == -ErrnoException.EEXIST ? 0 : result);
-    }
-
-    private static synchronized int signalFd() throws IOException {
-        if (sharedFd < 0) {
-            sharedFd = Epoll.share();
+        try (Rollback rollback = new Rollback()) {
+            // A signal may come even after the close, and must not find another file under the number.
+            signalFd = rollback.hold(SignalFd.share(/* forGood= */ true), SignalFd::unshare);
+            // An earlier object for the same instance may have added it.
+            int result = Syscalls.epollCtl(fd, Epoll.ADD, signalFd.fd, 0, SIGNAL);
+            Syscalls.check("epoll_ctl", result == -ErrnoException.EEXIST ? 0 : result);
+            rollback.commit();
         }
-        return sharedFd;
     }
 
     /** As {@link Epoll#collect}, into the array at {@code address}. */
@@ -41,7 +38,7 @@ public final class ForeignEpoll {
 
     /** Ends the current or the next wait. Any thread. */
     public void signal() {
-        Syscalls.epollCtl(fd, Epoll.MODIFY, signalFd, Epoll.ONE_EDGE, SIGNAL);
+        Syscalls.epollCtl(fd, Epoll.MODIFY, signalFd.fd, Epoll.ONE_EDGE, SIGNAL);
     }
 
     /** Watches a descriptor, as if the library had asked. */
@@ -59,10 +56,18 @@ public final class ForeignEpoll {
         Syscalls.check("epoll_ctl", Syscalls.epollCtl(fd, Epoll.ADD, inner.fd(), Syscalls.POLLIN, NESTED));
     }
 
-    /** Undoes {@link #nest}. Closing {@code inner} has done so, and its number may be another's by now. */
-    public void unnest(Epoll inner) {
-        if (!inner.isClosed()) {
+    /** Undoes {@link #nest}. Closing either instance has done so, and its number may be another's by now. */
+    public synchronized void unnest(Epoll inner) {
+        if (!closed && !inner.isClosed()) {
             delete(inner.fd());
+        }
+    }
+
+    /** Its library is about to close it. */
+    public synchronized void beforeClose() {
+        if (!closed) {
+            closed = true;
+            SignalFd.unshare(signalFd);
         }
     }
 

@@ -88,11 +88,15 @@ final class ReadyList {
     void nest(@Nullable Epoll epoll) throws IOException {
         if (nested != epoll) {
             if (epoll != null) {
+                if (loop.nestedIn != null) {
+                    loop.nestedIn.nest(null);
+                }
                 selector.kernel.nest(epoll);
             } else if (nested != null) {
                 selector.kernel.unnest(nested);
             }
             nested = epoll;
+            loop.nestedIn = epoll == null ? null : this;
         }
     }
 }

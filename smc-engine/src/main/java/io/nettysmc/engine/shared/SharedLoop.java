@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** A loop and its sockets, which belong to whichever thread holds the lock. It ends when it has been empty for long. */
 final class SharedLoop {
@@ -24,6 +25,13 @@ final class SharedLoop {
 
     /** Whether new sockets may still come here, so that its links are worth keeping. */
     volatile boolean wanted = true;
+
+    /**
+     * The list of the one selector that has this loop's epoll instance in its own. Only the leader needs that, and
+     * Linux allows no more than a few hundred. Guarded by the lock.
+     */
+    @Nullable
+    ReadyList nestedIn;
 
     private final TaskQueue tasks = new TaskQueue();
     private volatile boolean ended;

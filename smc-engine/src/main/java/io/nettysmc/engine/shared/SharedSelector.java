@@ -191,6 +191,7 @@ public final class SharedSelector {
     /** The application is about to close the instance, in which no thread waits. */
     public void close() {
         closed = true;
+        kernel.beforeClose();
         SharedLoop loop = own;
         if (loop != null) {
             loop.wanted = false;
