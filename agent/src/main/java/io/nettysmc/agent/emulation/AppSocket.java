@@ -242,9 +242,7 @@ final class AppSocket {
                 return true;
             }
             calls.tell(prepared);
-            AppEpoll epoll = interests.likeliest();
-            SharedSocket socket =
-                    Engine.loops().adopt(prepared, epoll == null ? null : epoll.selector(), Fault.RESET::tell);
+            SharedSocket socket = adopt(prepared);
             wanted = false;
             adopted = socket;
             state = State.ADOPTED;
@@ -258,6 +256,18 @@ final class AppSocket {
             if (state == State.ADOPTING) {
                 state = State.KERNEL;
             }
+        }
+    }
+
+    private SharedSocket adopt(LateSocket prepared) throws IOException {
+        AppEpoll epoll = interests.likeliest();
+        try {
+            return Engine.loops().adopt(prepared, epoll == null ? null : epoll.selector(), Fault.RESET::tell);
+        } catch (Throwable t) {
+            if (blocking) {
+                LateSocket.makeBlocking(fd); // Otherwise its writes would return early.
+            }
+            throw t;
         }
     }
 

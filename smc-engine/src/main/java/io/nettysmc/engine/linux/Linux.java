@@ -47,8 +47,11 @@ public final class Linux {
                 "pread", Syscalls.pread(file, target.address(), Math.min(length, target.size()), position));
     }
 
-    public static long fileSize(int file) throws IOException {
-        return Syscalls.checkTransfer("fstat", Syscalls.fileSize(file));
+    /** Whether a file has no byte at {@code position}. Its size does not tell, since those of sysfs overstate it. */
+    public static boolean endsAt(int file, long position) {
+        try (Scratch scratch = Scratch.take()) {
+            return Syscalls.pread(file, scratch.address, 1, position) == 0;
+        }
     }
 
     /** 64 bits that nobody can guess. */

@@ -51,8 +51,13 @@ public final class LoopLock {
                 // There is no memory for a place in the queue.
             }
         }
+        boolean interrupted = false;
         while (!lock.tryLock()) {
+            interrupted |= Thread.interrupted(); // It would end each pause at once, and keep the holder from a carrier.
             LockSupport.parkNanos(PAUSE_NANOS);
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
         }
     }
 
@@ -97,9 +102,9 @@ public final class LoopLock {
         }
     }
 
-    /** Lets in the threads that wait for the lock, and sends the signals that are due, for a holder that spins. */
+    /** Lets in the threads that wait for the lock, and sends the signals that are due, for a holder that goes on. */
     @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on what the scheduler does.
-    void giveWay() {
+    public void giveWay() {
         if (numContenders.get() > 0 || toSignal != null || toRun != null) {
             unlock();
             for (int i = 0; i < SPINS + MAX_YIELDS && numContenders.get() > 0; i++) {

@@ -215,6 +215,9 @@ public final class SharedStream {
                 done += count;
                 goesOn = done < length
                         && (count > 0 ? blocks || done < MAX_BYTES_PER_CALL : blocks && awaitRoom(file, source + done));
+                if (goesOn && blocks) {
+                    giveWay();
+                }
             }
             return done;
         } catch (IOException e) {
@@ -228,6 +231,16 @@ public final class SharedStream {
         }
     }
 
+    /** While its peer keeps up, a long write never waits, and would keep the loop's other sockets from their calls. */
+    private void giveWay() {
+        writeUnderWay = true;
+        try {
+            lock.giveWay();
+        } finally {
+            writeUnderWay = false;
+        }
+    }
+
     private boolean isWritable() throws IOException {
         if (outputShut || owner.state == State.CLOSING) {
             throw new ErrnoException("write", ErrnoException.EPIPE);
@@ -237,7 +250,7 @@ public final class SharedStream {
 
     /** Returns whether the write is to go on. */
     private boolean awaitRoom(int file, long position) throws IOException {
-        if (file != NO_FILE && position >= Linux.fileSize(file)) {
+        if (file != NO_FILE && Linux.endsAt(file, position)) {
             return false;
         }
         boolean interruptible = file != NO_FILE || ThreadWaiter.isVirtual(Thread.currentThread());
