@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * that it has {@linkplain #enter entered}.
  *
  * <p>Its {@link #reader} and {@link #writer} move bytes, and wake it if they come upon other work. That work is done by
- * {@link #step}: it handles control messages, releases rings, lets the handshakes go on, and closes.
+ * {@link #step}: it handles control messages, releases rings, wakes the handshakes that use the stream, and closes.
  */
 public final class Connection {
     private static final int EVENTS = FdSelector.READABLE
