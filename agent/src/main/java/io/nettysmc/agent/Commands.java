@@ -9,6 +9,7 @@ import io.nettysmc.engine.doctor.Findings;
 import io.nettysmc.engine.doctor.Findings.Outcome;
 import io.nettysmc.engine.monitor.CommandLine;
 import io.nettysmc.engine.monitor.StatusCommand;
+import io.nettysmc.engine.settings.SettingSources;
 import io.nettysmc.engine.status.Log;
 import java.io.IOException;
 import java.io.InputStream;
@@ -57,7 +58,9 @@ public final class Commands {
             // The findings tell all that the log would.
             SmcEngine.load((level, message, cause) -> {});
             findings.add("libraries", Outcome.OK, "The native library has loaded");
-            List<String> lines = linesOfAgent(jar);
+            List<String> lines = SettingSources.misspelling() == null
+                    ? linesOfAgent(jar)
+                    : List.of("everything stays on TCP while a setting is misspelt");
             boolean works = !lines.isEmpty() && lines.stream().noneMatch(line -> line.contains(" on TCP"));
             findings.add("agent", works ? Outcome.OK : Outcome.FAILED, "In a new JVM: " + String.join("; ", lines));
             return true;

@@ -53,6 +53,7 @@ public final class Installer {
         if (obstacle == null) {
             Messages.sayOnceWorking("hooked the JDK's sockets. Each Netty's epoll is hooked as it loads");
         } else {
+            AgentStatus.onJdkNotHooked(obstacle);
             Messages.say("everything but Netty's epoll stays on TCP: " + obstacle
                     + ". Each Netty's epoll is hooked as it loads");
         }

@@ -38,9 +38,10 @@ public final class LateSocket {
     }
 
     /**
-     * Returns null if the TCP socket {@code fd} is not connected.
+     * Returns null if the TCP socket {@code fd} is not connected. One that the settings file or a rule keeps on TCP no
+     * longer requires a fabric.
      *
-     * @throws Refusal if a fabric is required and a rule exempts it, or if none is and none could reach its peer
+     * @throws Refusal if no fabric is required, and none could reach its peer
      */
     public static @Nullable LateSocket of(SmcEngine engine, int fd, boolean client, SocketSettings settings)
             throws IOException {
@@ -51,14 +52,15 @@ public final class LateSocket {
         }
         Endpoints ends = new Endpoints(kernel.localAddress(), remote, client);
         if (settings.mode == Mode.REQUIRED) {
-            Refusal rule = engine.process
+            Refusal exemption = engine.process
                     .monitor
-                    .policy()
-                    .whyRuledOut(remote.getAddress(), ends.serverAddress().getPort());
-            if (rule != null) {
-                throw rule; // For good, since a connection that has used TCP fails once it requires a fabric.
+                    .policyOfSettings()
+                    .whyBarred(remote.getAddress(), ends.serverAddress().getPort());
+            if (exemption != null) {
+                settings.mode = Mode.AUTO; // For good, since a connection that has used TCP cannot require a fabric.
             }
-        } else if (!engine.mayReach(ends, settings)) {
+        }
+        if (settings.mode != Mode.REQUIRED && !engine.mayReach(ends, settings)) {
             throw Negotiation.NO_FABRIC;
         }
         return new LateSocket(engine, kernel, ends, settings);

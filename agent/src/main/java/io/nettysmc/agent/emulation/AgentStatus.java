@@ -23,7 +23,13 @@ public final class AgentStatus implements AgentState {
 
     private static volatile @Nullable Instrumentation instrumentation;
 
+    private static volatile @Nullable String whyJdkIsNotHooked;
+
     AgentStatus() {}
+
+    public static void onJdkNotHooked(String why) {
+        whyJdkIsNotHooked = why;
+    }
 
     /** Has the agent answer soon, even if the program opens no socket, and whatever becomes of the hooks. */
     public static void start(Instrumentation given) {
@@ -57,6 +63,11 @@ public final class AgentStatus implements AgentState {
     public @Nullable PlainSocket describe(int fd) {
         AppSocket socket = Descriptors.find(fd);
         return socket == null ? null : socket.describe();
+    }
+
+    @Override
+    public @Nullable String whyJdkIsNotHooked() {
+        return whyJdkIsNotHooked;
     }
 
     @Override

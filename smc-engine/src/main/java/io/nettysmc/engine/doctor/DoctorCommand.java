@@ -23,7 +23,8 @@ public final class DoctorCommand {
               --require FABRIC   fail unless this fabric works: shared_memory or rdma; may be repeated
               --peer HOST        then test the path to a doctor that listens there, in under a minute
               --listen           serve one such test, and end; by default on every address, at port 8097
-            Exit status: 0 if the required fabrics work (by default, if any does), 1 if not, 64 for bad usage.""";
+            Exit status: 0 if the required fabrics work (by default, if any does) and, from its jar, the agent does;
+            1 if not; 64 for bad usage.""";
 
     /** The channel or the agent. */
     @FunctionalInterface
@@ -32,24 +33,20 @@ public final class DoctorCommand {
         boolean load(Findings findings) throws InterruptedException;
     }
 
-    private final FrontEnd frontEnd;
-
-    private DoctorCommand(FrontEnd frontEnd) {
-        this.frontEnd = frontEnd;
-    }
+    private DoctorCommand() {}
 
     /** Examines this host, prints the findings, and returns the exit status. */
     public static int run(String[] args, FrontEnd frontEnd) {
-        DoctorCommand doctor = new DoctorCommand(frontEnd);
         return CommandLine.run(
                 "doctor",
                 USAGE,
                 OPTIONS,
                 args,
-                line -> line.has("--listen") ? doctor.listen(line) : doctor.examine(line));
+                line -> line.has("--listen") ? listen(line, frontEnd) : examine(line, frontEnd));
     }
 
-    private boolean listen(CommandLine line) throws IOException, InterruptedException, BadUsage {
+    private static boolean listen(CommandLine line, FrontEnd frontEnd)
+            throws IOException, InterruptedException, BadUsage {
         if (line.has("--peer") || line.has("--json") || line.has("--require")) {
             throw new BadUsage("--listen takes no other option: the end with --peer reports");
         }
@@ -66,12 +63,15 @@ public final class DoctorCommand {
         return false;
     }
 
-    private boolean examine(CommandLine line) throws InterruptedException, BadUsage {
+    private static boolean examine(CommandLine line, FrontEnd frontEnd) throws InterruptedException, BadUsage {
         InetSocketAddress peer =
                 line.has("--peer") ? address(line.values("--peer").get(0)) : null;
         Set<StreamPath> required = EnumSet.noneOf(StreamPath.class);
         for (String name : line.values("--require")) {
             required.add(fabric(name));
+        }
+        if (peer != null && required.size() > 1) {
+            throw new BadUsage("--peer tests one fabric: run it once for each --require");
         }
         Findings report = new Findings();
         if (HostChecks.run(report, frontEnd) && peer != null) {
@@ -80,7 +80,7 @@ public final class DoctorCommand {
         System.out.println(line.has("--json") ? report.toJson() : report.toText());
         required.removeIf(fabric -> report.fabrics.contains(Findings.nameOf(fabric)));
         required.forEach(fabric -> line.complain(Findings.nameOf(fabric) + " is required, and does not work"));
-        return required.isEmpty() && !report.fabrics.isEmpty();
+        return required.isEmpty() && !report.fabrics.isEmpty() && !report.hasFailed("agent");
     }
 
     private static StreamPath fabric(String name) throws BadUsage {

@@ -38,6 +38,12 @@ public final class Findings {
         findings.add(new TreeMap<>(Map.of("check", check, "status", nameOf(status), "detail", String.valueOf(detail))));
     }
 
+    boolean hasFailed(String check) {
+        return findings.stream()
+                .anyMatch(finding -> check.equals(finding.get("check"))
+                        && nameOf(Outcome.FAILED).equals(finding.get("status")));
+    }
+
     String toText() {
         return Table.of(findings.stream()
                         .map(finding -> Stream.of("status", "check", "detail")

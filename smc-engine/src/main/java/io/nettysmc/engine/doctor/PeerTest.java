@@ -162,11 +162,10 @@ final class PeerTest {
         try {
             return Echoes.connect(loop, address, Mode.REQUIRED, allowed, sendBuffer);
         } catch (Refusal e) {
-            throw new IOException(
-                    EchoServer.describe(e) + " The listener says: " + askWhy(control)
-                            + " RDMA needs UDP to pass both ways, on"
-                            + " port 4791 and on the connection's own two ports.",
-                    e);
+            String advice = allowed == null || allowed.contains(StreamPath.RDMA)
+                    ? " RDMA needs UDP to pass both ways, on port 4791 and on the connection's own two ports."
+                    : "";
+            throw new IOException(EchoServer.describe(e) + " The listener says: " + askWhy(control) + advice, e);
         }
     }
 

@@ -22,6 +22,10 @@ public interface AgentState {
     @Nullable
     PlainSocket describe(int fd);
 
+    /** Why the JDK's own sockets are not hooked, or null if they are. */
+    @Nullable
+    String whyJdkIsNotHooked();
+
     /** Whether the program has made an {@code AsynchronousSocketChannel}. */
     boolean hasAsynchronousChannels();
 

@@ -62,6 +62,10 @@ final class Census {
 
     /** The hooks know nothing of such a socket, so this names those of the possible drivers that the process has. */
     private String whyUnseen(AgentState agent) {
+        String obstacle = agent.whyJdkIsNotHooked();
+        if (obstacle != null) {
+            return "The agent takes only the sockets of Netty's epoll: " + obstacle + '.';
+        }
         List<String> drivers = new ArrayList<>();
         if (agent.hasAsynchronousChannels()) {
             drivers.add("an AsynchronousSocketChannel");

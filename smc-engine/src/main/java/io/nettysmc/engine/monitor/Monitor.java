@@ -1,8 +1,10 @@
 package io.nettysmc.engine.monitor;
 
+import io.nettysmc.engine.settings.Mode;
 import io.nettysmc.engine.settings.Policy;
 import io.nettysmc.engine.settings.ProcessSettings;
 import io.nettysmc.engine.settings.SettingValues;
+import io.nettysmc.engine.settings.Settings;
 import io.nettysmc.engine.status.Refusal;
 import io.nettysmc.engine.status.StreamPath;
 import io.nettysmc.engine.status.Totals;
@@ -20,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * its groups down is left with no thread or descriptor. Under the agent they run for good. Any thread.
  */
 public final class Monitor {
+    private static final String SET_OFF = "The setting upgrade is off, for each channel that has no UPGRADE of its own."
+            + " Without a settingsFile, only a restart undoes that.";
+
     final ProcessBudget budget;
     final Totals totals;
     final Controls controls = new Controls(policy -> loops().keySet().forEach(loop -> loop.setPolicy(policy)));
@@ -78,6 +83,11 @@ public final class Monitor {
     /** Which connections may move now. */
     public Policy policy() {
         return controls.policy();
+    }
+
+    /** As {@link #policy}, whatever the kill switch says. */
+    public Policy policyOfSettings() {
+        return controls.settings().policy();
     }
 
     /** They read the counts that the loops keep anyway. */
@@ -165,7 +175,11 @@ public final class Monitor {
     String whySettingsAreOff() {
         AgentState state = agent;
         String agents = state == null ? null : state.whyOff();
-        return agents != null ? agents : sentenceOf(controls.settings().policy());
+        if (agents != null) {
+            return agents;
+        }
+        boolean setOff = state == null && controls.settings().values().get(Settings.UPGRADE) == Mode.OFF;
+        return setOff ? SET_OFF : sentenceOf(policyOfSettings());
     }
 
     private static @Nullable String sentenceOf(Policy policy) {

@@ -103,7 +103,9 @@ record StatusClient(StatusName name, String neighbour) {
         if (answer != UnixSocket.Answer.CONNECTED) {
             throw new IOException(
                     answer == UnixSocket.Answer.NOBODY
-                            ? "it is of an earlier release. Use that release's jar."
+                            ? name.isPrivate()
+                                    ? "its file is deleted, or hidden from this user."
+                                    : "it is of an earlier release. Use that release's jar."
                             : "it accepts no connection. Is its process stopped?");
         }
     }

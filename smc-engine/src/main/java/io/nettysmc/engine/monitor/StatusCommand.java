@@ -123,6 +123,8 @@ public final class StatusCommand {
             throws IOException, InterruptedException {
         Linux.probe();
         List<Outcome> outcomes = survey.ask(request, time);
+        List<String> missed = survey.wholeHost() && request.setsSwitch() ? survey.missedBy(outcomes) : List.of();
+        missed.forEach(pid -> line.complain("process " + pid + " is out of reach. Run this as root on the host"));
         if (outcomes.isEmpty() && (survey.pid() != null || request.setsSwitch())) {
             line.complain(survey.explainAbsence());
             return false;
@@ -143,7 +145,7 @@ public final class StatusCommand {
         outcomes.stream()
                 .filter(each -> !each.answer().succeeded())
                 .forEach(each -> line.complain(each.answer().text()));
-        return answered.size() == outcomes.size();
+        return answered.size() == outcomes.size() && missed.isEmpty();
     }
 
     /** A process has two copies of the engine if it has both the channel and the agent. */

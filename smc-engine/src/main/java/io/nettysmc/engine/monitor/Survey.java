@@ -121,6 +121,16 @@ record Survey(@Nullable Long pid, boolean wholeHost) {
         return byNetwork.values();
     }
 
+    /** The JVMs that {@link #wholeHost} means, and that this user could not ask. Anybody can see a thread's name. */
+    List<String> missedBy(List<Outcome> outcomes) {
+        Set<String> known =
+                new HashSet<>(Set.of(Long.toString(ProcessHandle.current().pid())));
+        outcomes.forEach(outcome -> known.add(Long.toString(outcome.pid())));
+        return Processes.all().stream()
+                .filter(process -> !known.contains(process) && Processes.hasThread(process, StatusServer.THREAD))
+                .toList();
+    }
+
     /** Why no JVM was found, and the cure. */
     String explainAbsence() throws IOException {
         if (pid == null) {

@@ -45,11 +45,9 @@ public record Policy(
 
     /** Null if a connection with this peer, to this port of its server, may move. */
     public @Nullable Refusal whyBarred(InetAddress peer, int serverPort) {
-        return whyOff != null ? whyOff : whyRuledOut(peer, serverPort);
-    }
-
-    /** As {@link #whyBarred}, by the rules alone. */
-    public @Nullable Refusal whyRuledOut(InetAddress peer, int serverPort) {
+        if (whyOff != null) {
+            return whyOff;
+        }
         if (denyPorts != null && anyContains(denyPorts, serverPort)) {
             return PORT_DENIED;
         }

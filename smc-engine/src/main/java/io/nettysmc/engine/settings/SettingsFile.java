@@ -102,6 +102,10 @@ final class SettingsFile {
             if (!readText().equals(text)) {
                 throw new IOException("It is being written.");
             }
+            if (text.isBlank() && latest != null && !latest.isEmpty()) {
+                throw new IOException(
+                        "It has become empty, as after a failed write. For no settings, leave a comment.");
+            }
         }
         settled = text;
         return text;

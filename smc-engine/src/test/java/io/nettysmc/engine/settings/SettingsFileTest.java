@@ -80,6 +80,16 @@ class SettingsFileTest {
     }
 
     @Test
+    void aFileThatBecomesEmptyChangesNothing() throws IOException {
+        ProcessSettings before = save("upgrade=off");
+
+        assertThat(save("").problem()).contains("has become empty");
+        assertThat(file.read(others).problem()).contains("has become empty");
+        assertThat(file.read(others).policy()).isEqualTo(before.policy());
+        assertThat(save("# No settings").policy().whyOff()).isNull();
+    }
+
+    @Test
     void allIsOffUntilTheFileHasBeenGood() throws IOException {
         assertThat(file.read(others).policy().whyOff()).hasMessageContaining("could not be used");
         assertThat(save("upgrade=of").policy().whyOff()).isNotNull();

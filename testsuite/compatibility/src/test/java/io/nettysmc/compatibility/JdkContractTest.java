@@ -5,17 +5,21 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import app.Stock;
+import app.sockets.ManySelectors;
 import app.sockets.Mirror;
 import app.sockets.Neighbours;
 import app.sockets.Opening;
 import app.sockets.Others;
 import app.sockets.Races;
+import app.sockets.ShortFile;
 import app.sockets.Sleepers;
 import app.sockets.Turnover;
 import io.nettysmc.testsupport.Checkout;
 import io.nettysmc.testsupport.FullOnly;
 import io.nettysmc.testsupport.Needs;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -177,6 +181,31 @@ class JdkContractTest {
         }
     }
 
+    @ParameterizedTest
+    @MethodSource(Jdk.EACH)
+    void hundredsOfSelectorsHaveSocketsThatHaveMoved(Jdk jdk) throws Exception {
+        Needs.command("The hard limit on descriptors is below 12,000", "sh", "-c", "ulimit -n 12000");
+        String[] flags = {SMALL_RINGS, "-Dio.nettysmc.memoryBudget=2g"};
+        for (String threads : jdk.hasVirtualThreads() ? List.of("platform", "virtual") : List.of("platform")) {
+            try (Child server = run(jdk, flags, MIRROR, "platform")) {
+                Output output = run(jdk, flags, ManySelectors.class.getName(), threads, server.port())
+                        .succeeds();
+                assertThat(output.number("echoed")).isEqualTo(2 * ManySelectors.COUNT);
+                assertThat(output.number("moved")).isEqualTo(ManySelectors.COUNT + 1);
+                assertThat(output.err()).doesNotContain("epoll_ctl");
+            }
+        }
+    }
+
+    @Test
+    void aTransferEndsWhereItsFileDoes() throws Exception {
+        try (Child server = run(Jdk.OWN, MIRROR, "platform")) {
+            Output output =
+                    run(Jdk.OWN, ShortFile.class.getName(), server.port()).succeeds();
+            assertThat(output.number("sent")).isEqualTo(output.number("length")).isLessThan(output.number("size"));
+        }
+    }
+
     @Test
     void anUnknownJdkStaysOnTcpAndSaysSo(@TempDir Path patch) throws Exception {
         String number =
@@ -198,6 +227,16 @@ class JdkContractTest {
                 .singleElement()
                 .asString()
                 .contains("99");
+        try (Child server = run(Jdk.OWN, "--patch-module=java.base=" + patch, MIRROR, "platform");
+                Socket socket = new Socket(InetAddress.getLoopbackAddress(), Integer.parseInt(server.port()))) {
+            socket.getOutputStream().write(1);
+            assertThat(socket.getInputStream().read()).isOne();
+            String pid = server.output().text("pid");
+            assertThat(Child.java("-jar", Checkout.AGENT_JAR.toString(), "status", pid)
+                            .succeeds()
+                            .out())
+                    .containsPattern("NOT_TAKEN .*and this is 99");
+        }
     }
 
     private static Child run(Jdk jdk, String... arguments) throws IOException {

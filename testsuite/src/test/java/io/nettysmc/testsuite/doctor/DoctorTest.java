@@ -157,5 +157,7 @@ class DoctorTest {
         assertThat(Tool.DOCTOR.run(64, List.of(), "--jsn")).contains("no option --jsn");
         assertThat(Tool.DOCTOR.run(64, List.of(), "--peer")).contains("needs a host");
         assertThat(Tool.DOCTOR.run(64, List.of(), "--peer", "127.0.0.1:http")).contains("HOST:PORT");
+        assertThat(Tool.DOCTOR.run(64, List.of(), "--peer=127.0.0.1", "--require=rdma", "--require=shared_memory"))
+                .contains("one fabric");
     }
 }

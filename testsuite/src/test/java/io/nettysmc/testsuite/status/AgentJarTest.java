@@ -173,6 +173,8 @@ class AgentJarTest {
         }
         assertThat(Tool.AGENT_JAR.run(1, List.of("-Dio.nettysmc.settingsFile=/nonexistent"), "doctor"))
                 .containsPattern("failed +properties +Correct /nonexistent: .*No such file");
+        assertThat(Tool.AGENT_JAR.run(1, List.of("-Dio.nettysmc.spinLimt=0"), "doctor"))
+                .containsPattern("failed +agent .*misspelt");
     }
 
     @FullOnly

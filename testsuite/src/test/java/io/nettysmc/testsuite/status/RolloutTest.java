@@ -16,6 +16,7 @@ import io.nettysmc.testsuite.support.Statuses;
 import io.nettysmc.testsuite.support.Tool;
 import io.nettysmc.testsupport.FullOnly;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -169,6 +170,36 @@ class RolloutTest {
                     .extracting("message", "tcpBytesRead")
                     .containsExactly("The server's port is not in allowPorts.", (long) MIB);
         }
+    }
+
+    @FullOnly
+    @Test
+    void anAgentThatRequiredAFabricAndIsTurnedOffServesPlainPeers() throws Exception {
+        publish("upgrade=required\nallowPorts=1\n");
+        start(true);
+        InetSocketAddress address = service.get(there -> there.answering().listen());
+        publish("upgrade=off\n");
+        eventually(() -> assertThat(report().whyOff()).isNotNull());
+        try (Node plain = Node.epoll()) {
+            End end = plain.connect(address);
+            end.send(MIB);
+            end.awaitReceived(MIB);
+
+            assertThat(report().connections())
+                    .singleElement()
+                    .extracting("reason")
+                    .isEqualTo("DISABLED");
+        }
+    }
+
+    @FullOnly
+    @Test
+    void aChannelThatIsOffWithoutAFileSaysSo() throws Exception {
+        service = Peer.start("-Dio.nettysmc.upgrade=off").use(() -> Node.smc());
+        connect();
+
+        assertThat(Tool.AGENT_JAR.run(1, List.of(), "status", Long.toString(service.pid()), "--on"))
+                .contains("upgrades stay off", "only a restart");
     }
 
     @FullOnly

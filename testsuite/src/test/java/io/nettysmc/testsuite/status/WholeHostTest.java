@@ -26,6 +26,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -127,6 +128,28 @@ class WholeHostTest {
             throwSwitch(byScript, "on");
             assertThat(reports()).hasSize(3).noneMatch(StatusReport::switchedOff);
         }
+    }
+
+    @Test
+    void aUserIsToldOfTheJvmsThatItCannotReach() throws Exception {
+        Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxr-xr-x"));
+        Path script = Files.writeString(folder.resolve("smc-switch"), Tool.AGENT_JAR.run(0, List.of(), "script"));
+        String jar = Files.copy(Checkout.AGENT_JAR, folder.resolve("agent.jar")).toString();
+        List<String> asUser = join(onHost, List.of("setpriv", "--reuid=65501", "--regid=65501", "--clear-groups"));
+        try (Peer own = Agent.start(join(onHost, Launchers.asUser(65501)));
+                Peer other = Agent.start(onHost)) {
+            List.of(own, other).forEach(each -> each.run(there -> there.listen()));
+
+            assertThat(outcomeOf(join(asUser, List.of(Launchers.JAVA, "-jar", jar, "status", "--host", "--off"))))
+                    .contains("Upgrades are off", "is out of reach", "exit 1");
+            assertThat(outcomeOf(join(asUser, List.of("sh", script.toString(), "off", "--host"))))
+                    .contains("is hidden. Run this as its user", "exit 1");
+        }
+    }
+
+    private String outcomeOf(List<String> command) {
+        List<String> shell = List.of("sh", "-c", "\"$@\" 2>&1; echo exit $?", "sh");
+        return new String(Commands.run(join(shell, command).toArray(String[]::new)), StandardCharsets.UTF_8);
     }
 
     private long countServers() {
