@@ -20,6 +20,10 @@ import javax.net.ssl.SSLSocket;
  */
 final class Streams {
     private static final int READ_SIZE = 96 << 10;
+
+    /** A timed read that is not meant to end by its time outlasts the set-up of thousands of other connections. */
+    private static final int PATIENCE_MILLIS = 300_000;
+
     private static final ByteBuffer EMPTY = ByteBuffer.allocate(0);
 
     final Selectors selectors = new Selectors();
@@ -134,7 +138,7 @@ final class Streams {
     /** Returns false if the stream ends first. */
     boolean read(long count, Way way, int selector) throws IOException {
         for (long left = count; left > 0; ) {
-            long taken = readOnce((int) Math.min(left, READ_SIZE), way, way == Way.TIMED_STREAM ? 60_000 : 0);
+            long taken = readOnce((int) Math.min(left, READ_SIZE), way, way == Way.TIMED_STREAM ? PATIENCE_MILLIS : 0);
             if (taken < 0) {
                 return false;
             } else if (taken == 0) {

@@ -51,6 +51,10 @@ class KafkaSuiteTest {
     @ValueSource(strings = {"SelectorTest", "Tls12SelectorTest", "Tls13SelectorTest", "SslTransportLayerTest"})
     void whatPassesWithoutTheAgentPassesWithIt(String name) throws Exception {
         Set<String> expected = passed(run(name, "-Dagent=none")).keySet();
+        if (name.startsWith("Tls")) {
+            // It expects no event during a handshake, and so often fails without the agent too: KAFKA-14249.
+            expected.remove("testCloseOldestConnection()");
+        }
         assertPasses(name, "upgradeThreshold=0", expected);
 
         // Its clients must finish writing before the server accepts, which a required fabric rules out.
