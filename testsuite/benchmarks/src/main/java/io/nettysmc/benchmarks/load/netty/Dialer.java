@@ -14,8 +14,10 @@ import io.nettysmc.benchmarks.load.Round;
 import io.nettysmc.benchmarks.load.Scenario;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
 
@@ -31,10 +33,12 @@ final class Dialer implements Client {
     private final Payload last;
     private final int exchanges;
     private final SplittableRandom random = new SplittableRandom(1);
+    /** How many of the round's connections had their last answer on each path. */
+    private final Map<String, Integer> numEndedOn = new ConcurrentHashMap<>();
+
     private Round round;
     private CompletableFuture<Boolean> done;
     private int numBusy;
-    private String lastPath = "";
 
     Dialer(Bootstrap bootstrap, Scenario scenario) {
         this.loop = bootstrap.config().group();
@@ -51,6 +55,7 @@ final class Dialer implements Client {
         round = next;
         done = new CompletableFuture<>();
         numBusy = callers.size();
+        numEndedOn.clear();
         loop.execute(() -> {
             long start = next.begin();
             callers.forEach(caller -> caller.dial(start));
@@ -58,9 +63,11 @@ final class Dialer implements Client {
         return done;
     }
 
+    /** The path of most. Traffic does not wait for a move, so any one connection may end before its own. */
     @Override
     public List<String> paths() {
-        return List.of(lastPath);
+        return numEndedOn.entrySet().stream().max(Map.Entry.comparingByValue()).map(Map.Entry::getKey).stream()
+                .toList();
     }
 
     /** Opens one connection after another. */
@@ -106,8 +113,9 @@ final class Dialer implements Client {
             bytes.release();
             if (missing == 0 && exchangesLeft > 0) {
                 send(ctx);
+            } else if (missing == 0) {
+                numEndedOn.merge(NettyClient.pathOf(ctx.channel()), 1, Integer::sum);
             }
-            lastPath = NettyClient.pathOf(ctx.channel());
         }
 
         @Override
