@@ -71,6 +71,14 @@ class SettingsFileTest {
     }
 
     @Test
+    void aSettingsLastLineCounts() throws IOException {
+        ProcessSettings read = save("upgrade = auto\nallowPorts=80\nupgrade=off\n");
+
+        assertThat(read.problem()).isNull();
+        assertThat(read.policy().whyOff()).hasMessageContaining("upgrade is off");
+    }
+
+    @Test
     void aFileThatGoesChangesNothing() throws IOException {
         ProcessSettings before = save("upgrade=off");
         Files.delete(path);
