@@ -54,7 +54,10 @@ final class Census {
             if (fd != null && !row.listening() && known.add(addressesOf(row))) {
                 PlainSocket plain = requireNonNullElse(agent.describe(fd), unseen);
                 Connection connection = Connection.onTcp(addressesOf(row), plain);
-                all.add(whyOff == null ? connection : connection.because(Reason.DISABLED.name(), whyOff));
+                // If the socket has closed since it was listed, the agent spoke of no socket or of another.
+                if (Processes.isOwnSocket(fd, row.inode())) {
+                    all.add(whyOff == null ? connection : connection.because(Reason.DISABLED.name(), whyOff));
+                }
             }
         }
         return all;

@@ -78,6 +78,10 @@ final class Processes {
         return sockets;
     }
 
+    static boolean isOwnSocket(int fd, long inode) {
+        return readLink(SELF, "fd/" + fd).equals(SOCKET + inode + ']');
+    }
+
     /** The process of this network namespace that holds each of these sockets, where it can be seen. */
     static Map<Long, String> holdersOf(Set<Long> inodes, String network) {
         Map<Long, String> holders = new HashMap<>();
