@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.nettysmc.testsupport.Checkout;
 import io.nettysmc.testsupport.FullOnly;
 import io.nettysmc.testsupport.Needs;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,6 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.extension.Extension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -28,7 +31,7 @@ class KafkaSuiteTest {
                     "org.junit.platform:junit-platform-launcher:1.14.3",
                     "org.mockito:mockito-core:5.20.0",
                     "org.bouncycastle:bcpkix-jdk18on:1.82")
-            .withSources("KafkaSuite");
+            .withSources("KafkaSuite", "ReadersFirst");
 
     /** Some of the tests name outside hosts. */
     private static final List<String> LOOPBACK_ONLY = List.of(
@@ -44,6 +47,8 @@ class KafkaSuiteTest {
     static void build() throws Exception {
         Needs.containers();
         Maven.build("compile", List.of(KAFKA));
+        Path services = Files.createDirectories(KAFKA.built("classes/META-INF/services"));
+        Files.writeString(services.resolve(Extension.class.getName()), "app.ReadersFirst");
     }
 
     /** The second and third are the two forms of {@code SslSelectorTest}. */

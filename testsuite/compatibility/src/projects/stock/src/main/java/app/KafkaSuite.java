@@ -19,6 +19,7 @@ public final class KafkaSuite implements TestExecutionListener {
                 .execute(
                         LauncherDiscoveryRequestBuilder.request()
                                 .configurationParameter("junit.jupiter.execution.timeout.default", "60s")
+                                .configurationParameter("junit.jupiter.extensions.autodetection.enabled", "true")
                                 .selectors(DiscoverySelectors.selectClass("org.apache.kafka.common.network." + args[0]))
                                 .build(),
                         new KafkaSuite());
