@@ -1,6 +1,7 @@
 package io.nettysmc.engine;
 
 import io.nettysmc.engine.linux.Memory;
+import io.nettysmc.engine.linux.Pause;
 import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.loop.EpollSelector;
 import io.nettysmc.engine.loop.FaultScope;
@@ -25,13 +26,12 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The engine's share of one event loop. One thread at a time uses it and its sockets, except for {@link #wakeUp}. */
 public final class SmcLoop {
-    private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+    private static final Pause PAUSE = new Pause(TimeUnit.MILLISECONDS.toNanos(10));
 
     final SmcEngine engine;
     final Loop loop;
@@ -78,7 +78,7 @@ public final class SmcLoop {
         } catch (Throwable t) {
             // The wait itself has failed, so no scope is told. The pause keeps a lasting cause from flooding the log.
             loop.report(t);
-            pause();
+            PAUSE.take();
             return 0;
         }
     }
@@ -87,10 +87,6 @@ public final class SmcLoop {
     public SharedDriver share(LoopLock lock, TaskQueue tasks, Executor background) {
         long spinLimit = engine.values.get(Settings.SPIN_LIMIT).toNanos();
         return new SharedDriver(loop, selector, spinLimit, lock, tasks, background);
-    }
-
-    private static void pause() {
-        LockSupport.parkNanos(PAUSE_NANOS);
     }
 
     /** Ends a sleep, after a task has been added. Any thread. */

@@ -1,7 +1,7 @@
 package io.nettysmc.engine.loop;
 
+import io.nettysmc.engine.linux.Pause;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +14,7 @@ public final class LoopLock {
     private static final int SPINS = 128;
 
     private static final int MAX_YIELDS = 16;
-    private static final long PAUSE_NANOS = 20_000;
+    private static final Pause PAUSE = new Pause(20_000);
 
     private final ReentrantLock lock = new ReentrantLock();
     private final AtomicInteger numContenders = new AtomicInteger();
@@ -54,7 +54,7 @@ public final class LoopLock {
         boolean interrupted = false;
         while (!lock.tryLock()) {
             interrupted |= Thread.interrupted(); // It would end each pause at once, and keep the holder from a carrier.
-            LockSupport.parkNanos(PAUSE_NANOS);
+            PAUSE.take();
         }
         if (interrupted) {
             Thread.currentThread().interrupt();

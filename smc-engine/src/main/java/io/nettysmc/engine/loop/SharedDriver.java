@@ -3,10 +3,10 @@ package io.nettysmc.engine.loop;
 import static java.util.Objects.requireNonNull;
 
 import io.nettysmc.engine.linux.Epoll;
+import io.nettysmc.engine.linux.Pause;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.concurrent.Executor;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +22,7 @@ public final class SharedDriver {
     private static final int CALLS_PER_CHECK = 64;
 
     private static final long MAX_TURN_INTERVAL_NANOS = 1_000_000;
-    private static final long PAUSE_NANOS = 10_000_000;
+    private static final Pause PAUSE = new Pause(10_000_000);
 
     private final Loop loop;
     private final LoopWork work;
@@ -141,7 +141,7 @@ public final class SharedDriver {
             loop.report(t);
             lock.unlock();
             try {
-                LockSupport.parkNanos(PAUSE_NANOS);
+                PAUSE.take();
             } finally {
                 lock.lock();
             }

@@ -1,6 +1,7 @@
 package io.nettysmc.engine.monitor;
 
 import io.nettysmc.engine.linux.DaemonThreads;
+import io.nettysmc.engine.linux.Pause;
 import io.nettysmc.engine.settings.ProcessSettings;
 import io.nettysmc.engine.settings.SettingSources;
 import io.nettysmc.engine.status.Log;
@@ -12,7 +13,7 @@ import java.util.concurrent.locks.LockSupport;
  * neither a loop nor the kill switch.
  */
 final class SettingsWatch {
-    private static final long INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final Pause INTERVAL = new Pause(TimeUnit.SECONDS.toNanos(1));
 
     private final Controls controls;
     private final Thread thread = new DaemonThreads("smc-settings").newThread(this::run);
@@ -45,7 +46,7 @@ final class SettingsWatch {
                 // The next round does the same.
             }
             Thread.interrupted(); // A program may interrupt every thread, which would end each sleep at once.
-            LockSupport.parkNanos(INTERVAL_NANOS);
+            INTERVAL.take();
         }
     }
 

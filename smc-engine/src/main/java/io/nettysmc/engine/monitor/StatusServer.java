@@ -2,13 +2,13 @@ package io.nettysmc.engine.monitor;
 
 import io.nettysmc.engine.linux.DaemonThreads;
 import io.nettysmc.engine.linux.Disposal;
+import io.nettysmc.engine.linux.Pause;
 import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.linux.UnixSocket;
 import io.nettysmc.engine.linux.UserIds;
 import io.nettysmc.engine.status.Log;
 import java.io.IOException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class StatusServer {
     static final String THREAD = "smc-status";
 
-    private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final Pause PAUSE = new Pause(TimeUnit.MILLISECONDS.toNanos(100));
     private static final long STOP_MILLIS = 1000;
     private static final int RECHECK_MILLIS = 1000;
 
@@ -107,7 +107,7 @@ final class StatusServer {
 
     private static void pause() {
         Thread.interrupted(); // A program may interrupt every thread, and the flag would end each pause at once.
-        LockSupport.parkNanos(PAUSE_NANOS);
+        PAUSE.take();
     }
 
     private void acceptNext() throws IOException {

@@ -1,17 +1,18 @@
 package io.nettysmc.engine.shared;
 
 import io.nettysmc.engine.linux.DaemonThreads;
+import io.nettysmc.engine.linux.Pause;
 import io.nettysmc.engine.status.Log;
 import java.util.ArrayList;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
 
 /** Repeats checks for what the application's threads have left undone, on a thread that ends when there are none. */
 public final class Watchdog {
     static final long INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+    private static final Pause INTERVAL = new Pause(INTERVAL_NANOS);
 
     /** The thread stays for so many rounds with nothing to check, so that short connections do not each start one. */
     private static final int IDLE_ROUNDS = 20;
@@ -49,7 +50,7 @@ public final class Watchdog {
         do {
             for (int idle = 0; idle < IDLE_ROUNDS; idle = checks.isEmpty() ? idle + 1 : 0) {
                 Thread.interrupted(); // A program may interrupt every thread, which would end each sleep at once.
-                LockSupport.parkNanos(INTERVAL_NANOS);
+                INTERVAL.take();
                 try {
                     runRound();
                 } catch (OutOfMemoryError ignored) {

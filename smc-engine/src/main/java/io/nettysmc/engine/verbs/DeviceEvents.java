@@ -2,6 +2,7 @@ package io.nettysmc.engine.verbs;
 
 import io.nettysmc.engine.linux.DaemonThreads;
 import io.nettysmc.engine.linux.Epoll;
+import io.nettysmc.engine.linux.Pause;
 import io.nettysmc.engine.linux.Rollback;
 import io.nettysmc.engine.status.Log;
 import java.io.IOException;
@@ -9,11 +10,11 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 
 /** The thread that waits for a device's events. The device serves many loops, so none of them can. */
 final class DeviceEvents implements AutoCloseable {
     private static final int READABLE = 1;
+    private static final Pause PAUSE = new Pause(TimeUnit.MILLISECONDS.toNanos(10));
 
     // struct ibv_async_event
     private static final int EVENT_SIZE = 16;
@@ -59,7 +60,7 @@ final class DeviceEvents implements AutoCloseable {
             }
         } catch (OutOfMemoryError e) {
             // A link that misses its event fails by its next completion or keep-alive.
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
+            PAUSE.take();
         }
     }
 

@@ -3,6 +3,7 @@ package io.nettysmc.testsuite.process;
 import static io.nettysmc.testsuite.support.Scale.MIB;
 import static io.nettysmc.testsuite.support.Waiting.await;
 import static io.nettysmc.testsuite.support.Waiting.eventually;
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.channel.MultiThreadIoEventLoopGroup;
@@ -17,6 +18,8 @@ import io.nettysmc.testsuite.support.End;
 import io.nettysmc.testsuite.support.Fabric;
 import io.nettysmc.testsuite.support.Node;
 import io.nettysmc.testsuite.support.Peer;
+import io.nettysmc.testsuite.support.Statuses;
+import io.nettysmc.testsuite.support.Tool;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.OutputStream;
@@ -124,6 +127,33 @@ class MemoryFullTest {
         busy.forEach(end -> end.awaitEvent(End.Event.INACTIVE));
         assertThat(busy).allMatch(end -> end.received() > 0);
         peer.kill(); // Netty leaks the buffers that it had in hand.
+    }
+
+    /**
+     * The loops' first wait of less than a millisecond comes when the heap is full, and so does a status request. Both
+     * fail, so the code that recovers from them has its first use on a full heap too.
+     */
+    @Test
+    void threadsOutliveTheirFirstFaultOnAFullHeap() throws Exception {
+        InetSocketAddress address = serve(false);
+        Statuses.of(Tool.STATUS, peer);
+        peer.run(there -> {
+            Runnable nothing = () -> {};
+            there.group().forEach(loop -> await(loop.schedule(nothing, 0, MICROSECONDS)));
+            there.group().forEach(loop -> loop.scheduleWithFixedDelay(nothing, 1_000_000, 500, MICROSECONDS));
+        });
+
+        CompletableFuture<Void> shortage = fillHeapForAWhile();
+        Process request = Tool.STATUS.start(List.of(), List.of(), String.valueOf(peer.pid()));
+        try {
+            await(shortage);
+        } finally {
+            request.destroyForcibly();
+        }
+
+        peer.run(there -> assertThat(there.group()).noneMatch(EventExecutor::isShuttingDown));
+        assertServed(connect(address));
+        assertThat(Statuses.of(Tool.STATUS, peer).pid()).isEqualTo(peer.pid());
     }
 
     /**
