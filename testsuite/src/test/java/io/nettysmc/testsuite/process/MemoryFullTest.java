@@ -130,8 +130,8 @@ class MemoryFullTest {
     }
 
     /**
-     * The loops' first wait of less than a millisecond comes when the heap is full, and so does a status request. Both
-     * fail, so the code that recovers from them has its first use on a full heap too.
+     * The loops' first wait of less than a millisecond comes when the heap is full. It fails, so the code that recovers
+     * has its first use on a full heap too. A status request does the same to the status thread, but only in some runs.
      */
     @Test
     void threadsOutliveTheirFirstFaultOnAFullHeap() throws Exception {
